@@ -1,0 +1,3 @@
+"""Exact common-neighbour counting and SCAN clustering on big graphs."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,3 @@
+from scancore.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The timing loop, its run records and the peers."""

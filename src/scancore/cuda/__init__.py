@@ -1,0 +1,1 @@
+"""CUDA kernels, one to a file, and the host code that plans and launches them."""

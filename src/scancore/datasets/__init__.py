@@ -1,0 +1,1 @@
+"""The catalogue of named datasets, and their download."""

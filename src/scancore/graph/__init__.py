@@ -1,0 +1,1 @@
+"""The CSR graph, its on-disk store, reordering and generators."""

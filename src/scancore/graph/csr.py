@@ -1,0 +1,63 @@
+"""The one graph type that readers produce and kernels consume."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+MAX_VERTICES = 2**31 - 2
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """An undirected simple graph as a symmetric CSR with sorted rows.
+
+    Inside, vertices are 0 to n - 1. `ids` holds the input's own ids in ascending order (integers, or
+    objects for names). Vertex v has the id `ids[v]`, or `ids[id_index[v]]` once it has been reordered.
+    `notes` holds JSON-ready facts from the reader or generator, such as `loops_dropped`.
+    """
+
+    offsets: np.ndarray  # int64, n + 1
+    neighbours: np.ndarray  # uint32, two for each edge
+    ids: np.ndarray
+    id_index: np.ndarray | None = None  # uint32 permutation
+    notes: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # Read-only whether mapped or not, so that each routine is compiled for one set of types.
+        object.__setattr__(self, "offsets", read_only(self.offsets, np.int64))
+        object.__setattr__(self, "neighbours", read_only(self.neighbours, np.uint32))
+        if self.id_index is not None:
+            object.__setattr__(self, "id_index", read_only(self.id_index, np.uint32))
+
+    @property
+    def vertices(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def edges(self) -> int:
+        return len(self.neighbours) // 2
+
+    @property
+    def degrees(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @property
+    def nbytes(self) -> int:
+        """Size of the CSR."""
+        return self.offsets.nbytes + self.neighbours.nbytes
+
+    def id_positions(self) -> np.ndarray:
+        """For each vertex, where its id stands in `ids`."""
+        if self.id_index is not None:
+            return self.id_index
+        return read_only(np.arange(self.vertices, dtype=np.uint32), np.uint32)
+
+    def __repr__(self) -> str:
+        return f"Graph(vertices={self.vertices}, edges={self.edges})"
+
+
+def read_only(array: np.ndarray, dtype: type) -> np.ndarray:
+    view = np.ascontiguousarray(array, dtype=dtype).view(np.ndarray)
+    view.flags.writeable = False
+    return view

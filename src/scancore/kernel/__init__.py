@@ -1,0 +1,1 @@
+"""What every kernel agrees on: its options, its result and the exact similarity rule."""

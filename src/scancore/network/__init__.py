@@ -1,0 +1,1 @@
+"""Fat-tree topologies, all-to-all schedules and rank placement, without MPI."""

@@ -1,0 +1,1 @@
+"""Run records to tables, plots and the report page."""

@@ -1,0 +1,1 @@
+"""From counts to SCAN: cores, clusters, roles and sweeps."""

@@ -1,0 +1,71 @@
+"""Machine operations that numba lacks, as portable LLVM: each compiles on x86 and Arm alike."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+_INT32, _INT128 = ir.IntType(32), ir.IntType(128)
+
+
+def element_pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start loading array[index]. An index past the end is harmless."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        address = builder.bitcast(element_pointer(context, builder, array, *values), cgutils.voidptr_t)
+        function_type = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), generate
+
+
+@intrinsic
+def popcount(_: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda context, builder, _signature, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def trailing_zeros(_: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.false_bit)
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
+def leading_zeros(_: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.ctlz(values[0], cgutils.false_bit)
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
+def atomic_add(_: Any, array: Any, index: Any, amount: Any) -> Any:
+    """Add to array[index] and return what it held."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        address = element_pointer(context, builder, array, values[0], values[1])
+        return builder.atomic_rmw("add", address, values[2], "monotonic")
+
+    return array.dtype(array, types.int64, array.dtype), generate
+
+
+@intrinsic
+def product_at_least(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """a * b >= c * d for unsigned 64-bit factors, without overflow."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        wide = [builder.zext(value, _INT128) for value in values]
+        return builder.icmp_unsigned(">=", builder.mul(*wide[:2]), builder.mul(*wide[2:]))
+
+    return types.boolean(*[types.uint64] * 4), generate

@@ -1,0 +1,43 @@
+"""How every CPU routine is compiled: without the GIL, and cached on disk."""
+
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import FunctionCache
+
+
+def jit(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls. Threads come from `support.parallel`, not from prange."""
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    if not numba.config.DISABLE_JIT:
+        compiled._cache = _ImportAwareCache(function)
+    return compiled
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """Compile a helper into its callers. It may not allocate, which spares them reference counting."""
+    return numba.njit(error_model="numpy", forceinline=True, _nrt=False, no_cpython_wrapper=True)(function)
+
+
+class _ImportAwareCache(FunctionCache):
+    """numba watches only a function's own file, so an edited helper would leave stale code behind."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return super()._index_key(signature, codegen), _source_stamps(self._py_func.__module__)
+
+
+@cache
+def _source_stamps(root: str) -> tuple[tuple[str, int], ...]:
+    """Modification times of a module and of the scancore modules that it takes functions from."""
+    found, pending = {root}, [root]
+    while pending:
+        for value in list(vars(sys.modules[pending.pop()]).values()):
+            module = getattr(value, "__module__", None) if callable(value) else None
+            if module and module.startswith("scancore.") and module not in found:
+                found.add(module)
+                pending.append(module)
+    return tuple((name, Path(str(sys.modules[name].__file__)).stat().st_mtime_ns) for name in sorted(found))

@@ -1,0 +1,52 @@
+"""Memory sizes, and the check that a job fits before it starts."""
+
+import re
+from pathlib import Path
+
+from scancore.support.errors import InputError, OutOfMemoryError
+
+_UNITS = "KMGT"
+_ALWAYS_FITS = 1 << 26
+
+
+def parse_size(size: str | int) -> int:
+    """Bytes in a size such as 64K, 1.5G or 8GiB; units are powers of 1024."""
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([KMGT])I?)?B?", str(size).strip().upper())
+    if not match:
+        raise InputError(f"{size!r} is not a memory size; write it like 64K, 512M or 8G")
+    return int(float(match[1]) * 1024 ** (_UNITS.index(match[2]) + 1 if match[2] else 0))
+
+
+def format_size(size: int) -> str:
+    """A size that `parse_size` reads back as at least `size` bytes."""
+    power = min(max(size.bit_length() - 1, 0) // 10, len(_UNITS))
+    return f"{-(-size * 10 // 1024**power) / 10:g}{_UNITS[power - 1]}" if power else f"{size}B"
+
+
+def available_memory() -> int:
+    """Bytes that this process could still take, within its container's or Slurm job's limit."""
+    meminfo = Path("/proc/meminfo")
+    if not meminfo.exists():
+        import psutil
+
+        return int(psutil.virtual_memory().available)
+    fields = dict(line.split()[:2] for line in meminfo.read_text().splitlines())
+    return min([int(fields["MemAvailable:"]) * 1024, *_control_group_headroom()])
+
+
+def require_memory(size: int, job: str) -> None:
+    """Refuse `job` now, before the operating system kills it half way."""
+    if size > _ALWAYS_FITS and size > (free := available_memory()):
+        raise OutOfMemoryError(f"{job} needs {format_size(size)} of memory, and {format_size(free)} is free")
+
+
+def _control_group_headroom() -> list[int]:
+    membership = re.search(r"^0::/(.*)", Path("/proc/self/cgroup").read_text(), re.MULTILINE)
+    group = Path(membership[1] if membership else "")
+    headroom = []
+    for folder in (Path("/sys/fs/cgroup") / level for level in (group, *group.parents)):
+        limit = folder / "memory.max"
+        if limit.exists() and (text := limit.read_text().strip()).isdigit():
+            usage = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
+            headroom.append(int(text) - int(usage["anon"]))
+    return headroom

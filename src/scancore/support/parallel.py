@@ -1,0 +1,73 @@
+"""Threads over compiled routines. Work goes out in short pieces, so Ctrl-C is noticed between them."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from scancore.support.errors import InputError
+from scancore.support.progress import progress
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+_PIECES_PER_THREAD = 24
+_SMALLEST_PIECE = 1 << 13
+_LARGEST_PIECE = 1 << 20
+
+
+def thread_count(threads: int | None = None) -> int:
+    """The number asked for, or else every core that this process may use."""
+    if threads is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if threads < 1:
+        raise InputError(f"threads must be at least 1, not {threads}")
+    return threads
+
+
+def run_pieces(
+    work: Callable[[int, Piece], Result], pieces: Iterable[Piece], threads: int, label: str | None = None
+) -> list[Result]:
+    """Call work(worker, piece) for every piece; `worker` is below `threads` and selects scratch memory."""
+    queue = list(enumerate(pieces))[::-1]
+    results: dict[int, Result] = {}
+    stop = threading.Event()
+
+    def drain(worker: int, advance: Callable[[int], None]) -> None:
+        try:
+            while not stop.is_set():
+                try:
+                    index, piece = queue.pop()
+                except IndexError:
+                    return
+                results[index] = work(worker, piece)
+                advance(1)
+        finally:
+            stop.set()
+
+    workers = min(threads, len(queue))
+    with progress(label, len(queue)) as advance, ThreadPoolExecutor(max(workers - 1, 1)) as pool:
+        others = [pool.submit(drain, worker, advance) for worker in range(1, workers)]
+        drain(0, advance)
+        for other in others:
+            other.result()
+    return [results[index] for index in range(len(results))]
+
+
+def row_ranges(offsets: np.ndarray, threads: int) -> list[tuple[int, int]]:
+    """Cut the rows of a CSR into ranges (first, last) of about equal numbers of entries."""
+    start, end = int(offsets[0]), int(offsets[-1])
+    size = min(max((end - start) // (threads * _PIECES_PER_THREAD), _SMALLEST_PIECE), _LARGEST_PIECE)
+    cuts = np.searchsorted(offsets, np.arange(start + size, end, size))
+    return list(pairwise(sorted({0, *cuts.tolist(), len(offsets) - 1})))
+
+
+def over_rows(
+    routine: Callable[..., Result], offsets: np.ndarray, threads: int, *arguments: object
+) -> list[Result]:
+    """Call routine(first, last, *arguments) on ranges that cover every row."""
+    return run_pieces(lambda _, rows: routine(*rows, *arguments), row_ranges(offsets, threads), threads)

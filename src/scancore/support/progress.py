@@ -1,0 +1,41 @@
+"""Progress bars for long steps: shown on a terminal, absent from logs."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from threading import Lock
+
+_QUIET_SECONDS = 1.0
+
+
+@contextmanager
+def progress(label: str | None, total: int | None) -> Iterator[Callable[[int], None]]:
+    """Yield advance(amount). The bar appears only once the step has proved long."""
+    if label is None or not (sys.stderr and sys.stderr.isatty()):
+        yield lambda amount: None
+        return
+    due, lock, done = time.monotonic() + _QUIET_SECONDS, Lock(), 0
+    show: Callable[[int], None] | None = None
+
+    def advance(amount: int) -> None:
+        nonlocal done, show
+        with lock:
+            done += amount
+            if show is None and time.monotonic() >= due:
+                show = _open_bar(stack, label, total)
+            if show is not None:
+                show(done)
+
+    with ExitStack() as stack:
+        yield advance
+
+
+def _open_bar(stack: ExitStack, label: str, total: int | None) -> Callable[[int], None]:
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
+    task = bar.add_task(escape(label), total=total)
+    return lambda done: bar.update(task, completed=done)
