@@ -2,6 +2,10 @@
 
 A kernel is a module with `count(graph, options, rule) -> KernelRun`. It must fill the counts. It may also
 check cores under `rule` (None when only counts are wanted); whatever it leaves is done on the CPU.
+
+With `options.rows`, a kernel does one share of the graph in O(V + share) private memory. Its counts then
+cover those rows alone. It fills the entries that it owns and marks the others NOT_OWNED; of the two entries
+of an edge, exactly one is owned, whichever way the rows are shared out. It checks no cores.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,6 +21,7 @@ from scancore.kernel.rule import CoreRule
 from scancore.support.errors import InputError
 
 BALANCES = ("static", "dynamic")
+NOT_OWNED = -1
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,8 @@ class Options:
     gpu_memory: int | None = None  # bytes on each GPU; None takes what is free
     balance: str = "static"
     emulate: bool = False
+    first_gpu: int = 0
+    rows: tuple[int, int] | None = None  # (first, last), the latter excluded
 
     def __post_init__(self) -> None:
         if self.gpus < 1:
