@@ -11,6 +11,11 @@ from scancore.support.files import atomic_output
 FORMAT_VERSION = 1
 OK = "ok"
 EMULATED = "emulated"
+TOO_FEW_GPUS = "too few GPUs"
+OUT_OF_MEMORY = "out of memory"
+KILLED = "killed"
+TIMED_OUT = "timed out"
+UNAVAILABLE = "unavailable"  # a library, a program or enough cores
 TIME_COLUMNS = ("core_checking_s", "bin_search_s", "sim_cal_s", "compute_s", "without_transfer_s")
 
 
@@ -32,6 +37,7 @@ class Record:
     triangles: int | None = None
     cores: int | None = None
     digest: str | None = None  # of counts and cores; the same in every vertex order
+    cores_digest: str | None = None  # of the cores alone, which is all that ppSCAN gives
     passes: int | None = None
     samples: dict[str, list[float]] = field(default_factory=dict)  # time column to seconds of each repeat
     peak_memory_bytes: int | None = None
