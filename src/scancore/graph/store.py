@@ -1,0 +1,100 @@
+"""The store: a whole Graph in one versioned file that is mapped, not parsed. See docs/formats.md."""
+
+import json
+import mmap
+import struct
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scancore.graph.csr import Graph
+from scancore.support.errors import InputError
+from scancore.support.files import atomic_output
+from scancore.support.parallel import run_pieces, thread_count
+
+MAGIC = b"SCANCSR\n"
+VERSION = 1
+SUFFIX = ".csr"
+
+_PREFIX = struct.Struct("<8sIII")  # magic, version, length of the header, its CRC-32
+_ALIGNMENT = 64
+_BLOCK = 1 << 24
+
+
+def save(graph: Graph, path: str | Path) -> None:
+    arrays = {"offsets": graph.offsets, "neighbours": graph.neighbours, **_id_arrays(graph)}
+    arrays = {name: np.ascontiguousarray(a, a.dtype.newbyteorder("<")) for name, a in arrays.items()}
+    sections = [
+        {"name": name, "type": array.dtype.str, "length": len(array), "crc32": _checksums(array, None)}
+        for name, array in arrays.items()
+    ]
+    header = json.dumps({"sections": sections, "notes": graph.notes}).encode()
+    with atomic_output(path) as scratch, scratch.open("wb") as file:
+        position = file.write(_PREFIX.pack(MAGIC, VERSION, len(header), zlib.crc32(header)) + header)
+        for array in arrays.values():
+            position += file.write(bytes(-position % _ALIGNMENT))
+            position += sum(file.write(block.data) for block in _blocks(array))
+
+
+def load(path: str | Path, threads: int | None = None) -> Graph:
+    """Map a store. Every byte is checked first, because the kernels check no bounds."""
+    try:
+        with Path(path).open("rb") as file:
+            if file.read(len(MAGIC)) != MAGIC:
+                raise InputError("this is not a scancore store")
+            return _unpack(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), threads)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _id_arrays(graph: Graph) -> dict[str, np.ndarray]:
+    if graph.ids.dtype.kind in "iu":
+        arrays = {"ids": graph.ids}
+    else:
+        names = graph.ids.tolist()
+        if not all(isinstance(name, str | int) for name in names):
+            raise InputError("a store keeps only vertex ids that are integers or text")
+        arrays = {"names": np.frombuffer(json.dumps(names).encode(), np.uint8)}
+    return arrays if graph.id_index is None else {**arrays, "id_index": graph.id_index}
+
+
+def _blocks(array: np.ndarray) -> list[np.ndarray]:
+    return [array.view(np.uint8)[start : start + _BLOCK] for start in range(0, array.nbytes, _BLOCK)]
+
+
+def _checksums(array: np.ndarray, threads: int | None) -> list[int]:
+    return run_pieces(
+        lambda _, block: zlib.crc32(block.data), _blocks(array), thread_count(threads), "Checksums"
+    )
+
+
+def _read_header(content: mmap.mmap) -> tuple[dict[str, Any], int]:
+    if len(content) < _PREFIX.size:
+        raise InputError("the store is truncated within its header")
+    _, version, length, checksum = _PREFIX.unpack_from(content)
+    if version != VERSION:
+        raise InputError(f"the store has format version {version}, and this scancore reads version {VERSION}")
+    header = content[_PREFIX.size : _PREFIX.size + length]
+    if len(header) < length or zlib.crc32(header) != checksum:
+        raise InputError("the store's header is truncated or corrupt")
+    return json.loads(header), _PREFIX.size + length
+
+
+def _unpack(content: mmap.mmap, threads: int | None) -> Graph:
+    header, position = _read_header(content)
+    arrays = {}
+    for section in header["sections"]:
+        name, start = section["name"], position + -position % _ALIGNMENT
+        end = start + section["length"] * np.dtype(section["type"]).itemsize
+        if end > len(content):
+            raise InputError(f"the store is truncated: it ends at byte {len(content):,}, within its {name}")
+        arrays[name] = np.frombuffer(content, section["type"], section["length"], start)
+        if any(content[position:start]) or _checksums(arrays[name], threads) != section["crc32"]:
+            raise InputError(f"the store is corrupt: its {name} fail their checksum")
+        position = end
+    if position != len(content):
+        raise InputError(f"the store is corrupt: {len(content) - position:,} bytes follow its end")
+    ids = arrays["ids"] if "ids" in arrays else np.array(json.loads(arrays["names"].tobytes()), object)
+    return Graph(arrays["offsets"], arrays["neighbours"], ids, arrays.get("id_index"), header["notes"])
