@@ -1,0 +1,61 @@
+"""Run MPI jobs where nothing else can reach them: mpiexec listens on every address that it sees."""
+
+import os
+import shutil
+import subprocess
+import sys
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from tests.support.graphs import REPOSITORY
+
+_PATH = f"{Path(sys.executable).parent}:{os.environ['PATH']}:/usr/sbin:/sbin"
+# The process namespace takes every rank with it when a time-out kills `unshare`.
+_ISOLATE = [
+    "unshare",
+    *(["--map-root-user"] if os.geteuid() else []),
+    *("--net", "--pid", "--kill-child", "--mount-proc", "sh", "-c"),
+    'ip link set lo up && "$@"',
+    "sh",
+]
+
+
+def isolated(*command, timeout=120, env=None, **options):
+    """Run any command that starts MPI, such as a workflow, with loopback as the only network."""
+    if reason := _obstacle():
+        if os.environ.get("SCANCORE_REQUIRE_MPI"):
+            pytest.fail(reason)
+        pytest.skip(reason)
+    return _run(command, timeout, env or {}, **options)
+
+
+def mpiexec(ranks, *arguments, **options):
+    """`mpiexec -n RANKS python ARGUMENTS`, such as mpiexec(3, "-m", "scancore", "count", path, "--mpi")."""
+    return isolated("mpiexec", "-n", ranks, sys.executable, *arguments, **options)
+
+
+def _run(command, timeout, env, **options):
+    return subprocess.run(
+        [*_ISOLATE, *map(str, command)],
+        env={**os.environ, "PATH": _PATH, "PYTHONPATH": str(REPOSITORY), **env},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+        check=False,
+        **options,
+    )
+
+
+@cache
+def _obstacle():
+    if not find_spec("mpi4py"):
+        return "mpi4py is not installed"
+    for program in ("mpiexec", "unshare", "ip"):
+        if not shutil.which(program, path=_PATH):
+            return f"{program} is not installed"
+    trial = _run(["true"], 30, {})
+    return f"no private network namespace: {trial.stderr.strip()}" if trial.returncode else None
