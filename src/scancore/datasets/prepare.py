@@ -1,0 +1,47 @@
+"""From a catalogue entry to its store."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from scancore.datasets.catalogue import Entry, counts_are_exact
+from scancore.formats.read import read
+from scancore.graph import store
+from scancore.graph.csr import Graph
+from scancore.graph.generators import generate
+from scancore.support.errors import InputError
+
+
+def prepare(
+    entry: Entry, files: Sequence[str | Path], store_path: str | Path, threads: int | None = None
+) -> None:
+    """Generate the graph or read files[0], check its known size, and save it.
+
+    Triangles are not counted here: the known number goes into the graph's notes, and from there into
+    every run record, where the agreement check meets it.
+    """
+    if "generator" in entry:
+        graph, source = generate(entry, threads), f"generator {entry['generator']}"
+    else:
+        cleaning = entry.get("forward_arcs_only", False)
+        graph = read(files[0], entry.get("format"), entry.get("columns"), cleaning, threads)
+        source = str(files[0])
+    notes = dict(graph.notes)
+    if mismatch := _size_mismatch(graph, entry):
+        if counts_are_exact(entry):
+            raise InputError(f"{source} has {mismatch}")
+        print(f"warning: {source} has {mismatch}", file=sys.stderr)
+        notes["size_warning"] = mismatch
+    if "triangles" in entry:
+        notes |= {"known_triangles": entry["triangles"], "known_exactly": counts_are_exact(entry)}
+    store.save(replace(graph, notes=notes), store_path)
+
+
+def _size_mismatch(graph: Graph, entry: Entry) -> str:
+    found = {"vertices": graph.vertices, "edges": graph.edges}
+    return " and ".join(
+        f"{count:,} {name} where the catalogue says {entry[name]:,}"
+        for name, count in found.items()
+        if entry.get(name, count) != count
+    )

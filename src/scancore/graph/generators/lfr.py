@@ -1,0 +1,159 @@
+"""The LFR benchmark graph, calibrated to a mean clustering coefficient.
+
+Degrees follow a power law (exponent 2) up to 2k, and community sizes one (exponent 1) from s to 2s.
+NetworKit's generator places vertices in communities and wires those, a block of communities at a time.
+The edges between communities are paired at random over the whole graph, here: NetworKit's rewiring of
+them is its slowest step and can loop for ever. Small trial graphs find the s that gives the coefficient.
+"""
+
+import math
+import multiprocessing
+import signal
+import warnings
+from dataclasses import replace
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import networkit
+import numpy as np
+
+from scancore.graph.build import from_arc_chunks
+from scancore.graph.csr import Graph
+from scancore.graph.generators.clustering import mean_clustering
+from scancore.support.memory import require_memory
+from scancore.support.progress import progress
+
+_MIXING = 0.2
+_LEAST_MIXING = 0.02
+_LEAST_DEGREE_SHARE = 0.5695  # of k; with it, a power law of exponent 2 up to 2k has the mean k
+_SMALLEST_COMMUNITY = 1.2  # times the mean internal degree; below it the hubs find no room
+_BLOCK_VERTICES = 3000
+_BLOCK_COMMUNITIES = 8
+_TRIALS = 8
+_TOLERANCE = 0.015
+
+
+class Shape(NamedTuple):
+    k: int
+    community_size: float  # s
+    mixing: float  # the share of a vertex's edges that leave its community
+
+    @property
+    def block_vertices(self) -> int:
+        return max(_BLOCK_VERTICES, round(_BLOCK_COMMUNITIES * self.community_size))
+
+
+class Block(NamedTuple):
+    internal_degrees: np.ndarray
+    community_size: float
+    seed: int
+
+
+def generate(n: int, k: int, clustering: float, seed: int, threads: int) -> Graph:
+    require_memory(10 * n * k + 64 * n, f"generating an LFR graph of {n:,} vertices")
+    shape = _calibrate(n, k, clustering, seed)
+    graph = _build(n, shape, seed, threads)
+    achieved = mean_clustering(graph, threads)
+    if abs(achieved / clustering - 1) > 0.1:
+        message = f"LFR with n {n} and k {k} reached a clustering of {achieved:.3g}, not {clustering:g}"
+        warnings.warn(message, stacklevel=2)
+    notes = {
+        "clustering": round(achieved, 4),
+        "mixing": round(shape.mixing, 4),
+        "smallest_community": round(shape.community_size),
+    }
+    return replace(graph, notes=notes)
+
+
+def _calibrate(n: int, k: int, target: float, seed: int) -> Shape:
+    """The best shape of a bounded number of trials."""
+    errors: dict[Shape, float] = {}
+    shape = _adjusted(Shape(k, k, _MIXING), 0.4 / target, n)
+    while shape not in errors and len(errors) < _TRIALS:
+        size = n if n < 2 * shape.block_vertices else shape.block_vertices
+        # Edges between communities close triangles by chance, and more of them in a smaller graph.
+        by_chance = (1 - (1 - shape.mixing) ** 3) * k * (1 / size - 1 / n)
+        ratio = (mean_clustering(_build(size, shape, seed, 1), 1) - by_chance) / target
+        errors[shape] = abs(ratio - 1)
+        if errors[shape] > _TOLERANCE:
+            shape = _adjusted(shape, min(max(ratio, 0.25), 4), n)
+    return min(errors, key=errors.__getitem__)
+
+
+def _adjusted(shape: Shape, ratio: float, n: int) -> Shape:
+    """A shape with 1 / ratio times the clustering, which goes as (1 - mixing)^3 / s.
+
+    The mixing falls only once the communities cannot shrink.
+    """
+    size_at_usual_mixing = ratio * shape.community_size * ((1 - _MIXING) / (1 - shape.mixing)) ** 3
+    smallest = _SMALLEST_COMMUNITY * (1 - _MIXING) * shape.k
+    if size_at_usual_mixing >= smallest:
+        return Shape(shape.k, min(size_at_usual_mixing, n), _MIXING)
+    inside = min((1 - _MIXING) * math.sqrt(smallest / size_at_usual_mixing), 1 - _LEAST_MIXING)
+    return Shape(shape.k, _SMALLEST_COMMUNITY * inside * shape.k, 1 - inside)
+
+
+def _build(n: int, shape: Shape, seed: int, threads: int) -> Graph:
+    random = np.random.default_rng(seed)
+    quantiles = (random.permutation(n) + 0.5) / n
+    wanted = shape.k / (0.5 + (1 / _LEAST_DEGREE_SHARE - 0.5) * quantiles)
+    degrees = (wanted + random.random(n)).astype(np.int64)
+    internal = np.maximum((degrees * (1 - shape.mixing) + random.random(n)).astype(np.int64), 1)
+
+    cuts = np.linspace(0, n, max(n // shape.block_vertices, 1) + 1).astype(np.int64)
+    blocks = [
+        Block(internal[first:last], shape.community_size, int(random.integers(2**63)))
+        for first, last in pairwise(cuts)
+    ]
+    # Blocks hold consecutive vertices; the labels scatter them.
+    labels = random.permutation(n).astype(np.uint32)
+    arcs = _wire_blocks(blocks, threads)
+    for first, ends in zip(cuts, arcs, strict=False):
+        np.take(labels[first:], ends, out=ends)
+    stubs = np.repeat(labels, degrees - internal)
+    random.shuffle(stubs)
+    arcs.append(stubs[: len(stubs) // 2 * 2].reshape(2, -1))
+    return from_arc_chunks(lambda: ((ends[0], ends[1]) for ends in arcs), np.arange(n), threads)
+
+
+def _wire_blocks(blocks: list[Block], threads: int) -> list[np.ndarray]:
+    """In processes, since NetworKit has one seed and one thread count for the whole of a process."""
+    arcs = []
+    workers = multiprocessing.get_context("fork").Pool(min(threads, len(blocks)), _start_worker)
+    with workers, progress("Wiring communities", len(blocks)) as advance:
+        for ends in workers.imap(_wire_communities, blocks):
+            arcs.append(ends)
+            advance(1)
+    return arcs
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    networkit.setNumberOfThreads(1)
+    networkit.engineering.setLogLevel("ERROR")
+
+
+def _wire_communities(block: Block) -> np.ndarray:
+    """The (sources, targets) of the edges inside one block's communities."""
+    vertices = len(block.internal_degrees)
+    communities = max(round(vertices * math.log(2) / block.community_size), 1)
+    while True:
+        networkit.setSeed(block.seed, False)
+        generator = networkit.generators.LFRGenerator(vertices)
+        generator.setDegreeSequence(block.internal_degrees.tolist())
+        generator.setCommunitySizeSequence(_community_sizes(vertices, communities))
+        generator.setMu(0.0)
+        try:
+            edges = generator.generate().iterEdges()
+        except RuntimeError:  # the hubs found no room; one community always has it
+            if communities == 1:
+                raise
+            communities = communities * 9 // 10
+        else:
+            return np.fromiter(chain.from_iterable(edges), np.uint32).reshape(-1, 2).T.copy()
+
+
+def _community_sizes(vertices: int, communities: int) -> list[int]:
+    ends = np.concatenate([[0], np.exp2((np.arange(communities) + 0.5) / communities).cumsum()])
+    return np.diff(np.round(ends * vertices / ends[-1])).astype(np.int64).tolist()

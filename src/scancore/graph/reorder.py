@@ -1,0 +1,121 @@
+"""Relabel a graph's vertices. Its ids follow them, so results do not change."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from scancore.graph.csr import Graph
+from scancore.graph.scatter import sort_rows
+from scancore.support.errors import InputError
+from scancore.support.intrinsics import prefetch
+from scancore.support.jit import jit
+from scancore.support.memory import require_memory
+from scancore.support.parallel import row_ranges, run_pieces, thread_count
+from scancore.support.progress import progress
+
+ORDERS = ("original", "rev_deg", "random")
+SPILL_BYTES = 1 << 28
+
+_BYTES_PER_VERTEX = 32
+_PIECES_PER_BATCH = 64
+_ROWS_AHEAD = 8
+
+
+def reorder(
+    graph: Graph, order: str, threads: int | None = None, spill_folder: str | Path | None = None
+) -> Graph:
+    """`rev_deg` is by descending degree, ties by ascending old number; `random` is always the same shuffle.
+
+    With `spill_folder`, a large result is mapped from a nameless file there instead of held in memory.
+    Drop the old graph before using the new one, and the two are never resident together.
+    """
+    if order not in ORDERS:
+        raise InputError(f"unknown order {order!r}; choose one of {', '.join(ORDERS)}")
+    if order == "original":
+        return graph
+    if graph.neighbours.nbytes < SPILL_BYTES:
+        spill_folder = None
+    held = _BYTES_PER_VERTEX * graph.vertices + (0 if spill_folder else graph.neighbours.nbytes)
+    require_memory(held, f"reordering {graph.edges:,} edges")
+
+    old_of_new = _old_numbers(graph, order)
+    offsets = np.zeros_like(graph.offsets)
+    np.cumsum(graph.degrees[old_of_new], out=offsets[1:])
+    if spill_folder is None:
+        neighbours = np.empty_like(graph.neighbours)
+        for _ in _fill_batches(graph, old_of_new, offsets, thread_count(threads), neighbours):
+            pass
+    else:
+        neighbours = _spill(_fill_batches(graph, old_of_new, offsets, thread_count(threads)), spill_folder)
+    return Graph(offsets, neighbours, graph.ids, graph.id_positions()[old_of_new], dict(graph.notes))
+
+
+def _old_numbers(graph: Graph, order: str) -> np.ndarray:
+    if order == "random":
+        return np.random.default_rng(0).permutation(graph.vertices).astype(np.uint32)
+    degrees = graph.degrees
+    keys = np.subtract(degrees.max(initial=0), degrees, out=degrees)
+    keys <<= 32
+    keys |= np.arange(graph.vertices, dtype=np.uint32)
+    keys.sort()
+    return keys.astype(np.uint32)
+
+
+def _fill_batches(
+    graph: Graph, old_of_new: np.ndarray, offsets: np.ndarray, threads: int, whole: np.ndarray | None = None
+) -> Iterator[np.ndarray]:
+    """The new rows, end to end, in batches: slices of `whole`, or else arrays of their own."""
+    new_of_old = np.empty_like(old_of_new)
+    new_of_old[old_of_new] = np.arange(graph.vertices, dtype=np.uint32)
+
+    def fill(_: int, piece: tuple[np.ndarray, np.ndarray, np.ndarray]) -> None:
+        old_rows, bounds, entries = piece
+        _gather_rows(old_rows, graph.offsets, graph.neighbours, new_of_old, entries[bounds[0] : bounds[-1]])
+        scratch, sizes = np.empty(np.diff(bounds).max(), np.uint32), np.empty(len(old_rows), np.uint32)
+        sort_rows(bounds, entries, graph.vertices.bit_length(), scratch, sizes)
+
+    ranges = row_ranges(offsets, threads)
+    with progress("Reordering", len(ranges)) as advance:
+        for at in range(0, len(ranges), _PIECES_PER_BATCH):
+            batch = ranges[at : at + _PIECES_PER_BATCH]
+            start, end = offsets[batch[0][0]], offsets[batch[-1][1]]
+            entries = np.empty(end - start, np.uint32) if whole is None else whole[start:end]
+            pieces = [
+                (old_of_new[first:last], offsets[first : last + 1] - start, entries) for first, last in batch
+            ]
+            run_pieces(fill, pieces, threads)
+            yield entries
+            advance(len(batch))
+
+
+def _spill(batches: Iterator[np.ndarray], folder: str | Path) -> np.ndarray:
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.writelines(batch.data for batch in batches)
+            file.flush()
+            return np.memmap(file, np.uint32, "r")
+    except OSError as error:
+        raise InputError(f"cannot write in {folder}: {os.strerror(error.errno or 0)}") from error
+
+
+@jit
+def _gather_rows(
+    old_rows: np.ndarray,
+    offsets: np.ndarray,
+    neighbours: np.ndarray,
+    new_of_old: np.ndarray,
+    entries: np.ndarray,
+) -> None:
+    end = 0
+    for index, old in enumerate(old_rows):
+        prefetch(offsets, old_rows[min(index + 2 * _ROWS_AHEAD, len(old_rows) - 1)])
+        prefetch(neighbours, offsets[old_rows[min(index + _ROWS_AHEAD, len(old_rows) - 1)]])
+        for neighbour in neighbours[offsets[old] : offsets[old + 1]]:
+            entries[end] = neighbour
+            end += 1
+    # In a loop of its own, so that many of its cache misses are in flight at once.
+    for slot in range(end):
+        entries[slot] = new_of_old[entries[slot]]
