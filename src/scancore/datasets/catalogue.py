@@ -1,4 +1,4 @@
-"""Catalogue entries: where a dataset comes from and how large it is. The workflow reads this while parsing."""
+"""Catalogue entries: where a dataset comes from and how large it is. Light enough for the Snakefile."""
 
 from collections.abc import Mapping
 from importlib.resources import files

@@ -9,6 +9,7 @@ from scancore.datasets.catalogue import Entry, counts_are_exact
 from scancore.formats.read import read
 from scancore.graph import store
 from scancore.graph.csr import Graph
+from scancore.graph.fingerprint import fingerprinted
 from scancore.graph.generators import generate
 from scancore.support.errors import InputError
 
@@ -25,7 +26,7 @@ def prepare(
         graph, source = generate(entry, threads), f"generator {entry['generator']}"
     else:
         cleaning = entry.get("forward_arcs_only", False)
-        graph = read(files[0], entry.get("format"), entry.get("columns"), cleaning, threads)
+        graph = fingerprinted(read(files[0], entry.get("format"), entry.get("columns"), cleaning, threads))
         source = str(files[0])
     notes = dict(graph.notes)
     if mismatch := _size_mismatch(graph, entry):

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from scancore.graph.csr import Graph
+from scancore.graph.fingerprint import fingerprinted
 from scancore.graph.generators.spec import check_spec
 from scancore.support.parallel import thread_count
 
@@ -14,5 +15,8 @@ def generate(spec: Mapping[str, Any], threads: int | None = None) -> Graph:
     """Build the graph of a spec such as {"generator": "rmat", "scale": 16, "edge_factor": 16, "seed": 1}."""
     name, parameters = check_spec(spec)
     graph = resolve_name(f"{__name__}.{name}:generate")(**parameters, threads=thread_count(threads))
-    achieved = {"mean_degree": round(2 * graph.edges / graph.vertices, 3)}
-    return replace(graph, notes={"spec": {"generator": name, **parameters}, **graph.notes, **achieved})
+    notes = {
+        "spec": {"generator": name, **parameters},
+        "mean_degree": round(2 * graph.edges / graph.vertices, 3),
+    }
+    return fingerprinted(replace(graph, notes=notes | graph.notes))

@@ -1,0 +1,160 @@
+"""What one section's records show, in sentences. Nothing within the noise is called a gain."""
+
+from collections import Counter
+from statistics import geometric_mean
+from typing import NamedTuple
+
+from scancore.bench.record import EMULATED, OK, Record
+from scancore.datasets.published_timings import MACHINE
+from scancore.report import scaling
+from scancore.report.noise import direction
+from scancore.report.published import HELD, Verdict, comparisons
+from scancore.report.study import Dataset, Section, grouped, total
+from scancore.report.wording import counted, figure, listed, times
+
+
+class Finding(NamedTuple):
+    topic: str
+    text: str
+
+
+def findings(section: Section) -> list[Finding]:
+    found = [
+        Finding("Fastest on a GPU", _fastest(section, on_gpu=True)),
+        Finding("Fastest on the CPU", _fastest(section, on_gpu=False)),
+        Finding("Vertex order", _rev_deg(section)),
+        *(
+            Finding(f"More {noun}s", _scaling(section, dimension))
+            for dimension, noun in scaling.NOUNS.items()
+        ),
+        *_published(section),
+        Finding("Not measured", _not_measured(section)),
+    ]
+    return [finding for finding in found if finding.text]
+
+
+def order_pairs(dataset: Dataset) -> list[tuple[Record, Record]]:
+    """(original, rev_deg) for each variant that was timed in both."""
+    cells = {(record.order, record.variant): record for record in dataset.comparable}
+    return [
+        (before, cells["rev_deg", variant])
+        for (order, variant), before in cells.items()
+        if order == "original" and ("rev_deg", variant) in cells
+    ]
+
+
+def gain(before: Record, after: Record) -> float:
+    return total(before).median / total(after).median
+
+
+def _fastest(section: Section, on_gpu: bool) -> str:
+    """Each variant runs in its better order, and a dataset is one race."""
+    races = {}
+    for dataset in section.datasets:
+        entrants = [record for record in dataset.comparable if (record.gpus > 0) == on_gpu]
+        entrants.sort(key=lambda record: total(record).median)
+        if entrants:
+            races[dataset.name] = [
+                own[0] for own in grouped(entrants, lambda record: record.variant).values()
+            ]
+    contested = [race for race in races.values() if len(race) > 1]
+    if not contested:
+        alone = [
+            f"{race[0].variant} took {figure(total(race[0]).median)} s on {name}"
+            for name, race in races.items()
+        ]
+        return f"Only one variant was timed: {listed(alone)}." if alone else ""
+    won = [race for race in contested if all(total(race[0]).beats(total(other)) for other in race[1:])]
+    sentences = []
+    for variant, wins in sorted(grouped(won, lambda race: race[0].variant).items(), key=lambda w: -len(w[1])):
+        lead = times(geometric_mean(gain(race[1], race[0]) for race in wins))
+        sentences.append(
+            f"{variant} won on {len(wins)} of {counted(len(contested), 'dataset')}, {lead} as fast as the "
+            f"runner-up{' (geometric mean)' * (len(wins) > 1)}."
+        )
+    if tied := len(contested) - len(won):
+        sentences.append(f"On {counted(tied, 'dataset')} no variant led by more than the noise.")
+    return " ".join([*sentences, "Each variant is taken in its better vertex order."])
+
+
+def _rev_deg(section: Section) -> str:
+    pairs = [(dataset, *pair) for dataset in section.datasets for pair in order_pairs(dataset)]
+    if not pairs:
+        return ""
+    by_effect = grouped(pairs, lambda pair: direction(total(pair[2]), total(pair[1])))
+    faster, slower, same = (by_effect.get(sign, []) for sign in (1, -1, 0))
+    text = (
+        f"Of {counted(len(pairs), 'pair')} of dataset and variant, rev_deg made {len(faster)} faster and "
+        f"{len(slower)} slower, and left {len(same)} within the noise."
+    )
+    for word, changed, power in (("gain", faster, 1), ("loss", slower, -1)):
+        if changed:
+            ratio, variant, name = max((gain(a, b) ** power, a.variant, d.name) for d, a, b in changed)
+            text += f" Largest {word}: {times(ratio)}, {variant} on {name}."
+    return text
+
+
+def _scaling(section: Section, dimension: str) -> str:
+    lines = [(dataset, line) for dataset in section.datasets for line in scaling.series(dataset, dimension)]
+    if not lines:
+        return ""
+    span = min((line.counts[0], -line.counts[-1]) for _, line in lines)
+    lines = [(dataset, line) for dataset, line in lines if (line.counts[0], -line.counts[-1]) == span]
+    step = f"From {span[0]} to {-span[1]} {scaling.NOUNS[dimension]}s"
+    gained = [(d, line) for d, line in lines if total(line.records[-1]).beats(total(line.records[0]))]
+    if not gained:
+        return f"{step}, no variant gained more than the noise."
+    dataset, best = max(gained, key=lambda pair: pair[1].speed_ups[-1])
+    mean = geometric_mean(line.speed_ups[-1] for _, line in lines)
+    return (
+        f"{step}, {len(gained)} of {counted(len(lines), 'case')} gained more than the noise. The speed-up was "
+        f"{times(mean)} as a geometric mean, and at best {times(best.speed_ups[-1])}, "
+        f"{best.records[0].variant} on {dataset.name}."
+    )
+
+
+def _published(section: Section) -> list[Finding]:
+    compared = comparisons(section)
+    rankings = [
+        (f"{c.dataset.name} ({order})", c.ranking(order))
+        for c in compared
+        for order in ("original", "rev_deg")
+    ]
+    effects = [(c.dataset.name, c.rev_deg()) for c in compared]
+    untested = (
+        f"Not tested: {listed(c.caveat or 'too few cells have times' for c in compared)}." if compared else ""
+    )
+    ratios = [c.theirs[cell] / total(c.ours[cell]).median for c in compared for cell in c.shared]
+    speed = ratios and (
+        f"The published variants ran {times(geometric_mean(ratios))} as fast here as on the study's {MACHINE} "
+        f"(geometric mean of {counted(len(ratios), 'cell')})."
+    )
+    return [
+        Finding("Published ranking", _tally(rankings, "table") or untested),
+        Finding("Published effect of rev_deg", _tally(effects, "dataset") or untested),
+        Finding("Published times", speed or ""),
+    ]
+
+
+def _tally(verdicts: list[tuple[str, Verdict | None]], noun: str) -> str:
+    given = [(name, verdict.outcome) for name, verdict in verdicts if verdict]
+    return " ".join(
+        f"{outcome.capitalize()} for {len(cases)} of {counted(len(given), noun)}"
+        + ("." if outcome == HELD else f": {listed(name for name, _ in cases)}.")
+        for outcome, cases in grouped(given, lambda case: case[1]).items()
+    )
+
+
+def _not_measured(section: Section) -> str:
+    statuses = Counter(record.status for record in section.records if record.status != OK)
+    sentences = []
+    if not any(record.gpus and record.status == OK for record in section.records):
+        sentences.append("No GPU time was measured on this machine.")
+    if emulated := statuses.pop(EMULATED, 0):
+        sentences.append(
+            f"Emulation checked the answers of {counted(emulated, 'CUDA run')}, and gives no times."
+        )
+    sentences += [
+        f"Without a time: {counted(count, 'cell')} ({status})." for status, count in statuses.items()
+    ]
+    return " ".join(sentences)

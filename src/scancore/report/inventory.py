@@ -1,0 +1,105 @@
+"""The page's account of what was run: answers, graphs, hardware and versions."""
+
+from scancore.bench.record import EMULATED, Record
+from scancore.report.agreement import Agreement
+from scancore.report.markup import Table
+from scancore.report.study import Section, graph_key, grouped
+from scancore.report.wording import counted, listed
+
+_GRAPH_NOTES = {
+    "mean_degree": "mean degree",
+    "clustering": "clustering reached",
+    "loops_dropped": "loops dropped",
+    "repeats_dropped": "repeats dropped",
+}
+
+
+def summary(study: list[Section]) -> str:
+    datasets = [dataset for section in study for dataset in section.datasets]
+    return (
+        f"{counted(sum(len(dataset.timed) for dataset in datasets), 'timed cell')} on "
+        f"{counted(len({dataset.name for dataset in datasets}), 'dataset')}, from "
+        f"{counted(len({section.machine for section in study}), 'machine')}."
+    )
+
+
+def agreement_sentence(agreements: list[Agreement]) -> str:
+    if faulty := [agreement for agreement in agreements if agreement.faults]:
+        return f"The answers disagree on {listed(a.records[0].dataset for a in faulty)}. Trust none of these times."
+    compared = [agreement for agreement in agreements if len(agreement.records) > 1]
+    if not compared:
+        return "No graph was answered twice, so there was nothing to compare."
+    runs = sum(len(agreement.records) for agreement in compared)
+    return f"All answers agree: {counted(runs, 'run')} on {counted(len(compared), 'graph')} were compared."
+
+
+def agreement_table(agreements: list[Agreement]) -> Table:
+    rows = []
+    for agreement in agreements:
+        first, runs = agreement.records[0], len(agreement.records)
+        outcome = "DISAGREE" if agreement.faults else "agree" if runs > 1 else "one run"
+        emulated = sum(record.status == EMULATED for record in agreement.records)
+        numbers = (
+            runs,
+            emulated,
+            agreement.answer("triangles"),
+            agreement.known_triangles,
+            agreement.answer("cores"),
+        )
+        rows.append([first.dataset, f"{first.eps}, {first.mu}", outcome, *map(_number, numbers)])
+    headings = [
+        "Dataset",
+        "eps, mu",
+        "Outcome",
+        "Runs",
+        "Of them emulated",
+        "Triangles",
+        "Known triangles",
+        "Cores",
+    ]
+    return Table("Answers", headings, rows, text_columns=3)
+
+
+def graph_table(study: list[Section]) -> Table:
+    opened = (record for section in study for record in section.records if record.edges is not None)
+    rows = [
+        [first.dataset, _origin(first), _number(first.vertices), _number(first.edges)]
+        for first, *_ in grouped(opened, graph_key).values()
+    ]
+    return Table("Graphs", ["Dataset", "Notes", "Vertices", "Edges"], rows, text_columns=2)
+
+
+def machine_table(study: list[Section]) -> Table:
+    rows = []
+    for machine, own in grouped(study, lambda section: section.machine).items():
+        records = [record for section in own for record in section.records]
+        versions = grouped(
+            (pair for record in records for pair in record.versions.items()), lambda pair: pair[0]
+        )
+        software = ", ".join(
+            f"{name} {listed(version for _, version in pairs)}" for name, pairs in versions.items()
+        )
+        days = sorted(record.created[:10] for record in records if record.created)
+        cores = max(record.hardware.get("cores", 0) for record in records)
+        gpus = max(len(record.hardware.get("gpus") or []) for record in records)
+        rows.append(
+            [
+                machine,
+                software,
+                " to ".join(dict.fromkeys(days[:1] + days[-1:])),
+                _number(cores or None),
+                str(gpus),
+            ]
+        )
+    return Table("Machines", ["Machine", "Versions", "Measured", "Cores", "GPUs used"], rows, text_columns=3)
+
+
+def _origin(record: Record) -> str:
+    notes = record.graph_notes
+    spec = ", ".join(f"{key} {value}" for key, value in notes.get("spec", {}).items())
+    facts = ", ".join(f"{label} {notes[key]:,}" for key, label in _GRAPH_NOTES.items() if notes.get(key))
+    return "; ".join(filter(None, [spec, facts]))
+
+
+def _number(value: int | None) -> str:
+    return "" if value is None else f"{value:,}"

@@ -1,0 +1,29 @@
+"""Which records come from the same machine, and what to call it."""
+
+from collections.abc import Sequence
+
+from scancore.bench.record import Record
+
+
+def host_name(record: Record) -> str:
+    """The core count is left out: under Slurm or MPI it differs from job to job on one machine."""
+    cpu = " ".join(str(record.hardware.get("cpu", "unnamed machine")).split())
+    memory = record.hardware.get("memory_bytes")
+    return f"{cpu}, {memory / 2**30:.0f} GiB" if memory else cpu
+
+
+def machine_names(records: Sequence[Record]) -> list[str]:
+    """A name for each record. A host's CPU records join its GPU records, if it has one kind of card."""
+    cards: dict[str, set[str]] = {}
+    for record in records:
+        cards.setdefault(host_name(record), set()).update(filter(None, [_cards(record)]))
+    names = []
+    for record in records:
+        host = host_name(record)
+        card = next(iter(cards[host])) if len(cards[host]) == 1 else _cards(record)
+        names.append(f"{card} with {host}" if card else host)
+    return names
+
+
+def _cards(record: Record) -> str:
+    return " and ".join(sorted(set(record.hardware.get("gpus") or [])))

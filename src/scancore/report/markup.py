@@ -1,0 +1,99 @@
+"""A table as plain text cells, and its Markdown and LaTeX. All escaping happens here."""
+
+import html
+import re
+import textwrap
+from dataclasses import dataclass, field
+
+from scancore.report.wording import one_line
+
+# An underscore between two letters or digits is no emphasis, so names like rev_deg stay readable.
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
+_LATEX = str.maketrans(
+    {letter: f"\\{letter}" for letter in "&%$#_{}"}
+    | {letter: f"{{{letter}}}" for letter in "[]*`"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "\N{MULTIPLICATION SIGN}": r"$\times$",
+        "\N{EN DASH}": "--",
+    }
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `text_columns` are set left and the others right. A short row's last cell fills it."""
+
+    title: str
+    headings: list[str]
+    rows: list[list[str]]
+    best: int | None = None
+    notes: list[str] = field(default_factory=list)
+    text_columns: int = 1
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    tables: list[Table]
+
+
+def markdown(title: str, preface: list[str], chapters: list[Chapter]) -> str:
+    blocks = [f"# {title}", *map(_markdown_text, preface)]
+    for chapter in chapters:
+        blocks.append(f"## {_markdown_text(chapter.title)}")
+        for table in chapter.tables:
+            blocks += [f"### {_markdown_text(table.title)}", _markdown_table(table)]
+            blocks += map(_markdown_text, table.notes)
+    return "\n\n".join(blocks) + "\n"
+
+
+def latex(title: str, preface: list[str], chapters: list[Chapter]) -> str:
+    """Floats to \\input or paste into a paper."""
+    head = "\n".join(
+        f"% {one_line(line)}" for line in [f"{title}. Needs \\usepackage{{booktabs}}.", *preface]
+    )
+    floats = [_latex_table(table, chapter.title) for chapter in chapters for table in chapter.tables]
+    return "\n\n".join([head, *floats]) + "\n"
+
+
+def _markdown_text(text: str) -> str:
+    return html.escape(_MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(text)), quote=False)
+
+
+def _markdown_table(table: Table) -> str:
+    width = len(table.headings)
+    lines = [list(map(_markdown_text, table.headings))]
+    lines.append(["---" if column < table.text_columns else "---:" for column in range(width)])
+    for index, row in enumerate(table.rows):
+        cells = [_markdown_text(cell) for cell in row] + [""] * (width - len(row))
+        lines.append([f"**{cell}**" if cell and index == table.best else cell for cell in cells])
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _latex_text(text: str) -> str:
+    return one_line(text).translate(_LATEX)
+
+
+def _latex_table(table: Table, chapter: str) -> str:
+    width = len(table.headings)
+    caption = " ".join([f"{table.title} ({chapter}).", *table.notes])
+    lines = [r"\begin{table}[htbp]", r"\centering\footnotesize", rf"\caption{{{_latex_text(caption)}}}"]
+    lines.append(rf"\begin{{tabular}}{{{'l' * table.text_columns}{'r' * (width - table.text_columns)}}}")
+    lines += [r"\toprule", " & ".join(map(_latex_heading, table.headings)) + r" \\", r"\midrule"]
+    for index, row in enumerate(table.rows):
+        cells = [rf"\textbf{{{cell}}}" if index == table.best else cell for cell in map(_latex_text, row)]
+        if len(row) < width:
+            cells[-1] = rf"\multicolumn{{{width - len(row) + 1}}}{{l}}{{{cells[-1]}}}"
+        lines.append(" & ".join(cells) + r" \\")
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}"])
+
+
+def _latex_heading(heading: str) -> str:
+    lines = map(_latex_text, textwrap.wrap(heading, 12, break_long_words=False))
+    return r"\shortstack{" + r"\\".join(rf"\strut {line}" for line in lines) + "}"

@@ -1,0 +1,105 @@
+"""Our times beside the published ones, and whether the published conclusions held."""
+
+from collections import Counter
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations
+
+from scancore.bench.record import Record
+from scancore.datasets.catalogue import PUBLISHED, estimate_size
+from scancore.datasets.published_timings import EPS, MU, published_timings
+from scancore.report.noise import direction, published_direction
+from scancore.report.study import TOTAL, Dataset, Section, total
+from scancore.report.wording import counted, listed, times
+
+HELD, PARTLY, FAILED, OPEN = "held", "held in part", "did not hold", "undecided"
+
+_SIZE_TOLERANCE = 0.1
+_EFFECTS = {1: "faster", 0: "no different", -1: "slower"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One published dataset on one of our machines. Both mappings are by (order, variant)."""
+
+    dataset: Dataset
+    theirs: dict[tuple[str, str], float]
+    ours: dict[tuple[str, str], Record]
+    caveat: str  # why no verdict can be given, if so
+
+    @property
+    def shared(self) -> list[tuple[str, str]]:
+        return [] if self.caveat else [cell for cell in self.theirs if cell in self.ours]
+
+    def ranking(self, order: str) -> Verdict | None:
+        """Judged on each pair of variants whose published times differ."""
+        cells = sorted((cell for cell in self.shared if cell[0] == order), key=self.theirs.__getitem__)
+        pairs = [
+            (a, b) for a, b in combinations(cells, 2) if published_direction(self.theirs[a], self.theirs[b])
+        ]
+        if not pairs:
+            return None
+        found = {(a[1], b[1]): direction(total(self.ours[a]), total(self.ours[b])) for a, b in pairs}
+        tally = Counter(found.values())
+        reason = f"of {counted(len(pairs), 'pair')} of variants, {tally[1]} kept their order"
+        if tally[0]:
+            reason += f", {tally[0]} fell within the noise"
+        if tally[-1]:
+            swaps = listed(f"{b} beat {a}" for (a, b), sign in found.items() if sign < 0)
+            reason += f", {tally[-1]} changed places: {swaps}"
+        return Verdict(_outcome(tally[1], tally[-1], tally[0]), reason)
+
+    def rev_deg(self) -> Verdict | None:
+        """Judged on whether each variant got faster, slower or neither, as it did in the study."""
+        same, opposite, unclear = 0, [], []
+        for order, variant in self.shared:
+            before, after = ("original", variant), ("rev_deg", variant)
+            if order != "rev_deg" or before not in self.ours:
+                continue
+            old, new = total(self.ours[before]), total(self.ours[after])
+            there, here = published_direction(self.theirs[after], self.theirs[before]), direction(new, old)
+            if here == there and min(old.repeats, new.repeats) > 1:
+                same += 1
+                continue
+            gains = (
+                f"{times(old.median / new.median)} against {times(self.theirs[before] / self.theirs[after])}"
+            )
+            change = f"{variant} is {_EFFECTS[here]} here and was {_EFFECTS[there]} there (gain {gains})"
+            (opposite if here else unclear).append(change if here else variant)
+        if not (judged := same + len(opposite) + len(unclear)):
+            return None
+        reasons = [f"{same} of {counted(judged, 'variant')} changed as published", *opposite]
+        if unclear:
+            reasons.append(f"within the noise for {listed(unclear)}")
+        return Verdict(_outcome(same, len(opposite), len(unclear)), "; ".join(reasons))
+
+
+def comparisons(section: Section) -> list[Comparison]:
+    if (Fraction(section.eps), section.mu) != (Fraction(EPS), MU):
+        return []
+    return [_compare(dataset) for dataset in section.datasets if dataset.records[0].dataset in PUBLISHED]
+
+
+def _compare(dataset: Dataset) -> Comparison:
+    name = dataset.records[0].dataset
+    theirs = {cell[1:]: row[TOTAL] for cell, row in published_timings().items() if cell[0] == name}
+    ours = {(record.order, record.variant): record for record in dataset.comparable}
+    edges = estimate_size(PUBLISHED[name])[1]
+    caveat = ""
+    if dataset.edges is not None and abs(dataset.edges / edges - 1) > _SIZE_TOLERANCE:
+        caveat = f"this graph has {dataset.edges:,} edges and the published one {edges:,}"
+    elif not any(record.gpus == 1 for cell, record in ours.items() if cell in theirs):
+        caveat = "no published variant was timed on one GPU here"
+    return Comparison(dataset, theirs, ours, caveat)
+
+
+def _outcome(confirmed: int, contradicted: int, unclear: int) -> str:
+    if contradicted:
+        return FAILED
+    return OPEN if not confirmed else PARTLY if unclear else HELD

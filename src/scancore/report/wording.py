@@ -1,0 +1,32 @@
+"""Numbers and lists as the report writes them."""
+
+import math
+from collections.abc import Iterable
+
+_LISTED = 4
+
+
+def figure(value: float) -> str:
+    """Three significant digits, without an exponent."""
+    return f"{value:,.{max(2 - math.floor(math.log10(value)), 0)}f}" if value >= 1e-6 else "0"
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:.{2 if ratio < 2 else 1 if ratio < 100 else 0}f}\N{MULTIPLICATION SIGN}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    """The distinct names; of a long list, the first few."""
+    items = list(dict.fromkeys(names))
+    if len(items) > _LISTED + 1:
+        items[_LISTED:] = [f"{len(items) - _LISTED} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def one_line(text: str) -> str:
+    """Control characters, line breaks among them, spelt out."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
