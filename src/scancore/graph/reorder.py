@@ -20,7 +20,7 @@ ORDERS = ("original", "rev_deg", "random")
 SPILL_BYTES = 1 << 28
 
 _BYTES_PER_VERTEX = 32
-_PIECES_PER_BATCH = 64
+_PIECES_PER_BATCH = 32
 _ROWS_AHEAD = 8
 
 
@@ -50,7 +50,8 @@ def reorder(
             pass
     else:
         neighbours = _spill(_fill_batches(graph, old_of_new, offsets, thread_count(threads)), spill_folder)
-    return Graph(offsets, neighbours, graph.ids, graph.id_positions()[old_of_new], dict(graph.notes))
+    # A view of the ids would keep the whole of an old store mapped.
+    return Graph(offsets, neighbours, graph.ids.copy(), graph.id_positions()[old_of_new], dict(graph.notes))
 
 
 def _old_numbers(graph: Graph, order: str) -> np.ndarray:

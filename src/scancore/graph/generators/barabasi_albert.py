@@ -22,17 +22,32 @@ def generate(n: int, m: int, seed: int, threads: int) -> Graph:
 
 
 @inline
-def _by_degree(key: np.uint64, m: int, vertex: int, word: np.uint64) -> int:
-    """A vertex before `vertex`, by degree. Each owns 2m edge ends; one of the clique, only m."""
-    while True:
-        owner = random_below(word, vertex)
-        end = random_below(word << np.uint64(32), 2 * m)
-        if end >= m:
-            return owner
-        if owner > m:
-            vertex, word = owner, random_word(key, owner * m + end)
-        else:
-            word = random_word(word, 0)
+def _step(key: np.uint64, m: int, vertex: int, word: np.uint64) -> tuple[bool, int, np.uint64]:
+    """Pick an edge end before `vertex`: (True, its vertex, _), or (False, the draw that decides it).
+
+    A vertex owns 2m ends, m of them its own. One of the clique has only those, and the others draw again.
+    """
+    owner = random_below(word, vertex)
+    end = random_below(word << np.uint64(32), 2 * m)
+    found, follow = end >= m, owner > m
+    next_word = random_word(key if follow else word, owner * m + end)
+    return found, owner if found | follow else vertex, next_word
+
+
+@jit
+def _first_draws(key: np.uint64, m: int, first: int, sources: np.ndarray, targets: np.ndarray) -> None:
+    """A step for every unfinished arc in turn: half finish each time, which no branch could predict."""
+    pending, words = np.empty(len(targets), np.uint32), np.empty(len(targets), np.uint64)
+    count = 0
+    for arc in range(len(targets)):
+        pending[count], words[arc], targets[arc] = arc, random_word(key, first + arc), sources[arc]
+        count += sources[arc] > m
+    while count:
+        unfinished, count = pending[:count], 0
+        for arc in unfinished:
+            found, targets[arc], words[arc] = _step(key, m, np.int64(targets[arc]), words[arc])
+            pending[np.uint64(count)] = arc
+            count += not found
 
 
 @inline
@@ -49,19 +64,19 @@ def _is_new(joined: np.ndarray, vertex: int, target: int) -> bool:
 
 @jit
 def _draw(key: np.uint64, m: int, first: int, sources: np.ndarray, targets: np.ndarray) -> None:
-    slots = 1024
-    while slots < 4 * m:
-        slots *= 2
-    joined = np.zeros(slots, np.int64)
     for start in range(0, len(sources), m):
-        vertex = (first + start) // m
-        for edge in range(m):
-            if vertex <= m:
-                target = edge + (edge >= vertex)
-            else:
-                word = random_word(key, vertex * m + edge)
-                target = _by_degree(key, m, vertex, word)
-                while not _is_new(joined, vertex, target):
-                    word = random_word(word, 1)
-                    target = _by_degree(key, m, vertex, word)
-            sources[start + edge], targets[start + edge] = vertex, target
+        sources[start : start + m] = (first + start) // m
+    _first_draws(key, m, first, sources, targets)
+    joined = np.zeros(1 << int(np.log2(m) + 6), np.int64)
+    for arc in range(len(sources)):
+        vertex, target = np.int64(sources[arc]), np.int64(targets[arc])
+        if vertex <= m:
+            target = (vertex + 1 + arc % m) % (m + 1)
+        else:
+            attempt = ~key + np.uint64(first + arc)
+            while not _is_new(joined, vertex, target):
+                attempt = random_word(attempt, 0)
+                found, target, word = False, vertex, attempt
+                while not found:
+                    found, target, word = _step(key, m, target, word)
+        targets[arc] = target

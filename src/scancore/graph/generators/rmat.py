@@ -14,7 +14,6 @@ from scancore.support.jit import inline, jit
 QUADRANTS = (0.57, 0.19, 0.19, 0.05)
 
 # One look-up picks the quadrants of four levels, and one random word serves four look-ups.
-_LEVELS_PER_LOOKUP = 4
 _LOOKUP_BITS = 16
 
 
@@ -42,21 +41,24 @@ def _scramble(vertex: int, scale: int, salt: int) -> int:
     return vertex
 
 
+@inline
+def _sixteen_levels(table: np.ndarray, word: np.uint64) -> tuple[int, int]:
+    source = target = 0
+    for lookup in range(4):
+        quadrants = np.int64(table[np.uint16(word >> np.uint64(lookup * _LOOKUP_BITS))])
+        source, target = source << 4 | quadrants >> 4, target << 4 | quadrants & 15
+    return source, target
+
+
 @jit
 def _draw(
     key: np.uint64, scale: int, table: np.ndarray, first: int, sources: np.ndarray, targets: np.ndarray
 ) -> None:
-    lookups = -(-scale // _LEVELS_PER_LOOKUP)
-    spare_levels = lookups * _LEVELS_PER_LOOKUP - scale
-    salt = np.int64(key >> np.uint64(34))
     for at in range(len(sources)):
-        source, target, word = 0, 0, np.uint64(0)
-        for lookup in range(lookups):
-            if lookup % 4 == 0:
-                word = random_word(key, 2 * (first + at) + lookup // 4)
-            quadrants = np.int64(table[np.uint16(word)])
-            word >>= np.uint64(_LOOKUP_BITS)
-            source = source << _LEVELS_PER_LOOKUP | quadrants >> _LEVELS_PER_LOOKUP
-            target = target << _LEVELS_PER_LOOKUP | quadrants & 15
-        sources[at] = _scramble(source >> spare_levels, scale, salt)
-        targets[at] = _scramble(target >> spare_levels, scale, salt)
+        source_high, target_high = _sixteen_levels(table, random_word(key, 2 * (first + at)))
+        source_low, target_low = _sixteen_levels(table, random_word(key, 2 * (first + at) + 1))
+        sources[at], targets[at] = source_high << 16 | source_low, target_high << 16 | target_low
+    salt = np.int64(key >> np.uint64(34))
+    for ends in (sources, targets):
+        for at in range(len(ends)):
+            ends[at] = _scramble(np.int64(ends[at]) >> (32 - scale), scale, salt)
