@@ -1,0 +1,48 @@
+"""Sharing rows among GPUs: contiguous ranges of equal cost."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from scancore.cuda.plan import RowRange
+from scancore.graph.csr import Graph
+
+RANGES_PER_GPU = {"static": 1, "dynamic": 8}
+
+# Summing the cost of every entry would take the host longer than the GPUs take to count.
+_SAMPLE_SIZE = 1 << 15
+
+
+class Sample(NamedTuple):
+    """Entries (u, v), spread evenly over the rows being shared out. A small graph gives all of them."""
+
+    u: np.ndarray
+    v: np.ndarray
+    degree_u: np.ndarray
+    degree_v: np.ndarray
+
+
+def equal_cost_ranges(
+    graph: Graph, rows: RowRange, parts: int, cost: Callable[[Sample], np.ndarray]
+) -> list[RowRange]:
+    """Exactly `parts` ranges that cover `rows`; beside a costly row, some may be empty."""
+    first, last = rows
+    if parts == 1 or graph.offsets[first] == graph.offsets[last]:
+        return [rows] + [(last, last)] * (parts - 1)
+    sample = _sample(graph, rows)
+    spent = np.cumsum(cost(sample), dtype=np.float64)
+    cuts = sample.u[np.searchsorted(spent, spent[-1] * np.arange(1, parts) / parts)] + 1
+    return list(pairwise([first, *cuts.tolist(), last]))
+
+
+def _sample(graph: Graph, rows: RowRange) -> Sample:
+    offsets = graph.offsets
+    start, end = int(offsets[rows[0]]), int(offsets[rows[1]])
+    stride = max((end - start) // _SAMPLE_SIZE, 1)
+    slots = np.arange(start, end - stride + 1, stride)
+    # Without jitter, a stride that divides a regular graph's degree would see one place in every row.
+    slots += np.random.default_rng(0).integers(stride, size=len(slots))
+    u, v = np.searchsorted(offsets, slots, side="right") - 1, graph.neighbours[slots].astype(np.int64)
+    return Sample(u, v, offsets[u + 1] - offsets[u], offsets[v + 1] - offsets[v])

@@ -1,0 +1,136 @@
+"""What the host code asks of a GPU, and how to find one. Importing this loads no CUDA."""
+
+import ctypes
+import logging
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from importlib.util import find_spec
+from threading import Event
+from typing import Any
+
+import numpy as np
+
+from scancore.cuda.language import Kernel
+from scancore.graph.csr import Graph
+from scancore.kernel.contract import Options
+from scancore.support.errors import InputError, UnavailableError
+
+COPY_BYTES = 8 << 20  # the most that one upload or download moves
+
+# Starting CUDA takes a second or two, in which a few CPU cores count about this many edges.
+_EDGES_WORTH_A_GPU = 20_000_000
+_SLOW_TO_EMULATE = 30_000
+_TOO_LARGE_TO_EMULATE = 1_000_000
+
+DeviceArray = Any  # has a length, and slices without copying
+Mark = Callable[[], bool]
+
+
+class DeviceFullError(Exception):
+    """An allocation failed."""
+
+
+class Device(ABC):
+    """One GPU with one queue of work.
+
+    `launch` and `fill` join the queue and return at once. Copies run beside the queue and block their
+    thread: the caller orders the two with marks. Only copies may come from several threads.
+    """
+
+    emulated = False
+
+    def __init__(self, resident_blocks: int) -> None:
+        self.resident_blocks = resident_blocks
+        self.cancelled = Event()
+
+    @abstractmethod
+    def attach(self) -> None:
+        """Let the calling thread use this device."""
+
+    @abstractmethod
+    def load(self, kernels: Iterable[Kernel], copy_threads: int) -> None:
+        """Do now what only the first run in a process pays for."""
+
+    @abstractmethod
+    def free_memory(self) -> int: ...
+
+    @abstractmethod
+    def allocate(self, length: int, dtype: type) -> DeviceArray: ...
+
+    @abstractmethod
+    def release(self) -> None:
+        """Free every array."""
+
+    @abstractmethod
+    def launch(self, kernel: Kernel, blocks: int, *arguments: Any, shared_bytes: int = 0) -> None: ...
+
+    @abstractmethod
+    def fill(self, array: DeviceArray, value: int) -> None:
+        """Set every element of an int32 array."""
+
+    @abstractmethod
+    def mark(self) -> Mark:
+        """A function that tells whether the work queued before this call has finished."""
+
+    @abstractmethod
+    def upload(self, array: DeviceArray, host: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def download(self, array: DeviceArray, host: np.ndarray) -> None: ...
+
+
+def gpu_names() -> list[str]:
+    """The GPUs that can be used here: none without a driver or without numba-cuda."""
+    if not (_has_driver() and find_spec("numba_cuda")):
+        return []
+    from scancore.cuda.driver import names
+
+    return names()
+
+
+def worth_a_gpu(graph: Graph) -> bool:
+    return graph.edges >= _EDGES_WORTH_A_GPU and bool(gpu_names())
+
+
+def open_devices(graph: Graph, options: Options) -> list[Device]:
+    if options.emulate:
+        from scancore.cuda.emulator.device import EmulatedDevice
+
+        _check_emulated_size(graph)
+        return [EmulatedDevice() for _ in range(options.gpus)]
+    require_gpus(options.first_gpu + options.gpus)
+    from scancore.cuda.driver import Gpu
+
+    return [Gpu(options.first_gpu + number) for number in range(options.gpus)]
+
+
+def require_gpus(wanted: int) -> None:
+    found = len(gpu_names())
+    if found == 0 and _has_driver() and not find_spec("numba_cuda"):
+        raise UnavailableError("GPU kernels need numba-cuda: pip install 'scancore[cuda]'")
+    if found == 0:
+        raise UnavailableError("there is no usable NVIDIA GPU here; --emulate runs small graphs without one")
+    if found < wanted:
+        raise UnavailableError(f"this needs {wanted} GPUs, and the machine has {found}")
+
+
+def _has_driver() -> bool:
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
+def _check_emulated_size(graph: Graph) -> None:
+    size = max(graph.edges, graph.vertices)
+    if size > _TOO_LARGE_TO_EMULATE:
+        raise InputError(
+            f"this graph is too large to emulate: the limit is {_TOO_LARGE_TO_EMULATE:,} edges or vertices, "
+            f"and it has {size:,}. cpu-pivot gives the same result"
+        )
+    if graph.edges > _SLOW_TO_EMULATE:
+        logging.getLogger(__name__).warning(
+            f"Emulating a GPU on {graph.edges:,} edges may take minutes; cpu-pivot gives the same result."
+        )

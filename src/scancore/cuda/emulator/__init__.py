@@ -1,0 +1,1 @@
+"""Runs the kernels' Python source on the CPU, thread by thread, with real barriers and warp operations."""

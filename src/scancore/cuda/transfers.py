@@ -1,0 +1,70 @@
+"""Copies between host and device that run beside the kernels.
+
+The host side of a copy is the slow one: a core moves a fraction of what the bus carries, and less into
+fresh pages. So every copy is cut into chunks for a pool of threads.
+"""
+
+import mmap
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from time import perf_counter, sleep
+
+import numpy as np
+
+from scancore.cuda.device import COPY_BYTES, Device, DeviceArray, Mark
+
+Transfer = list[Future[None]]
+
+_SMALLEST_CHUNK = 1 << 20
+_POLL_SECONDS = 5e-5
+_COPY_POLL_SECONDS = 5e-4
+
+
+class Transfers:
+    def __init__(self, device: Device, threads: int) -> None:
+        self.copied_bytes = 0
+        self.waited_s = 0.0  # on copies, while the GPU had nothing to do
+        self._device, self._threads = device, threads
+        self._pool = ThreadPoolExecutor(threads, initializer=device.attach)
+
+    def upload(self, array: DeviceArray, host: np.ndarray) -> Transfer:
+        self.copied_bytes += host.nbytes
+        return self._in_chunks(host, lambda part: self._device.upload(array[part], host[part]))
+
+    def download(self, array: DeviceArray, host: np.ndarray) -> Transfer:
+        self.copied_bytes += host.nbytes
+        return self._in_chunks(host, lambda part: self._device.download(array[part], host[part]))
+
+    def fault_in(self, host: np.ndarray) -> Transfer:
+        """Write to each page of a fresh array, so that a later download need not wait for the system."""
+        return self._in_chunks(host, lambda part: host[part][:: mmap.PAGESIZE // host.itemsize].fill(0))
+
+    def wait_for(self, transfer: Transfer) -> None:
+        idle = self._device.mark()
+        idle_since, pending = perf_counter(), set(transfer)
+        while pending := wait(pending, _COPY_POLL_SECONDS).not_done:
+            self._check_cancelled()
+            if not idle():
+                idle_since = perf_counter()
+        self.waited_s += perf_counter() - idle_since
+        for chunk in transfer:
+            chunk.result()
+
+    def wait_until(self, reached: Mark) -> None:
+        """Wait for kernels. Polling, unlike the driver's own wait, can be given up on Ctrl-C."""
+        while not reached():
+            self._check_cancelled()
+            sleep(_POLL_SECONDS)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def _check_cancelled(self) -> None:
+        if self._device.cancelled.is_set():
+            raise CancelledError
+
+    def _in_chunks(self, host: np.ndarray, copy: Callable[[slice], None]) -> Transfer:
+        self._check_cancelled()
+        step = min(max(host.nbytes // self._threads, _SMALLEST_CHUNK), COPY_BYTES) // host.itemsize
+        starts = range(0, len(host), step)
+        return [self._pool.submit(copy, slice(start, min(start + step, len(host)))) for start in starts]
