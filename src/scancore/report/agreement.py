@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scancore.bench.record import EMULATED, OK, Record
+from scancore.bench.record import EMULATED, OK, UNTIMED, Record
 from scancore.datasets.catalogue import PUBLISHED, counts_are_exact
 from scancore.report.study import graph_key, grouped, setting
 from scancore.report.wording import listed
@@ -35,7 +35,7 @@ def check(records: Sequence[Record]) -> None:
 
 
 def compare(records: Sequence[Record]) -> list[Agreement]:
-    answered = [record for record in records if record.status in (OK, EMULATED)]
+    answered = [record for record in records if record.status in (OK, EMULATED, UNTIMED)]
     return [_judge(runs) for runs in grouped(answered, lambda r: (graph_key(r), setting(r))).values()]
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import geometric_mean
 from typing import NamedTuple
 
-from scancore.bench.record import EMULATED, OK, Record
+from scancore.bench.record import EMULATED, OK, UNTIMED, Record
 from scancore.datasets.published_timings import MACHINE
 from scancore.report import scaling
 from scancore.report.noise import direction
@@ -28,6 +28,7 @@ def findings(section: Section) -> list[Finding]:
             for dimension, noun in scaling.NOUNS.items()
         ),
         *_published(section),
+        Finding("Projected, not measured", _projection(section)),
         Finding("Not measured", _not_measured(section)),
     ]
     return [finding for finding in found if finding.text]
@@ -107,9 +108,30 @@ def _scaling(section: Section, dimension: str) -> str:
     dataset, best = max(gained, key=lambda pair: pair[1].speed_ups[-1])
     mean = geometric_mean(line.speed_ups[-1] for _, line in lines)
     return (
-        f"{step}, {len(gained)} of {counted(len(lines), 'case')} gained more than the noise. The speed-up was "
-        f"{times(mean)} as a geometric mean, and at best {times(best.speed_ups[-1])}, "
+        f"{step}, {len(gained)} of {counted(len(lines), 'case')} gained more than the noise. "
+        f"The speed-up was {times(mean)} as a geometric mean, and at best {times(best.speed_ups[-1])}, "
         f"{best.records[0].variant} on {dataset.name}."
+    )
+
+
+def _projection(section: Section) -> str:
+    projections = [
+        (max(gains.items()), record.variant)
+        for dataset in section.datasets
+        for record in scaling.projectable(dataset)
+        if (gains := scaling.projected_speed_ups(record, "dynamic"))
+    ]
+    if not projections:
+        return ""
+    gpus = max(count for (count, _), _ in projections)
+    means = {
+        variant: geometric_mean(speed_up for (_, speed_up), _ in own)
+        for variant, own in grouped(projections, lambda projection: projection[1]).items()
+    }
+    best = max(means, key=means.__getitem__)
+    return (
+        f"Task times on one card suggest a speed-up of up to {times(means[best])} on {gpus} GPUs with "
+        f"dynamic balance, for {best} (geometric mean over the datasets)."
     )
 
 
@@ -121,13 +143,11 @@ def _published(section: Section) -> list[Finding]:
         for order in ("original", "rev_deg")
     ]
     effects = [(c.dataset.name, c.rev_deg()) for c in compared]
-    untested = (
-        f"Not tested: {listed(c.caveat or 'too few cells have times' for c in compared)}." if compared else ""
-    )
+    untested = f"Not tested: {listed(c.why_untested for c in compared)}." if compared else ""
     ratios = [c.theirs[cell] / total(c.ours[cell]).median for c in compared for cell in c.shared]
     speed = ratios and (
-        f"The published variants ran {times(geometric_mean(ratios))} as fast here as on the study's {MACHINE} "
-        f"(geometric mean of {counted(len(ratios), 'cell')})."
+        f"The published variants ran {times(geometric_mean(ratios))} as fast here as on the study's "
+        f"{MACHINE}, as a geometric mean of {counted(len(ratios), 'cell')}."
     )
     return [
         Finding("Published ranking", _tally(rankings, "table") or untested),
@@ -146,7 +166,7 @@ def _tally(verdicts: list[tuple[str, Verdict | None]], noun: str) -> str:
 
 
 def _not_measured(section: Section) -> str:
-    statuses = Counter(record.status for record in section.records if record.status != OK)
+    statuses = Counter(record.status for record in section.records if record.status not in (OK, UNTIMED))
     sentences = []
     if not any(record.gpus and record.status == OK for record in section.records):
         sentences.append("No GPU time was measured on this machine.")

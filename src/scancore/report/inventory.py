@@ -25,7 +25,8 @@ def summary(study: list[Section]) -> str:
 
 def agreement_sentence(agreements: list[Agreement]) -> str:
     if faulty := [agreement for agreement in agreements if agreement.faults]:
-        return f"The answers disagree on {listed(a.records[0].dataset for a in faulty)}. Trust none of these times."
+        names = listed(agreement.records[0].dataset for agreement in faulty)
+        return f"The answers disagree on {names}. Trust none of these times."
     compared = [agreement for agreement in agreements if len(agreement.records) > 1]
     if not compared:
         return "No graph was answered twice, so there was nothing to compare."

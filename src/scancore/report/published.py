@@ -37,6 +37,10 @@ class Comparison:
     def shared(self) -> list[tuple[str, str]]:
         return [] if self.caveat else [cell for cell in self.theirs if cell in self.ours]
 
+    @property
+    def why_untested(self) -> str:
+        return self.caveat or "too few of the published variants were timed"
+
     def ranking(self, order: str) -> Verdict | None:
         """Judged on each pair of variants whose published times differ."""
         cells = sorted((cell for cell in self.shared if cell[0] == order), key=self.theirs.__getitem__)

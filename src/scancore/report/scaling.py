@@ -4,7 +4,7 @@ import statistics
 from dataclasses import dataclass
 
 from scancore.bench.record import Record
-from scancore.report.study import Dataset, grouped, timing, total
+from scancore.report.study import Dataset, Item, grouped, timing, total
 
 NOUNS = {"gpus": "GPU", "threads": "thread", "ranks": "rank"}
 
@@ -26,7 +26,7 @@ class Series:
 
 
 def series(dataset: Dataset, dimension: str) -> list[Series]:
-    """The series of one vertex order: rev_deg if it has any, as in the published study."""
+    """The series of one vertex order."""
     others = [field for field in ("order", "variant", *NOUNS) if field != dimension]
     found = []
     for records in grouped(dataset.timed, lambda r: tuple(getattr(r, field) for field in others)).values():
@@ -36,8 +36,14 @@ def series(dataset: Dataset, dimension: str) -> list[Series]:
             points = {getattr(record, dimension): record for record in single + line}
             if len(points) > 1:
                 found.append(Series(dimension, [points[count] for count in sorted(points)]))
-    by_order = grouped(found, lambda line: line.records[0].order)
-    return by_order.get("rev_deg") or next(iter(by_order.values()), [])
+    return _one_order(grouped(found, lambda line: line.records[0].order))
+
+
+def projectable(dataset: Dataset) -> list[Record]:
+    """Records of one order whose projection reaches past the GPU counts that were measured."""
+    measured = max((record.gpus for record in dataset.timed), default=0)
+    found = [r for r in dataset.comparable if max(projected_speed_ups(r, "static"), default=0) > measured]
+    return _one_order(grouped(found, lambda record: record.order))
 
 
 def imbalance(record: Record) -> float | None:
@@ -61,3 +67,8 @@ def projected_speed_ups(record: Record, balance: str) -> dict[int, float]:
     whole = total(record).median
     host = max(whole - compute.median, 0.0)
     return {1: 1.0} | {int(gpus): whole / (host + seconds) for gpus, seconds in projected.items()}
+
+
+def _one_order(by_order: dict[str, list[Item]]) -> list[Item]:
+    """rev_deg if it was run, as in the published study of scaling."""
+    return by_order.get("rev_deg") or next(iter(by_order.values()), [])

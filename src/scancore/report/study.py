@@ -128,4 +128,7 @@ def _datasets(records: list[Record]) -> list[Dataset]:
 
 def _newest(records: list[Record]) -> list[Record]:
     cells = grouped(records, lambda r: (r.order, r.variant, resources(r), r.balance)).values()
-    return [max(cell, key=lambda record: (record.status == OK, record.created)) for cell in cells]
+    return [
+        max(cell, key=lambda record: (record.status == OK, record.edges is not None, record.created))
+        for cell in cells
+    ]

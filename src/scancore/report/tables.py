@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from scancore.bench.record import EMULATED, TIME_COLUMNS, Record
+from scancore.bench.record import EMULATED, TIME_COLUMNS, UNTIMED, Record
 from scancore.datasets.published_timings import CITATION, MACHINE
 from scancore.report import noise
 from scancore.report.markup import Chapter, Table, latex, markdown
@@ -29,6 +29,7 @@ PUBLISHED_PREFACE = [
     f"Core-checking seconds. The published times were taken on one {MACHINE}, by {CITATION}. "
     "The machines differ, so a ratio compares machine and program together.",
 ]
+_STATUS_WORDS = {EMULATED: "emulated, not timed", UNTIMED: "reference answer, not timed"}
 _ABSENT = "\N{EN DASH}"
 _NONE_PUBLISHED = "No published dataset was run at the published eps and mu."
 
@@ -80,9 +81,7 @@ def _core_checking(dataset: Dataset, records: list[Record]) -> Table:
     ]
     for record in records:
         if not timing(record):
-            rows.append(
-                [dataset.label(record), "emulated, not timed" if record.status == EMULATED else record.status]
-            )
+            rows.append([dataset.label(record), _STATUS_WORDS.get(record.status, record.status)])
     title, headings = f"{dataset.name}, {records[0].order}", ["Variant", *HEADINGS]
     if not timed:
         return Table(title, headings, rows)
@@ -128,5 +127,5 @@ def _side_by_side(comparison: Comparison) -> Table:
     notes = [
         f"{claim}: {verdict.outcome} ({verdict.reason})." for claim, verdict in verdicts.items() if verdict
     ]
-    untested = f"The published ranking and effect of rev_deg were not tested: {comparison.caveat or 'too few cells have times'}."
+    untested = f"The published ranking and effect of rev_deg were not tested: {comparison.why_untested}."
     return Table(comparison.dataset.name, ["Variant", *headings], rows, notes=notes or [untested])

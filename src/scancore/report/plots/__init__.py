@@ -23,7 +23,8 @@ PLOTS = {
     "phases": Plot(
         bars.phases,
         "Where the time goes",
-        "Each phase's share of core checking. A kernel that mirrors or checks cores as it counts shows no phase for it.",
+        "Each phase's share of core checking. A kernel that mirrors or checks cores as it counts "
+        "shows no phase for it.",
         "No cell has measured phases.",
     ),
     "rev_deg": Plot(
@@ -35,8 +36,8 @@ PLOTS = {
     "gpu_scaling": Plot(
         curves.gpu_scaling,
         "Scaling over GPUs",
-        "Imbalance is the busiest GPU's time over the mean. Shaded panels are projections from task times on one card, "
-        "not measurements.",
+        "Imbalance is the busiest GPU's time over the mean. Shaded panels are projections "
+        "from task times on one card, not measurements.",
         "No GPU time was measured, so there is no speed-up to show or to project.",
     ),
     "cpu_scaling": Plot(
@@ -48,7 +49,7 @@ PLOTS = {
     "published": Plot(
         published.against_published,
         "Our times against the published ones",
-        "A point for each dataset, order and variant. Points below the line are faster here, on another machine.",
+        "A point for each dataset, order and variant. Below the line is faster here, on another machine.",
         "No published variant was timed on a published dataset.",
     ),
 }
@@ -69,10 +70,10 @@ def write_plots(records: Sequence[Record], folder: str | Path) -> None:
 def render(plot: Plot, study: list[Section], formats: Sequence[str]) -> list[bytes]:
     """The plot in each format, or nothing if the study has no data for it."""
     with styled():
-        figure = plot.draw(study, plot.title)
+        if (figure := plot.draw(study, plot.title)) is None:
+            return []
         images = []
-        for suffix in formats if figure else ():
-            assert figure
+        for suffix in formats:
             figure.savefig(buffer := io.BytesIO(), format=suffix, metadata=_WITHOUT_DATES[suffix])
             images.append(buffer.getvalue())
         return images

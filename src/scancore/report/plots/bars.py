@@ -87,19 +87,24 @@ def rev_deg(study: list[Section], title: str) -> Figure | None:
         return None
     originals = [[before for before, _ in panel.data] for panel in found]
     page, all_axes = _bar_sheet(title, found, originals, _EFFECTS.values())
-    widest = max(abs(math.log2(gain(*pair))) for panel in found for pair in panel.data)
-    step = math.ceil(max(widest, 1) / 2)
-    ticks = [tick * step for tick in range(-2, 3) if abs(tick * step) <= math.ceil(widest)]
     for axes, panel, records in zip(all_axes, found, originals, strict=True):
         rows = _name_rows(axes, records)
         for before, after in panel.data:
             length, y = math.log2(gain(before, after)), rows[before.variant]
             axes.barh(y, length, 0.7, color=_EFFECTS[direction(total(after), total(before))][1])
             _annotate(axes, times(gain(before, after)), max(length, 0), y)
-        axes.axvline(0, color=INK, linewidth=0.8)
-        axes.set_xticks(ticks, [f"{2**tick}" if tick >= 0 else f"1/{2**-tick}" for tick in ticks])
-        axes.set(xlim=(-1.1 * max(widest, 1), 1.45 * max(widest, 1)), xlabel="speed-up from rev_deg")
+        _ratio_axis(axes, max(abs(math.log2(gain(*pair))) for pair in panel.data))
     return page
+
+
+def _ratio_axis(axes: Axes, doublings: float) -> None:
+    """Logarithmic and centred on 1, so that a gain and an equal loss are equally long."""
+    doublings = max(doublings, 1)
+    step = math.ceil(doublings / 3)
+    ticks = range(-int(doublings / step) * step, int(doublings) + 1, step)
+    axes.axvline(0, color=INK, linewidth=0.8)
+    axes.set_xticks(ticks, [f"{2**tick}" if tick >= 0 else f"1/{2**-tick}" for tick in ticks])
+    axes.set(xlim=(-1.1 * doublings, 1.45 * doublings), xlabel="speed-up from rev_deg")
 
 
 def _with_phases(dataset: Dataset) -> list[Record]:
@@ -126,7 +131,7 @@ def _bar_sheet(
 ) -> tuple[Figure, list[Axes]]:
     names = [{record.variant for record in own} for own in records]
     left = 0.35 + 0.062 * max(len(name) for own in names for name in own)
-    layout = Layout(2 if len(found) in (2, 4) else 3, 2.5, max(row_inches * max(map(len, names)), 0.6), left)
+    layout = Layout(3, 2.5, max(row_inches * max(map(len, names)), 0.6), left)
     headings = [
         (panel.section.title, f"{panel.dataset.name}\n{panel.subject}{_conditions(own)}")
         for panel, own in zip(found, records, strict=True)

@@ -32,7 +32,7 @@ class Chart(NamedTuple):
 
 
 def gpu_scaling(study: list[Section], title: str) -> Figure | None:
-    return _draw(title, panels(study, lambda dataset: _measured(dataset, "gpus") or _projected(dataset)))
+    return _draw(title, panels(study, lambda dataset: _measured(dataset, "gpus") + _projected(dataset)))
 
 
 def cpu_scaling(study: list[Section], title: str) -> Figure | None:
@@ -81,8 +81,7 @@ def _measured(dataset: Dataset, dimension: str) -> list[Chart]:
 
 
 def _projected(dataset: Dataset) -> list[Chart]:
-    by_order = grouped((record for record in dataset.comparable if record.gpus), lambda record: record.order)
-    records = by_order.get("rev_deg") or next(iter(by_order.values()), [])
+    records = scaling.projectable(dataset)
     charts = []
     for balance in ("static", "dynamic"):
         gains = {record.variant: scaling.projected_speed_ups(record, balance) for record in records}
@@ -98,7 +97,7 @@ def _draw(title: str, found: list[Panel]) -> Figure | None:
         return None
     headings = [(panel.section.title, f"{panel.dataset.name}\n{chart.subject}") for panel, chart in charts]
     legend = _legend([curve for _, chart in charts for curve in chart.curves])
-    figure, all_axes = sheet(title, headings, Layout(2 if len(charts) <= 4 else 4, 2.6, 1.9, 0.7), legend)
+    figure, all_axes = sheet(title, headings, Layout(4, 2.6, 1.9, 0.7), legend)
     for axes, (_, chart) in zip(all_axes, charts, strict=True):
         _draw_chart(axes, chart)
     return figure

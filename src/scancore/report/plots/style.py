@@ -104,7 +104,8 @@ def sheet(
 ) -> tuple[Figure, list[Axes]]:
     """Axes for each (machine and setting, panel title). Each machine has rows and a heading of its own."""
     machines = list(dict.fromkeys(machine for machine, _ in headings))
-    columns = min(layout.columns, max(sum(m == machine for m, _ in headings) for machine in machines))
+    most = max(sum(m == machine for m, _ in headings) for machine in machines)
+    columns = 2 if most == 4 else min(layout.columns, most)
     width = max(columns * (layout.left + layout.width + 0.25) + 0.1, _LEAST_WIDTH)
     pitch = (width - 0.1) / columns
     legend_columns = max(int(width / (0.75 + 0.065 * max(map(len, legend), default=0))), 1)
