@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from scancore.bench import machine
-from scancore.bench.record import EMULATED, OK, TIME_COLUMNS, Record
+from scancore.bench.record import EMULATED, OK, TIME_COLUMNS, UNTIMED, Record
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import KernelRun, Options
 from scancore.kernel.registry import is_cuda
@@ -42,6 +42,7 @@ class Trial:
     seconds: dict[str, float]  # by time column
     passes: int = 1
     details: dict[str, Any] = field(default_factory=dict)
+    peak_memory: int | None = None  # where the work is done in other processes
 
     @classmethod
     def of(cls, graph: Graph, run: KernelRun, threads: int) -> "Trial":
@@ -59,16 +60,25 @@ class Trial:
         return cls(answer, seconds, run.passes, details)
 
 
-def measure(graph: Graph, record: Record, options: Options, repeats: int) -> Record:
+def measure(graph: Graph, record: Record, options: Options, repeats: int, projection: bool = True) -> Record:
     """Complete `record`, which names a kernel, eps and mu. An emulated kernel runs once and gives no time."""
     rule = CoreRule.parse(record.eps, record.mu)
-    gpus = []
-    if is_cuda(record.variant) and not options.emulate:
-        from scancore.cuda.device import gpu_names
-
-        gpus = gpu_names()[options.first_gpu :][: options.gpus]
     trial = partial(_kernel_trial, graph, record.variant, options, rule)
-    return measure_trials(graph, record, trial, 0 if options.emulate else repeats, gpus)
+    gpus = cards_in_use(record.variant, options)
+    record = measure_trials(graph, record, trial, 0 if options.emulate else repeats, gpus)
+    if projection and len(gpus) == 1 and options.balance == "static":
+        from scancore.cuda.projection import project
+
+        record.details["projected_compute_s"] = project(graph, record.variant, options, rule)
+    return record
+
+
+def cards_in_use(kernel: str, options: Options) -> list[str]:
+    if options.emulate or not is_cuda(kernel):
+        return []
+    from scancore.cuda.device import gpu_names
+
+    return gpu_names()[options.first_gpu :][: options.gpus]
 
 
 def measure_trials(
@@ -84,12 +94,12 @@ def measure_trials(
     return replace(
         machine.stamped(record, gpus),
         **vars(warm_up.answer),
-        status=OK if timed else EMULATED,
+        status=OK if timed else EMULATED if is_cuda(record.variant) else UNTIMED,
         vertices=graph.vertices,
         edges=graph.edges,
         passes=median.passes,
-        samples={c: [one.seconds[c] for one in timed] for c in TIME_COLUMNS if timed and c in median.seconds},
-        peak_memory_bytes=machine.peak_memory() if timed else None,
+        samples={column: [one.seconds[column] for one in timed] for column in TIME_COLUMNS if timed},
+        peak_memory_bytes=max((one.peak_memory or machine.peak_memory() for one in timed), default=None),
         details={key: value for key, value in median.details.items() if timed or not key.endswith("_s")},
         graph_notes=graph.notes,
     )

@@ -17,13 +17,17 @@ from scancore.bench.record import Record
 from scancore.support.parallel import thread_count
 
 _PACKAGES = ("numpy", "numba", "numba-cuda", "networkit", "suitesparse-graphblas", "mpi4py")
-_STATUS = Path("/proc/self/status")
 
 
 def stamped(record: Record, gpus: list[str]) -> Record:
     """The record, with this machine and this moment. `gpus` names the cards in use."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     return replace(record, hardware=hardware(gpus), versions=versions(), created=now)
+
+
+def marked(record: Record, status: str, message: str) -> Record:
+    """The record of a cell that has no time."""
+    return replace(stamped(record, []), status=status, message=message)
 
 
 def hardware(gpus: list[str]) -> dict[str, Any]:
@@ -46,10 +50,17 @@ def reset_peak_memory() -> None:
 
 
 def peak_memory() -> int:
-    """The most bytes that this process has had resident. Unlike ru_maxrss, VmHWM is not inherited."""
-    if _STATUS.exists() and (peak := re.search(r"VmHWM:\s*(\d+) kB", _STATUS.read_text())):
-        return int(peak[1]) * 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    """The most bytes that this process has had resident."""
+    unit = 1 if sys.platform == "darwin" else 1024
+    return high_water_mark(os.getpid()) or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+
+
+def high_water_mark(pid: int) -> int | None:
+    """A running Linux process's peak. Unlike ru_maxrss, it holds nothing inherited from the parent."""
+    with suppress(OSError):
+        if peak := re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text()):
+            return int(peak[1]) * 1024
+    return None
 
 
 def _cpu_name() -> str:

@@ -11,11 +11,13 @@ from scancore.support.files import atomic_output
 FORMAT_VERSION = 1
 OK = "ok"
 EMULATED = "emulated"
+UNTIMED = "untimed"  # the CPU answer that emulated runs are checked against
 TOO_FEW_GPUS = "too few GPUs"
 OUT_OF_MEMORY = "out of memory"
 KILLED = "killed"
 TIMED_OUT = "timed out"
-UNAVAILABLE = "unavailable"  # a library, a program or enough cores
+TOO_FEW_CORES = "too few cores"
+UNAVAILABLE = "unavailable"  # a library or a program
 TIME_COLUMNS = ("core_checking_s", "bin_search_s", "sim_cal_s", "compute_s", "without_transfer_s")
 
 

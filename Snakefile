@@ -1,0 +1,32 @@
+# All-edge common-neighbour counting and SCAN core checking, from graph files to a report.
+#
+#     download -> convert --+
+#                 generate -+-> reorder -> measure -> timings -> tables, plots, page
+#
+# Other targets: clusters, sweeps, network. The manual is docs/workflow.md.
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+configfile: Path(workflow.basedir) / "config.yaml"
+
+
+report: "workflow/report/workflow.rst"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/graphs.smk"
+include: "workflow/rules/measure.smk"
+include: "workflow/rules/report.smk"
+include: "workflow/rules/scan.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.timings.output,
+        rules.tables.output,
+        rules.plots.output,
+        rules.page.output,

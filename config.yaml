@@ -1,0 +1,54 @@
+# The default experiment. Your own file needs only the keys that it changes; docs/workflow.md has them all.
+#
+#   catalogue: {mine: {path: /data/g.txt}}
+#   datasets: [mine]
+
+# Name to source: a path, a url or a generator. The 18 published datasets are always there too.
+catalogue:
+  lfr_small: {generator: lfr, n: 100000, k: 40, clustering: 0.3, seed: 1}
+  ba_small: {generator: barabasi_albert, n: 250000, m: 16, seed: 1}
+  rmat_small: {generator: rmat, scale: 17, edge_factor: 16, seed: 1}
+  rmat_tiny: {generator: rmat, scale: 7, edge_factor: 8, seed: 1}
+
+datasets: [lfr_small, ba_small, rmat_small, rmat_tiny]
+emulated: [rmat_tiny] # on these, nothing is timed: the CUDA variants run in the emulator and must agree
+
+orders: [original, rev_deg]
+variants:
+  - cuda-bitmap-warp-per-vertex
+  - cuda-hybrid-kernels
+  - cuda-baseline-hybrid
+  - cuda-4-8
+  - cuda-2-16
+  - cuda-1-32
+  - cuda-pivot
+  - cpu-merge
+  - cpu-bitmap
+  - cpu-pivot
+  # Peers: networkit, graphblas, ppscan
+
+gpus: [1]
+balance: [static] # and dynamic
+threads: [all] # for CPU variants and peers; all is --cores
+ranks: [1] # MPI processes
+
+eps: 0.2
+mu: 5
+repeats: 3
+
+gpu_memory: null # such as 8G for each GPU; null takes what is free
+timeout_s: null # for each cell; null grows with the graph
+retry: false # true measures again every cell that has no time
+ppscan: null # the path of your ppSCAN executable
+records: [] # folders of other machines' records, to merge into the report
+
+sweep:
+  eps: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
+  mu: [2, 3, 5, 10]
+
+# For --profile profiles/slurm. null leaves the choice to the cluster.
+slurm:
+  account: null
+  partition: null
+  gpu_partition: null
+  mpi: pmi2 # srun's --mpi: pmi2 for MPICH and Intel MPI, pmix for Open MPI

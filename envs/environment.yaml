@@ -1,0 +1,13 @@
+# conda env create -f envs/environment.yaml && conda activate scancore
+# For GPUs, then: pip install -c envs/constraints.txt ".[cuda]"
+name: scancore
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11,<3.14
+  - pip
+  - mpich
+  - pip:
+      - --constraint constraints.txt
+      - ..[mpi,peers,slurm]

@@ -1,0 +1,157 @@
+"""The workflow's configuration, checked so that each mistake is named in one line."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, ValidationError
+
+from scancore.bench.peers import PEERS
+from scancore.datasets.catalogue import PUBLISHED, Entry
+from scancore.graph.generators.spec import check_spec
+from scancore.kernel.registry import KERNELS
+from scancore.kernel.rule import CoreRule
+from scancore.support.errors import InputError
+from scancore.support.memory import parse_size
+
+# Names become paths, shell words and table cells, so they hold nothing that those would interpret.
+DATASET_NAME = r"\w[\w.+-]{0,99}(?:/\w[\w.+-]{0,99}){0,3}"
+_SOURCES = ("path", "url", "generator")
+
+
+@dataclass(frozen=True)
+class Config:
+    """config.yaml, key for key; docs/workflow.md explains each."""
+
+    catalogue: dict[str, Entry]
+    datasets: list[str]
+    emulated: list[str]
+    orders: list[str]
+    variants: list[str]
+    gpus: list[int]
+    balance: list[str]
+    threads: list[int | str]
+    ranks: list[int]
+    eps: str
+    mu: int
+    repeats: int
+    gpu_memory: int | None
+    timeout_s: float | None
+    retry: bool
+    ppscan: str | None
+    records: list[str]
+    sweep: dict[str, list[Any]]
+    slurm: dict[str, str | None]
+
+
+def load(given: Mapping[str, Any], schema_file: Path) -> Config:
+    schema = yaml.safe_load(schema_file.read_bytes())
+    values = _as_meant(given, schema)
+    if error := next(Draft202012Validator(schema).iter_errors(values), None):
+        raise InputError(_explain(error))
+    own = {name: _checked_entry(name, entry) for name, entry in values["catalogue"].items()}
+    values["catalogue"] = PUBLISHED | own
+    _require_known("datasets", values["datasets"], values["catalogue"])
+    _require_known("emulated", values["emulated"], values["catalogue"])
+    _require_known("variants", values["variants"], [*KERNELS, *PEERS])
+    values["eps"] = _decimal(values["eps"])
+    values["sweep"]["eps"] = [_decimal(eps) for eps in values["sweep"]["eps"]]
+    values["gpu_memory"] = values["gpu_memory"] and parse_size(values["gpu_memory"])
+    values["ppscan"] = values["ppscan"] and str(Path(values["ppscan"]).expanduser().absolute())
+    values["records"] = [str(Path(folder).expanduser()) for folder in values["records"]]
+    config = Config(**values)
+    _require_files(config)
+    return config
+
+
+def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
+    """Undo what YAML and `--config` do to values: 2024 as a name, "2" as a count, one item for a list."""
+    types = schema.get("type", [])
+    if "object" in types and isinstance(value, Mapping):
+        known, others = schema.get("properties", {}), schema.get("additionalProperties") or {}
+        return {str(key): _as_meant(item, known.get(key, others)) for key, item in value.items()}
+    if "array" in types and value is not None:
+        items = [_as_meant(item, schema["items"]) for item in (value if isinstance(value, list) else [value])]
+        return [item for index, item in enumerate(items) if item not in items[:index]]
+    if isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)?([eE]\d+)?", value):
+        if "integer" in types and float(value).is_integer():
+            return int(Decimal(value))
+        if "number" in types and "string" not in types:
+            return float(value)
+    if isinstance(value, str) and "boolean" in types:
+        return {"true": True, "false": False}.get(value.lower(), value)
+    if isinstance(value, float) and "integer" in types and value.is_integer():
+        return int(value)
+    if type(value) is int and "string" in types and "integer" not in types:
+        return str(value)
+    return value
+
+
+def _explain(error: ValidationError) -> str:
+    place = ".".join(step for step in error.absolute_path if isinstance(step, str))
+    if error.validator == "additionalProperties":
+        known = error.schema["properties"]
+        key = next(key for key in error.instance if key not in known)
+        problem = f"unknown key {key!r}; {_advice(key, known)}"
+    elif error.validator == "enum":
+        problem = f"{error.instance!r} is unknown; {_advice(str(error.instance), error.schema['enum'])}"
+    elif error.validator == "required":
+        problem = error.message
+    else:
+        problem = f"expected {error.schema['description']}, not {error.instance!r}"
+    return f"{place}: {problem}" if place else problem
+
+
+def _advice(wrong: str, choices: Iterable[str]) -> str:
+    close = get_close_matches(wrong.lower(), list(choices), 1)
+    return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
+
+
+def _require_known(key: str, names: list[str], known: Iterable[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(f"{key}: {name!r} is unknown; {_advice(name, known)}")
+
+
+def _checked_entry(name: str, entry: dict[str, Any]) -> Entry:
+    if not re.fullmatch(DATASET_NAME, name):
+        raise InputError(f"catalogue: {name!r} cannot name a dataset; use up to 100 letters, digits and _.+-")
+    if sum(source in entry for source in _SOURCES) != 1:
+        raise InputError(f"catalogue.{name}: give exactly one of {', '.join(_SOURCES)}")
+    if "generator" in entry:
+        try:
+            check_spec(entry)
+        except InputError as error:
+            raise InputError(f"catalogue.{name}: {error}") from None
+    if isinstance(entry.get("columns"), list):
+        entry["columns"] = ",".join(map(str, entry["columns"]))
+    if "path" in entry:
+        entry["path"] = str(Path(entry["path"]).expanduser())
+    return entry
+
+
+def _decimal(eps: float | str) -> str:
+    """One spelling for each value, since it goes into file names and records."""
+    CoreRule.parse(eps, 1)
+    written = f"{Decimal(str(eps)):f}"
+    return written.rstrip("0").rstrip(".") if "." in written else written
+
+
+def _require_files(config: Config) -> None:
+    for name in config.datasets:
+        if (path := config.catalogue[name].get("path")) and not Path(path).exists():
+            raise InputError(f"catalogue.{name}.path: there is no file {Path(path).absolute()}")
+    for folder in config.records:
+        if not Path(folder).is_dir():
+            raise InputError(f"records: there is no folder {Path(folder).absolute()}")
+    if "ppscan" in config.variants:
+        if not config.ppscan:
+            raise InputError("variants: ppscan needs the key ppscan, with the path of your ppSCAN executable")
+        if not (Path(config.ppscan).is_file() and os.access(config.ppscan, os.X_OK)):
+            raise InputError(f"ppscan: {config.ppscan} is not an executable file")

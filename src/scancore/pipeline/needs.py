@@ -1,0 +1,157 @@
+"""Each job's cores, memory, disk and time, estimated from its dataset's size and cut to what exists."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scancore.bench.machine import hardware
+from scancore.bench.peers import PEERS
+from scancore.datasets.catalogue import estimate_size
+from scancore.pipeline import slurm
+from scancore.pipeline.cells import ALL_CORES, STORE, Cell
+from scancore.pipeline.config import Config
+
+Wildcards = Any
+
+ATTEMPTS = 3  # as profiles/slurm retries twice
+MARGIN_MINUTES = 2  # between a cell's own time-out and the scheduler's, to write its record
+
+_EVERY_CORE = 1 << 16  # Snakemake cuts it to --cores, so the job runs alone
+_SHARED_NODE_CORES = 16
+_BASE_MB, _BASE_MINUTES = 1100, 10
+_TEXT_BYTES_PER_EDGE = 18
+# Peak memory in CSRs. NetworKit holds ids as 64-bit numbers in a vector for each vertex.
+_BUILDING, _COUNTING, _NETWORKIT, _PEER = 1.5, 3, 8, 16
+# A tenth of the usual speeds or less, so that only a hopeless job is cut off.
+_SLOWEST_EDGES_PER_S = {"download": 1e5, "build": 3e5, "lfr": 2e4, "count": 2e5}
+
+
+@dataclass(frozen=True)
+class Need:
+    mem_mb: float
+    disk_mb: float
+    minutes: float
+    threads: int | None = None  # for each rank; None takes what there is
+    gpus: int = 0  # for each rank
+    ranks: int = 1
+    timed: bool = False
+
+
+Estimate = Callable[[Wildcards], Need]
+
+
+class Needs:
+    def __init__(self, config: Config, on_slurm: Callable[[], bool]) -> None:
+        """`on_slurm` is asked late, because Snakemake chooses its executor after parsing."""
+        self._config, self._on_slurm = config, on_slurm
+
+    def download(self, wildcards: Wildcards) -> Need:
+        edges, _ = self._size(wildcards.dataset)
+        return Need(_BASE_MB, _text_mb(edges), _minutes(edges, "download"), threads=1)
+
+    def build(self, wildcards: Wildcards) -> Need:
+        """Converting or reordering; either may spill a second copy to disk."""
+        edges, csr_mb = self._size(wildcards.dataset)
+        return Need(_BASE_MB + _BUILDING * csr_mb, 3 * csr_mb, _minutes(edges, "build"))
+
+    def generate(self, wildcards: Wildcards) -> Need:
+        if self._config.catalogue[wildcards.dataset]["generator"] != "lfr":
+            return self.build(wildcards)
+        edges, csr_mb = self._size(wildcards.dataset)
+        mem_mb = _BASE_MB + _NETWORKIT * csr_mb
+        # It works on one core. Holding cores in step with its memory keeps too many from running at once.
+        machine = hardware([])
+        share = math.ceil(machine["cores"] * mem_mb * 2**20 / machine["memory_bytes"])
+        return Need(mem_mb, 2 * csr_mb, _minutes(edges, "lfr"), threads=1 if self._on_slurm() else share)
+
+    def scan(self, wildcards: Wildcards) -> Need:
+        edges, csr_mb = self._size(wildcards.dataset)
+        return Need(_BASE_MB + _COUNTING * csr_mb, csr_mb, _minutes(edges, "count"))
+
+    def measure(self, wildcards: Wildcards) -> Need:
+        cell = Cell.of(wildcards)
+        edges, csr_mb = self._size(cell.dataset)
+        limit_s = self._config.timeout_s
+        minutes = limit_s / 60 if limit_s else _minutes(edges * (self._config.repeats + 1), "count")
+        return Need(
+            mem_mb=_BASE_MB + (_PEER if cell.variant in PEERS else _COUNTING) * csr_mb,
+            disk_mb=2 * csr_mb if cell.variant == "ppscan" else 1,
+            minutes=minutes + MARGIN_MINUTES,
+            threads=None if cell.threads == ALL_CORES else int(cell.threads),
+            gpus=cell.gpus,
+            ranks=cell.ranks,
+            timed=True,
+        )
+
+    def threads(self, estimate: Estimate) -> Callable[[Wildcards], int]:
+        """A rule's `threads:`."""
+        return lambda wildcards: self.request(estimate(wildcards))["threads"]
+
+    def resources(self, estimate: Estimate, timed: bool = False, gpu: bool = False) -> dict[str, Any]:
+        """A rule's `resources:`. Left unset, account and partition can come from --default-resources."""
+        site, keys = self._config.slurm, ["mem_mb", "disk_mb", "runtime"]
+        keys += ["attempts_left", "slurm_extra", "mpi", "tasks", "nodes"] if timed else []
+        keys += ["gpu", "tasks_per_gpu"] if gpu else []
+        keys += ["slurm_partition"] if gpu or site["partition"] else []
+
+        def resource(key: str) -> Callable[[Wildcards, int], Any]:
+            return lambda wildcards, attempt: self.request(estimate(wildcards), attempt).get(key)
+
+        account = {"slurm_account": site["account"]} if site["account"] else {}
+        return {key: resource(key) for key in keys} | account
+
+    def fixed(self, mem_mb: int, minutes: int) -> dict[str, Any]:
+        """The `resources:` of a rule whose size depends on no dataset."""
+        return self.resources(lambda _: Need(mem_mb, 1, minutes, threads=1))
+
+    def request(self, need: Need, attempt: int = 1) -> dict[str, Any]:
+        """What to ask for. Each further attempt doubles the memory."""
+        asked = {
+            "mem_mb": math.ceil(need.mem_mb) << (attempt - 1),
+            "disk_mb": math.ceil(need.disk_mb),
+            "runtime": math.ceil(need.minutes),
+            "gpu": need.gpus * need.ranks,
+        }
+        if self._on_slurm():
+            return asked | self._from_slurm(need, asked) | {"attempts_left": max(ATTEMPTS - attempt, 0)}
+        threads = _EVERY_CORE if need.timed else need.threads or _EVERY_CORE
+        return asked | {"threads": threads, "attempts_left": 0, "slurm_partition": "none"}
+
+    def _from_slurm(self, need: Need, asked: dict[str, int]) -> dict[str, Any]:
+        """Ranks go to different nodes as far as there are nodes."""
+        partition = slurm.partition_for(slurm.all_nodes(), self._config.slurm, need.gpus > 0)
+        nodes = slurm.candidates(slurm.all_nodes(), partition, need.gpus)
+        spread = min(need.ranks, len(nodes))
+        crowd = math.ceil(need.ranks / spread)
+        cores = max(min(node.cpus for node in nodes) // crowd, 1)
+        gpus = min(need.gpus, min(node.gpus for node in nodes) // crowd) * need.ranks
+        request = {
+            "slurm_partition": partition,
+            "threads": min(cores, need.threads or (cores if need.timed else _SHARED_NODE_CORES)),
+            "mem_mb": min(asked["mem_mb"] * crowd, max(node.mem_mb for node in nodes)),
+            "runtime": min(asked["runtime"], *(node.minutes for node in nodes)),
+            "gpu": gpus or None,
+            "slurm_extra": "--exclusive",
+            "nodes": spread,
+        }
+        if need.ranks > 1:
+            request |= {"mpi": "srun", "tasks": need.ranks, "tasks_per_gpu": 1 if gpus else None}
+        return request
+
+    def _size(self, dataset: str) -> tuple[int, float]:
+        """Edges, and megabytes of the CSR: from the store once it exists, else from the catalogue."""
+        vertices, edges = estimate_size(self._config.catalogue[dataset])
+        store = Path(STORE.format(dataset=dataset, order="original"))
+        if store.exists() and not self._config.catalogue[dataset].keys() & {"generator", "edges"}:
+            vertices, edges = 0, store.stat().st_size // 8
+        return edges, 8 * (vertices + edges) / 2**20
+
+
+def _minutes(edges: int, work: str) -> float:
+    return _BASE_MINUTES + edges / _SLOWEST_EDGES_PER_S[work] / 60
+
+
+def _text_mb(edges: int) -> float:
+    return edges * _TEXT_BYTES_PER_EDGE / 2**20

@@ -1,0 +1,25 @@
+from scancore.pipeline.cells import CELL, DOWNLOAD, EMULATED_RECORD, RECORD, STORE
+from scancore.pipeline.claim import claim_directory
+from scancore.pipeline.config import DATASET_NAME
+from scancore.pipeline.errors import one_line_errors
+from scancore.pipeline.experiment import Experiment
+from scancore.report import names
+
+experiment = Experiment(workflow, config)
+needs = experiment.needs
+
+ENVIRONMENT = "scancore"  # made from envs/environment.yaml, and used only under --sdm conda
+
+
+wildcard_constraints:
+    dataset=DATASET_NAME,
+    order="original|rev_deg|random",
+    gpus=r"\d+",
+    balance="static|dynamic",
+    threads=r"all|[1-9]\d*",
+    ranks=r"[1-9]\d*",
+
+
+onstart:
+    with one_line_errors():
+        claim_directory()

@@ -1,0 +1,83 @@
+# From a catalogue entry to one store for each vertex order.
+
+ORIGINAL = STORE.replace("{order}", "original")
+
+
+rule download:
+    output:
+        DOWNLOAD,
+    log:
+        "results/logs/download/{dataset}/{file}.log",
+    wildcard_constraints:
+        dataset=experiment.names("url"),
+        file=r"[\w.-]+",
+    localrule: True  # compute nodes often have no internet
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs.resources(needs.download),
+    params:
+        source=experiment.download,
+    shell:
+        "python3 -Pm scancore.pipeline download {output:q} {params.source:q} > {log:q}"
+
+
+rule convert:
+    input:
+        experiment.source_files,
+    output:
+        ORIGINAL,
+    log:
+        "results/logs/convert/{dataset}.log",
+    wildcard_constraints:
+        dataset=experiment.names("path", "url"),
+    conda:
+        ENVIRONMENT
+    threads: needs.threads(needs.build)
+    resources:
+        **needs.resources(needs.build),
+    params:
+        entry=experiment.entry,
+        fingerprint=experiment.source_fingerprint,
+        file=lambda wildcards, input: input[0],
+    shell:
+        "python3 -Pm scancore.pipeline prepare {params.entry:q} {output:q} --file={params.file:q}"
+        " --threads {threads} 2>&1 | tee {log:q}"
+
+
+rule generate:
+    output:
+        ORIGINAL,
+    log:
+        "results/logs/generate/{dataset}.log",
+    wildcard_constraints:
+        dataset=experiment.names("generator"),
+    conda:
+        ENVIRONMENT
+    threads: needs.threads(needs.generate)
+    resources:
+        **needs.resources(needs.generate),
+    params:
+        entry=experiment.entry,
+    shell:
+        "python3 -Pm scancore.pipeline prepare {params.entry:q} {output:q}"
+        " --threads {threads} 2>&1 | tee {log:q}"
+
+
+rule reorder:
+    input:
+        experiment.store("original"),
+    output:
+        STORE,
+    log:
+        "results/logs/reorder/{dataset}/{order}.log",
+    wildcard_constraints:
+        order="rev_deg|random",
+    conda:
+        ENVIRONMENT
+    threads: needs.threads(needs.build)
+    resources:
+        **needs.resources(needs.build),
+    shell:
+        "python3 -Pm scancore.pipeline reorder {input:q} {wildcards.order} {output:q}"
+        " --threads {threads} 2>&1 | tee {log:q}"
