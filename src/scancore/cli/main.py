@@ -1,6 +1,8 @@
 """The table of commands, and the one place where an error becomes a message."""
 
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 
 import typer
 
@@ -18,6 +20,16 @@ app = typer.Typer(
 @app.callback()
 def _root() -> None:
     pass
+
+
+for _name in ("info", "count", "cluster", "sweep", "convert", "run", "gpu_check", "network"):
+    if find_spec(f"scancore.cli.{_name}"):
+        _module = import_module(f"scancore.cli.{_name}")
+        if _name == "network":
+            app.add_typer(_module.app, name=_name)
+        else:
+            _passes_on = {"allow_extra_args": True, "ignore_unknown_options": True} if _name == "run" else {}
+            app.command(context_settings=_passes_on)(getattr(_module, _name))
 
 
 def main() -> None:

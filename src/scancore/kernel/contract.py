@@ -24,6 +24,23 @@ BALANCES = ("static", "dynamic")
 NOT_OWNED = -1
 
 
+class Node:
+    """The processes on one machine, which may build a table together and hold one copy of it.
+
+    This is a process on its own; the MPI layer overrides it with shared memory.
+    """
+
+    index = 0
+    size = 1
+
+    def zeros(self, length: int, dtype: type) -> np.ndarray:
+        """An array that every process of the node sees. All call this together."""
+        return np.zeros(length, dtype)
+
+    def barrier(self) -> None:
+        """Wait until what the others wrote so far can be read."""
+
+
 @dataclass(frozen=True)
 class Options:
     threads: int = 1
@@ -33,6 +50,7 @@ class Options:
     emulate: bool = False
     first_gpu: int = 0
     rows: tuple[int, int] | None = None  # (first, last), the latter excluded
+    node: Node = field(default_factory=Node)
 
     def __post_init__(self) -> None:
         if self.gpus < 1:

@@ -3,15 +3,18 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic
 
 _INT32, _INT128 = ir.IntType(32), ir.IntType(128)
 
 
 def element_pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
-    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+    if not isinstance(array_type, types.CPointer):
+        array = context.make_array(array_type)(context, builder, array).data
+    return builder.gep(array, [index])
 
 
 @intrinsic
@@ -69,3 +72,31 @@ def product_at_least(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
         return builder.icmp_unsigned(">=", builder.mul(*wide[:2]), builder.mul(*wide[2:]))
 
     return types.boolean(*[types.uint64] * 4), generate
+
+
+@intrinsic
+def unchecked(_: Any, array: Any) -> Any:
+    """The array as a bare pointer: indexing it skips the test for negative indices.
+
+    Under NUMBA_BOUNDSCHECK=1 it stays an array, so that tests catch a stray index.
+    """
+    if config.BOUNDSCHECK:
+        return array(array), lambda context, builder, _signature, values: impl_ret_borrowed(
+            context, builder, array, values[0]
+        )
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return context.make_array(array)(context, builder, values[0]).data
+
+    return types.CPointer(array.dtype)(array), generate
+
+
+@intrinsic
+def compare_and_swap(_: Any, array: Any, index: Any, expected: Any, value: Any) -> Any:
+    """Set array[index] to `value` if it still holds `expected`, and say whether it did."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        address = element_pointer(context, builder, array, values[0], values[1])
+        return builder.extract_value(builder.cmpxchg(address, values[2], values[3], "monotonic"), 1)
+
+    return types.boolean(array, types.int64, array.dtype, array.dtype), generate

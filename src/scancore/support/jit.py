@@ -27,7 +27,8 @@ class _ImportAwareCache(FunctionCache):
     """numba watches only a function's own file, so an edited helper would leave stale code behind."""
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return super()._index_key(signature, codegen), _source_stamps(self._py_func.__module__)
+        stamps = _source_stamps(self._py_func.__module__)
+        return super()._index_key(signature, codegen), numba.config.BOUNDSCHECK, stamps
 
 
 @cache

@@ -12,6 +12,7 @@ import numpy as np
 from scancore.support.errors import InputError
 from scancore.support.progress import progress
 
+Rows = tuple[int, int]  # first and last, the latter excluded
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
@@ -58,12 +59,13 @@ def run_pieces(
     return [results[index] for index in range(len(results))]
 
 
-def row_ranges(offsets: np.ndarray, threads: int) -> list[tuple[int, int]]:
-    """Cut the rows of a CSR into ranges (first, last) of about equal numbers of entries."""
-    start, end = int(offsets[0]), int(offsets[-1])
+def row_ranges(offsets: np.ndarray, threads: int, rows: Rows | None = None) -> list[Rows]:
+    """Cut `rows`, or all the rows of a CSR, into ranges of about equal numbers of entries."""
+    first, last = rows or (0, len(offsets) - 1)
+    start, end = int(offsets[first]), int(offsets[last])
     size = min(max((end - start) // (threads * _PIECES_PER_THREAD), _SMALLEST_PIECE), _LARGEST_PIECE)
     cuts = np.searchsorted(offsets, np.arange(start + size, end, size))
-    return list(pairwise(sorted({0, *cuts.tolist(), len(offsets) - 1})))
+    return list(pairwise(sorted({first, *cuts.tolist(), last})))
 
 
 def over_rows(
