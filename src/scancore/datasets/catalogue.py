@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import yaml
 
@@ -28,7 +29,8 @@ def download_urls(entry: Entry) -> list[str]:
         return []
     url = entry["url"]
     if entry.get("format") == "bvgraph":
-        return [url, ".properties".join(url.rsplit(".graph", 1))]
+        parts = urlsplit(url)
+        return [url, parts._replace(path=parts.path.removesuffix(".graph") + ".properties").geturl()]
     return [url]
 
 

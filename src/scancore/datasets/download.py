@@ -10,6 +10,7 @@ import re
 import shutil
 import sys
 import time
+from http.client import IncompleteRead
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,10 @@ from scancore.support.memory import format_size
 from scancore.support.progress import progress
 
 _TIMEOUT_S = (15, 60)  # to connect, and between two reads
-_BLOCK = 1 << 20
+_BLOCK, _OPENING = 1 << 20, 512
 _PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504}
 _WEB_PAGE = re.compile(
-    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|!--|html|head|body)", re.IGNORECASE
+    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|!--|html|head|body|meta|script)", re.IGNORECASE
 )
 
 
@@ -69,8 +70,9 @@ class _Part:
         version = [response.headers.get(name) for name in ("ETag", "Last-Modified")]
         return {"version": 1, "url": self.url, "length": length, "validators": version}
 
-    def begin(self, origin: dict[str, Any]) -> None:
-        self.path.write_bytes(b"")
+    def begin(self, opening: bytes, origin: dict[str, Any]) -> None:
+        self.discard()
+        self.path.write_bytes(opening)
         self._origin_path.write_text(json.dumps(origin))
 
     def belongs_to(self, origin: dict[str, Any]) -> bool:
@@ -109,14 +111,18 @@ def _cause(fault: BaseException) -> str:
     """The innermost reason; the layers around it only repeat the address."""
     while inner := fault.__cause__ or fault.__context__:
         fault = inner
+    if isinstance(fault, IncompleteRead):
+        return "the connection was cut"
     return getattr(fault, "strerror", None) or str(fault)
 
 
 def _fetch_rest(part: _Part) -> None:
     # Ranges count the bytes as sent, so those must be the file's own.
-    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={part.size}-"} if part.size else {})
+    headers = {"Accept-Encoding": "identity"}
+    if part.size:  # from its last byte, so that the range exists even if the part is whole
+        headers["Range"] = f"bytes={part.size - 1}-"
     with requests.get(part.url, headers=headers, stream=True, timeout=_TIMEOUT_S) as response:
-        length = _position(part, response)
+        length = _start(part, response) if response.status_code == 200 else _resume(part, response)
         if length is not None and length - part.size > (free := shutil.disk_usage(part.path).free):
             needed = format_size(length - part.size)
             raise DownloadError(f"{part.url} needs {needed} of disk, and {format_size(free)} is free")
@@ -128,35 +134,38 @@ def _fetch_rest(part: _Part) -> None:
         raise _Interrupted(f"got {part.size:,} of {length:,} bytes")
 
 
-def _position(part: _Part, response: requests.Response) -> int | None:
+def _start(part: _Part, response: requests.Response) -> int | None:
+    """Begin the part anew, unless a login or error page has taken the file's place. Return the length."""
+    opening = response.raw.read(_OPENING)
+    if _WEB_PAGE.match(opening):
+        raise DownloadError(f"{part.url} is a web page, not a graph; use the address of the file itself")
+    stated = response.headers.get("Content-Length", "")
+    length = int(stated) if stated.isdecimal() else None
+    part.begin(opening, part.origin(response, length))
+    return length
+
+
+def _resume(part: _Part, response: requests.Response) -> int:
     """Make the part end where the response's body begins, and return the length of the whole file."""
-    answer = f"the server answered {response.status_code} {response.reason}"
-    if response.status_code == 200:
-        stated = response.headers.get("Content-Length", "")
-        length = int(stated) if stated.isdecimal() else None
-        part.begin(part.origin(response, length))
-        return length
-    if response.status_code in (206, 416):
-        span = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", response.headers.get("Content-Range", ""))
-        if span and int(span[1]) == part.size and part.belongs_to(part.origin(response, int(span[2]))):
-            return int(span[2])
+    if response.status_code not in (206, 416):
+        answer = f"the server answered {response.status_code} {response.reason}"
+        if response.status_code in _PASSING_STATUSES:
+            raise _Interrupted(answer)
+        raise DownloadError(f"cannot download {part.url}: {answer}")
+    span = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", response.headers.get("Content-Range", ""))
+    if not (span and int(span[1]) < part.size and part.belongs_to(part.origin(response, int(span[2])))):
         part.discard()
         raise _Interrupted("the part fetched earlier does not fit the file on the server")
-    if response.status_code in _PASSING_STATUSES:
-        raise _Interrupted(answer)
-    raise DownloadError(f"cannot download {part.url}: {answer}")
+    os.truncate(part.path, int(span[1]))
+    return int(span[2])
 
 
 def _verify(part: _Part, record: Path, expected: str | None) -> str:
     with part.path.open("rb") as file:
-        is_web_page = _WEB_PAGE.match(file.read(1024))
-        file.seek(0)
         checksum = hashlib.file_digest(file, "sha256").hexdigest()
     heading = f"# {part.url}\n"
     earlier = record.read_text("utf-8") if record.exists() else ""
-    if is_web_page:
-        problem = "is a web page, not a graph; use the address of the file itself"
-    elif expected and checksum != expected.lower():
+    if expected and checksum != expected.lower():
         problem = f"has the SHA-256 checksum {checksum}, not {expected}"
     elif not expected and earlier.startswith(heading) and checksum not in earlier:
         problem = f"no longer has the checksum of its first download; delete {record} to accept it"

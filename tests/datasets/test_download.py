@@ -1,0 +1,180 @@
+import gzip
+import hashlib
+import socket
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import pytest
+
+from scancore.datasets import download as downloading
+from scancore.datasets.download import DownloadError, download
+from scancore.support.errors import InputError
+from tests.support.server import serving
+
+CONTENT = "".join(f"{vertex} {vertex + 1}\n" for vertex in range(10_000)).encode()
+CHECKSUM = hashlib.sha256(CONTENT).hexdigest()
+PAGE = b"\n<!DOCTYPE html><html><body>Please log in</body></html>"
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(downloading, "time", SimpleNamespace(sleep=(asked := []).append))
+    return asked
+
+
+@pytest.fixture
+def server():
+    with serving(CONTENT) as running:
+        yield running
+
+
+@pytest.fixture
+def target(tmp_path):
+    return tmp_path / "new folder" / "graph.txt"
+
+
+def files_beside(target):
+    return sorted(path.name for path in target.parent.iterdir())
+
+
+def leave_a_part(server, target, size=30_000):
+    server.faults = [{"cut": size}, {"status": 404}]
+    with pytest.raises(DownloadError):
+        download(server.url, target)
+    assert files_beside(target) == ["graph.txt.part", "graph.txt.part.json"]
+    server.ranges.clear()
+
+
+@pytest.mark.parametrize(
+    "faults",
+    [
+        [],
+        [{"cut": 0}, {"cut": 100}, {"cut": 9000}],
+        [{"cut": 5000}] * 15,
+        [{"cut": 5000}, {"ranges": False, "cut": 2000}, {"ranges": False}],
+        [{"status": 302, "headers": {"Location": "/moved"}}, {"cut": 5000}] * 2,
+        [{"status": 503}, {"status": 429}, {"cut": 5000}, {"status": 500}],
+        [{"chunked": True, "cut": 5000}, {"chunked": True}, {"chunked": True}],
+        [{"body": CONTENT[::-1], "cut": 5000}],
+        [{"body": CONTENT * 2, "cut": len(CONTENT) + 9}],
+        [{"cut": 5000, "stall": True}],
+    ],
+    ids="sound cut many-cuts no-ranges redirect busy chunked changed shrunk stalled".split(),
+)
+def test_the_whole_file_arrives_and_its_checksum_is_recorded(server, target, faults, monkeypatch):
+    monkeypatch.setattr(downloading, "_TIMEOUT_S", (15, 1 if faults and "stall" in faults[0] else 60))
+    server.faults = list(faults)
+    assert download(server.url, target) == CHECKSUM
+    assert target.read_bytes() == CONTENT
+    assert not server.faults
+    assert files_beside(target) == ["graph.txt", "graph.txt.sha256"]
+    assert f"{CHECKSUM}  graph.txt\n" in target.with_name("graph.txt.sha256").read_text()
+
+
+def test_a_later_run_fetches_only_the_rest(server, target):
+    leave_a_part(server, target)
+    assert download(server.url, target, CHECKSUM.upper()) == CHECKSUM
+    assert server.ranges == ["bytes=29999-"]
+
+
+def test_a_part_that_is_already_whole_is_not_fetched_again(server, target):
+    leave_a_part(server, target)
+    target.with_name("graph.txt.part").write_bytes(CONTENT)
+    assert download(server.url, target) == CHECKSUM
+    assert server.ranges == [f"bytes={len(CONTENT) - 1}-"]
+
+
+def test_a_part_of_unknown_origin_is_not_trusted(server, target):
+    target.parent.mkdir()
+    target.with_name("graph.txt.part").write_bytes(b"something else")
+    assert download(server.url, target) == CHECKSUM
+
+
+def test_a_compressed_file_stays_as_it_was_sent(server, target):
+    packed = gzip.compress(CONTENT)
+    server.faults = [{"body": packed, "headers": {"Content-Encoding": "gzip"}}]
+    download(server.url, target)
+    assert target.read_bytes() == packed
+
+
+def test_the_waits_double_and_the_attempts_end(server, target, waits):
+    server.faults = [{"status": 503}] * 9
+    with pytest.raises(DownloadError, match=r"503 Service Unavailable \(5 attempts\)"):
+        download(server.url, target)
+    assert waits == [1, 2, 4, 8]
+
+
+def test_a_server_that_always_cuts_and_never_resumes_is_given_up(server, target):
+    server.faults = [{"cut": 5000, "ranges": False}] * 9
+    with pytest.raises(DownloadError, match="the connection was cut"):
+        download(server.url, target)
+    assert not target.exists()
+
+
+def test_a_refused_connection_is_named(target):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(DownloadError, match="Connection refused"):
+            download(f"http://127.0.0.1:{deaf.getsockname()[1]}/graph.txt", target)
+
+
+@pytest.mark.parametrize(
+    ("faults", "cause"),
+    [
+        ([{"status": 404, "body": PAGE}], "404 Not Found"),
+        ([{"body": PAGE}], "a web page, not a graph"),
+        ([{"status": 302, "headers": {"Location": "/again"}}] * 40, "redirects"),
+        ([{"body": CONTENT + b"1 2\n"}], f"not {CHECKSUM}"),
+    ],
+)
+def test_a_lasting_fault_is_named_at_once_and_leaves_nothing(server, target, waits, faults, cause):
+    server.faults = faults
+    with pytest.raises(DownloadError, match=cause) as refusal:
+        download(server.url, target, CHECKSUM)
+    assert server.url in str(refusal.value)
+    assert (waits, files_beside(target)) == ([], [])
+
+
+def test_a_login_page_does_not_cost_the_part_fetched_so_far(server, target):
+    leave_a_part(server, target)
+    server.faults = [{"body": PAGE, "ranges": False}]
+    with pytest.raises(DownloadError, match="web page"):
+        download(server.url, target)
+    assert target.with_name("graph.txt.part").read_bytes() == CONTENT[:30_000]
+
+
+def test_a_file_that_changed_since_its_first_download_is_refused(server, target):
+    download(server.url, target)
+    server.content += b"1 2\n"
+    with pytest.raises(DownloadError, match=r"delete .*graph\.txt\.sha256"):
+        download(server.url, target)
+    assert target.read_bytes() == CONTENT
+    target.with_name("graph.txt.sha256").unlink()
+    assert download(server.url, target) != CHECKSUM
+
+
+def test_a_file_larger_than_the_disk_is_refused_first(server, target):
+    server.faults = [{"headers": {"Content-Length": str(1 << 60)}}]
+    with pytest.raises(DownloadError, match="of disk"):
+        download(server.url, target)
+
+
+def test_a_folder_that_cannot_be_made_is_named(server, target):
+    target.parent.write_text("")
+    with pytest.raises(InputError, match=r"cannot write .*graph\.txt"):
+        download(server.url, target)
+
+
+def test_progress_counts_every_byte_of_a_resumed_file(server, target, monkeypatch):
+    leave_a_part(server, target)
+    steps = []
+
+    @contextmanager
+    def progress(label, total):
+        yield steps.append
+        assert (label, total) == ("Downloading graph.txt", len(CONTENT))
+
+    monkeypatch.setattr(downloading, "progress", progress)
+    download(server.url, target)
+    assert sum(steps) == len(CONTENT)
