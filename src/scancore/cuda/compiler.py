@@ -56,16 +56,15 @@ _PRIMITIVES = {
 @cache
 def compiled(kernel: Kernel) -> Any:
     """The kernel, compiled for the current GPU and cached on disk."""
-    source = _bound(kernel.source)
+    source = bound(kernel.source)
     # numba's cache watches only a kernel's own file. It files code by name, so the name covers the rest.
     source.__qualname__ = f"{kernel.name}_{_source_digest(kernel)}"
+    return cuda.jit(signature(kernel), cache=True, **options(kernel))(source)
+
+
+def options(kernel: Kernel) -> dict[str, Any]:
     # Without link-time optimisation, the GPU runs the very PTX that the tests execute.
-    return cuda.jit(signature(kernel), cache=True, lto=False, launch_bounds=kernel.threads)(source)
-
-
-def to_ptx(kernel: Kernel, capability: tuple[int, int]) -> str:
-    source, bounds = _bound(kernel.source), kernel.threads
-    return str(cuda.compile_ptx(source, signature(kernel), cc=capability, launch_bounds=bounds)[0])
+    return {"lto": False, "launch_bounds": kernel.threads}
 
 
 def signature(kernel: Kernel) -> tuple[Any, ...]:
@@ -82,13 +81,13 @@ def _numba_type(annotation: Any) -> Any:
     return types.CPointer(getattr(types, get_args(annotation)[1]))
 
 
-def _bound(source: Any) -> Any:
+def bound(source: Any) -> Any:
     return bind(source, _PRIMITIVES, _device_function)
 
 
 @cache
 def _device_function(function: DeviceFunction) -> Any:
-    return cuda.jit(_bound(function.source), device=True, forceinline=True)
+    return cuda.jit(bound(function.source), device=True, forceinline=True)
 
 
 def _source_digest(kernel: Kernel) -> str:

@@ -14,12 +14,13 @@ import numpy as np
 from scancore.cuda.language import Kernel
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
-from scancore.support.errors import InputError, UnavailableError
+from scancore.support.errors import InputError, OutOfMemoryError, UnavailableError
+from scancore.support.parallel import thread_count
 
 COPY_BYTES = 8 << 20  # the most that one upload or download moves
 
-# Starting CUDA takes a second or two, in which a few CPU cores count about this many edges.
-_EDGES_WORTH_A_GPU = 20_000_000
+# Starting CUDA takes a second or two, in which a CPU thread counts about this many edges.
+_EDGES_WHILE_CUDA_STARTS = 4_000_000
 _SLOW_TO_EMULATE = 30_000
 _TOO_LARGE_TO_EMULATE = 1_000_000
 
@@ -27,7 +28,7 @@ DeviceArray = Any  # has a length, and slices without copying
 Mark = Callable[[], bool]
 
 
-class DeviceFullError(Exception):
+class DeviceFullError(OutOfMemoryError):
     """An allocation failed."""
 
 
@@ -82,15 +83,16 @@ class Device(ABC):
 
 def gpu_names() -> list[str]:
     """The GPUs that can be used here: none without a driver or without numba-cuda."""
-    if not (_has_driver() and find_spec("numba_cuda")):
-        return []
-    from scancore.cuda.driver import names
-
-    return names()
+    return _cards() if find_spec("numba_cuda") else []
 
 
-def worth_a_gpu(graph: Graph) -> bool:
-    return graph.edges >= _EDGES_WORTH_A_GPU and bool(gpu_names())
+def worth_a_gpu(graph: Graph, threads: int | None = None) -> bool:
+    """Whether a GPU is here, and would finish before that many CPU threads."""
+    if graph.edges < _EDGES_WHILE_CUDA_STARTS * thread_count(threads) or not gpu_names():
+        return False
+    from scancore.cuda.driver import can_compile
+
+    return can_compile()
 
 
 def open_devices(graph: Graph, options: Options) -> list[Device]:
@@ -107,7 +109,7 @@ def open_devices(graph: Graph, options: Options) -> list[Device]:
 
 def require_gpus(wanted: int) -> None:
     found = len(gpu_names())
-    if found == 0 and _has_driver() and not find_spec("numba_cuda"):
+    if found == 0 and _cards():
         raise UnavailableError("GPU kernels need numba-cuda: pip install 'scancore[cuda]'")
     if found == 0:
         raise UnavailableError("there is no usable NVIDIA GPU here; --emulate runs small graphs without one")
@@ -115,12 +117,21 @@ def require_gpus(wanted: int) -> None:
         raise UnavailableError(f"this needs {wanted} GPUs, and the machine has {found}")
 
 
-def _has_driver() -> bool:
+def _cards() -> list[str]:
+    """Ask the driver itself, which is far quicker than importing numba-cuda."""
     try:
-        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
-        return False
-    return True
+        return []
+    count, device, name = ctypes.c_int(), ctypes.c_int(), ctypes.create_string_buffer(256)
+    if driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count)):
+        return []
+    names = []
+    for number in range(count.value):
+        if driver.cuDeviceGet(ctypes.byref(device), number) or driver.cuDeviceGetName(name, 256, device):
+            break
+        names.append(name.value.decode())
+    return names
 
 
 def _check_emulated_size(graph: Graph) -> None:

@@ -1,27 +1,31 @@
-"""A real GPU. This is the only code that talks to the CUDA driver."""
+"""A real GPU. numba compiles and launches the kernels; memory and events go straight to the CUDA driver.
+
+numba frees its own arrays at a time of its choosing, where a retry needs the room at once, and it logs an
+error whenever an event that is polled has not happened yet.
+"""
 
 import ctypes
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
 from queue import SimpleQueue
 from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
+from cuda.bindings import driver
 
 from scancore.cuda.compiler import compiled, cuda
 from scancore.cuda.device import COPY_BYTES, Device, DeviceFullError, Mark
 from scancore.cuda.language import Kernel
+from scancore.support.errors import ScancoreError, UnavailableError
 
 _BLOCKS_PER_MULTIPROCESSOR = 16
-_OUT_OF_MEMORY = 2
 # The driver rounds allocations up, and needs memory of its own to load and launch kernels.
 _HEADROOM = 256 << 20
 
-_driver = cuda.cudadrv.driver.driver
-_CudaError = cuda.cudadrv.driver.CudaAPIError
+_setting_up = Lock()
 
 
 @dataclass(frozen=True)
@@ -47,86 +51,116 @@ class _Staging(NamedTuple):
     stream: Any
 
 
-# Page-locking is slow, so each GPU's buffers last as long as the process.
-_staging_buffers: dict[int, SimpleQueue[_Staging]] = defaultdict(SimpleQueue)
-_setting_up = Lock()
+class _Card:
+    """What lasts as long as the process, because it is slow to set up."""
+
+    def __init__(self, number: int) -> None:
+        device = _call(driver.cuDeviceGet, number)
+        attribute = driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT
+        self.multiprocessors: int = _call(driver.cuDeviceGetAttribute, attribute, device)
+        self.context = _call(driver.cuDevicePrimaryCtxRetain, device)
+        self.idle_staging: SimpleQueue[_Staging] = SimpleQueue()
 
 
-def names() -> list[str]:
-    return [str(gpu.name) for gpu in cuda.gpus] if cuda.is_available() else []
+_card = cache(_Card)
+
+
+def can_compile() -> bool:
+    return bool(cuda.is_available())
 
 
 class Gpu(Device):
     def __init__(self, number: int) -> None:
-        self._gpu = cuda.gpus[number]
-        super().__init__(_BLOCKS_PER_MULTIPROCESSOR * self._gpu.MULTIPROCESSOR_COUNT)
-        self._context = self._gpu.get_primary_context()
-        self._idle_staging = _staging_buffers[number]
+        if not can_compile():
+            raise UnavailableError("numba-cuda finds no CUDA compiler: pip install 'scancore[cuda]'")
+        self._card = _card(number)
+        super().__init__(_BLOCKS_PER_MULTIPROCESSOR * self._card.multiprocessors)
         self._allocations: list[Any] = []
+        self._events: list[Any] = []
         self._stream: Any = None
 
     def attach(self) -> None:
-        self._context.push()
+        _call(driver.cuCtxSetCurrent, self._card.context)
 
     def load(self, kernels: Iterable[Kernel], copy_threads: int) -> None:
         with _setting_up:
-            self._stream = self._context.create_stream()
+            self._stream = cuda.stream()
             for kernel in kernels:
                 compiled(kernel).bind()
-            for _ in range(copy_threads - self._idle_staging.qsize()):
-                address = int(_driver.cuMemHostAlloc(COPY_BYTES, 0))
+            for _ in range(copy_threads - self._card.idle_staging.qsize()):
+                address = int(_call(driver.cuMemHostAlloc, COPY_BYTES, 0))
                 buffer = np.ctypeslib.as_array((ctypes.c_uint8 * COPY_BYTES).from_address(address))
-                self._idle_staging.put(_Staging(buffer, self._context.create_stream()))
+                self._card.idle_staging.put(_Staging(buffer, _call(driver.cuStreamCreate, 0)))
 
     def free_memory(self) -> int:
-        return max(int(self._context.get_memory_info().free) - _HEADROOM, 0)
+        return max(int(_call(driver.cuMemGetInfo)) - _HEADROOM, 0)
 
     def allocate(self, length: int, dtype: type) -> Span:
-        # Not cuda.device_array: numba frees those at a time of its choosing, and a retry needs the room now.
         itemsize = np.dtype(dtype).itemsize
-        try:
-            self._allocations.append(_driver.cuMemAlloc(length * itemsize))
-        except _CudaError as error:
-            if error.code == _OUT_OF_MEMORY:
-                raise DeviceFullError from error
-            raise
+        self._allocations.append(_call(driver.cuMemAlloc, max(length, 1) * itemsize))
         return Span(int(self._allocations[-1]), length, itemsize)
 
     def release(self) -> None:
+        # No status is checked: after a kernel's fault every call fails, and the first has said why.
         while self._allocations:
-            _driver.cuMemFree(self._allocations.pop())
+            driver.cuMemFree(self._allocations.pop())
+        while self._events:
+            driver.cuEventDestroy(self._events.pop())
 
     def launch(self, kernel: Kernel, blocks: int, *arguments: Any, shared_bytes: int = 0) -> None:
         compiled(kernel)[blocks, kernel.threads, self._stream, shared_bytes](*map(_by_address, arguments))
 
     def fill(self, array: Span, value: int) -> None:
         if array.length:
-            _driver.cuMemsetD32Async(array.address, value & 0xFFFFFFFF, array.length, self._stream.handle)
+            _call(driver.cuMemsetD32Async, array.address, value & 0xFFFFFFFF, array.length, int(self._stream))
 
     def mark(self) -> Mark:
-        event = self._context.create_event(timing=False)
-        event.record(self._stream)
-        return event.query
+        event = _call(driver.cuEventCreate, int(driver.CUevent_flags.CU_EVENT_DISABLE_TIMING))
+        self._events.append(event)
+        _call(driver.cuEventRecord, event, int(self._stream))
+        return partial(_has_happened, event)
 
     def upload(self, array: Span, host: np.ndarray) -> None:
         with self._staging() as (buffer, stream):
             np.copyto(buffer[: host.nbytes], host.view(np.uint8))
-            _driver.cuMemcpyHtoDAsync(array.address, buffer.ctypes.data, host.nbytes, stream.handle)
-            stream.synchronize()
+            _call(driver.cuMemcpyHtoDAsync, array.address, buffer.ctypes.data, host.nbytes, stream)
+            _call(driver.cuStreamSynchronize, stream)
 
     def download(self, array: Span, host: np.ndarray) -> None:
         with self._staging() as (buffer, stream):
-            _driver.cuMemcpyDtoHAsync(buffer.ctypes.data, array.address, host.nbytes, stream.handle)
-            stream.synchronize()
+            _call(driver.cuMemcpyDtoHAsync, buffer.ctypes.data, array.address, host.nbytes, stream)
+            _call(driver.cuStreamSynchronize, stream)
             np.copyto(host.view(np.uint8), buffer[: host.nbytes])
 
     @contextmanager
     def _staging(self) -> Iterator[_Staging]:
-        staging = self._idle_staging.get()
+        staging = self._card.idle_staging.get()
         try:
             yield staging
         finally:
-            self._idle_staging.put(staging)
+            self._card.idle_staging.put(staging)
+
+
+def _call(function: Any, *arguments: Any) -> Any:
+    """Call the driver, and return its first result."""
+    status, *results = function(*arguments)
+    _check(status, function.__name__)
+    return results[0] if results else None
+
+
+def _has_happened(event: Any) -> bool:
+    (status,) = driver.cuEventQuery(event)
+    if status == driver.CUresult.CUDA_ERROR_NOT_READY:
+        return False
+    _check(status, "a kernel")
+    return True
+
+
+def _check(status: Any, action: str) -> None:
+    if status == driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
+        raise DeviceFullError(f"the GPU is out of memory ({action})")
+    if status != driver.CUresult.CUDA_SUCCESS:
+        raise ScancoreError(f"{action} failed on the GPU: {status.name}")
 
 
 def _by_address(argument: Any) -> Any:

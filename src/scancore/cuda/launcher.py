@@ -26,6 +26,7 @@ from scancore.support.memory import format_size
 class Sweep(NamedTuple):
     """Every GPU prepares and then does its tasks. A sweep ends on all of them before the next begins."""
 
+    cost: Callable[[Sample], np.ndarray]  # the relative work that each entry causes, for balancing
     prepare: Callable[[Worker], None]
     task: Callable[[Worker, RowRange], None]
 
@@ -36,10 +37,6 @@ class Method(ABC):
     kernels: tuple[Kernel, ...]
     home_to_away = 2  # how much larger the planner makes the home rows than a pass
     finishes = False  # whether it mirrors the counts and checks cores itself
-
-    @abstractmethod
-    def cost(self, sample: Sample) -> np.ndarray:
-        """The relative work that each entry causes, for balancing."""
 
     @abstractmethod
     def sweeps(self, keeps_counts: bool, whole_graph: bool) -> list[Sweep]:
@@ -81,7 +78,6 @@ def launch(
         return run, []
     shape = measure(graph.offsets, min(device.resident_blocks for device in devices), options.threads)
     parts = rehearsed_ranges or len(devices) * RANGES_PER_GPU[options.balance]
-    ranges = equal_cost_ranges(graph, rows, parts, method.cost)
     with Team(devices, options.threads) as team:
         team.each(lambda worker: worker.device.load(method.kernels, team.copy_threads))
         budget = min(team.each(lambda worker: worker.device.free_memory()))
@@ -89,8 +85,10 @@ def launch(
         plan = make_plan(method, graph.offsets, shape, budget)
         job = _allocate(team, method, Job(graph, rule, plan, counts, base, cores))
         keeps_counts = job.plan.layout.resident and len(devices) == 1 and not rehearsed_ranges
-        sweeps = method.sweeps(keeps_counts, whole_graph)
-        times = [_run_sweep(team, sweep, ranges, options.balance) for sweep in sweeps]
+        times = [
+            _run_sweep(team, sweep, equal_cost_ranges(graph, rows, parts, sweep.cost), options.balance)
+            for sweep in method.sweeps(keeps_counts, whole_graph)
+        ]
     run.passes = len(job.plan.passes)
     run.details = {
         "copied_bytes": sum(worker.transfers.copied_bytes for worker in team.workers),
@@ -151,5 +149,5 @@ def _run_sweep(team: Team, sweep: Sweep, ranges: list[RowRange], balance: str) -
 def _timing_details(times: list[SweepTimes]) -> dict[str, Any]:
     return {
         "busy_s": np.sum([sweep.busy_s for sweep in times], axis=0).tolist(),
-        "task_s": np.sum([sweep.task_s for sweep in times], axis=0).tolist(),
+        "task_s": [seconds for sweep in times for seconds in sweep.task_s],
     }

@@ -23,16 +23,17 @@ def edges_in_pass(u: int, row: Row, away: Rows) -> tuple[int, int]:
     return start, lower_bound(row.ids, start, row.length, away.last)
 
 
+def _cost(sample: Sample) -> np.ndarray:
+    return (sample.v > sample.u) * (sample.degree_v + 2)
+
+
 class PublishedVariant(Method):
     @abstractmethod
     def count_pass(self, worker: Worker, home: Block, away: Block) -> None:
         """Queue the kernels that count the edges from home rows to away rows."""
 
-    def cost(self, sample: Sample) -> np.ndarray:
-        return (sample.v > sample.u) * (sample.degree_v + 2)
-
     def sweeps(self, keeps_counts: bool, whole_graph: bool) -> list[Sweep]:
-        return [Sweep(self.prepare, self._count_rows)]
+        return [Sweep(_cost, self.prepare, self._count_rows)]
 
     def prepare(self, worker: Worker) -> None:
         worker.load_offsets()

@@ -40,15 +40,16 @@ class Transfers:
         return self._in_chunks(host, lambda part: host[part][:: mmap.PAGESIZE // host.itemsize].fill(0))
 
     def wait_for(self, transfer: Transfer) -> None:
-        idle = self._device.mark()
-        idle_since, pending = perf_counter(), set(transfer)
-        while pending := wait(pending, _COPY_POLL_SECONDS).not_done:
-            self._check_cancelled()
-            if not idle():
-                idle_since = perf_counter()
-        self.waited_s += perf_counter() - idle_since
+        idle, idle_since = self._device.mark(), perf_counter()
+        # One at a time: a wait for a thousand chunks would hold the GIL that their threads need.
         for chunk in transfer:
+            while not chunk.done():
+                self._check_cancelled()
+                wait([chunk], _COPY_POLL_SECONDS)
+                if not idle():
+                    idle_since = perf_counter()
             chunk.result()
+        self.waited_s += perf_counter() - idle_since
 
     def wait_until(self, reached: Mark) -> None:
         """Wait for kernels. Polling, unlike the driver's own wait, can be given up on Ctrl-C."""
