@@ -1,1 +1,1 @@
-"""Collectives, and one graph over many ranks. The only importer of mpi4py."""
+"""One graph over many processes, and topology-aware collectives. The only importer of mpi4py."""

@@ -1,1 +1,1 @@
-"""Fat-tree topologies, all-to-all schedules and rank placement, without MPI."""
+"""Trees of switches, all-to-all schedules, routes and rank placement: arithmetic only, no MPI."""
