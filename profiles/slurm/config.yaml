@@ -1,7 +1,7 @@
 # Account and partitions go under `slurm:` in your config; the rules work out the rest. See docs/slurm.md.
 executor: slurm
 jobs: 100
-retries: 2 # each with twice the memory; scancore.pipeline.needs.ATTEMPTS counts on this number
+retries: 3 # each with twice the memory
 keep-going: true
 latency-wait: 60
 show-failed-logs: true

@@ -110,15 +110,26 @@ def outputs(said):
     return {path for line in re.findall(r"^ +output: (.*)", said, re.MULTILINE) for path in line.split(", ")}
 
 
+def wait_until(condition, run=None):
+    """The first true value of condition(), which must come while `run` is running."""
+    deadline = time.monotonic() + 600
+    while not (value := condition()):
+        assert run is None or run.poll() is None, "the run ended first"
+        assert time.monotonic() < deadline
+        time.sleep(0.03)
+    return value
+
+
 def wait_for_process(run, *words):
     """The first descendant of `run` whose arguments include all of `words`."""
-    while run.poll() is None:
+
+    def find():
         for child in run.children(recursive=True):
             with suppress(psutil.Error):
                 if set(words) <= set(child.cmdline()):
                     return child
-        time.sleep(0.01)
-    raise AssertionError(f"the run ended before any process {words}")
+
+    return wait_until(find, run)
 
 
 def script(path, body):

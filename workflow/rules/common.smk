@@ -1,7 +1,5 @@
 from scancore.pipeline.cells import CELL, DOWNLOAD, EMULATED_RECORD, RECORD, STORE
-from scancore.pipeline.claim import claim_directory
 from scancore.pipeline.config import DATASET_NAME
-from scancore.pipeline.errors import one_line_errors
 from scancore.pipeline.experiment import Experiment
 from scancore.report import names
 
@@ -21,5 +19,4 @@ wildcard_constraints:
 
 
 onstart:
-    with one_line_errors():
-        claim_directory()
+    experiment.start()

@@ -20,7 +20,7 @@ rule measure_cpu:
         allowance=experiment.allowance,
     shell:
         "python3 -Pm scancore.pipeline measure {params.task:q} {input:q} {output:q}"
-        " --cores {threads} {params.allowance:q} 2>&1 | tee {log:q}"
+        " --cores {threads} --allowance {params.allowance:q} 2>&1 | tee {log:q}"
 
 
 use rule measure_cpu as measure_gpu with:

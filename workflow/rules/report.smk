@@ -18,6 +18,8 @@ rule timings:
         "results/logs/timings.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.fixed(mem_mb=1500, minutes=20),
     shell:
         "python3 -Pm scancore.pipeline timings {output.table:q} {output.listing:q} {input:q}"
         " 2>&1 | tee {log:q}"
@@ -38,6 +40,8 @@ rule tables:
         "results/logs/tables.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.fixed(mem_mb=1500, minutes=20),
     params:
         part="tables",
         target=lambda wildcards, output: Path(output[0]).parent,

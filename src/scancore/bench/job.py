@@ -16,6 +16,7 @@ class Job:
     emulate: bool = False
     gpu_memory: int | None = None
     ppscan: str | None = None  # the executable
+    scratch: str | None = None  # a folder for a peer's files
 
     @property
     def rule(self) -> CoreRule:

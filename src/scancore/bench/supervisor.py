@@ -5,7 +5,9 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 
@@ -22,14 +24,9 @@ def supervise(job: Job, timeout_s: float, launcher: Sequence[str] = ()) -> Recor
     """Run the job under `launcher`, such as `mpiexec -n 2`. A crash is a bug: it raises."""
     output = Path(job.output)
     output.unlink(missing_ok=True)
-    command = [*launcher, sys.executable, "-P", "-m", "scancore.bench.worker", job.to_json()]
-    with psutil.Popen(command, stdin=subprocess.DEVNULL) as worker:
-        try:
-            status = worker.wait(timeout_s)
-        except psutil.TimeoutExpired:
-            status = None
-        finally:
-            _end(worker)
+    with TemporaryDirectory(prefix="scancore-") as scratch:  # a worker that is ended cannot tidy up
+        job = replace(job, scratch=scratch)
+        status = _run([*launcher, sys.executable, "-Pm", "scancore.bench.worker", job.to_json()], timeout_s)
     if status is None:
         marked(job.record, TIMED_OUT, f"no result within {timeout_s:g} s").write(output)
     elif status in _KILLED_STATUSES:
@@ -37,6 +34,17 @@ def supervise(job: Job, timeout_s: float, launcher: Sequence[str] = ()) -> Recor
     elif status and not (launcher and output.exists()):  # a rank may mark the cell, then end the others
         raise ScancoreError(f"{job.record.variant} failed on {job.record.dataset} with exit status {status}")
     return Record.read(output)
+
+
+def _run(command: list[str], timeout_s: float) -> int | None:
+    """The exit status, or None after a time-out."""
+    with psutil.Popen(command, stdin=subprocess.DEVNULL) as worker:
+        try:
+            return int(worker.wait(timeout_s))
+        except psutil.TimeoutExpired:
+            return None
+        finally:
+            _end(worker)
 
 
 def _end(worker: psutil.Popen) -> None:

@@ -1,5 +1,6 @@
 """The process in which one cell is measured, so that its memory is its own and its death is survived."""
 
+import signal
 import sys
 from dataclasses import replace
 from pkgutil import resolve_name
@@ -43,6 +44,7 @@ def _options(job: Job) -> Options:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C must not wait for a library or a GPU to return
     try:
         work(Job.from_json(sys.argv[1]))
     except (ScancoreError, OSError) as error:

@@ -1,6 +1,7 @@
 """The commands that rules call. Each imports what it needs itself, since most jobs need little."""
 
 import json
+import sys
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Annotated
@@ -8,8 +9,9 @@ from typing import Annotated
 import typer
 
 from scancore.bench.record import Record
-from scancore.pipeline.errors import one_line_errors
+from scancore.pipeline.claim import announce_job
 from scancore.pipeline.measuring import emulate, measure
+from scancore.support.errors import ScancoreError
 from scancore.support.files import atomic_output
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -67,5 +69,10 @@ def report(
 
 
 if __name__ == "__main__":
-    with one_line_errors():
+    # A failure goes to stdout, and so to the job's log as well. stderr stays a terminal, for progress bars.
+    try:
+        announce_job()
         app()
+    except (ScancoreError, OSError, MemoryError) as error:
+        print(f"scancore: {str(error) or 'out of memory'}")
+        sys.exit(1)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scancore.bench.peers import PEERS
 from scancore.kernel.registry import is_cuda
-from scancore.pipeline.config import Config
+
+if TYPE_CHECKING:  # jobs need cells, but not the time that the config's imports take
+    from scancore.pipeline.config import Config
 
 STORE = "results/graphs/{dataset}/{order}.csr"
 DOWNLOAD = "results/downloads/{dataset}/{file}"
@@ -38,13 +40,13 @@ class Cell(NamedTuple):
         return RECORD.format(**self._asdict())
 
 
-def timed_cells(config: Config) -> Iterator[Cell]:
+def timed_cells(config: "Config") -> Iterator[Cell]:
     datasets = [name for name in config.datasets if name not in config.emulated]
     for dataset, order, variant in product(datasets, config.orders, config.variants):
         yield from _settings(Cell(dataset, order, variant), config)
 
 
-def emulated_records(config: Config) -> list[str]:
+def emulated_records(config: "Config") -> list[str]:
     """Each CUDA variant on each emulated dataset, and a CPU answer to hold them to."""
     datasets = [name for name in config.datasets if name in config.emulated]
     kernels = [variant for variant in config.variants if is_cuda(variant)]
@@ -52,7 +54,7 @@ def emulated_records(config: Config) -> list[str]:
     return [EMULATED_RECORD.format(dataset=dataset, variant=variant) for dataset, variant in pairs]
 
 
-def _settings(cell: Cell, config: Config) -> Iterator[Cell]:
+def _settings(cell: Cell, config: "Config") -> Iterator[Cell]:
     """The dimensions that mean something to this variant."""
     if cell.variant in PEERS:
         yield from (cell._replace(threads=threads) for threads in config.threads)

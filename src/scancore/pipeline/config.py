@@ -15,7 +15,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from scancore.bench.peers import PEERS
 from scancore.datasets.catalogue import PUBLISHED, Entry
 from scancore.graph.generators.spec import check_spec
-from scancore.kernel.registry import KERNELS
+from scancore.kernel.registry import KERNELS, is_cuda
 from scancore.kernel.rule import CoreRule
 from scancore.support.errors import InputError
 from scancore.support.memory import parse_size
@@ -66,6 +66,8 @@ def load(given: Mapping[str, Any], schema_file: Path) -> Config:
     values["ppscan"] = values["ppscan"] and str(Path(values["ppscan"]).expanduser().absolute())
     values["records"] = [str(Path(folder).expanduser()) for folder in values["records"]]
     config = Config(**values)
+    if set(config.datasets) <= set(config.emulated) and not any(map(is_cuda, config.variants)):
+        raise InputError("there is nothing to run: every dataset is under emulated, and no variant is CUDA")
     _require_files(config)
     return config
 

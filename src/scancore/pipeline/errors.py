@@ -1,4 +1,4 @@
-"""How planning and the steps end on a user's mistake."""
+"""How planning ends on a user's mistake."""
 
 import sys
 from collections.abc import Iterator

@@ -1,34 +1,32 @@
 """What the rules ask about the experiment: each job's files and parameters."""
 
 import json
-import os
 import re
-import shutil
-import sys
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from scancore.bench.peers import PEERS
+from scancore.bench.record import TOO_FEW_GPUS, Record
 from scancore.datasets.catalogue import download_urls
 from scancore.kernel.registry import KERNELS, is_cuda
 from scancore.pipeline import cells, config, fingerprints, redo
-from scancore.pipeline.cells import Cell
+from scancore.pipeline.claim import claim_directory
+from scancore.pipeline.engine import Engine
 from scancore.pipeline.errors import one_line_errors
-from scancore.pipeline.needs import Need, Needs, Wildcards
+from scancore.pipeline.measuring import Allowance
+from scancore.pipeline.needs import MARGIN_MINUTES, Need, Needs, Wildcards
 
 
 class Experiment:
     def __init__(self, workflow: Any, given: Mapping[str, Any]) -> None:
-        """`workflow` is Snakemake's object of that name. No other module touches it."""
-        self._workflow, self._home = workflow, Path(workflow.basedir)
+        self._engine = Engine(workflow)
         with one_line_errors("config: "):
-            self.config = config.load(given, self._home / "workflow/schemas/config.schema.yaml")
-        self.needs = Needs(self.config, self._on_slurm)
-        # Rules say `python3`, which must be the interpreter that has scancore, activated or not.
-        os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+            self.config = config.load(given, self._engine.home / "workflow/schemas/config.schema.yaml")
+        self.needs = Needs(self.config, self._engine.on_slurm)
 
     def names(self, *sources: str) -> str:
         """A wildcard constraint for the datasets that come from one of `sources`."""
@@ -45,9 +43,8 @@ class Experiment:
     def source_files(self, wildcards: Wildcards) -> list[str]:
         entry = self.config.catalogue[wildcards.dataset]
         names = [_file_name(url) for url in download_urls(entry)]
-        return [cells.DOWNLOAD.format(dataset=wildcards.dataset, file=name) for name in names] or [
-            entry["path"]
-        ]
+        downloads = [cells.DOWNLOAD.format(dataset=wildcards.dataset, file=name) for name in names]
+        return downloads or [entry["path"]]
 
     def source_fingerprint(self, wildcards: Wildcards) -> str:
         path = self.config.catalogue[wildcards.dataset].get("path")
@@ -66,7 +63,7 @@ class Experiment:
 
         def whole_store(wildcards: Wildcards) -> str:
             path = cells.STORE.format(dataset=wildcards.dataset, order=order or wildcards.order)
-            self._redo(path, redo.why_redo_store(path))
+            self._engine.redo(path, redo.why_redo_store(path))
             return path
 
         return whole_store
@@ -83,58 +80,60 @@ class Experiment:
             task |= {"ppscan": settings.ppscan} if variant == "ppscan" else {}
         return json.dumps(task)
 
-    def allowance(self, wildcards: Wildcards, resources: Any) -> list[str]:
-        """How a cell is run. Snakemake reruns nothing when a param that takes `resources` changes."""
-        options = ["--minutes", str(resources.runtime), "--attempts-left", str(resources.attempts_left)]
-        options += ["--timeout-s", str(self.config.timeout_s)] if self.config.timeout_s else []
-        if self._on_slurm():
-            options += [
-                "--slurm-mpi",
-                str(self.config.slurm["mpi"]),
-                "--slurm-gpus",
-                str(resources.get("gpu", 0)),
-            ]
-        return options
+    def allowance(self, wildcards: Wildcards, resources: Any) -> str:
+        """Snakemake reruns nothing when a param that takes `resources` changes."""
+        granted_s = 60 * max(resources.runtime - MARGIN_MINUTES, resources.runtime / 2)
+        allowed = Allowance(min(self.config.timeout_s or granted_s, granted_s))
+        if self._engine.on_slurm():
+            asked = self.needs.request(self.needs.measure(wildcards))
+            allowed = replace(
+                allowed,
+                slurm_mpi=self.config.slurm["mpi"],
+                slurm_gpus=(asked["gpu"] or 0) // int(wildcards.ranks),
+                slurm_cores=asked["threads"],
+                attempt=resources.nth_attempt,
+                attempts=self._engine.retries + 1,
+            )
+        return allowed.to_json()
 
     def records(self, _: Wildcards) -> list[str]:
         return self._own_records
 
     def other_records(self, _: Wildcards) -> list[str]:
         """Those that ship with the project, and those of the folders that the config names."""
-        folders = [self._home / "results/measured", *map(Path, self.config.records)]
+        folders = [self._engine.home / "results/measured", *map(Path, self.config.records)]
         found = {path.resolve() for folder in folders for path in folder.rglob("[!.]*.json")}
         return sorted(map(str, found - {Path(path).resolve() for path in self._own_records}))
 
+    def start(self) -> None:
+        """Once for each run, before its first job."""
+        with one_line_errors():
+            claim_directory()
+            if self._engine.on_slurm():
+                self._engine.prepare_submission()
+
     @cached_property
     def _own_records(self) -> list[str]:
-        timed = {cell.path: cell for cell in cells.timed_cells(self.config)}
-        paths = [*timed, *cells.emulated_records(self.config)]
+        paths = [
+            *(cell.path for cell in cells.timed_cells(self.config)),
+            *cells.emulated_records(self.config),
+        ]
         with one_line_errors():
             for path in paths:
-                self._redo(
-                    path, redo.why_redo_record(path, self.config, partial(self._gpus, timed.get(path)))
-                )
+                self._engine.redo(path, redo.why_redo_record(path, self.config, self._on_offer))
         return paths
 
-    def _gpus(self, cell: Cell) -> int:
-        """How many GPUs each of the cell's ranks would get."""
-        if self._on_slurm():
-            need = Need(0, 0, 0, gpus=cell.gpus, ranks=cell.ranks)
-            return (self.needs.request(need)["gpu"] or 0) // cell.ranks
+    def _on_offer(self, record: Record) -> int:
+        """How many of the GPUs or cores that a record lacked each of its ranks would get now."""
+        lacked_gpus = record.status == TOO_FEW_GPUS
+        if self._engine.on_slurm():
+            asked = self.needs.request(Need(0, 0, 0, gpus=record.gpus, ranks=record.ranks, timed=True))
+            return (asked["gpu"] or 0) // record.ranks if lacked_gpus else asked["threads"]
+        if not lacked_gpus:
+            return self._engine.cores // record.ranks
         from scancore.cuda.device import gpu_names
 
-        return len(gpu_names()) // cell.ranks
-
-    def _redo(self, path: str, reason: str | None) -> None:
-        """As --forcerun does. Deleting the file instead would be wrong in a dry run."""
-        forced = self._workflow.dag.forcefiles
-        if reason and path not in forced and self._workflow.is_main_process:
-            print(f"scancore: {path} will be made again: {reason}", file=sys.stderr)
-            forced.add(path)
-
-    def _on_slurm(self) -> bool:
-        """Whether jobs are submitted, or this is a submitted job."""
-        return bool((self._workflow.non_local_exec or self._workflow.remote_exec) and shutil.which("sinfo"))
+        return len(gpu_names()) // record.ranks
 
 
 def _file_name(url: str) -> str:

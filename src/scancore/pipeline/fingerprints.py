@@ -53,11 +53,16 @@ def _digest(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:16]
 
 
+def source_file(module: str) -> Path:
+    path = _SOURCES.joinpath(*module.split("."))
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+
+
 def _imported_from(roots: list[str]) -> set[Path]:
     found, pending = set(), list(roots)
     while pending:
         module = pending.pop()
-        path = _SOURCES.joinpath(*module.split(".")).with_suffix(".py")
+        path = source_file(module)
         if module.startswith(_TIMED_CODE) and path not in found and path.is_file():
             found.add(path)
             pending += _imports(path)

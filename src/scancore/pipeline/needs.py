@@ -15,7 +15,6 @@ from scancore.pipeline.config import Config
 
 Wildcards = Any
 
-ATTEMPTS = 3  # as profiles/slurm retries twice
 MARGIN_MINUTES = 2  # between a cell's own time-out and the scheduler's, to write its record
 
 _EVERY_CORE = 1 << 16  # Snakemake cuts it to --cores, so the job runs alone
@@ -44,7 +43,6 @@ Estimate = Callable[[Wildcards], Need]
 
 class Needs:
     def __init__(self, config: Config, on_slurm: Callable[[], bool]) -> None:
-        """`on_slurm` is asked late, because Snakemake chooses its executor after parsing."""
         self._config, self._on_slurm = config, on_slurm
 
     def download(self, wildcards: Wildcards) -> Need:
@@ -92,7 +90,7 @@ class Needs:
     def resources(self, estimate: Estimate, timed: bool = False, gpu: bool = False) -> dict[str, Any]:
         """A rule's `resources:`. Left unset, account and partition can come from --default-resources."""
         site, keys = self._config.slurm, ["mem_mb", "disk_mb", "runtime"]
-        keys += ["attempts_left", "slurm_extra", "mpi", "tasks", "nodes"] if timed else []
+        keys += ["nth_attempt", "slurm_extra", "mpi", "tasks", "nodes"] if timed else []
         keys += ["gpu", "tasks_per_gpu"] if gpu else []
         keys += ["slurm_partition"] if gpu or site["partition"] else []
 
@@ -113,11 +111,12 @@ class Needs:
             "disk_mb": math.ceil(need.disk_mb),
             "runtime": math.ceil(need.minutes),
             "gpu": need.gpus * need.ranks,
+            "nth_attempt": attempt,
         }
         if self._on_slurm():
-            return asked | self._from_slurm(need, asked) | {"attempts_left": max(ATTEMPTS - attempt, 0)}
+            return asked | self._from_slurm(need, asked)
         threads = _EVERY_CORE if need.timed else need.threads or _EVERY_CORE
-        return asked | {"threads": threads, "attempts_left": 0, "slurm_partition": "none"}
+        return asked | {"threads": threads, "slurm_partition": "none"}
 
     def _from_slurm(self, need: Need, asked: dict[str, int]) -> dict[str, Any]:
         """Ranks go to different nodes as far as there are nodes."""

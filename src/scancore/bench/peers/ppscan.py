@@ -31,7 +31,7 @@ def prepared(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
         raise UnavailableError(f"ppSCAN takes at most two decimals of eps, not {job.record.eps}")
     if not 0 < len(graph.neighbours) < 2**31:
         raise UnavailableError("ppSCAN takes from 1 to 2^30 - 1 edges")
-    with TemporaryDirectory(prefix="ppscan-") as scratch:
+    with TemporaryDirectory(dir=job.scratch) as scratch:
         folder = Path(scratch, "graph")
         ppscan.write(graph, folder)
         yield partial(_trial, graph, job, folder)

@@ -1,0 +1,49 @@
+"""What the workflow asks of Snakemake's own `workflow` object. No other module touches it."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from scancore.support.errors import InputError
+
+_RETRIES = "SCANCORE_RETRIES"
+
+
+class Engine:
+    """Ask late, from a rule's functions: Snakemake chooses its executor after parsing."""
+
+    def __init__(self, workflow: Any) -> None:
+        self._workflow, self.home = workflow, Path(workflow.basedir)
+        # Rules say `python3`, which must be the interpreter that has scancore, activated or not.
+        os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+    def on_slurm(self) -> bool:
+        """Whether jobs are submitted, or this is a submitted job."""
+        return bool((self._workflow.non_local_exec or self._workflow.remote_exec) and shutil.which("sinfo"))
+
+    def prepare_submission(self) -> None:
+        if " " in sys.executable:
+            raise InputError(
+                f"Snakemake does not quote {sys.executable} for Slurm; install under a path without spaces"
+            )
+        # Submitted jobs are told `--retries 0`, but they inherit the environment.
+        os.environ[_RETRIES] = str(self._workflow.execution_settings.retries)
+
+    @property
+    def retries(self) -> int:
+        """How often a failed Slurm job is submitted again."""
+        return int(os.environ.get(_RETRIES, 0))
+
+    @property
+    def cores(self) -> int:
+        """--cores, or 0 where there is none, as under --report."""
+        return self._workflow.resource_settings.cores or 0
+
+    def redo(self, path: str, reason: str | None) -> None:
+        """As --forcerun does, given a reason. Deleting the file instead would be wrong in a dry run."""
+        forced = self._workflow.dag.forcefiles
+        if reason and path not in forced and self._workflow.is_main_process:
+            print(f"scancore: {path} will be made again: {reason}", file=sys.stderr)
+            forced.add(path)

@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from scancore.bench.loop import Answer, Trial, measure, measure_trials
+from scancore.bench.record import TIME_COLUMNS, Record
+from scancore.graph.reorder import reorder
+from scancore.kernel.contract import Options
+from tests.support.graphs import make_graph
+from tests.support.workflow import figures, some_edges
+
+GRAPH = make_graph(some_edges())
+CELL = Record("g", "original", "cpu-merge", eps="0.3", mu=3)
+
+
+def trial_of(seconds, cores=1):
+    return Trial(Answer(cores, "x"), dict.fromkeys(TIME_COLUMNS, seconds), details={"took": seconds})
+
+
+def test_a_record_has_the_oracles_figures_and_every_sample():
+    record = measure(GRAPH, CELL, Options(), repeats=3)
+    assert tuple(map(str, (record.edges, record.triangles, record.cores))) == figures(some_edges(), "0.3", 3)
+    total, *phases, without_transfer = (np.array(record.samples[column]) for column in TIME_COLUMNS)
+    assert total.shape == (3,)
+    assert total == pytest.approx(sum(phases)) == without_transfer
+    assert record.hardware["cores"] >= 1
+    assert {"scancore", "numba", "python"} <= record.versions.keys()
+
+
+def test_digests_are_the_same_in_every_order_and_differ_with_the_answer():
+    first, shuffled = (measure(graph, CELL, Options(), 1) for graph in (GRAPH, reorder(GRAPH, "random")))
+    stricter = measure(GRAPH, replace(CELL, mu=6), Options(), 1)
+    assert first.digest == shuffled.digest != stricter.digest
+    assert first.cores_digest == shuffled.cores_digest != stricter.cores_digest
+
+
+def test_the_warm_up_is_left_out_and_details_come_from_the_median():
+    record = measure_trials(GRAPH, CELL, map(trial_of, [99, 3, 1, 2]).__next__, 3, [])
+    assert (record.samples["compute_s"], record.details) == ([3, 1, 2], {"took": 2})
+
+
+def test_answers_that_change_between_repeats_are_a_fault():
+    with pytest.raises(RuntimeError, match="different answers"):
+        measure_trials(GRAPH, CELL, iter([trial_of(1), trial_of(1, cores=2)]).__next__, 1, [])
+
+
+def test_peak_memory_sees_freed_memory_but_not_what_came_before():
+    def peak(megabytes):
+        def trial():
+            np.ones(megabytes << 20, np.uint8)
+            return trial_of(1)
+
+        return measure_trials(GRAPH, CELL, trial, 1, []).peak_memory_bytes / 2**20
+
+    assert peak(200) - peak(0) == pytest.approx(200, abs=20)
+
+
+def test_an_untimed_run_has_an_answer_and_no_time():
+    record = measure(GRAPH, CELL, Options(emulate=True), repeats=3)
+    assert (record.status, record.samples, record.peak_memory_bytes) == ("untimed", {}, None)
+    assert record.digest

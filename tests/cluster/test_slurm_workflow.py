@@ -1,0 +1,159 @@
+"""The workflow on a real Slurm. Run as: tests/cluster/slurm.sh pytest -m cluster"""
+
+import re
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.support.graphs import REPOSITORY
+from tests.support.workflow import TABLE, Workspace, figures, pretend_ppscan, wait_until
+
+pytestmark = pytest.mark.cluster
+
+POLLING = ["--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"]
+ON_SLURM = ["--profile", "profiles/slurm", *POLLING]
+STORE = "results/graphs/mine/original.csr"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def private_cluster():
+    if not Path("/run/slurm-test").is_dir():
+        pytest.fail("these tests submit and cancel jobs; run them inside tests/cluster/slurm.sh")
+
+
+def jobs(workspace):
+    """What the controller remembers of the workspace's jobs, by job id."""
+    listing = subprocess.run(
+        ["scontrol", "--oneliner", "show", "job"], capture_output=True, text=True, check=True
+    )
+    lines = [line for line in listing.stdout.splitlines() if f"WorkDir={workspace.path} " in line]
+    parsed = [dict(re.findall(r"([\w/]+)=(\S*)", line)) for line in lines]
+    return {int(job["JobId"]): job for job in parsed}
+
+
+def submitted(workspace, *arguments):
+    """Run to success and return the jobs in order. The controller forgets them, so it is asked meanwhile."""
+    seen = {}
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(workspace.run, *arguments, *ON_SLURM)
+        while not run.done():
+            time.sleep(2)
+            seen |= jobs(workspace)
+        run.result()
+    return [job for _, job in sorted(seen.items())]
+
+
+def with_ppscan(tmp_path, before):
+    program = pretend_ppscan(tmp_path, before)
+    workspace = Workspace(tmp_path, variants=["ppscan"], orders=["original"], ppscan=program)
+    workspace.run(STORE)
+    return workspace
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """A whole run, and its jobs by the part of their comment that follows `rule_`."""
+    settings = {"variants": ["cpu-pivot", "cuda-4-8"], "gpus": [1, 4], "ranks": [1, 2], "threads": [1]}
+    site = {"account": "lab", "partition": "cpu", "gpu_partition": "gpu"}
+    workspace = Workspace(tmp_path_factory.mktemp("study"), orders=["original"], slurm=site, **settings)
+    return workspace, {job["Comment"].removeprefix("rule_"): job for job in submitted(workspace)}
+
+
+def test_each_job_asks_for_what_it_needs(study):
+    _, by_name = study
+    cell = "measure_{}_wildcards_mine_original_{}_{}_static_{}_{}".format
+    fields = ("Partition", "NumNodes", "CPUs/Task", "TresPerJob", "OverSubscribe")
+    assert {name: tuple(map(job.get, fields)) for name, job in by_name.items()} == {
+        "convert_wildcards_mine": ("cpu", "1", "4", None, "OK"),
+        cell("cpu", "cpu-pivot", 0, 1, 1): ("cpu", "1", "1", None, "NO"),
+        cell("cpu", "cpu-pivot", 0, 1, 2): ("cpu", "2", "1", None, "NO"),
+        cell("gpu", "cuda-4-8", 1, "all", 1): ("gpu", "1", "4", "gres:gpu:1", "NO"),
+        cell("gpu", "cuda-4-8", 4, "all", 1): ("gpu", "1", "4", "gres:gpu:2", "NO"),  # all that a node has
+        cell("gpu", "cuda-4-8", 1, "all", 2): ("gpu", "2", "4", "gres:gpu:2", "NO"),
+    }
+    for name, job in by_name.items():
+        assert (job["JobState"], job["Account"], job["MinMemoryNode"]) == ("COMPLETED", "lab", "1101M")
+        assert job["TimeLimit"] == ("00:13:00" if "measure" in name else "00:11:00")
+
+
+def test_two_ranks_on_two_nodes_give_the_same_answer(study):
+    workspace, _ = study
+    alone, shared = (record for record in workspace.records() if record.variant == "cpu-pivot")
+    assert (alone.ranks, shared.ranks, shared.details["nodes"]) == (1, 2, 2)
+    assert shared.digest == alone.digest
+    assert shared.details["communication_bytes"] > 0
+    assert workspace.answers() == {figures(workspace.edges)}
+
+
+def test_gpu_cells_are_judged_on_their_node_and_tables_built_here(study):
+    workspace, _ = study
+    on_gpus = [row for row in workspace.rows() if row["variant"] == "cuda-4-8"]
+    assert [row["status"] for row in on_gpus] == ["too few GPUs"] * 3  # the nodes' cards are fakes
+    assert all(re.search(r"and n[34] has 0", row["message"]) for row in on_gpus)
+    assert workspace.files("report.html")
+
+
+def test_a_second_run_by_plain_snakemake_submits_nothing(study):
+    workspace, _ = study
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "-s",
+        REPOSITORY / "Snakefile",
+        "--configfile",
+        "config.yaml",
+    ]
+    command += ["--profile", REPOSITORY / "profiles/slurm"]
+    done = subprocess.run(
+        command, cwd=workspace.path, capture_output=True, text=True, check=True, timeout=120
+    )
+    assert "Nothing to be done" in done.stderr
+
+
+def test_a_job_that_is_killed_is_retried_with_more_memory(tmp_path):
+    granted = "os.popen('squeue -h -o %m -j $SLURM_JOB_ID').read()"
+    workspace = with_ppscan(tmp_path, f"if '1101' in {granted}: os.kill(os.getppid(), 9); sys.exit()")
+    history = [(job["MinMemoryNode"], job["JobState"]) for job in submitted(workspace, TABLE)]
+    assert history == [("1101M", "FAILED"), ("2202M", "COMPLETED")]
+    assert [row["cores"] for row in workspace.rows()] == [figures(workspace.edges)[2]]
+
+
+def test_a_job_that_never_fits_marks_its_cell(tmp_path):
+    workspace = with_ppscan(tmp_path, "os.kill(os.getppid(), 9); sys.exit()")
+    assert [job["JobState"] for job in submitted(workspace, TABLE, "--retries", "1")] == [
+        "FAILED",
+        "COMPLETED",
+    ]
+    assert [row["status"] for row in workspace.rows()] == ["killed"]
+
+
+def test_cancelled_jobs_leave_no_record_and_the_next_run_finishes(tmp_path):
+    started, gate = tmp_path / "started", tmp_path / "gate"
+    hold = f"Path({str(started)!r}).touch()\nwhile not Path({str(gate)!r}).exists(): time.sleep(0.1)"
+    workspace = with_ppscan(tmp_path, hold)
+    with workspace.running(TABLE, *ON_SLURM) as run:
+        wait_until(started.exists, run)
+        started.unlink()
+        subprocess.run(["scancel", *map(str, jobs(workspace))], check=True)
+        wait_until(started.exists, run)  # it was submitted again; now Ctrl-C must cancel it
+        run.send_signal(signal.SIGINT)
+        assert run.wait(120) != 0
+    wait_until(lambda: [job["JobState"] for job in jobs(workspace).values()] == ["CANCELLED"] * 2)
+    assert workspace.records() == []
+    gate.touch()
+    submitted(workspace, TABLE)
+    assert [row["cores"] for row in workspace.rows()] == [figures(workspace.edges)[2]]
+
+
+def test_a_wrong_partition_is_named_before_any_job(tmp_path):
+    workspace = Workspace(tmp_path, slurm={"gpu_partition": "cards"}, variants=["cuda-4-8"])
+    status, said = workspace.attempt(*ON_SLURM)
+    assert status == 1
+    assert said.splitlines()[-1].endswith("there is no partition 'cards'; choose from all, cpu, gpu")
+    assert jobs(workspace) == {}

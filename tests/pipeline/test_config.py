@@ -1,0 +1,135 @@
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+import yaml
+
+from scancore.datasets.catalogue import PUBLISHED
+from scancore.kernel.registry import KERNELS
+from scancore.pipeline.cells import Cell, emulated_records, timed_cells
+from scancore.support.errors import InputError
+from tests.support.graphs import REPOSITORY
+from tests.support.workflow import load_config
+
+UNIFORM = {"generator": "uniform", "n": 100, "k": 4}
+
+
+def shipped(name):
+    return load_config(**yaml.safe_load((REPOSITORY / f"workflow/configs/{name}.yaml").read_text()))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"varients": ["cpu-pivot"]}, "unknown key 'varients'; did you mean variants?"),
+        ({"Datasets": ["x"]}, "unknown key 'Datasets'; did you mean datasets?"),
+        ({"variants": ["cuda-4-9"]}, "variants: 'cuda-4-9' is unknown; did you mean cuda-4-8?"),
+        ({"variants": ["zzz"]}, "choose from cuda-bitmap-warp-per-vertex"),
+        ({"variants": []}, "variants: expected a list of at least one item, not []"),
+        ({"variants": ["ppscan"]}, "ppscan needs the key ppscan"),
+        ({"variants": ["ppscan"], "ppscan": "/no/where"}, "/no/where is not an executable"),
+        ({"datasets": ["snap_orkit"]}, "datasets: 'snap_orkit' is unknown; did you mean snap_orkut?"),
+        ({"datasets": None}, "datasets: expected a list"),
+        ({"emulated": ["tiny"]}, "emulated: 'tiny' is unknown"),
+        ({"orders": ["revdeg"]}, "orders: 'revdeg' is unknown; did you mean rev_deg?"),
+        ({"gpus": [0]}, "gpus: expected a whole number of at least 1, not 0"),
+        ({"threads": ["many"]}, "threads: expected all or a whole number"),
+        ({"repeats": True}, "repeats: expected a whole number"),
+        ({"mu": 2.5}, "mu: expected a whole number"),
+        ({"eps": 1.5}, "eps must be a number above 0 and at most 1, not 1.5"),
+        ({"eps": "0,2"}, "not 0,2"),
+        ({"sweep": {"eps": [0]}}, "eps must be a number above 0"),
+        ({"gpu_memory": "lots"}, "'lots' is not a memory size"),
+        ({"records": ["/no/where"]}, "records: there is no folder /no/where"),
+        ({"slurm": {"partiton": "a"}}, "slurm: unknown key 'partiton'; did you mean partition?"),
+        ({"catalogue": {"a": "g.txt"}}, "catalogue.a: expected a source such as {path: g.txt}"),
+        ({"catalogue": {"a": {"pth": "g"}}}, "catalogue.a: unknown key 'pth'; did you mean path?"),
+        ({"catalogue": {"a": {}}}, "catalogue.a: give exactly one of path, url, generator"),
+        ({"catalogue": {"a": {"url": "g.txt"}}}, "catalogue.a.url: expected an http or https address"),
+        ({"catalogue": {"a": {"generator": "rmat"}}}, "catalogue.a: generator rmat needs scale"),
+        ({"catalogue": {"a": {"path": "/no/g.txt"}}, "datasets": ["a"]}, "there is no file /no/g.txt"),
+    ],
+)
+def test_a_mistake_is_named_in_one_line(changes, message):
+    with pytest.raises(InputError) as refusal:
+        load_config(**changes)
+    assert message in str(refusal.value)
+    assert "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["<b>", "a b;c", "=1+1", "-rf", "../up", "a/../b", "/abs", "a/", "$(x)", "{a}", "a\n", " ", "x" * 300],
+)
+def test_a_name_that_a_shell_page_or_spreadsheet_would_interpret_is_refused(name):
+    with pytest.raises(InputError, match="cannot name a dataset") as refusal:
+        load_config(catalogue={name: UNIFORM}, datasets=[name])
+    assert repr(name) in str(refusal.value)
+
+
+@pytest.mark.parametrize("name", ["ca-GrQc", "a.b", "group/one", "réseau", "图", 2024])
+def test_ordinary_names_are_taken(name):
+    assert load_config(catalogue={name: UNIFORM}, datasets=[name]).datasets == [str(name)]
+
+
+def test_values_as_the_command_line_and_yaml_give_them():
+    config = load_config(
+        datasets="ba_small",
+        gpus=["1", 2, "2"],
+        threads=["all", "4"],
+        eps="0.50",
+        retry="True",
+        gpu_memory="1G",
+        catalogue={"a": UNIFORM | {"n": "1e3"}, "b": {"path": "g.csv", "columns": [1, "to"]}},
+        slurm={"account": 1234},
+    )
+    assert (config.datasets, config.gpus, config.threads) == (["ba_small"], [1, 2], ["all", 4])
+    assert (config.eps, config.retry, config.gpu_memory) == ("0.5", True, 2**30)
+    assert (config.catalogue["a"]["n"], config.catalogue["b"]["columns"]) == (1000, "1,to")
+    assert config.slurm["account"] == "1234"
+
+
+@pytest.mark.parametrize("eps", [1, "1.0", 1e-7, "0.20000000000000000000000000000000001"])
+def test_eps_keeps_the_value_written(eps):
+    assert Fraction(load_config(eps=eps).eps) == Fraction(str(eps))
+
+
+def test_the_default_emulates_every_cuda_kernel_and_times_every_kernel():
+    config = load_config()
+    assert {cell.variant for cell in timed_cells(config)} == set(KERNELS)
+    emulated = {Path(path).stem for path in emulated_records(config)}
+    assert emulated == {kernel for kernel in KERNELS if kernel.startswith("cuda")} | {"cpu-pivot"}
+
+
+def test_the_shipped_configs():
+    study = shipped("published")
+    assert set(study.datasets) == set(PUBLISHED)
+    assert len(set(timed_cells(study))) == 18 * 2 * 6 * 4
+    assert set(shipped("workstation").datasets) < set(PUBLISHED)
+
+
+def test_each_variant_gets_only_the_dimensions_that_mean_something_to_it():
+    config = load_config(
+        datasets=["ba_small"],
+        orders=["original"],
+        variants=["cuda-pivot", "cpu-pivot", "networkit"],
+        gpus=[1, 2],
+        balance=["static", "dynamic"],
+        threads=[1, "all"],
+        ranks=[1, 2],
+    )
+    assert [cell[2:] for cell in timed_cells(config)] == [
+        ("cuda-pivot", 1, "static", "all", 1),
+        ("cuda-pivot", 1, "dynamic", "all", 1),
+        ("cuda-pivot", 2, "static", "all", 1),
+        ("cuda-pivot", 2, "dynamic", "all", 1),
+        ("cuda-pivot", 1, "static", "all", 2),
+        ("cpu-pivot", 0, "static", 1, 1),
+        ("cpu-pivot", 0, "static", 1, 2),
+        ("cpu-pivot", 0, "static", "all", 1),
+        ("cpu-pivot", 0, "static", "all", 2),
+        ("networkit", 0, "static", 1, 1),
+        ("networkit", 0, "static", "all", 1),
+    ]
+    for cell in timed_cells(config):
+        assert Cell.of({key: str(value) for key, value in cell._asdict().items()}) == cell

@@ -1,0 +1,214 @@
+"""Whole runs of the workflow on small graphs."""
+
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from scancore.kernel.registry import KERNELS
+from tests.support import oracle
+from tests.support.graphs import REPOSITORY
+from tests.support.mpi import isolated
+from tests.support.workflow import RUN, TABLE, Workspace, figures, outputs, pretend_ppscan
+
+TWO_DATASETS = {
+    "catalogue": {"mine": {"path": "g.txt"}, "made/up": {"generator": "uniform", "n": 300, "k": 8}},
+    "datasets": ["mine", "made/up"],
+    "variants": ["cpu-merge", "cpu-pivot", "cuda-4-8"],
+    "gpus": [64],
+}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("finished"), **TWO_DATASETS)
+    workspace.run()
+    return workspace
+
+
+def records_among(paths):
+    """(dataset, variant) of each record."""
+    parts = [Path(path).parts for path in paths if path.endswith(".json")]
+    return sorted(("/".join(part[2:-2]), part[-1].split(".")[0]) for part in parts)
+
+
+def run_with(workspace, prelude, *arguments):
+    command = [
+        sys.executable,
+        "-c",
+        f"{prelude}\nfrom scancore.cli.main import main; main()",
+        "run",
+        *arguments,
+    ]
+    done = subprocess.run(command, cwd=workspace.path, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout + done.stderr
+
+
+def test_a_users_file_is_a_whole_configuration(tmp_path):
+    workspace = Workspace(tmp_path, orders=["rev_deg"])
+    workspace.run(TABLE)
+    assert workspace.answers() == {figures(workspace.edges)}
+    assert workspace.run(TABLE) == set()
+
+
+def test_a_wrong_key_is_named_in_one_line(tmp_path):
+    status, said = Workspace(tmp_path, varients=["cpu-pivot"]).attempt("--dry-run")
+    assert status == 1
+    assert said.splitlines()[-1] == "scancore: config: unknown key 'varients'; did you mean variants?"
+    assert len(said.splitlines()) <= 3
+
+
+def test_planning_loads_no_numba(tmp_path):
+    report = "import atexit, sys; atexit.register(lambda: print('numba:', 'numba' in sys.modules))"
+    assert "numba: False" in run_with(Workspace(tmp_path), report, "--dry-run")
+
+
+@pytest.mark.slow
+class TestAfterAWholeRun:
+    def test_outputs(self, finished):
+        rows = finished.rows()
+        assert len(rows) == 2 * 2 * 3
+        assert {(row["variant"][:4], row["status"]) for row in rows} == {
+            ("cpu-", "ok"),
+            ("cuda", "too few GPUs"),
+        }
+        assert figures(finished.edges) in finished.answers()
+        assert len(finished.answers()) == 2
+        assert "made/up" in finished.files("report.html")[0].read_text()
+        assert "**" in finished.files("tables/core_checking.md")[0].read_text()
+        assert all(plot.read_bytes().startswith(b"\x89PNG") for plot in finished.files("plots/*.png"))
+
+    def test_a_second_run_does_nothing_even_on_other_cores_or_by_plain_snakemake(self, finished):
+        assert finished.run() == finished.run("--cores", "1") == set()
+        command = [
+            sys.executable,
+            "-m",
+            "snakemake",
+            "-s",
+            REPOSITORY / "Snakefile",
+            "--configfile",
+            "config.yaml",
+        ]
+        done = subprocess.run(
+            [*command, "-c1"], cwd=finished.path, capture_output=True, text=True, check=True
+        )
+        assert "Nothing to be done" in done.stderr
+
+    def test_rerunning_one_dataset(self, finished):
+        planned = finished.run("-n", "--forcerun", "results/graphs/mine/original.csr")
+        assert [dataset for dataset, _ in records_among(planned)] == ["mine"] * 6
+        assert "results/report.html" in planned
+        assert not any("made" in path for path in planned)
+
+    def test_retry_takes_only_the_cells_without_a_time(self, finished):
+        planned = finished.run("-n", "--config", "retry=true")
+        assert [variant for _, variant in records_among(planned)] == ["cuda-4-8"] * 4
+
+    def test_gpus_that_appear_are_noticed(self, finished):
+        cards = "import scancore.cuda.device as device; device.gpu_names = lambda: ['card'] * 64"
+        planned = outputs(run_with(finished, cards, "-n"))
+        assert [variant for _, variant in records_among(planned)] == ["cuda-4-8"] * 4
+
+    def test_a_new_eps_keeps_the_graphs(self, finished):
+        planned = finished.run("-n", "--config", "eps=0.3")
+        assert len(records_among(planned)) == 12
+        assert not any(path.endswith(".csr") for path in planned)
+
+    def test_editing_a_kernel_of_an_installed_package_reruns_only_that_variant(self, finished, tmp_path):
+        package, junk = tmp_path / "site packages/scancore", shutil.ignore_patterns("__pycache__")
+        shutil.copytree(REPOSITORY / "src/scancore", package, ignore=junk)
+        for folder in ("workflow", "profiles"):
+            shutil.copytree(REPOSITORY / folder, package / "experiment" / folder)
+        for file in ("Snakefile", "config.yaml"):
+            shutil.copy(REPOSITORY / file, package / "experiment")
+        with (package / "cpu/merge.py").open("a") as source:
+            source.write("# edited\n")
+        planned = finished.run("-n", env=os.environ | {"PYTHONPATH": str(package.parent)})
+        assert [variant for _, variant in records_among(planned)] == ["cpu-merge"] * 4
+
+    def test_snakemakes_own_report(self, finished, tmp_path):
+        finished.run("--report", tmp_path / "provenance.html")
+        assert "timings.csv" in (tmp_path / "provenance.html").read_text()
+
+    def test_clusterings_and_sweeps(self, finished):
+        finished.run("clusters", "sweeps")
+        lines = finished.files("clusters/mine/eps0.2_mu5.tsv")[0].read_text().splitlines()[1:]
+        expected = oracle.scan(oracle.adjacency(finished.edges), "0.2", 5)
+        assert sorted(lines) == sorted(f"{v}\t{role}\t{'' if c is None else c}" for v, role, c in expected)
+        assert len(finished.files("sweeps/made/up/sweep.tsv")[0].read_text().splitlines()) == 1 + 8 * 4
+
+    def test_another_machines_records_join_the_report_but_not_the_table(self, finished, tmp_path):
+        ours = next(record for record in finished.records() if record.status == "ok")
+        (tmp_path / "theirs").mkdir()
+        hardware = ours.hardware | {"gpus": ["Pretend Card"]}
+        replace(ours, variant="cuda-pivot", gpus=1, hardware=hardware).write(tmp_path / "theirs/one.json")
+        workspace = Workspace(tmp_path)
+        shutil.copytree(finished.path, workspace.path, dirs_exist_ok=True)
+        workspace.configure(**TWO_DATASETS, records=["../theirs"])
+        assert records_among(workspace.run("results/report.html")) == []
+        assert "Pretend Card" in workspace.files("report.html")[0].read_text()
+        assert len(workspace.rows()) == 12
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "cells"), [("published", 18 * 2 * 6 * 4), ("workstation", 5 * 2 * len(KERNELS))]
+)
+def test_shipped_configs_dry_run_offline(tmp_path, name, cells):
+    done = isolated(*RUN, "-n", "--configfile", f"workflow/configs/{name}.yaml", cwd=tmp_path, timeout=300)
+    assert done.returncode == 0, done.stderr
+    planned = outputs(done.stdout)
+    assert len(records_among(planned)) == cells
+    assert "results/downloads/webgraph_uk/uk-2002.properties" in planned
+
+
+@pytest.mark.slow
+def test_peers_threads_and_ranks_agree(tmp_path):
+    variants = ["cpu-pivot", "networkit", "graphblas", "ppscan"]
+    settings = {"threads": [1], "ranks": [1, 2], "orders": ["rev_deg"], "ppscan": pretend_ppscan(tmp_path)}
+    workspace = Workspace(tmp_path, variants=variants, **settings)
+    done = isolated(*RUN, TABLE, "--cores", "2", cwd=workspace.path, timeout=600)
+    assert done.returncode == 0, done.stderr
+    records = workspace.records()
+    assert [(record.status, record.threads) for record in records] == [("ok", 1)] * 5
+    assert {str(record.cores) for record in records} == {figures(workspace.edges)[2]}
+    (shared,) = (record for record in records if record.ranks == 2)
+    assert shared.details["communication_bytes"] > 0
+    assert shared.details["communication_s"] > 0
+
+
+@pytest.mark.slow
+def test_a_variant_that_disagrees_fails_this_run_and_the_next(tmp_path):
+    wrong = pretend_ppscan(tmp_path, after="cores[0] = min(set(rows) - set(cores))")
+    workspace = Workspace(tmp_path, variants=["cpu-pivot", "ppscan"], orders=["original"], ppscan=wrong)
+    for _ in range(2):
+        status, said = workspace.attempt()
+        assert status == 1
+        assert "the runs of mine disagree" in said
+        assert workspace.files("*.*") == []
+
+
+@pytest.mark.slow
+def test_emulated_runs_are_checked_and_never_timed(tmp_path):
+    workspace = Workspace(tmp_path, datasets=["rmat_tiny"], variants=["cuda-pivot"])
+    workspace.run(TABLE)
+    reference, emulated = workspace.records()
+    assert (reference.status, emulated.status) == ("untimed", "emulated")
+    assert (emulated.digest, emulated.gpus) == (reference.digest, 2)
+    assert emulated.passes > 1
+    assert {row["core_checking_s"] for row in workspace.rows()} == {""}
+
+
+@pytest.mark.slow
+def test_a_path_is_never_read_by_the_shell_or_as_a_pattern(tmp_path):
+    name = "-a b;$(touch x) {y} 'z'.txt"
+    workspace = Workspace(tmp_path, catalogue={"mine": {"path": name}}, orders=["original"])
+    (workspace.path / "g.txt").rename(workspace.path / name)
+    workspace.run(TABLE)
+    assert workspace.answers() == {figures(workspace.edges)}
+    assert not (workspace.path / "x").exists()
