@@ -6,7 +6,7 @@ from scancore.report import names
 experiment = Experiment(workflow, config)
 needs = experiment.needs
 
-ENVIRONMENT = "scancore"  # made from envs/environment.yaml, and used only under --sdm conda
+ENVIRONMENT = "../envs/shell.yaml"
 
 
 wildcard_constraints:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scancore.bench.machine import hardware
 from scancore.bench.peers import PEERS
 from scancore.datasets.catalogue import estimate_size
 from scancore.pipeline import slurm
@@ -21,10 +20,10 @@ _EVERY_CORE = 1 << 16  # Snakemake cuts it to --cores, so the job runs alone
 _SHARED_NODE_CORES = 16
 _BASE_MB, _BASE_MINUTES = 1100, 10
 _TEXT_BYTES_PER_EDGE = 18
-# Peak memory in CSRs. NetworKit holds ids as 64-bit numbers in a vector for each vertex.
-_BUILDING, _COUNTING, _NETWORKIT, _PEER = 1.5, 3, 8, 16
+# Peak memory in CSRs. Peers hold 64-bit ids, and several copies while the graph is handed over.
+_BUILDING, _COUNTING, _LFR, _PEER = 1.5, 3, 3, 16
 # A tenth of the usual speeds or less, so that only a hopeless job is cut off.
-_SLOWEST_EDGES_PER_S = {"download": 1e5, "build": 3e5, "lfr": 2e4, "count": 2e5}
+_SLOWEST_EDGES_PER_S = {"download": 1e5, "build": 3e5, "lfr": 4e4, "count": 2e5}
 
 
 @dataclass(frozen=True)
@@ -58,11 +57,7 @@ class Needs:
         if self._config.catalogue[wildcards.dataset]["generator"] != "lfr":
             return self.build(wildcards)
         edges, csr_mb = self._size(wildcards.dataset)
-        mem_mb = _BASE_MB + _NETWORKIT * csr_mb
-        # It works on one core. Holding cores in step with its memory keeps too many from running at once.
-        machine = hardware([])
-        share = math.ceil(machine["cores"] * mem_mb * 2**20 / machine["memory_bytes"])
-        return Need(mem_mb, 2 * csr_mb, _minutes(edges, "lfr"), threads=1 if self._on_slurm() else share)
+        return Need(_BASE_MB + _LFR * csr_mb, 2 * csr_mb, _minutes(edges, "lfr"))
 
     def scan(self, wildcards: Wildcards) -> Need:
         edges, csr_mb = self._size(wildcards.dataset)
