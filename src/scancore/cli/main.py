@@ -1,11 +1,14 @@
 """The table of commands, and the one place where an error becomes a message."""
 
+import logging
 import sys
 from importlib import import_module
 from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
+from scancore import __version__
 from scancore.support.errors import ScancoreError
 
 app = typer.Typer(
@@ -17,9 +20,21 @@ app = typer.Typer(
 )
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"scancore {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def _root() -> None:
-    pass
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    notices = logging.getLogger("scancore")
+    notices.setLevel(logging.INFO)
+    notices.addHandler(logging.StreamHandler())
 
 
 for _name in ("info", "count", "cluster", "sweep", "convert", "run", "gpu_check", "network"):

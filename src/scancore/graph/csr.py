@@ -1,11 +1,25 @@
 """The one graph type that readers produce and kernels consume."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 MAX_VERTICES = 2**31 - 2
+
+
+class Share(NamedTuple):
+    """Consecutive rows of a graph. Arrays for them start at row `first`, or at entry `base`."""
+
+    offsets: np.ndarray  # the whole graph's
+    neighbours: np.ndarray  # from `base` on
+    first: int
+    last: int
+    base: int
+
+    @property
+    def rows(self) -> tuple[int, int]:
+        return self.first, self.last
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,6 +66,12 @@ class Graph:
         if self.id_index is not None:
             return self.id_index
         return read_only(np.arange(self.vertices, dtype=np.uint32), np.uint32)
+
+    def share(self, rows: tuple[int, int] | None = None) -> Share:
+        """The rows from first to last, the latter excluded, or all of them."""
+        first, last = map(int, rows or (0, self.vertices))
+        base, end = int(self.offsets[first]), int(self.offsets[last])
+        return Share(self.offsets, self.neighbours[base:end], first, last, base)
 
     def __repr__(self) -> str:
         return f"Graph(vertices={self.vertices}, edges={self.edges})"

@@ -1,12 +1,16 @@
 """Exact similarity and core flags from the counts."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from scancore.graph.csr import Graph
+from scancore.graph.csr import Graph, Share
 from scancore.kernel.rule import CoreRule
-from scancore.support.intrinsics import product_at_least
+from scancore.support.intrinsics import product_at_least, unchecked
 from scancore.support.jit import inline, jit
-from scancore.support.parallel import over_rows
+from scancore.support.parallel import Rows, over_rows
+
+MOST_LEVELS = 255
 
 
 @inline
@@ -15,30 +19,69 @@ def is_similar(common: int, degree_u: int, degree_v: int, numerator: int, denomi
     return product_at_least(shared * shared, denominator, (degree_u + 1) * (degree_v + 1), numerator)
 
 
-def core_flags(graph: Graph, counts: np.ndarray, rule: CoreRule, threads: int) -> np.ndarray:
-    cores = np.empty(graph.vertices, np.bool_)
-    arguments = (graph.offsets, graph.neighbours, counts, rule.numerator, rule.denominator, rule.mu, cores)
-    over_rows(_flag_cores, graph.offsets, threads, *arguments)
+def core_flags(
+    graph: Graph, counts: np.ndarray, rule: CoreRule, threads: int, rows: Rows | None = None
+) -> np.ndarray:
+    """A flag for each of `rows`, which `counts` covers."""
+    share = graph.share(rows)
+    cores = np.empty(share.last - share.first, np.bool_)
+    arguments = (share, degree_table(graph), counts, rule.numerator, rule.denominator, rule.mu, cores)
+    over_rows(_flag_cores, graph.offsets, threads, *arguments, rows=share.rows)
     return cores
+
+
+def similarity_levels(
+    graph: Graph, counts: np.ndarray, rules: Sequence[CoreRule], threads: int, rows: Rows | None = None
+) -> np.ndarray:
+    """For each entry of `rows`, under how many of the rules it is similar."""
+    share, levels = graph.share(rows), np.empty(len(counts), np.uint8)
+    bounds = np.array([(rule.numerator, rule.denominator) for rule in rules], np.int64)
+    arguments = (share, degree_table(graph), counts, bounds, levels)
+    over_rows(_grade_entries, graph.offsets, threads, *arguments, rows=share.rows)
+    return levels
+
+
+def degree_table(graph: Graph) -> np.ndarray:
+    """Degrees in half the cache that the offsets take."""
+    degrees = np.empty(graph.vertices, np.int32)
+    return np.subtract(graph.offsets[1:], graph.offsets[:-1], out=degrees, casting="unsafe")
 
 
 @jit
 def _flag_cores(
     first: int,
     last: int,
-    offsets: np.ndarray,
-    neighbours: np.ndarray,
+    share: Share,
+    degrees: np.ndarray,
     counts: np.ndarray,
     numerator: int,
     denominator: int,
     mu: int,
     cores: np.ndarray,
 ) -> None:
+    neighbours, count, degree = unchecked(share.neighbours), unchecked(counts), unchecked(degrees)
     for u in range(first, last):
-        similar, degree = 0, offsets[u + 1] - offsets[u]
-        for slot in range(offsets[u], offsets[u + 1]):
-            v = neighbours[slot]
-            similar += is_similar(counts[slot], degree, offsets[v + 1] - offsets[v], numerator, denominator)
-            if similar >= mu:
-                break
-        cores[u] = similar >= mu
+        similar, slot, end = 0, share.offsets[u] - share.base, share.offsets[u + 1] - share.base
+        while slot < end and similar < mu:
+            similar += is_similar(count[slot], degree[u], degree[neighbours[slot]], numerator, denominator)
+            slot += 1
+        cores[u - share.first] = similar >= mu
+
+
+@jit
+def _grade_entries(
+    first: int,
+    last: int,
+    share: Share,
+    degrees: np.ndarray,
+    counts: np.ndarray,
+    bounds: np.ndarray,
+    levels: np.ndarray,
+) -> None:
+    neighbours, count, degree = unchecked(share.neighbours), unchecked(counts), unchecked(degrees)
+    for u in range(first, last):
+        for slot in range(share.offsets[u] - share.base, share.offsets[u + 1] - share.base):
+            level, other = 0, degree[neighbours[slot]]
+            for rule in range(len(bounds)):
+                level += is_similar(count[slot], degree[u], other, bounds[rule, 0], bounds[rule, 1])
+            unchecked(levels)[slot] = level

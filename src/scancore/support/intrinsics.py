@@ -100,3 +100,14 @@ def compare_and_swap(_: Any, array: Any, index: Any, expected: Any, value: Any) 
         return builder.extract_value(builder.cmpxchg(address, values[2], values[3], "monotonic"), 1)
 
     return types.boolean(array, types.int64, array.dtype, array.dtype), generate
+
+
+@intrinsic
+def load_fresh(_: Any, array: Any, index: Any) -> Any:
+    """Read array[index], which another thread may be writing."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        address = element_pointer(context, builder, array, *values)
+        return builder.load_atomic(address, "monotonic", array.dtype.bitwidth // 8)
+
+    return array.dtype(array, types.int64), generate

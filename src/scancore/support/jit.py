@@ -1,7 +1,9 @@
 """How every CPU routine is compiled: without the GIL, and cached on disk."""
 
+import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,8 @@ def jit(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. Threads come from `support.parallel`, not from prange."""
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     if not numba.config.DISABLE_JIT:
-        compiled._cache = _ImportAwareCache(function)
+        with suppress(RuntimeError):  # no folder is writable: compile on every run
+            compiled._cache = _ImportAwareCache(function)
     return compiled
 
 
@@ -29,6 +32,17 @@ class _ImportAwareCache(FunctionCache):
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         stamps = _source_stamps(self._py_func.__module__)
         return super()._index_key(signature, codegen), numba.config.BOUNDSCHECK, stamps
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        found = super().load_overload(signature, context)
+        if found is None:
+            _announce_compiling()
+        return found
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("scancore").info("compiling for this machine; later runs skip this")
 
 
 @cache

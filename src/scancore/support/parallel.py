@@ -69,7 +69,12 @@ def row_ranges(offsets: np.ndarray, threads: int, rows: Rows | None = None) -> l
 
 
 def over_rows(
-    routine: Callable[..., Result], offsets: np.ndarray, threads: int, *arguments: object
+    routine: Callable[..., Result],
+    offsets: np.ndarray,
+    threads: int,
+    *arguments: object,
+    rows: Rows | None = None,
 ) -> list[Result]:
-    """Call routine(first, last, *arguments) on ranges that cover every row."""
-    return run_pieces(lambda _, rows: routine(*rows, *arguments), row_ranges(offsets, threads), threads)
+    """Call routine(first, last, *arguments) on ranges that cover `rows`, or every row."""
+    pieces = row_ranges(offsets, threads, rows)
+    return run_pieces(lambda _, piece: routine(*piece, *arguments), pieces, threads)

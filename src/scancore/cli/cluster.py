@@ -1,0 +1,50 @@
+"""scancore cluster"""
+
+from typing import Annotated
+
+import typer
+
+from scancore.cli import running
+from scancore.cli.reading import ColumnsOption, FormatOption, GraphArgument, open_graph
+
+
+def cluster(
+    graph: GraphArgument,
+    eps: Annotated[str, typer.Option(metavar="DECIMAL", help="The least similarity, in (0, 1].")] = "0.2",
+    mu: Annotated[int, typer.Option(metavar="N", help="The similar neighbours that make a core.")] = 5,
+    output: running.OutputOption = None,
+    to: Annotated[str, typer.Option(metavar="table|ppscan", help="The layout of the output.")] = "table",
+    kernel: running.KernelOption = "auto",
+    threads: running.ThreadsOption = None,
+    gpus: running.GpusOption = 1,
+    gpu_memory: running.GpuMemoryOption = None,
+    balance: running.BalanceOption = "static",
+    emulate: running.EmulateOption = False,
+    mpi: running.MpiOption = False,
+    tree: running.TreeOption = None,
+    topology: running.TopologyOption = None,
+    format: FormatOption = None,
+    columns: ColumnsOption = None,
+    as_json: running.JsonOption = False,
+) -> None:
+    """Find SCAN's clusters, with their cores and borders, and the hubs and outliers."""
+    from scancore.api.clustering import check_layout
+    from scancore.api.engine import make_options
+    from scancore.kernel.contract import timed
+    from scancore.kernel.rule import CoreRule
+
+    seconds = dict[str, float]()
+    with running.open_engine(mpi, tree, topology) as engine:
+        rule, layout = CoreRule.parse(eps, mu), check_layout(to)
+        options = make_options(kernel, threads, gpus, gpu_memory, balance, emulate, clustering=True)
+        running.check_outputs(graph, [output], as_json)
+        with timed(seconds, "read"):
+            opened = engine.open(lambda: open_graph(graph, format, columns, threads))
+        clustering = engine.cluster(opened, kernel, options, rule)
+        seconds |= clustering.seconds
+        if engine.speaks:
+            if output:
+                with timed(seconds, "write"):
+                    clustering.write(output, layout)
+            figures = clustering.figures() | running.circumstances(seconds, emulate, clustering.details)
+            running.show(figures, as_json, [output])

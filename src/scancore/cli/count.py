@@ -1,0 +1,58 @@
+"""scancore count"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scancore.cli import running
+from scancore.cli.reading import ColumnsOption, FormatOption, GraphArgument, open_graph
+
+
+def count(
+    graph: GraphArgument,
+    output: running.OutputOption = None,
+    scores: Annotated[
+        str, typer.Option(metavar="NAMES", help="Columns to add: similarity, jaccard or both, with a comma.")
+    ] = "",
+    vertex_triangles: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the triangles at each vertex.")
+    ] = None,
+    kernel: running.KernelOption = "auto",
+    threads: running.ThreadsOption = None,
+    gpus: running.GpusOption = 1,
+    gpu_memory: running.GpuMemoryOption = None,
+    balance: running.BalanceOption = "static",
+    emulate: running.EmulateOption = False,
+    mpi: running.MpiOption = False,
+    tree: running.TreeOption = None,
+    topology: running.TopologyOption = None,
+    format: FormatOption = None,
+    columns: ColumnsOption = None,
+    as_json: running.JsonOption = False,
+) -> None:
+    """Count the common neighbours of every edge."""
+    from scancore.api.counts import check_scores
+    from scancore.api.engine import make_options
+    from scancore.kernel.contract import timed
+
+    outputs, seconds = [output, vertex_triangles], dict[str, float]()
+    with running.open_engine(mpi, tree, topology) as engine:
+        options, score_names = (
+            make_options(kernel, threads, gpus, gpu_memory, balance, emulate),
+            check_scores(scores),
+        )
+        running.check_outputs(graph, outputs, as_json)
+        with timed(seconds, "read"):
+            opened = engine.open(lambda: open_graph(graph, format, columns, threads))
+        counts = engine.count(opened, kernel, options)
+        seconds |= counts.seconds
+        if output:
+            with timed(seconds, "write"):
+                engine.write(counts.batches(score_names), output)
+        if vertex_triangles:
+            with timed(seconds, "write"):
+                engine.write([{"vertex": counts.ids, "triangles": counts.vertex_triangles}], vertex_triangles)
+        figures = counts.figures() | running.circumstances(seconds, emulate, counts.details)
+        if engine.speaks:
+            running.show(figures, as_json, outputs)

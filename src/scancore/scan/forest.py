@@ -1,0 +1,39 @@
+"""A union-find that threads share without locks. A parent is never above its child, so a root is its
+set's smallest vertex, whatever the order of the joins."""
+
+import numpy as np
+
+from scancore.support.intrinsics import compare_and_swap, load_fresh
+from scancore.support.jit import inline, jit
+
+
+def singletons(vertices: int) -> np.ndarray:
+    return np.arange(vertices, dtype=np.int32)
+
+
+@inline
+def find_root(parents: np.ndarray, vertex: int) -> int:
+    vertex = np.int64(vertex)
+    parent = np.int64(load_fresh(parents, vertex))
+    while (grandparent := np.int64(load_fresh(parents, parent))) != parent:
+        parents[vertex] = grandparent  # a race can only leave another ancestor here
+        vertex, parent = parent, grandparent
+    return parent
+
+
+@inline
+def join(parents: np.ndarray, u: int, v: int) -> int:
+    """Put u and v in one set, and return its root."""
+    while True:
+        root_u, root_v = find_root(parents, u), find_root(parents, v)
+        low, high = min(root_u, root_v), max(root_u, root_v)
+        if low == high or compare_and_swap(parents, high, high, low):
+            return low
+
+
+@jit
+def join_forest(parents: np.ndarray, other_parents: np.ndarray) -> None:
+    """Add the joins of another forest over the same vertices."""
+    for vertex, parent in enumerate(other_parents):
+        if parent != vertex:
+            join(parents, vertex, parent)

@@ -1,0 +1,88 @@
+"""Clustering when every edge's count is known."""
+
+import numpy as np
+
+from scancore.graph.csr import Graph, Share
+from scancore.kernel.rule import CoreRule
+from scancore.scan.forest import find_root, join, singletons
+from scancore.scan.roles import Assignment, Witnesses, assign_roles
+from scancore.scan.similarity import similarity_levels
+from scancore.scan.team import Team
+from scancore.support.intrinsics import unchecked
+from scancore.support.jit import inline, jit
+from scancore.support.parallel import over_rows
+
+
+def cluster_from_counts(
+    graph: Graph, counts: np.ndarray, rule: CoreRule, threads: int, team: Team | None = None
+) -> Assignment:
+    """`counts` holds both entries of each edge, for the team member's rows or for all."""
+    team = team or Team()
+    levels = similarity_levels(graph, counts, [rule], threads, team.rows)
+    return cluster_at_level(graph, levels, 1, rule.mu, threads, team)
+
+
+def cluster_at_level(
+    graph: Graph, levels: np.ndarray, level: int, mu: int, threads: int, team: Team
+) -> Assignment:
+    """Cluster with the entries whose `similarity_levels` reach `level` as the similar ones."""
+    share, offsets, lowest = graph.share(team.rows), graph.offsets, np.uint8(level)
+    sizes = np.empty(share.last - share.first, np.int32)
+    over_rows(_count_similar, offsets, threads, share, levels, lowest, sizes, rows=share.rows)
+    own_cores = sizes >= mu
+    sizes *= ~own_cores
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    witnesses = Witnesses(starts, sizes, np.empty(starts[-1] + 1, np.int32))
+    cores, parents = team.gather(own_cores), singletons(graph.vertices)
+    if cores.any():
+        arguments = (share, levels, lowest, cores, parents, witnesses)
+        over_rows(_follow_similar, offsets, threads, *arguments, rows=share.rows)
+        team.merge_forests(parents)
+    return assign_roles(graph, cores, parents, witnesses, threads, team)
+
+
+@jit
+def _count_similar(
+    first: int, last: int, share: Share, levels: np.ndarray, lowest: int, sizes: np.ndarray
+) -> None:
+    for u in range(first, last):
+        similar = 0
+        for slot in range(share.offsets[u] - share.base, share.offsets[u + 1] - share.base):
+            similar += unchecked(levels)[slot] >= lowest
+        sizes[u - share.first] = similar
+
+
+@inline
+def _join_earlier_cores(
+    u: int, share: Share, levels: np.ndarray, lowest: int, cores: np.ndarray, parents: np.ndarray
+) -> None:
+    neighbours, root = unchecked(share.neighbours), find_root(parents, u)
+    for slot in range(share.offsets[u] - share.base, share.offsets[u + 1] - share.base):
+        v = neighbours[slot]
+        if v > u:
+            break
+        if (levels[slot] >= lowest) & cores[v] & (parents[v] != root):
+            root = join(parents, root, v)
+
+
+@jit
+def _follow_similar(
+    first: int,
+    last: int,
+    share: Share,
+    levels: np.ndarray,
+    lowest: int,
+    cores: np.ndarray,
+    parents: np.ndarray,
+    witnesses: Witnesses,
+) -> None:
+    level, others = unchecked(levels), unchecked(witnesses.others)
+    for u in range(first, last):
+        if cores[u]:
+            _join_earlier_cores(u, share, level, lowest, unchecked(cores), unchecked(parents))
+            continue
+        slot, index = share.offsets[u] - share.base, witnesses.starts[u - share.first]
+        while index < witnesses.starts[u - share.first + 1]:
+            others[index] = unchecked(share.neighbours)[slot]
+            slot, index = slot + 1, index + (level[slot] >= lowest)
