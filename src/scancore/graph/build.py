@@ -6,6 +6,7 @@ the input lists every edge in both directions.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from scancore.graph.csr import MAX_VERTICES, Graph, read_only
 from scancore.graph.numbering import number_ids
 from scancore.graph.scatter import count_rows, fill_rows, sort_rows
 from scancore.support.errors import InputError
+from scancore.support.lookahead import map_ahead
 from scancore.support.memory import require_memory
 from scancore.support.parallel import row_ranges, run_pieces, thread_count
 from scancore.support.progress import progress
@@ -38,9 +40,14 @@ def from_arcs(
         raise InputError(f"the ends of arcs must be integers, not {sources.dtype} and {targets.dtype}")
     if ids is not None:
         return from_arc_chunks(lambda: [(sources, targets)], ids, threads)
-    ids, positions = number_ids(lambda: _cut([(sources, targets)]))
-    ends = run_pieces(lambda _, column: positions(column), [sources, targets], thread_count(threads))
-    return from_arc_chunks(lambda: [(ends[0], ends[1])], ids, threads)
+    ids, positions = number_ids(lambda: chain.from_iterable(_cut([(sources, targets)])))
+
+    def numbered(arcs: Arcs) -> Arcs:
+        return positions(arcs[0]), positions(arcs[1])
+
+    return from_arc_chunks(
+        lambda: map_ahead(numbered, _cut([(sources, targets)]), thread_count(threads)), ids, threads
+    )
 
 
 def from_arc_chunks(chunks: Chunks, ids: np.ndarray, threads: int | None = None) -> Graph:
@@ -68,6 +75,30 @@ def from_arc_chunks(chunks: Chunks, ids: np.ndarray, threads: int | None = None)
     _clean_rows(offsets, upper, threads)
     notes = {"loops_dropped": arcs - kept, "repeats_dropped": kept - len(upper)}
     return Graph(*_mirror(offsets, upper, threads), ids, notes=notes)
+
+
+def from_directed_chunks(chunks: Chunks, ids: np.ndarray, forward_only: bool, threads: int | None) -> Graph:
+    """Like `from_arc_chunks`. With `forward_only`, an arc to a smaller id is dropped, not turned round."""
+    if not forward_only:
+        return from_arc_chunks(chunks, ids, threads)
+    dropped = 0
+
+    def forward_chunks() -> Iterator[Arcs]:
+        nonlocal dropped
+        dropped = 0
+        for sources, targets in chunks():
+            forward = sources <= targets
+            dropped += len(forward) - int(np.count_nonzero(forward))
+            yield sources[forward], targets[forward]
+
+    graph = from_arc_chunks(forward_chunks, ids, threads)
+    graph.notes["backward_arcs_dropped"] = dropped
+    return graph
+
+
+def arcs_of_rows(first: int, degrees: np.ndarray, neighbours: np.ndarray) -> Arcs:
+    """The arcs of consecutive rows, of which the first is that of vertex `first`."""
+    return np.repeat(np.arange(first, first + len(degrees), dtype=np.uint32), degrees), neighbours
 
 
 def require_vertices(vertices: int) -> None:
@@ -125,8 +156,7 @@ def _mirror(upper_offsets: np.ndarray, upper: np.ndarray, threads: int) -> tuple
 
     def arcs_of(first: int, last: int) -> Arcs:
         bounds = upper_offsets[first : last + 1]
-        rows = np.repeat(np.arange(first, last, dtype=np.uint32), np.diff(bounds))
-        return rows, upper[bounds[0] : bounds[-1]]
+        return arcs_of_rows(first, np.diff(bounds), upper[bounds[0] : bounds[-1]])
 
     offsets = np.zeros_like(upper_offsets)
     neighbours = np.empty(2 * edges, np.uint32)

@@ -41,12 +41,23 @@ def save(graph: Graph, path: str | Path) -> None:
 def load(path: str | Path, threads: int | None = None) -> Graph:
     """Map a store. Every byte is checked first, because the kernels check no bounds."""
     try:
-        with Path(path).open("rb") as file:
-            if file.read(len(MAGIC)) != MAGIC:
-                raise InputError("this is not a scancore store")
-            return _unpack(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), threads)
+        header, arrays = _map(path)
+        for section in header["sections"]:
+            if _checksums(arrays[section["name"]], threads) != section["crc32"]:
+                raise InputError(f"the store is corrupt: the checksum of its {section['name']} is wrong")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    ids = arrays["ids"] if "ids" in arrays else np.array(json.loads(arrays["names"].tobytes()), object)
+    return Graph(arrays["offsets"], arrays["neighbours"], ids, arrays.get("id_index"), header["notes"])
+
+
+def is_whole(path: str | Path) -> bool:
+    """Whether the header is sound and the length right. Unlike `load`, this is quick at any size."""
+    try:
+        _map(path)
+    except InputError:
+        return False
+    return True
 
 
 def _id_arrays(graph: Graph) -> dict[str, np.ndarray]:
@@ -82,7 +93,12 @@ def _read_header(content: mmap.mmap) -> tuple[dict[str, Any], int]:
     return json.loads(header), _PREFIX.size + length
 
 
-def _unpack(content: mmap.mmap, threads: int | None) -> Graph:
+def _map(path: str | Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    with Path(path).open("rb") as file:
+        if (magic := file.read(len(MAGIC))) != MAGIC:
+            truncated = MAGIC.startswith(magic)
+            raise InputError("the store is truncated" if truncated else "this is not a scancore store")
+        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     header, position = _read_header(content)
     arrays = {}
     for section in header["sections"]:
@@ -90,11 +106,10 @@ def _unpack(content: mmap.mmap, threads: int | None) -> Graph:
         end = start + section["length"] * np.dtype(section["type"]).itemsize
         if end > len(content):
             raise InputError(f"the store is truncated: it ends at byte {len(content):,}, within its {name}")
+        if any(content[position:start]):
+            raise InputError(f"the store is corrupt just before its {name}")
         arrays[name] = np.frombuffer(content, section["type"], section["length"], start)
-        if any(content[position:start]) or _checksums(arrays[name], threads) != section["crc32"]:
-            raise InputError(f"the store is corrupt: its {name} fail their checksum")
         position = end
     if position != len(content):
         raise InputError(f"the store is corrupt: {len(content) - position:,} bytes follow its end")
-    ids = arrays["ids"] if "ids" in arrays else np.array(json.loads(arrays["names"].tobytes()), object)
-    return Graph(arrays["offsets"], arrays["neighbours"], ids, arrays.get("id_index"), header["notes"])
+    return header, arrays

@@ -1,0 +1,72 @@
+"""Matrix Market coordinate files. Every stored entry is an edge, and the banner may be short or missing."""
+
+import re
+
+import numpy as np
+
+from scancore.formats.request import Request
+from scancore.formats.rows import Layout, read_rows
+from scancore.formats.text import Text, excerpt
+from scancore.graph.build import from_directed_chunks, require_vertices
+from scancore.graph.csr import Graph
+from scancore.graph.spool import Spool
+from scancore.support.errors import InputError
+
+BANNER = re.compile(rb"\s*%+ *MatrixMarket([^\r\n]*)", re.IGNORECASE)
+
+# A slip in the size line must not fill the memory with isolated vertices.
+_FREE_VERTICES, _VERTICES_PER_ENTRY = 1 << 25, 100
+
+
+def read(text: Text, request: Request) -> Graph:
+    banner = match[1].lower().split() if (match := BANNER.match(text.head)) else []
+    if b"array" in banner or b"vector" in banner:
+        raise InputError("line 1: this is a dense array or a vector; save the matrix in coordinate format")
+    line, start, vertices, promised = _read_sizes(text)
+    with Spool() as spool:
+        for rows in read_rows(text, Layout(start, line + 1), request.threads, allow_names=False):
+            outside = ((rows.ends < 1) | (rows.ends > vertices)).any(axis=0)
+            if outside.any():
+                row = outside.argmax()
+                entry = tuple(rows.ends[:, row].tolist())
+                raise InputError(f"line {rows.lines[row]}: the entry {entry} is outside 1 to {vertices}")
+            spool.add(rows.ends - 1)
+        if spool.arcs != promised:
+            raise InputError(
+                f"line {line}: the header promises {promised:,} entries and the file holds {spool.arcs:,}"
+                + (", so it is truncated" if spool.arcs < promised else "")
+            )
+        forward_only = request.forward_arcs_only and b"general" in banner
+        ids = np.arange(1, vertices + 1)
+        return from_directed_chunks(lambda: ((u, v) for u, v in spool), ids, forward_only, request.threads)
+
+
+def lacks_only_banner(rows: list[list[str]]) -> bool:
+    """Whether rows open with a square matrix's size. In an edge list, that would be the only weighted row."""
+    if len(rows) < 2 or len(rows[0]) != 3 or rows[0][0] != rows[0][1]:
+        return False
+    return all(map(str.isdecimal, rows[0])) and all(len(row) == 2 for row in rows[1:])
+
+
+def _read_sizes(text: Text) -> tuple[int, int, int, int]:
+    """The number of the size line, where the entries start, the vertices and the entries."""
+    for line, _, end, content in text.lines():
+        if content.lstrip()[:1] in ("", "%", "#"):
+            continue
+        if not re.fullmatch(r"\s*\d{1,30}\s+\d{1,30}\s+\d{1,30}\s*", content):
+            raise InputError(
+                f"line {line}: expected a matrix's rows, columns and entries, not {excerpt(content)}; "
+                "for an edge list, use --format edges"
+            )
+        rows, columns, entries = map(int, content.split())
+        if rows != columns:
+            raise InputError(
+                f"line {line}: the matrix is rectangular ({rows} x {columns}); a graph's is square"
+            )
+        require_vertices(rows)
+        if rows > (limit := _FREE_VERTICES + _VERTICES_PER_ENTRY * entries):
+            raise InputError(
+                f"line {line}: {rows:,} vertices are more than the limit of {limit:,} for {entries:,} entries"
+            )
+        return line, end, rows, entries
+    raise InputError("the file ends before the line with the matrix's size")

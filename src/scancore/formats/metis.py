@@ -1,0 +1,161 @@
+"""METIS graphs: a header, then a line of neighbours for each vertex, blank if it has none."""
+
+import re
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from scancore.formats.request import Request
+from scancore.formats.text import (
+    PERCENT,
+    LongLineError,
+    Text,
+    byte_at,
+    ends_line,
+    excerpt,
+    is_blank,
+    line_at,
+    next_line,
+    read_digits,
+)
+from scancore.graph.build import arcs_of_rows, from_arc_chunks, require_vertices
+from scancore.graph.csr import Graph
+from scancore.graph.spool import Spool
+from scancore.support.errors import InputError
+from scancore.support.jit import jit
+from scancore.support.lookahead import map_ahead
+
+LONGEST_LINE = 1 << 27
+
+_HEADER = re.compile(r"\s*(\d{1,30})\s+(\d{1,30})(?:\s+0*([01]{1,3})(?:\s+(\d{1,6}))?)?\s*")
+_DONE, _BAD_NEIGHBOUR, _MISSING_WEIGHT = range(3)
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    end: int
+    vertices: int
+    edges: int
+    leading: int  # the sizes and weights that open a vertex's line
+    stride: int  # 2 if a weight follows each neighbour
+
+
+def read(text: Text, request: Request) -> Graph:
+    header = _read_header(text)
+    require_vertices(header.vertices)
+    with Spool() as spool:
+        vertices = _read_lines(text, header, spool, request.threads)
+        if vertices < header.vertices:
+            raise InputError(
+                f"line {header.line}: the header promises {header.vertices:,} vertices and the file holds "
+                f"lines for {vertices:,}, so it is truncated (or is an edge list: use --format edges)"
+            )
+        ids = np.arange(1, header.vertices + 1)
+        graph = from_arc_chunks(lambda: ((u, v) for u, v in spool), ids, request.threads)
+    listed, loops = spool.arcs, graph.notes["loops_dropped"]
+    both_ways = 2 * header.edges in (listed - loops, listed, listed + loops) and graph.edges <= header.edges
+    if not both_ways and not listed == graph.edges == header.edges:
+        raise InputError(
+            f"line {header.line}: the header promises {header.edges:,} edges, and the file holds "
+            f"{listed:,} neighbours that make {graph.edges:,}, so it is truncated or corrupt"
+        )
+    return graph
+
+
+def fits(text: Text) -> bool:
+    """Whether a file of any name starts like METIS: lines of unequal length that name one another."""
+    try:
+        header = _read_header(text)
+    except InputError:
+        return False
+    lines = [line.split() for *_, line in islice(text.lines(), header.line, 2000) if line[:1] != "%"]
+    if len({len(line) for line in lines if line}) < 2 or any(lines[header.vertices :]):
+        return False
+    rows = {str(vertex): set(line[header.leading :: header.stride]) for vertex, line in enumerate(lines, 1)}
+    mutual = [u in rows[v] for u in rows for v in rows[u] if v in rows and u != v]
+    return bool(mutual) and all(mutual)
+
+
+def _read_header(text: Text) -> _Header:
+    for line, _, end, content in text.lines():
+        if content.lstrip()[:1] in ("", "%"):
+            continue
+        if not (match := _HEADER.fullmatch(content)):
+            raise InputError(
+                f"line {line}: expected METIS's vertices, edges and format, not {excerpt(content)}; "
+                "for an edge list, use --format edges"
+            )
+        sizes, vertex_weights, edge_weights = map(int, (match[3] or "").zfill(3))
+        leading = sizes + vertex_weights * max(int(match[4] or 1), 1)
+        return _Header(line, end, int(match[1]), int(match[2]), leading, 1 + edge_weights)
+    raise InputError("the file ends before its METIS header")
+
+
+def _read_lines(text: Text, header: _Header, spool: Spool, threads: int) -> int:
+    """Spool the arcs, and return the number of lines that were no comments."""
+    line, vertex = header.line + 1, 0
+    try:
+        for block, degrees, neighbours, (status, stop) in map_ahead(
+            partial(_parse, header), text.blocks(header.end, LONGEST_LINE), threads
+        ):
+            is_vertex = np.flatnonzero(degrees >= 0)
+            surplus = is_vertex[max(header.vertices - vertex, 0) :]
+            if (filled := surplus[degrees[surplus] > 0]).size:
+                raise InputError(
+                    f"line {line + filled[0]}: there are more lines than the header's {header.vertices:,} "
+                    "vertices; for an edge list, use --format edges"
+                )
+            line += len(degrees)
+            if status != _DONE:
+                cause = f"neighbours must be whole numbers from 1 to {header.vertices}"
+                cause = cause if status == _BAD_NEIGHBOUR else "a weight that the header promises is missing"
+                raise InputError(f"line {line}: {cause}: {line_at(block, stop)}")
+            spool.add(np.stack(arcs_of_rows(vertex, degrees[is_vertex], neighbours)))
+            vertex += len(is_vertex)
+    except LongLineError as error:
+        raise error.at(line) from None
+    return vertex
+
+
+def _parse(header: _Header, block: bytes) -> tuple[bytes, np.ndarray, np.ndarray, tuple[int, int]]:
+    degrees, neighbours = np.empty(len(block), np.int32), np.empty(len(block) // 2, np.uint32)
+    status, stop, lines, entries = _parse_lines(
+        np.frombuffer(block, np.uint8), header.vertices, header.leading, header.stride, degrees, neighbours
+    )
+    return block, degrees[:lines], neighbours[:entries], (status, stop)
+
+
+@jit
+def _parse_lines(
+    text: np.ndarray, vertices: int, leading: int, stride: int, degrees: np.ndarray, neighbours: np.ndarray
+) -> tuple[int, int, int, int]:
+    """A status, where it stopped, and the lines and neighbours so far. A comment has the degree -1."""
+    start = lines = entries = 0
+    while start < len(text):
+        at, field, first_entry = start, 0, entries
+        while True:
+            while is_blank(byte_at(text, at)):
+                at += 1
+            if ends_line(byte_at(text, at)) or (field == 0 and byte_at(text, at) == PERCENT):
+                break
+            value, end = read_digits(text, at)
+            is_number = end - at < 19
+            while not (is_blank(byte_at(text, end)) or ends_line(byte_at(text, end))):
+                is_number = False
+                end += 1
+            if field >= leading and (field - leading) & (stride - 1) == 0:
+                if not (is_number and 1 <= np.int64(value) <= vertices):
+                    return _BAD_NEIGHBOUR, start, lines, first_entry
+                neighbours[entries] = np.int64(value) - 1
+                entries += 1
+            at = end
+            field += 1
+        if field and (field < leading or (field - leading) % stride):
+            return _MISSING_WEIGHT, start, lines, first_entry
+        degrees[lines] = -1 if byte_at(text, at) == PERCENT else entries - first_entry
+        lines += 1
+        start = next_line(text, at)
+    return _DONE, start, lines, entries

@@ -1,0 +1,90 @@
+"""Run the row parser over the blocks of a file on several threads, and turn its faults into messages."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from scancore.formats import fields
+from scancore.formats.text import LINE_END, LONGEST_LINE, LongLineError, Text, line_at
+from scancore.graph.spool import narrowed
+from scancore.support.errors import InputError
+from scancore.support.lookahead import map_ahead
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the rows of a text begin, and how they are written."""
+
+    start: int
+    first_line: int
+    separator: str = " "
+    columns: tuple[int, int] = (0, 1)
+    spaced_comments: bool = False  # "#tag" is a name and only "# text" a comment
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows of one block: either integer `ends` of shape (2, rows), or `names`, two for each row."""
+
+    block: bytes
+    status: int
+    tally: list[int]
+    ends: np.ndarray
+    names: bytes
+    block_lines: np.ndarray
+    first_line: int = 0
+
+    @property
+    def lines(self) -> np.ndarray:
+        return self.block_lines.astype(np.int64) + self.first_line
+
+
+def read_rows(text: Text, layout: Layout, threads: int, allow_names: bool = True) -> Iterator[Rows]:
+    """Blocks are parsed as if each began a row; one that begins inside quotes is parsed again."""
+    parse = partial(_parse, layout=layout, allow_names=allow_names)
+    line, open_row = layout.first_line, b""
+    try:
+        for rows in map_ahead(parse, text.blocks(layout.start), threads):
+            if open_row:
+                rows = parse(open_row + rows.block)
+            yield replace(rows, first_line=line)
+            if (nul := rows.block.find(b"\0")) >= 0:
+                line += len(LINE_END.findall(rows.block, 0, nul))
+                raise InputError(f"line {line}: there is a NUL byte, so the file is corrupt or not text")
+            line += rows.tally[fields.LINES]
+            open_row = rows.block[rows.tally[fields.STOP] :]
+            if rows.status not in (fields.DONE, fields.OPEN_QUOTE) or len(open_row) > LONGEST_LINE:
+                break
+    except LongLineError as error:
+        raise error.at(line) from None
+    if open_row:
+        raise InputError(f"line {line}: {_cause(rows.status, layout)}: {line_at(open_row, 0)}")
+
+
+def _parse(block: bytes, layout: Layout, allow_names: bool) -> Rows:
+    text, room = np.frombuffer(block, np.uint8), len(block) // 4 + 1
+    ends, lines = np.empty((2, room), np.uint64), np.empty(room, np.uint32)
+    dialect = (ord(layout.separator), *layout.columns, int(layout.spaced_comments))
+    for name_room in (0, len(block)):
+        names, tally = np.empty(name_room, np.uint8), np.zeros(fields.TALLIES, np.int64)
+        tally[fields.FEWEST] = len(block)
+        status = fields.parse_rows(text, dialect, ends, lines, names, tally)
+        if status != fields.NOT_INTEGER or not allow_names:
+            break
+    rows = tally[fields.ROWS]
+    numbers = ends[:, : 0 if name_room else rows].view(np.uint64 if tally[fields.UNSIGNED] else np.int64)
+    joined = names[: tally[fields.NAME_BYTES]].tobytes()
+    return Rows(block, status, tally.tolist(), narrowed(numbers), joined, lines[:rows])
+
+
+def _cause(status: int, layout: Layout) -> str:
+    if status == fields.MISSING_END:
+        if sorted(layout.columns) == [0, 1]:
+            return "the row has only one field, or an empty one, where an edge needs two ends"
+        return "the row has no field in column {} or in column {}".format(*(c + 1 for c in layout.columns))
+    return {
+        fields.NOT_INTEGER: "a vertex must be a plain whole number",
+        fields.BROKEN_NAME: "a quoted name runs over the end of the line",
+    }.get(status, "a quote is opened and not closed")

@@ -1,0 +1,130 @@
+"""A text file as blocks of whole lines, and the compiled steps that every text parser shares.
+
+A block always ends with a line feed. Every scan stops at one, which is what keeps it in bounds.
+"""
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from scancore.support.errors import InputError
+from scancore.support.jit import inline
+
+BLOCK_BYTES = 1 << 20
+LONGEST_LINE = 1 << 20
+LINE_END = re.compile(rb"\r{0,2}\n|\r")
+
+TAB, LINE_FEED, RETURN, SPACE, QUOTE, HASH, PERCENT, MINUS, ZERO = b'\t\n\r "#%-0'
+
+
+class LongLineError(InputError):
+    """The line after the last block is over the limit; only the consumer knows its number."""
+
+    def at(self, line: int) -> InputError:
+        return InputError(f"line {line}: {self}")
+
+
+class Text:
+    """`head` is the start of the content, from which its format and layout are judged."""
+
+    def __init__(self, read: Callable[[int], bytes]) -> None:
+        self._read = read
+        start = read(2 * LONGEST_LINE)
+        self.head = start.removeprefix(codecs.BOM_UTF8)
+        self._all_in_head = len(start) < 2 * LONGEST_LINE
+
+    def lines(self) -> Iterator[tuple[int, int, int, str]]:
+        """The whole lines of the head: the number of each, its start, the start of the next, and its text."""
+        number = start = 0
+        for number, end in enumerate(LINE_END.finditer(self.head), 1):
+            if end.start() - start > LONGEST_LINE:
+                raise _too_long(LONGEST_LINE).at(number)
+            yield number, start, end.end(), self.head[start : end.start()].decode(errors="replace")
+            start = end.end()
+        if len(self.head) - start > LONGEST_LINE:
+            raise _too_long(LONGEST_LINE).at(number + 1)
+        if self._all_in_head and start < len(self.head):
+            yield number + 1, start, len(self.head), self.head[start:].decode(errors="replace")
+
+    def blocks(self, start: int, longest: int = LONGEST_LINE) -> Iterator[bytes]:
+        """The content from byte `start` of the head on."""
+        unfinished = bytearray()
+        for piece in self._pieces(start):
+            first_end = re.search(rb"[\r\n]", piece)
+            length = len(unfinished) + (first_end.start() if first_end else len(piece))
+            if length > longest and b"\r" not in unfinished[-2:]:
+                raise _too_long(longest)
+            # A return among the last two bytes may belong to a line feed in the next piece.
+            cut = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -2) + 1
+            if cut:
+                yield _closed(b"".join((unfinished, memoryview(piece)[:cut])))
+                unfinished.clear()
+            elif b"\r" in unfinished[-2:] and len(piece) > 2:
+                yield _closed(bytes(unfinished[: (end := unfinished.rfind(b"\r") + 1)]))
+                del unfinished[:end]
+            unfinished += piece[cut:]
+        if unfinished:
+            yield _closed(bytes(unfinished))
+
+    def _pieces(self, start: int) -> Iterator[bytes]:
+        for at in range(start, len(self.head), BLOCK_BYTES):
+            yield self.head[at : at + BLOCK_BYTES]
+        while piece := self._read(BLOCK_BYTES):
+            yield piece
+
+
+def _closed(block: bytes) -> bytes:
+    return block if block.endswith(b"\n") else block.replace(b"\r", b"\n").removesuffix(b"\n") + b"\n"
+
+
+def _too_long(limit: int) -> LongLineError:
+    return LongLineError(f"the line is longer than the limit of {limit >> 20} MiB")
+
+
+def excerpt(text: str) -> str:
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def line_at(block: bytes, start: int) -> str:
+    """The line that begins at `start`, fit for a message."""
+    return excerpt(LINE_END.split(block[start : start + 256])[0].decode(errors="replace"))
+
+
+@inline
+def byte_at(text: np.ndarray, at: int) -> int:
+    return np.int64(text[np.uint64(at)])  # type: ignore[return-value]
+
+
+@inline
+def ends_line(byte: int) -> bool:
+    return (byte == LINE_FEED) | (byte == RETURN)
+
+
+@inline
+def is_blank(byte: int) -> bool:
+    return (byte == SPACE) | (byte == TAB)
+
+
+@inline
+def next_line(text: np.ndarray, at: int) -> int:
+    """Where the following line starts. Lines end with LF, CR LF, CR CR LF or CR."""
+    while not ends_line(byte_at(text, at)):
+        at += 1
+    if byte_at(text, at) == RETURN:
+        if byte_at(text, at + 1) == LINE_FEED:
+            return at + 2
+        if byte_at(text, at + 1) == RETURN and byte_at(text, at + 2) == LINE_FEED:
+            return at + 3
+    return at + 1
+
+
+@inline
+def read_digits(text: np.ndarray, at: int) -> tuple[np.uint64, int]:
+    """The value of the digits from `at` on, modulo 2^64, and where they end."""
+    value = np.uint64(0)
+    while 0 <= byte_at(text, at) - ZERO <= 9:
+        value = value * np.uint64(10) + np.uint64(byte_at(text, at) - ZERO)
+        at += 1
+    return value, at
