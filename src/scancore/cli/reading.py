@@ -17,8 +17,8 @@ FormatOption = Annotated[
     typer.Option(
         "--format",
         metavar="FORMAT",
-        help="Override the detected format: edges, edges-header, edges-no-header, parquet, mtx, metis, "
-        "ppscan, bvgraph or store.",
+        help="Override the detected format: edges, parquet, mtx, metis, ppscan, bvgraph or store. To edges, add "
+        "any of -header, -no-header, -names, -tab, -comma, -semicolon, -pipe and -space.",
     ),
 ]
 ColumnsOption = Annotated[
@@ -38,8 +38,8 @@ def open_graph(path: Path, format: str | None, columns: str | None, threads: int
     graph = read(path, format, columns, threads=threads)
     loops, repeats = graph.notes.get("loops_dropped", 0), graph.notes.get("repeats_dropped", 0)
     remarks = list(graph.notes.get("remarks", []))
-    if loops or repeats:
-        remarks.append(f"dropped {loops} loops and {repeats} repeats (an arc repeats its reverse)")
+    if (loops or repeats) and graph.notes["format"] != "store":
+        remarks.append(f"dropped {loops} loops and {repeats} repeats (counting reversed arcs)")
     for remark in remarks:
         print(f"{path}: {remark}", file=sys.stderr)
     return graph

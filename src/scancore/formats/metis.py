@@ -62,6 +62,8 @@ def read(text: Text, request: Request) -> Graph:
             f"line {header.line}: the header promises {header.edges:,} edges, and the file holds "
             f"{listed:,} neighbours that make {graph.edges:,}, so it is truncated or corrupt"
         )
+    if both_ways:  # the format lists every edge twice, so those are no repeats
+        graph.notes["repeats_dropped"] = max(listed - loops - 2 * graph.edges, 0)
     return graph
 
 

@@ -42,6 +42,7 @@ def read(path: Path, request: Request) -> Graph:
     graph = from_arc_chunks(chunks, np.arange(len(degrees)), request.threads)
     if 2 * graph.edges > entries - graph.notes["loops_dropped"]:
         raise InputError(f"{NEIGHBOURS} is corrupt: some edges stand in the row of only one of their ends")
+    graph.notes["repeats_dropped"] -= graph.edges  # the format lists every edge twice
     return graph
 
 

@@ -1,0 +1,33 @@
+"""scancore info"""
+
+from time import perf_counter
+
+from scancore.cli import running
+from scancore.cli.reading import ColumnsOption, FormatOption, GraphArgument, open_graph
+
+
+def info(
+    graph: GraphArgument,
+    format: FormatOption = None,
+    columns: ColumnsOption = None,
+    threads: running.ThreadsOption = None,
+    as_json: running.JsonOption = False,
+) -> None:
+    """Show a graph's size and degrees, and what reading it dropped."""
+    start = perf_counter()
+    opened = open_graph(graph, format, columns, threads)
+    seconds, degrees = {"read": perf_counter() - start}, opened.degrees
+    figures = {
+        "format": opened.notes["format"],
+        "vertices": opened.vertices,
+        "edges": opened.edges,
+        "isolated": int((degrees == 0).sum()),
+        "mean_degree": round(2 * opened.edges / max(opened.vertices, 1), 3),
+        "max_degree": int(degrees.max(initial=0)),
+        "ids": "names" if opened.ids.dtype == object else "integers",
+        "loops_dropped": opened.notes.get("loops_dropped", 0),
+        "repeats_dropped": opened.notes.get("repeats_dropped", 0),
+        "csr_bytes": opened.nbytes,
+        "seconds": seconds,
+    }
+    running.show(figures, as_json, [])
