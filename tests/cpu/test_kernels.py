@@ -87,7 +87,7 @@ def test_counts_past_16_bits(layout):
 
 def test_the_layout_follows_the_graph():
     band = make_graph((u, v) for u in range(2000) for v in range(u, u + 20))
-    scattered = generate({"generator": "uniform", "n": 20_000, "edges": 200_000, "seed": 1})
+    scattered = generate({"generator": "uniform", "n": 20_000, "k": 20, "seed": 1})
     layouts = [pivot.count(graph, Options(), None).details["layout"] for graph in (band, scattered)]
     assert layouts == ["words", "lists"]
 

@@ -78,4 +78,4 @@ def choose_kernel(graph: Graph, kernel: str, options: Options) -> str:
         return "cuda-pivot"
     from scancore.cuda.device import worth_a_gpu
 
-    return "cuda-pivot" if worth_a_gpu(graph) else "cpu-pivot"
+    return "cuda-pivot" if worth_a_gpu(graph, options.threads) else "cpu-pivot"

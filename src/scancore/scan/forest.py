@@ -13,12 +13,13 @@ def singletons(vertices: int) -> np.ndarray:
 
 @inline
 def find_root(parents: np.ndarray, vertex: int) -> int:
-    vertex = np.int64(vertex)
-    parent = np.int64(load_fresh(parents, vertex))
-    while (grandparent := np.int64(load_fresh(parents, parent))) != parent:
-        parents[vertex] = grandparent  # a race can only leave another ancestor here
-        vertex, parent = parent, grandparent
-    return parent
+    child, parent = np.int64(vertex), np.int64(load_fresh(parents, vertex))
+    while True:
+        grandparent = np.int64(load_fresh(parents, parent))
+        if grandparent == parent:
+            return parent
+        parents[child] = grandparent  # a race can only leave another ancestor here
+        child, parent = parent, grandparent
 
 
 @inline
