@@ -86,7 +86,8 @@ class Gpu(Device):
         with _setting_up:
             self._stream = cuda.stream()
             for kernel in kernels:
-                compiled(kernel).bind()
+                for overload in compiled(kernel).overloads.values():
+                    overload.bind()
             for _ in range(copy_threads - self._card.idle_staging.qsize()):
                 address = int(_call(driver.cuMemHostAlloc, COPY_BYTES, 0))
                 buffer = np.ctypeslib.as_array((ctypes.c_uint8 * COPY_BYTES).from_address(address))

@@ -57,8 +57,12 @@ class EmulatedDevice(Device):
     def launch(self, kernel: Kernel, blocks: int, *arguments: Any, shared_bytes: int = 0) -> None:
         if not 0 < blocks < 2**31:
             raise ValueError(f"{kernel.name} was launched with {blocks} blocks")
-        body = self._thread_body(kernel, arguments, shared_bytes)
-        self._queue.append(partial(self._cuda.run, body, blocks, kernel.threads, shared_bytes))
+        self._queue.append(self.grid(kernel, blocks, arguments, shared_bytes))
+
+    def grid(self, kernel: Kernel, blocks: int, arguments: Any, shared_bytes: int) -> Callable[[], None]:
+        """A function that runs every block of a launch."""
+        body = partial(self._bound(kernel), *map(_in_python, arguments))
+        return partial(self._cuda.run, body, blocks, kernel.threads, shared_bytes)
 
     def fill(self, array: np.ndarray, value: int) -> None:
         self._queue.append(partial(array.fill, value))
@@ -79,11 +83,6 @@ class EmulatedDevice(Device):
 
     def download(self, array: np.ndarray, host: np.ndarray) -> None:
         np.copyto(host, array.view(host.dtype))
-
-    def _thread_body(
-        self, kernel: Kernel, arguments: tuple[Any, ...], shared_bytes: int
-    ) -> Callable[[], None]:
-        return partial(self._bound(kernel), *map(_in_python, arguments))
 
     def _bind(self, function: DeviceFunction | Kernel) -> Any:
         return bind(function.source, _PRIMITIVES | {"cuda": self._cuda}, self._bound)

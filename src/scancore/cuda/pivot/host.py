@@ -66,7 +66,9 @@ class Pivot(Method):
             return [Sweep(_counting_cost, _prepare, _count_share)]
         return [
             Sweep(_counting_cost, _prepare, partial(_count_rows, fetch=not keeps_counts)),
-            Sweep(_even_cost, (lambda _: None) if keeps_counts else Worker.load_resident_counts, _finish_rows),
+            Sweep(
+                _even_cost, (lambda _: None) if keeps_counts else Worker.load_resident_counts, _finish_rows
+            ),
         ]
 
 
