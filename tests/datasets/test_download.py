@@ -60,7 +60,18 @@ def leave_a_part(server, target, size=30_000):
         [{"body": CONTENT * 2, "cut": len(CONTENT) + 9}],
         [{"cut": 5000, "stall": True}],
     ],
-    ids="sound cut many-cuts no-ranges redirect busy chunked changed shrunk stalled".split(),
+    ids=[
+        "sound",
+        "cut",
+        "many-cuts",
+        "no-ranges",
+        "redirect",
+        "busy",
+        "chunked",
+        "changed",
+        "shrunk",
+        "stalled",
+    ],
 )
 def test_the_whole_file_arrives_and_its_checksum_is_recorded(server, target, faults, monkeypatch):
     monkeypatch.setattr(downloading, "_TIMEOUT_S", (15, 1 if faults and "stall" in faults[0] else 60))

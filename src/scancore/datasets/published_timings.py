@@ -10,6 +10,7 @@ CITATION = (
 )
 MACHINE = "NVIDIA TITAN Xp (12 GB)"
 EPS, MU = "0.2", 5
+ORDERS = ("original", "rev_deg")
 
 
 @cache

@@ -5,11 +5,11 @@ from statistics import geometric_mean
 from typing import NamedTuple
 
 from scancore.bench.record import EMULATED, OK, UNTIMED, Record
-from scancore.datasets.published_timings import MACHINE
+from scancore.datasets.published_timings import MACHINE, ORDERS
 from scancore.report import scaling
 from scancore.report.noise import direction
-from scancore.report.published import HELD, Verdict, comparisons
-from scancore.report.study import Dataset, Section, grouped, total
+from scancore.report.published import HELD, Comparison, Verdict, comparisons
+from scancore.report.study import NOUNS, Dataset, Section, grouped, total
 from scancore.report.wording import counted, figure, listed, times
 
 
@@ -23,10 +23,7 @@ def findings(section: Section) -> list[Finding]:
         Finding("Fastest on a GPU", _fastest(section, on_gpu=True)),
         Finding("Fastest on the CPU", _fastest(section, on_gpu=False)),
         Finding("Vertex order", _rev_deg(section)),
-        *(
-            Finding(f"More {noun}s", _scaling(section, dimension))
-            for dimension, noun in scaling.NOUNS.items()
-        ),
+        *(Finding(f"More {noun}s", _scaling(section, dimension)) for dimension, noun in NOUNS.items()),
         *_published(section),
         Finding("Projected, not measured", _projection(section)),
         Finding("Not measured", _not_measured(section)),
@@ -50,14 +47,11 @@ def gain(before: Record, after: Record) -> float:
 
 def _fastest(section: Section, on_gpu: bool) -> str:
     """Each variant runs in its better order, and a dataset is one race."""
-    races = {}
-    for dataset in section.datasets:
-        entrants = [record for record in dataset.comparable if (record.gpus > 0) == on_gpu]
-        entrants.sort(key=lambda record: total(record).median)
-        if entrants:
-            races[dataset.name] = [
-                own[0] for own in grouped(entrants, lambda record: record.variant).values()
-            ]
+    races = {
+        dataset.name: race
+        for dataset in section.datasets
+        if (race := [record for record in dataset.in_better_order if (record.gpus > 0) == on_gpu])
+    }
     contested = [race for race in races.values() if len(race) > 1]
     if not contested:
         alone = [
@@ -69,13 +63,13 @@ def _fastest(section: Section, on_gpu: bool) -> str:
     sentences = []
     for variant, wins in sorted(grouped(won, lambda race: race[0].variant).items(), key=lambda w: -len(w[1])):
         lead = times(geometric_mean(gain(race[1], race[0]) for race in wins))
-        sentences.append(
-            f"{variant} won on {len(wins)} of {counted(len(contested), 'dataset')}, {lead} as fast as the "
-            f"runner-up{' (geometric mean)' * (len(wins) > 1)}."
-        )
+        rivals = listed((race[1].variant for race in wins), "or")
+        where = f"{len(wins)} of {len(contested)} datasets" if len(contested) > 1 else wins[0][0].dataset
+        mean = " (geometric mean)" * (len(wins) > 1)
+        sentences.append(f"{variant} won on {where}, {lead} as fast{mean} as the runner-up, {rivals}.")
     if tied := len(contested) - len(won):
         sentences.append(f"On {counted(tied, 'dataset')} no variant led by more than the noise.")
-    return " ".join([*sentences, "Each variant is taken in its better vertex order."])
+    return " ".join(sentences)
 
 
 def _rev_deg(section: Section) -> str:
@@ -101,7 +95,7 @@ def _scaling(section: Section, dimension: str) -> str:
         return ""
     span = min((line.counts[0], -line.counts[-1]) for _, line in lines)
     lines = [(dataset, line) for dataset, line in lines if (line.counts[0], -line.counts[-1]) == span]
-    step = f"From {span[0]} to {-span[1]} {scaling.NOUNS[dimension]}s"
+    step = f"From {span[0]} to {-span[1]} {NOUNS[dimension]}s"
     gained = [(d, line) for d, line in lines if total(line.records[-1]).beats(total(line.records[0]))]
     if not gained:
         return f"{step}, no variant gained more than the noise."
@@ -136,24 +130,45 @@ def _projection(section: Section) -> str:
 
 
 def _published(section: Section) -> list[Finding]:
-    compared = comparisons(section)
-    rankings = [
-        (f"{c.dataset.name} ({order})", c.ranking(order))
-        for c in compared
-        for order in ("original", "rev_deg")
-    ]
+    if not (compared := comparisons(section)):
+        return []
+    rankings = [(f"{c.dataset.name} ({order})", c.ranking(order)) for c in compared for order in ORDERS]
     effects = [(c.dataset.name, c.rev_deg()) for c in compared]
-    untested = f"Not tested: {listed(c.why_untested for c in compared)}." if compared else ""
-    ratios = [c.theirs[cell] / total(c.ours[cell]).median for c in compared for cell in c.shared]
-    speed = ratios and (
-        f"The published variants ran {times(geometric_mean(ratios))} as fast here as on the study's "
-        f"{MACHINE}, as a geometric mean of {counted(len(ratios), 'cell')}."
-    )
+    untested = f"Not tested: {listed(c.why_untested for c in compared)}."
     return [
+        Finding("Published times", _published_times(compared)),
         Finding("Published ranking", _tally(rankings, "table") or untested),
         Finding("Published effect of rev_deg", _tally(effects, "dataset") or untested),
-        Finding("Published times", speed or ""),
     ]
+
+
+def _published_times(compared: list[Comparison]) -> str:
+    bests = [
+        (min((c.ours[cell] for cell in c.rivals), key=lambda r: total(r).median), min(c.theirs.values()))
+        for c in compared
+        if c.rivals
+    ]
+    if not bests:
+        return ""
+    best_ratio = geometric_mean(theirs / total(ours).median for ours, theirs in bests)
+    text = (
+        f"The best time here ({listed((ours.variant for ours, _ in bests), 'or')}) was {_speed(best_ratio)} "
+        f"as the best on the study's {MACHINE}"
+    )
+    if len(bests) > 1:
+        text += f", as a geometric mean of {len(bests)} datasets."
+    else:
+        text += f": {figure(total(bests[0][0]).median)} s against {figure(bests[0][1])} s."
+    if ratios := [c.theirs[cell] / total(c.ours[cell]).median for c in compared for cell in c.shared]:
+        text += (
+            f" The published variants themselves were {_speed(geometric_mean(ratios))} here, as a geometric "
+            f"mean of {counted(len(ratios), 'cell')}."
+        )
+    return text
+
+
+def _speed(ratio: float) -> str:
+    return f"{times(ratio)} as fast" if ratio >= 1 else f"{times(1 / ratio)} as slow"
 
 
 def _tally(verdicts: list[tuple[str, Verdict | None]], noun: str) -> str:

@@ -2,8 +2,8 @@
 
 from scancore.bench.record import EMULATED, Record
 from scancore.report.agreement import Agreement
-from scancore.report.markup import Table
 from scancore.report.study import Section, graph_key, grouped
+from scancore.report.tables.markup import Table
 from scancore.report.wording import counted, listed
 
 _GRAPH_NOTES = {
@@ -18,7 +18,7 @@ def summary(study: list[Section]) -> str:
     datasets = [dataset for section in study for dataset in section.datasets]
     return (
         f"{counted(sum(len(dataset.timed) for dataset in datasets), 'timed cell')} on "
-        f"{counted(len({dataset.name for dataset in datasets}), 'dataset')}, from "
+        f"{counted(len({dataset.name for dataset in datasets if dataset.timed}), 'dataset')}, from "
         f"{counted(len({section.machine for section in study}), 'machine')}."
     )
 

@@ -7,17 +7,22 @@ from pathlib import Path
 import jinja2
 
 from scancore.bench.record import Record
-from scancore.report import inventory, noise, tables
+from scancore.report import inventory, noise
 from scancore.report.agreement import compare
 from scancore.report.findings import findings
 from scancore.report.plots import PLOTS, render
 from scancore.report.study import sections
+from scancore.report.tables import documents
 from scancore.support.files import atomic_output
 
 
 def write_page(records: Sequence[Record], path: str | Path) -> None:
     study, agreements = sections(records), compare(records)
-    images = [(plot, render(plot, study, ["svg"])) for plot in PLOTS.values()]
+    images = {
+        name: base64.b64encode(svg).decode()
+        for name, plot in PLOTS.items()
+        for svg in render(plot, study, ["svg"])
+    }
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("scancore.report", "templates"),
         autoescape=True,
@@ -33,12 +38,9 @@ def write_page(records: Sequence[Record], path: str | Path) -> None:
         faults=[fault for agreement in agreements for fault in agreement.faults],
         warnings=[warning for agreement in agreements for warning in agreement.warnings],
         agreement_table=inventory.agreement_table(agreements),
-        core_checking_preface=tables.CORE_CHECKING_PREFACE,
-        core_checking=tables.core_checking_chapters(study),
-        published_preface=tables.PUBLISHED_PREFACE,
-        published=tables.published_chapters(study),
-        plots=[(plot, base64.b64encode(image[0]).decode()) for plot, image in images if image],
-        lacking=[plot for plot, image in images if not image],
+        documents={name: document for name, document in documents(study).items() if document.chapters},
+        plots=PLOTS,
+        images=images,
         graphs=inventory.graph_table(study),
         machines=inventory.machine_table(study),
     )

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from scancore.bench.record import Record
 from scancore.datasets.catalogue import PUBLISHED, estimate_size
-from scancore.datasets.published_timings import EPS, MU, published_timings
+from scancore.datasets.published_timings import EPS, MU, ORDERS, published_timings
 from scancore.report.noise import direction, published_direction
 from scancore.report.study import TOTAL, Dataset, Section, total
 from scancore.report.wording import counted, listed, times
@@ -31,15 +31,26 @@ class Comparison:
     dataset: Dataset
     theirs: dict[tuple[str, str], float]
     ours: dict[tuple[str, str], Record]
-    caveat: str  # why no verdict can be given, if so
+    caveat: str  # why the two graphs do not compare, if so
+
+    @property
+    def rivals(self) -> dict[tuple[str, str], float]:
+        """For each of our cells the published time: its own, or else the fastest in the same order."""
+        fastest = {o: min(time for (order, _), time in self.theirs.items() if order == o) for o in ORDERS}
+        return {
+            cell: self.theirs.get(cell, fastest[cell[0]])
+            for cell in self.ours
+            if cell[0] in ORDERS and not self.caveat
+        }
 
     @property
     def shared(self) -> list[tuple[str, str]]:
-        return [] if self.caveat else [cell for cell in self.theirs if cell in self.ours]
+        return [cell for cell in self.rivals if cell in self.theirs]
 
     @property
     def why_untested(self) -> str:
-        return self.caveat or "too few of the published variants were timed"
+        amount = "too few" if self.shared else "none"
+        return self.caveat or f"{amount} of the published variants were timed on one GPU here"
 
     def ranking(self, order: str) -> Verdict | None:
         """Judged on each pair of variants whose published times differ."""
@@ -87,19 +98,18 @@ class Comparison:
 def comparisons(section: Section) -> list[Comparison]:
     if (Fraction(section.eps), section.mu) != (Fraction(EPS), MU):
         return []
-    return [_compare(dataset) for dataset in section.datasets if dataset.records[0].dataset in PUBLISHED]
+    found = (_compare(dataset) for dataset in section.datasets if dataset.records[0].dataset in PUBLISHED)
+    return [comparison for comparison in found if comparison.ours]
 
 
 def _compare(dataset: Dataset) -> Comparison:
     name = dataset.records[0].dataset
     theirs = {cell[1:]: row[TOTAL] for cell, row in published_timings().items() if cell[0] == name}
-    ours = {(record.order, record.variant): record for record in dataset.comparable}
+    ours = {(record.order, record.variant): record for record in dataset.comparable if record.gpus <= 1}
     edges = estimate_size(PUBLISHED[name])[1]
     caveat = ""
     if dataset.edges is not None and abs(dataset.edges / edges - 1) > _SIZE_TOLERANCE:
         caveat = f"this graph has {dataset.edges:,} edges and the published one {edges:,}"
-    elif not any(record.gpus == 1 for cell, record in ours.items() if cell in theirs):
-        caveat = "no published variant was timed on one GPU here"
     return Comparison(dataset, theirs, ours, caveat)
 
 

@@ -4,9 +4,9 @@ import statistics
 from dataclasses import dataclass
 
 from scancore.bench.record import Record
-from scancore.report.study import Dataset, Item, grouped, timing, total
+from scancore.report.study import NOUNS, Dataset, Item, grouped, timing, total
 
-NOUNS = {"gpus": "GPU", "threads": "thread", "ranks": "rank"}
+BALANCES = ("static", "dynamic")
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,8 @@ def communication_share(record: Record) -> float:
 
 def projected_speed_ups(record: Record, balance: str) -> dict[int, float]:
     """Of the whole step, by GPU count, if only its compute phase shrank as one card's task times suggest."""
-    projected, compute = (
-        record.details.get("projected_compute_s", {}).get(balance),
-        timing(record, "compute_s"),
-    )
+    projected = record.details.get("projected_compute_s", {}).get(balance)
+    compute = timing(record, "compute_s")
     if not projected or compute is None or record.gpus != 1:
         return {}
     whole = total(record).median

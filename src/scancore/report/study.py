@@ -4,17 +4,22 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import TypeVar
 
+from scancore.bench.peers import PEERS
 from scancore.bench.record import OK, Record
+from scancore.kernel.registry import KERNELS
 from scancore.report.machines import host_name, machine_names
 from scancore.report.noise import Timing
-from scancore.report.wording import counted, one_line
+from scancore.report.wording import counted, listed, one_line
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 TOTAL = "core_checking_s"
+VARIANTS = (*KERNELS, *PEERS)
+NOUNS = {"gpus": "GPU", "threads": "thread", "ranks": "rank"}  # the counts that a cell may vary
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -25,9 +30,9 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 
 def timing(record: Record, column: str = TOTAL) -> Timing | None:
-    """None unless the time was really measured."""
+    """None unless the time was really measured. A peer's clock may be too coarse for a tiny graph."""
     samples = record.samples.get(column)
-    return Timing.of(samples) if samples and record.status == OK else None
+    return Timing.of(samples) if samples and record.status == OK and total(record).median > 0 else None
 
 
 def total(record: Record) -> Timing:
@@ -49,6 +54,22 @@ def resources(record: Record) -> tuple[int, int, int]:
     return record.gpus, record.ranks, -record.threads
 
 
+def variants_of(records: Iterable[Record]) -> list[str]:
+    return sorted({record.variant for record in records}, key=_variant_place)
+
+
+def conditions(records: Sequence[Record]) -> str:
+    """What the records ran on, such as "1 GPU or 16 threads"."""
+    return listed(
+        (
+            f"{record.ranks} ranks of " * (record.ranks > 1)
+            + (counted(record.gpus, "GPU") if record.gpus else counted(record.threads, "thread"))
+            for record in sorted(records, key=_place)
+        ),
+        "or",
+    )
+
+
 @dataclass(frozen=True)
 class Dataset:
     """One graph's records on one machine at one setting. There is at most one for each cell."""
@@ -56,7 +77,7 @@ class Dataset:
     name: str
     records: list[Record]
 
-    @property
+    @cached_property
     def timed(self) -> list[Record]:
         return [record for record in self.records if timing(record)]
 
@@ -64,26 +85,31 @@ class Dataset:
     def edges(self) -> int | None:
         return next((record.edges for record in self.records if record.edges is not None), None)
 
-    @property
+    @cached_property
     def comparable(self) -> list[Record]:
         """A time for each order and variant; all GPU variants on the same resources, and all CPU ones."""
         chosen = []
         for family in grouped(self.timed, lambda record: record.gpus > 0).values():
             by_resources = grouped(sorted(family, key=resources), resources).values()
-            widest = max(by_resources, key=lambda records: len({record.variant for record in records}))
+            widest = max(by_resources, key=lambda records: (records[0].gpus == 1, len(variants_of(records))))
             for cell in grouped(widest, lambda record: (record.order, record.variant)).values():
                 chosen.append(min(cell, key=lambda record: record.balance != "static"))
         return chosen
 
-    def label(self, record: Record) -> str:
-        """The variant, with whatever sets this record apart from the others of its kind."""
+    @property
+    def in_better_order(self) -> list[Record]:
+        """Of `comparable`, each variant's lower time; the fastest variant first."""
+        ranked = sorted(self.comparable, key=lambda record: total(record).median)
+        return [own[0] for own in grouped(ranked, lambda record: record.variant).values()]
+
+    def label(self, record: Record, without: str = "") -> str:
+        """The variant, with the counts that set this record apart from the others of its kind."""
         family = [other for other in self.records if (other.gpus > 0) == (record.gpus > 0)]
         parts = [record.variant]
-        for noun, field in (("GPU", "gpus"), ("rank", "ranks"), ("thread", "threads")):
-            if len({getattr(other, field) for other in family}) > 1 and (
-                field != "ranks" or record.ranks > 1
-            ):
-                parts.append(counted(getattr(record, field), noun))
+        for field, noun in NOUNS.items():
+            count, varies = getattr(record, field), len({getattr(other, field) for other in family}) > 1
+            if varies and field != without and (field, count) != ("ranks", 1):
+                parts.append(counted(count, noun))
         return ", ".join(parts + [record.balance] * (record.balance != "static"))
 
 
@@ -121,9 +147,23 @@ def _datasets(records: list[Record]) -> list[Dataset]:
     )
     namesakes = Counter(name for name, _ in graphs)
     return [
-        Dataset(one_line(name if namesakes[name] == 1 else f"{name} ({content})"), _newest(own))
+        Dataset(
+            one_line(name if namesakes[name] == 1 else f"{name} ({content})"),
+            sorted(_newest(own), key=_place),
+        )
         for (name, content), own in graphs.items()
     ]
+
+
+def _variant_place(variant: str) -> tuple[int, str]:
+    return VARIANTS.index(variant) if variant in VARIANTS else len(VARIANTS), variant
+
+
+def _place(record: Record) -> tuple:
+    """As the published tables run, with a block of variants for each way to run them."""
+    order = record.order != "original", record.order != "rev_deg", record.order
+    way = not record.gpus, resources(record), record.balance != "static"
+    return order, way, _variant_place(record.variant)
 
 
 def _newest(records: list[Record]) -> list[Record]:

@@ -6,9 +6,21 @@ from collections.abc import Iterable
 _LISTED = 4
 
 
+def decimals(value: float) -> int:
+    """The places that give a positive number three significant digits."""
+    return max(2 - math.floor(math.log10(float(f"{value:.3g}"))), 0)
+
+
 def figure(value: float) -> str:
     """Three significant digits, without an exponent."""
-    return f"{value:,.{max(2 - math.floor(math.log10(value)), 0)}f}" if value >= 1e-6 else "0"
+    return f"{value:,.{decimals(value)}f}" if value > 0 else "0"
+
+
+def rounded_count(count: int, noun: str) -> str:
+    """Such as 117M edges."""
+    if count < 10**6:
+        return counted(count, noun)
+    return f"{figure(count / 10**6)}M {noun}s"
 
 
 def times(ratio: float) -> str:
@@ -19,12 +31,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str], conjunction: str = "and") -> str:
     """The distinct names; of a long list, the first few."""
     items = list(dict.fromkeys(names))
     if len(items) > _LISTED + 1:
         items[_LISTED:] = [f"{len(items) - _LISTED} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def one_line(text: str) -> str:

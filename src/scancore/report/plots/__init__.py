@@ -6,14 +6,19 @@ from pathlib import Path
 
 from scancore.bench.record import Record
 from scancore.report.names import PLOT_FORMATS, PLOT_NAMES
-from scancore.report.plots import bars, curves, published
-from scancore.report.plots.style import Plot, placeholder, styled
+from scancore.report.plots import bars, curves, overview, published
+from scancore.report.plots.sheet import placeholder
+from scancore.report.plots.style import Plot, styled
 from scancore.report.study import Section, sections
 from scancore.support.files import atomic_output
 
-__all__ = ["PLOTS", "PLOT_NAMES", "render", "write_plots"]
-
 PLOTS = {
+    "overview": Plot(
+        overview.overview,
+        "Core checking at a glance",
+        "Median seconds of each variant in its better vertex order, shaded against the fastest of its row.",
+        "No cell has a measured time.",
+    ),
     "variants": Plot(
         bars.variants,
         "Core-checking time by variant",
@@ -38,7 +43,7 @@ PLOTS = {
         "Scaling over GPUs",
         "Imbalance is the busiest GPU's time over the mean. Shaded panels are projections "
         "from task times on one card, not measurements.",
-        "No GPU time was measured, so there is no speed-up to show or to project.",
+        "It needs times on several GPUs, or task times on one. Emulated runs give neither.",
     ),
     "cpu_scaling": Plot(
         curves.cpu_scaling,
@@ -49,8 +54,9 @@ PLOTS = {
     "published": Plot(
         published.against_published,
         "Our times against the published ones",
-        "A point for each dataset, order and variant. Below the line is faster here, on another machine.",
-        "No published variant was timed on a published dataset.",
+        "A point for each dataset and variant. Below the line is faster here, on another machine. "
+        "A variant that the study lacks (hollow) is set against its fastest.",
+        "No published dataset was timed at the published eps and mu.",
     ),
 }
 

@@ -1,8 +1,10 @@
 """Bar charts with a panel for each dataset and a row for each variant."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from itertools import compress
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -10,22 +12,12 @@ from matplotlib.patches import Patch
 from scancore.bench.record import Record
 from scancore.report.findings import gain, order_pairs
 from scancore.report.noise import direction
-from scancore.report.plots.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    PURPLE,
-    SKY,
-    VERMILION,
-    Layout,
-    Panel,
-    panels,
-    sheet,
-)
-from scancore.report.study import Dataset, Section, grouped, timing, total
-from scancore.report.wording import counted, figure, times
+from scancore.report.plots.sheet import LETTER, Frame, Layout, sheet
+from scancore.report.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, Panel, panels
+from scancore.report.study import Dataset, Section, conditions, grouped, timing, total, variants_of
+from scancore.report.wording import figure, rounded_count, times
+
+Bars = tuple[Axes, dict[str, int]]  # a panel, and each variant's row in it
 
 _ORDER_COLOURS = {"original": SKY, "rev_deg": BLUE, "random": PURPLE}
 _PHASE_COLOURS = {
@@ -46,19 +38,16 @@ def variants(study: list[Section], title: str) -> Figure | None:
         return None
     orders = list(dict.fromkeys(record.order for panel in found for record in panel.data))
     colours = {order: _ORDER_COLOURS.get(order, GREY) for order in orders}
-    page, all_axes = _bar_sheet(
-        title, found, [panel.data for panel in found], colours.items(), 0.1 + 0.12 * len(orders)
-    )
+    page, all_bars = _bar_sheet(title, found, colours.items(), 0.1 + 0.11 * len(orders))
     thickness = 0.8 / len(orders)
-    for axes, panel in zip(all_axes, found, strict=True):
-        rows = _name_rows(axes, panel.data)
+    for (axes, rows), panel in zip(all_bars, found, strict=True):
         for record in panel.data:
             time = total(record)
             y = rows[record.variant] - 0.4 + thickness * (orders.index(record.order) + 0.5)
             axes.barh(y, time.median, thickness, color=colours[record.order])
             axes.plot([time.low, time.high], [y, y], color=INK, linewidth=0.9)
             _annotate(axes, figure(time.median), time.high, y)
-        axes.set_xlim(0, 1.2 * max(total(record).high for record in panel.data))
+        axes.set_xlim(0, 1.25 * max(total(record).high for record in panel.data))
         axes.locator_params("x", nbins=4)
         axes.set_xlabel("seconds")
     return page
@@ -67,28 +56,29 @@ def variants(study: list[Section], title: str) -> Figure | None:
 def phases(study: list[Section], title: str) -> Figure | None:
     if not (found := panels(study, _with_phases)):
         return None
-    found = [panel._replace(subject=f"{panel.data[0].order}; ") for panel in found]
-    page, all_axes = _bar_sheet(title, found, [panel.data for panel in found], _PHASE_COLOURS.items())
-    for axes, panel in zip(all_axes, found, strict=True):
-        rows = _name_rows(axes, panel.data)
-        for record in panel.data:
-            seconds, start = _phase_seconds(record), 0.0
-            for part, colour in zip(seconds, _PHASE_COLOURS.values(), strict=True):
-                axes.barh(rows[record.variant], share := 100 * part / sum(seconds), 0.7, start, color=colour)
-                start += share
-            _annotate(axes, f"{figure(total(record).median)} s", 100, rows[record.variant])
+    spent = np.sum([_phase_seconds(record) for panel in found for record in panel.data], axis=0)
+    page, all_bars = _bar_sheet(title, found, compress(_PHASE_COLOURS.items(), spent))
+    for (axes, rows), panel in zip(all_bars, found, strict=True):
+        ys, seconds = [rows[r.variant] for r in panel.data], np.array(list(map(_phase_seconds, panel.data)))
+        shares = 100 * seconds / seconds.sum(axis=1, keepdims=True)
+        for share, end, colour in zip(
+            shares.T, shares.cumsum(axis=1).T, _PHASE_COLOURS.values(), strict=True
+        ):
+            axes.barh(ys, share, 0.7, end - share, color=colour)
+        for y, record in zip(ys, panel.data, strict=True):
+            _annotate(axes, f"{figure(total(record).median)} s", 100, y)
         axes.set_xticks([0, 25, 50, 75, 100])
-        axes.set(xlim=(0, 122), xlabel="share of core checking (%)")
+        axes.spines["bottom"].set_bounds(0, 100)
+        axes.set(xlim=(0, 128), xlabel=f"% of the time, in {panel.data[0].order} order")
     return page
 
 
 def rev_deg(study: list[Section], title: str) -> Figure | None:
     if not (found := panels(study, order_pairs)):
         return None
-    originals = [[before for before, _ in panel.data] for panel in found]
-    page, all_axes = _bar_sheet(title, found, originals, _EFFECTS.values())
-    for axes, panel, records in zip(all_axes, found, originals, strict=True):
-        rows = _name_rows(axes, records)
+    originals = [panel._replace(data=[before for before, _ in panel.data]) for panel in found]
+    page, all_bars = _bar_sheet(title, originals, _EFFECTS.values())
+    for (axes, rows), panel in zip(all_bars, found, strict=True):
         for before, after in panel.data:
             length, y = math.log2(gain(before, after)), rows[before.variant]
             axes.barh(y, length, 0.7, color=_EFFECTS[direction(total(after), total(before))][1])
@@ -100,11 +90,11 @@ def rev_deg(study: list[Section], title: str) -> Figure | None:
 def _ratio_axis(axes: Axes, doublings: float) -> None:
     """Logarithmic and centred on 1, so that a gain and an equal loss are equally long."""
     doublings = max(doublings, 1)
-    step = math.ceil(doublings / 3)
+    step = math.ceil(doublings / 2)
     ticks = range(-int(doublings / step) * step, int(doublings) + 1, step)
     axes.axvline(0, color=INK, linewidth=0.8)
     axes.set_xticks(ticks, [f"{2**tick}" if tick >= 0 else f"1/{2**-tick}" for tick in ticks])
-    axes.set(xlim=(-1.1 * doublings, 1.45 * doublings), xlabel="speed-up from rev_deg")
+    axes.set(xlim=(-1.1 * doublings, 1.6 * doublings), xlabel="speed-up from rev_deg")
 
 
 def _with_phases(dataset: Dataset) -> list[Record]:
@@ -118,44 +108,46 @@ def _phase_seconds(record: Record) -> list[float]:
         time.median if (time := timing(record, column)) else 0.0
         for column in ("compute_s", "bin_search_s", "sim_cal_s", "without_transfer_s")
     )
-    waiting = min(max(total(record).median - without_copies, 0.0), compute) if without_copies else 0.0
+    waiting = min(max(total(record).median - without_copies, 0.0), compute) if record.gpus else 0.0
     return [compute - waiting, waiting, mirroring, cores]
 
 
 def _bar_sheet(
-    title: str,
-    found: list[Panel],
-    records: list[list[Record]],
-    legend: Iterable[tuple[str, str]],
-    row_inches: float = 0.23,
-) -> tuple[Figure, list[Axes]]:
-    names = [{record.variant for record in own} for own in records]
-    left = 0.35 + 0.062 * max(len(name) for own in names for name in own)
-    layout = Layout(3, 2.5, max(row_inches * max(map(len, names)), 0.6), left)
-    headings = [
-        (panel.section.title, f"{panel.dataset.name}\n{panel.subject}{_conditions(own)}")
-        for panel, own in zip(found, records, strict=True)
-    ]
-    return sheet(title, headings, layout, {label: Patch(color=colour) for label, colour in legend})
-
-
-def _conditions(records: list[Record]) -> str:
-    used = {
-        counted(r.gpus, "GPU")
-        if r.gpus
-        else f"{r.ranks} ranks of " * (r.ranks > 1) + counted(r.threads, "thread")
-        for r in records
+    title: str, found: list[Panel], legend: Iterable[tuple[str, str]], row_inches: float = 0.23
+) -> tuple[Figure, list[Bars]]:
+    """A machine's panels have the same rows, so only the leftmost need to name them."""
+    names = {
+        machine: variants_of(record for panel in own for record in panel.data)
+        for machine, own in grouped(found, lambda panel: panel.section.title).items()
     }
-    return f"{counted(records[0].edges or 0, 'edge')}; {' or '.join(sorted(used))}"
+    frames = [
+        Frame(
+            panel.section.title,
+            panel.dataset.name,
+            f"{rounded_count(panel.dataset.edges or 0, 'edge')}; {conditions(panel.data)}",
+            row_inches * max(len(names[panel.section.title]), 2),
+        )
+        for panel in found
+    ]
+    left = 0.3 + LETTER * max(len(name) for own in names.values() for name in own)
+    keys = {label: Patch(color=colour) for label, colour in legend}
+    page, all_axes = sheet(title, frames, Layout(4, 2.0, left, 0.25), keys)
+    leftmost = all_axes[0].get_position().x0
+    return page, [
+        _name_rows(axes, names[panel.section.title], panel.data, axes.get_position().x0 == leftmost)
+        for axes, panel in zip(all_axes, found, strict=True)
+    ]
 
 
-def _name_rows(axes: Axes, records: Sequence[Record]) -> dict[str, int]:
-    names = list(dict.fromkeys(record.variant for record in records))
-    axes.set_yticks(range(len(names)), names)
+def _name_rows(axes: Axes, names: list[str], records: list[Record], labelled: bool) -> Bars:
+    rows = {name: row for row, name in enumerate(names)}
+    axes.set_yticks(*((range(len(names)), names) if labelled else ([],)))
     axes.set_ylim(len(names) - 0.45, -0.55)
     axes.tick_params("y", length=0)
     axes.grid(axis="x")
-    return {name: row for row, name in enumerate(names)}
+    for name in sorted(rows.keys() - {record.variant for record in records}):
+        _annotate(axes, "no time", 0, rows[name])
+    return axes, rows
 
 
 def _annotate(axes: Axes, text: str, x: float, y: float) -> None:

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from scancore.report import scaling
-from scancore.report.plots.style import GREY, INK, Layout, Panel, panels, sheet, variant_style
-from scancore.report.study import Dataset, Section, grouped
+from scancore.report.plots.sheet import Frame, Layout, sheet
+from scancore.report.plots.style import GREY, INK, Panel, panels, variant_style
+from scancore.report.study import NOUNS, Dataset, Section, conditions, grouped
 
 _DASHES = {"static": "-", "dynamic": "--", "projected": ":"}
 _SPEED_UP = "speed-up"
@@ -56,9 +57,9 @@ def _communication(line: scaling.Series) -> list[float]:
 
 
 _COMPANIONS: dict[str, tuple[str, Callable[[scaling.Series], list[float]]]] = {
-    "gpus": ("imbalance (busiest / mean)", _imbalances),
+    "gpus": ("busiest GPU / mean", _imbalances),
     "threads": ("efficiency (%)", _efficiencies),
-    "ranks": ("communication (% of time)", _communication),
+    "ranks": ("communication (%)", _communication),
 }
 
 
@@ -70,7 +71,7 @@ def _measured(dataset: Dataset, dimension: str) -> list[Chart]:
     lines = {key: max(found, key=lambda line: len(line.records)) for key, found in alike.items()}
     return [
         Chart(
-            f"measured, {next(iter(lines.values())).records[0].order}",
+            f"measured, {_footing(next(iter(lines.values())))}",
             dimension,
             quantity,
             [Curve(*key, line.counts, values(line)) for key, line in lines.items()],
@@ -80,13 +81,18 @@ def _measured(dataset: Dataset, dimension: str) -> list[Chart]:
     ]
 
 
+def _footing(line: scaling.Series) -> str:
+    first = line.records[0]
+    return first.order + f", {conditions([first])} a rank" * (line.dimension == "ranks" and not first.gpus)
+
+
 def _projected(dataset: Dataset) -> list[Chart]:
     records = scaling.projectable(dataset)
     charts = []
-    for balance in ("static", "dynamic"):
+    for balance in scaling.BALANCES:
         gains = {record.variant: scaling.projected_speed_ups(record, balance) for record in records}
         if curves := [Curve(name, "projected", [*by], [*by.values()]) for name, by in gains.items() if by]:
-            subject = f"PROJECTED, not measured\n{balance} balance, {records[0].order}"
+            subject = f"{balance} balance, {records[0].order}"
             charts.append(Chart(subject, "gpus", f"projected {_SPEED_UP}", curves))
     return charts
 
@@ -95,9 +101,9 @@ def _draw(title: str, found: list[Panel]) -> Figure | None:
     charts: list[tuple[Panel, Chart]] = [(panel, chart) for panel in found for chart in panel.data]
     if not charts:
         return None
-    headings = [(panel.section.title, f"{panel.dataset.name}\n{chart.subject}") for panel, chart in charts]
+    frames = [Frame(panel.section.title, panel.dataset.name, chart.subject, 1.6) for panel, chart in charts]
     legend = _legend([curve for _, chart in charts for curve in chart.curves])
-    figure, all_axes = sheet(title, headings, Layout(4, 2.6, 1.9, 0.7), legend)
+    figure, all_axes = sheet(title, frames, Layout(4, 2.0, 0.7, 0.7), legend)
     for axes, (_, chart) in zip(all_axes, charts, strict=True):
         _draw_chart(axes, chart)
     return figure
@@ -111,13 +117,14 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
         style: dict[str, Any] = {**variant_style(curve.variant), "linestyle": _DASHES[curve.kind]}
         if curve.kind != "static":
             style["markerfacecolor"] = "white"
-        if curve.kind == "projected":
-            axes.set_facecolor("#FBF3E0")
         axes.plot(curve.counts, curve.values, **style)
+    if chart.curves[0].kind == "projected":
+        axes.set_facecolor("#FBF3E0")
+        axes.text(0.04, 0.95, "PROJECTED,\nnot measured", weight="bold", va="top", transform=axes.transAxes)
     if "%" in chart.quantity:
         axes.set_ylim(0, max(1.1 * axes.dataLim.y1, 10))
     axes.set_xticks([count for count in counts if count == counts[0] or count >= counts[-1] / 10])
-    axes.set(xlabel=f"{scaling.NOUNS[chart.dimension]}s", ylabel=chart.quantity)
+    axes.set(xlabel=f"{NOUNS[chart.dimension]}s", ylabel=chart.quantity)
     axes.grid()
 
 

@@ -1,12 +1,14 @@
 """Our times against the published ones, on one pair of logarithmic axes for each machine."""
 
-from matplotlib.artist import Artist
+from typing import Any
+
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter
 
-from scancore.datasets.published_timings import MACHINE
-from scancore.report.plots.style import GREY, Layout, sheet, variant_style
+from scancore.datasets.published_timings import MACHINE, ORDERS, published_timings
+from scancore.report.plots.sheet import Frame, Layout, sheet
+from scancore.report.plots.style import GREY, variant_style
 from scancore.report.published import comparisons
 from scancore.report.study import Section, grouped, total
 
@@ -15,27 +17,23 @@ Point = tuple[str, float, float]  # variant, published seconds, ours
 
 def against_published(study: list[Section], title: str) -> Figure | None:
     found = {
-        (section.title, f"{order} order"): points
+        Frame(section.title, f"{order} order", "", 2.9): points
         for section in study
-        for order in ("original", "rev_deg")
+        for order in ORDERS
         if (points := _points(section, order))
     }
     if not found:
         return None
     every = [point for points in found.values() for point in points]
-    legend: dict[str, Artist] = {
-        name: Line2D([], [], linestyle="", **variant_style(name)) for name, _, _ in every
-    }
+    legend = {_label(name): Line2D([], [], **_style(name)) for name, _, _ in every}
     legend["equal times"] = Line2D([], [], color=GREY, linewidth=1)
     limits = (min(min(point[1:]) for point in every) / 2, max(max(point[1:]) for point in every) * 2)
-    figure, all_axes = sheet(title, list(found), Layout(2, 3.6, 3.6, 0.8), legend)
+    figure, all_axes = sheet(title, list(found), Layout(2, 2.9, 0.75, 0.75), legend)
     for axes, points in zip(all_axes, found.values(), strict=True):
         axes.loglog(limits, limits, color=GREY, linewidth=1)
         for variant, own in grouped(points, lambda point: point[0]).items():
-            axes.plot(
-                [p[1] for p in own], [p[2] for p in own], linestyle="", alpha=0.85, **variant_style(variant)
-            )
-        axes.set(xlim=limits, ylim=limits, xlabel=f"published seconds, {MACHINE}", ylabel="seconds here")
+            axes.plot([point[1] for point in own], [point[2] for point in own], **_style(variant))
+        axes.set(xlim=limits, ylim=limits, xlabel=f"seconds on the {MACHINE}", ylabel="seconds here")
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter("{x:g}")
             axis.set_minor_formatter(NullFormatter())
@@ -45,8 +43,21 @@ def against_published(study: list[Section], title: str) -> Figure | None:
 
 def _points(section: Section, order: str) -> list[Point]:
     return [
-        (cell[1], comparison.theirs[cell], total(comparison.ours[cell]).median)
+        (cell[1], seconds, total(comparison.ours[cell]).median)
         for comparison in comparisons(section)
-        for cell in comparison.shared
+        for cell, seconds in comparison.rivals.items()
         if cell[0] == order
     ]
+
+
+def _is_published(variant: str) -> bool:
+    return any(variant == name for _, _, name in published_timings())
+
+
+def _label(variant: str) -> str:
+    return variant if _is_published(variant) else f"{variant} (against the fastest)"
+
+
+def _style(variant: str) -> dict[str, Any]:
+    hollow = {} if _is_published(variant) else {"markerfacecolor": "white", "markersize": 6}
+    return variant_style(variant) | {"linestyle": "", "alpha": 0.85} | hollow

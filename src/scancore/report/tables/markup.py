@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 from scancore.report.wording import one_line
 
+ABSENT = "\N{EN DASH}"
+
 # An underscore between two letters or digits is no emphasis, so names like rev_deg stay readable.
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX = str.maketrans(
@@ -20,7 +22,7 @@ _LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "\N{MULTIPLICATION SIGN}": r"$\times$",
-        "\N{EN DASH}": "--",
+        ABSENT: "--",
     }
 )
 
@@ -43,9 +45,25 @@ class Chapter:
     tables: list[Table]
 
 
-def markdown(title: str, preface: list[str], chapters: list[Chapter]) -> str:
-    blocks = [f"# {title}", *map(_markdown_text, preface)]
-    for chapter in chapters:
+@dataclass(frozen=True)
+class Document:
+    title: str
+    preface: list[str]
+    all_chapters: list[Chapter]
+    lacking: str  # stands in for the preface if there is no table
+
+    @property
+    def chapters(self) -> list[Chapter]:
+        return [chapter for chapter in self.all_chapters if chapter.tables]
+
+    @property
+    def opening(self) -> list[str]:
+        return self.preface if self.chapters else [self.lacking]
+
+
+def markdown(document: Document) -> str:
+    blocks = [f"# {document.title}", *map(_markdown_text, document.opening)]
+    for chapter in document.chapters:
         blocks.append(f"## {_markdown_text(chapter.title)}")
         for table in chapter.tables:
             blocks += [f"### {_markdown_text(table.title)}", _markdown_table(table)]
@@ -53,13 +71,11 @@ def markdown(title: str, preface: list[str], chapters: list[Chapter]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def latex(title: str, preface: list[str], chapters: list[Chapter]) -> str:
+def latex(document: Document) -> str:
     """Floats to \\input or paste into a paper."""
-    head = "\n".join(
-        f"% {one_line(line)}" for line in [f"{title}. Needs \\usepackage{{booktabs}}.", *preface]
-    )
-    floats = [_latex_table(table, chapter.title) for chapter in chapters for table in chapter.tables]
-    return "\n\n".join([head, *floats]) + "\n"
+    comments = [f"{document.title}. Needs \\usepackage{{booktabs}}.", *document.opening]
+    floats = [_latex_table(table, chapter.title) for chapter in document.chapters for table in chapter.tables]
+    return "\n\n".join(["\n".join(f"% {line}" for line in comments), *floats]) + "\n"
 
 
 def _markdown_text(text: str) -> str:
@@ -82,8 +98,9 @@ def _latex_text(text: str) -> str:
 
 def _latex_table(table: Table, chapter: str) -> str:
     width = len(table.headings)
-    caption = " ".join([f"{table.title} ({chapter}).", *table.notes])
-    lines = [r"\begin{table}[htbp]", r"\centering\footnotesize", rf"\caption{{{_latex_text(caption)}}}"]
+    caption = _latex_text(f"{table.title}. Seconds. {chapter}.")
+    lines = [r"\begin{table}[htbp]", rf"\caption{{{caption}}}", r"\smallskip\centering\footnotesize"]
+    lines.append(r"\setlength{\tabcolsep}{3pt}")
     lines.append(rf"\begin{{tabular}}{{{'l' * table.text_columns}{'r' * (width - table.text_columns)}}}")
     lines += [r"\toprule", " & ".join(map(_latex_heading, table.headings)) + r" \\", r"\midrule"]
     for index, row in enumerate(table.rows):
@@ -91,9 +108,11 @@ def _latex_table(table: Table, chapter: str) -> str:
         if len(row) < width:
             cells[-1] = rf"\multicolumn{{{width - len(row) + 1}}}{{l}}{{{cells[-1]}}}"
         lines.append(" & ".join(cells) + r" \\")
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}"])
+    lines += [r"\bottomrule", r"\end{tabular}"]
+    lines += [rf"\par\smallskip\raggedright {_latex_text(note)}" for note in table.notes]
+    return "\n".join([*lines, r"\end{table}"])
 
 
 def _latex_heading(heading: str) -> str:
-    lines = map(_latex_text, textwrap.wrap(heading, 12, break_long_words=False))
-    return r"\shortstack{" + r"\\".join(rf"\strut {line}" for line in lines) + "}"
+    lines = map(_latex_text, textwrap.wrap(heading, 10, break_long_words=False))
+    return r"\shortstack[r]{" + r"\\".join(rf"\strut {line}" for line in lines) + "}"

@@ -1,0 +1,80 @@
+"""The whole study in one grid for each machine: a row for each dataset, a column for each variant."""
+
+import textwrap
+
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from scancore.bench.record import Record
+from scancore.report.plots.sheet import LETTER, LINE, Frame, Layout, sheet
+from scancore.report.plots.style import BLUE, INK, Panel, panels
+from scancore.report.study import Section, conditions, grouped, total, variants_of
+from scancore.report.wording import figure
+
+_SHADES = {
+    "fastest, or within its noise": BLUE,
+    "up to 2 times as long": "#7DB9DE",
+    "up to 5 times": "#C3DFF0",
+    "longer": "#F0F5F9",
+}
+_ROW, _COLUMN = 0.26, 0.72
+_HEADING_LETTERS, _NAME_LETTERS = 10, 40
+
+
+def overview(study: list[Section], title: str) -> Figure | None:
+    if not (found := panels(study, lambda dataset: dataset.in_better_order)):
+        return None
+    grids = list(grouped(found, lambda panel: panel.section.title).values())
+    records = [[record for row in rows for record in row.data] for rows in grids]
+    columns = list(map(variants_of, records))
+    frames = [
+        Frame(rows[0].section.title, "", f"Seconds on {conditions(own)}", _ROW * len(rows))
+        for rows, own in zip(grids, records, strict=True)
+    ]
+    widest = max(map(len, columns))
+    left = 0.3 + 1.1 * LETTER * max(len(_name(panel)) for panel in found)
+    above = 0.05 + 0.85 * LINE * max(_heading(name).count("\n") + 1 for names in columns for name in names)
+    legend = {label: Patch(color=colour) for label, colour in _SHADES.items()}
+    page, all_axes = sheet(title, frames, Layout(1, _COLUMN * widest, left, 0, above, 0.15), legend)
+    for axes, rows, variants in zip(all_axes, grids, columns, strict=True):
+        _draw_grid(axes, rows, variants)
+        axes.set(xlim=(-0.5, widest - 0.5), ylim=(len(rows) - 0.5, -0.5))
+    return page
+
+
+def _draw_grid(axes: Axes, rows: list[Panel], variants: list[str]) -> None:
+    shades = [[float("nan")] * len(variants) for _ in rows]
+    for y, row in enumerate(rows):
+        by_variant = {record.variant: record for record in row.data}
+        for x, variant in enumerate(variants):
+            text = "no time"
+            if record := by_variant.get(variant):
+                text, shades[y][x] = figure(total(record).median), _shade(record, row.data[0])
+            colour, weight = ("white", "bold") if shades[y][x] == 0 else (INK, "normal")
+            axes.text(x, y, text, ha="center", va="center_baseline", color=colour, weight=weight)
+    xs, ys = ([edge - 0.5 for edge in range(len(side) + 1)] for side in (variants, rows))
+    colours = ListedColormap(list(_SHADES.values()))
+    axes.pcolormesh(xs, ys, shades, cmap=colours, vmin=0, vmax=len(_SHADES), edgecolors="white", lw=1.5)
+    axes.set_xticks(range(len(variants)), list(map(_heading, variants)), size=8)
+    axes.set_yticks(range(len(rows)), list(map(_name, rows)))
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    axes.spines[:].set_visible(False)
+
+
+def _shade(record: Record, fastest: Record) -> int:
+    """Without repeats the noise is unknown, and a slower time is shaded by its ratio."""
+    time, best = total(record), total(fastest)
+    if record is fastest or (min(time.repeats, best.repeats) > 1 and not best.beats(time)):
+        return 0
+    return 1 + sum(time.median > ratio * best.median for ratio in (2, 5))
+
+
+def _heading(variant: str) -> str:
+    return textwrap.fill(variant, _HEADING_LETTERS, max_lines=4, placeholder="...")
+
+
+def _name(row: Panel) -> str:
+    name = row.dataset.name
+    return name if len(name) <= _NAME_LETTERS else f"{name[:20]}...{name[23 - _NAME_LETTERS :]}"

@@ -1,0 +1,30 @@
+"""The tables, under the fixed names of `report.names`. A file without data says what it lacks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from scancore.bench.record import Record
+from scancore.report.names import TABLE_FORMATS, TABLE_NAMES
+from scancore.report.study import Section, sections
+from scancore.report.tables import core_checking, published, scaling
+from scancore.report.tables.markup import Document, latex, markdown
+from scancore.support.files import atomic_output
+
+_WRITERS = {"md": markdown, "tex": latex}
+
+
+def documents(study: list[Section]) -> dict[str, Document]:
+    return {
+        "core_checking": core_checking.document(study),
+        "scaling": scaling.document(study),
+        "published": published.document(study),
+    }
+
+
+def write_tables(records: Sequence[Record], folder: str | Path) -> None:
+    by_name = documents(sections(records))
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for name in TABLE_NAMES:
+        for suffix in TABLE_FORMATS:
+            with atomic_output(Path(folder) / f"{name}.{suffix}") as scratch:
+                scratch.write_text(_WRITERS[suffix](by_name[name]), encoding="utf-8")

@@ -1,0 +1,61 @@
+"""Our times beside the published ones: a table for each published dataset."""
+
+from scancore.datasets.catalogue import PUBLISHED
+from scancore.datasets.published_timings import CITATION, MACHINE, ORDERS
+from scancore.report.published import Comparison, comparisons
+from scancore.report.study import Section, conditions, total
+from scancore.report.tables.markup import ABSENT, Chapter, Document, Table
+from scancore.report.wording import figure, times
+
+_HEADINGS = ["Variant", *(text for o in ORDERS for text in (f"Here, {o}", f"Published, {o}", "Speed-up"))]
+_PREFACE = [
+    f"Core-checking seconds. The published times were taken on one {MACHINE}, by {CITATION}. "
+    "A speed-up is the published time over ours, so it compares machine and program together.",
+]
+
+
+def document(study: list[Section]) -> Document:
+    chapters = [
+        Chapter(f"Here: {section.machine}. Published: {MACHINE}", list(map(_table, comparisons(section))))
+        for section in study
+    ]
+    lacking = "No published dataset was timed at the published eps and mu."
+    return Document("Beside the published study", _PREFACE, chapters, lacking)
+
+
+def _table(comparison: Comparison) -> Table:
+    variants = dict.fromkeys(variant for _, variant in [*comparison.theirs, *comparison.ours])
+    rows = [
+        [variant, *(text for order in ORDERS for text in _cells(comparison, (order, variant)))]
+        for variant in variants
+    ]
+    return Table(
+        comparison.dataset.name, _HEADINGS, rows, notes=[_footing(comparison), *_verdicts(comparison)]
+    )
+
+
+def _cells(comparison: Comparison, cell: tuple[str, str]) -> list[str]:
+    ours = total(comparison.ours[cell]).median if cell in comparison.ours else None
+    theirs, rival = comparison.theirs.get(cell), comparison.rivals.get(cell)
+    return [
+        figure(ours) if ours else ABSENT,
+        figure(theirs) if theirs else f"({figure(rival)})" if rival else ABSENT,
+        times(rival / ours) if rival and ours else ABSENT,
+    ]
+
+
+def _footing(comparison: Comparison) -> str:
+    sentences = [f"Here on {conditions(list(comparison.ours.values()))}."]
+    if comparison.rivals.keys() - comparison.theirs.keys():
+        sentences.append("A variant that the study lacks is set against its fastest, in brackets.")
+    if "generator" in PUBLISHED[comparison.dataset.records[0].dataset]:
+        sentences.append("The study's seed is unknown, so this is another graph of the same model.")
+    return " ".join(sentences)
+
+
+def _verdicts(comparison: Comparison) -> list[str]:
+    verdicts = {f"The published ranking in {order} order": comparison.ranking(order) for order in ORDERS}
+    verdicts["The published effect of rev_deg"] = comparison.rev_deg()
+    return [
+        f"{claim}: {verdict.outcome} ({verdict.reason})." for claim, verdict in verdicts.items() if verdict
+    ] or [f"The published ranking and effect of rev_deg were not tested: {comparison.why_untested}."]

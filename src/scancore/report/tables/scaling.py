@@ -1,0 +1,77 @@
+"""The figures of the scaling plots. Measurements and projections never share a table."""
+
+from scancore.bench.record import Record
+from scancore.report import scaling
+from scancore.report.study import NOUNS, Dataset, Section, total
+from scancore.report.tables.markup import ABSENT, Chapter, Document, Table
+from scancore.report.wording import counted, figure, times
+
+_PREFACE = [
+    "Core-checking seconds, with the speed-up over the smallest count in brackets. "
+    "Imbalance is the busiest GPU's time over the mean, at the largest count."
+]
+_PROJECTION_NOTE = (
+    "Only the first column was measured. The others are a model: tasks were timed one after another on one "
+    "card and dealt out to several, and no card slows another's copies."
+)
+
+
+def document(study: list[Section]) -> Document:
+    chapters = [
+        Chapter(section.title, [table for dataset in section.datasets for table in _tables(dataset)])
+        for section in study
+    ]
+    return Document(
+        "Scaling", _PREFACE, chapters, "No variant was timed on several GPU, thread or rank counts."
+    )
+
+
+def _tables(dataset: Dataset) -> list[Table]:
+    tables = [_measured(dataset, lines) for noun in NOUNS if (lines := scaling.series(dataset, noun))]
+    if records := scaling.projectable(dataset):
+        tables.append(_projected(dataset, records))
+    return tables
+
+
+def _measured(dataset: Dataset, lines: list[scaling.Series]) -> Table:
+    dimension, order = lines[0].dimension, lines[0].records[0].order
+    seconds = [
+        {count: total(record).median for count, record in zip(line.counts, line.records, strict=True)}
+        for line in lines
+    ]
+    labels = [dataset.label(line.records[-1], dimension) for line in lines]
+    headings, rows = _grid(NOUNS[dimension], labels, seconds)
+    if dimension == "gpus":
+        headings.append("Imbalance")
+        for row, line in zip(rows, lines, strict=True):
+            row.append(f"{ratio:.2f}" if (ratio := scaling.imbalance(line.records[-1])) else ABSENT)
+    return Table(f"{dataset.name}, {order}: measured over {NOUNS[dimension]}s", headings, rows)
+
+
+def _projected(dataset: Dataset, records: list[Record]) -> Table:
+    seconds = {
+        f"{record.variant}, {balance}": {gpus: total(record).median / gain for gpus, gain in gains.items()}
+        for record in records
+        for balance in scaling.BALANCES
+        if (gains := scaling.projected_speed_ups(record, balance))
+    }
+    headings, rows = _grid("GPU", list(seconds), list(seconds.values()))
+    headings[2:] = [f"{heading}, projected" for heading in headings[2:]]
+    title = f"{dataset.name}, {records[0].order}: PROJECTED over GPUs, not measured"
+    return Table(title, headings, rows, notes=[_PROJECTION_NOTE])
+
+
+def _grid(noun: str, labels: list[str], seconds: list[dict[int, float]]) -> tuple[list[str], list[list[str]]]:
+    counts = sorted({count for by_count in seconds for count in by_count})
+    rows = [
+        [label, *(_cell(by_count, count) for count in counts)]
+        for label, by_count in zip(labels, seconds, strict=True)
+    ]
+    return ["Variant", *(counted(count, noun) for count in counts)], rows
+
+
+def _cell(seconds: dict[int, float], count: int) -> str:
+    if count not in seconds:
+        return ABSENT
+    least = min(seconds)
+    return figure(seconds[count]) + f" ({times(seconds[least] / seconds[count])})" * (count != least)
