@@ -90,10 +90,3 @@ def test_the_layout_follows_the_graph():
     scattered = generate({"generator": "uniform", "n": 20_000, "k": 20, "seed": 1})
     layouts = [pivot.count(graph, Options(), None).details["layout"] for graph in (band, scattered)]
     assert layouts == ["words", "lists"]
-
-
-def test_row_costs_weigh_the_hub_and_add_up_over_shares():
-    graph = make_graph((0, leaf) for leaf in range(100))
-    costs = pivot.row_costs(graph, 2)
-    assert costs[0] > costs[1:].sum() > 0
-    assert pivot.row_costs(graph, 1, (3, 50)).tolist() == costs[3:50].tolist()

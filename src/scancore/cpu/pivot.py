@@ -13,14 +13,11 @@ from scancore.cpu.symmetry import symmetrise
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import NOT_OWNED, KernelRun, Options
 from scancore.kernel.rule import CoreRule
-from scancore.support.intrinsics import unchecked
-from scancore.support.jit import jit
 from scancore.support.memory import require_memory
-from scancore.support.parallel import over_rows, row_ranges, run_pieces
+from scancore.support.parallel import row_ranges, run_pieces
 
 _VERTEX_BYTES = 16  # ranks, spans and list headers
 _VERTEX_BYTES_PER_THREAD = 5
-_VISIT_COST = 40  # of fetching a list, in list elements
 
 
 def count(graph: Graph, options: Options, rule: CoreRule | None) -> KernelRun:
@@ -53,31 +50,3 @@ def _count_owned(graph: Graph, options: Options, counts: np.ndarray) -> int:
         return count_pivots(*rows, share, counts, unowned, orientation, scratches[worker])
 
     return sum(run_pieces(count_piece, row_ranges(graph.offsets, threads, share.rows), threads, "Counting"))
-
-
-def row_costs(graph: Graph, threads: int, rows: tuple[int, int] | None = None) -> np.ndarray:
-    """An estimate of the work at each of `rows`, for sharing rows out."""
-    share = graph.share(rows)
-    costs = np.empty(share.last - share.first, np.int64)
-    arguments = (graph.offsets, graph.neighbours, graph.degrees.astype(np.uint32), costs, share.first)
-    over_rows(_estimate_costs, graph.offsets, threads, *arguments, rows=share.rows)
-    return costs
-
-
-@jit
-def _estimate_costs(
-    first: int,
-    last: int,
-    offsets: np.ndarray,
-    neighbours: np.ndarray,
-    degrees: np.ndarray,
-    costs: np.ndarray,
-    first_cost: int,
-) -> None:
-    for pivot in range(first, last):
-        cost, degree = 1, np.int64(degrees[pivot])
-        for slot in range(offsets[pivot], offsets[pivot + 1]):
-            other = np.int64(unchecked(degrees)[unchecked(neighbours)[slot]])
-            # An oriented list holds up to half of a short row, and ever less of a long one.
-            cost += _VISIT_COST // 2 + (other <= degree) * (_VISIT_COST + min(other // 2, 64 + other // 16))
-        costs[pivot - first_cost] = cost

@@ -88,7 +88,8 @@ def unchecked(_: Any, array: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return context.make_array(array)(context, builder, values[0]).data
 
-    return types.CPointer(array.dtype)(array), generate
+    # numba cannot branch on a boolean that it loaded through a pointer.
+    return types.CPointer(types.uint8 if array.dtype == types.boolean else array.dtype)(array), generate
 
 
 @intrinsic
