@@ -112,6 +112,11 @@ class Collectives:
             self.bytes_received += 0 if result is None else result.nbytes - data.nbytes
         return result
 
+    def total(self, number: int) -> int:
+        """The sum over all ranks, by MPI's own allreduce."""
+        with self._timed():
+            return int(self.comm.allreduce(number))
+
     def close(self) -> None:
         """Free the communicators. MPI has only a few thousand."""
         for choice, reordered in self._plans.values():

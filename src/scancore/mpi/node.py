@@ -17,7 +17,7 @@ _SHARED_MEMORY = Path("/dev/shm")
 
 
 class SharedNode(Node):
-    """Arrays from `zeros` are MPI shared windows. They are gone after `release`."""
+    """Arrays from `zeros` are MPI shared windows. They are gone after `close`."""
 
     def __init__(self, comm: world.Comm) -> None:
         self.comm = comm.Split_type(world.start().COMM_TYPE_SHARED, key=comm.rank)
@@ -45,11 +45,12 @@ class SharedNode(Node):
         for window in self._windows:
             window.Sync()
 
-    def release(self) -> None:
+    def close(self) -> None:
         while self._windows:
             window = self._windows.pop()
             window.Unlock_all()
             window.Free()
+        self.comm.Free()
 
     def own_threads(self) -> int:
         """This rank's part of the cores, which other ranks may be free to use too."""
@@ -57,9 +58,11 @@ class SharedNode(Node):
         sharers = sum(not cpus.isdisjoint(theirs) for theirs in self.comm.allgather(cpus))
         return max(thread_count() // sharers, 1)
 
-    def first_gpu(self, each: int, visible: int) -> int:
+    def first_gpu(self, each: int) -> int:
         """Ranks take `each` GPUs in turn, and share them once there are none left."""
-        return self.index % max(visible // each, 1) * each
+        from scancore.cuda.device import gpu_names
+
+        return self.index % max(len(gpu_names()) // each, 1) * each
 
 
 def _require_shared_memory(size: int) -> None:

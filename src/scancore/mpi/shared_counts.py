@@ -1,0 +1,54 @@
+"""Counts that stay with their ranks. Rank 0 fetches them a batch at a time as it writes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scancore.api.counts import Counts
+from scancore.api.tables import in_id_order
+from scancore.mpi import world
+from scancore.mpi.team import RankTeam
+from scancore.scan.triangles import vertex_triangles
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SharedCounts(Counts):
+    """`entry_counts` covers this rank's rows. Every rank must ask for the totals together."""
+
+    team: RankTeam
+    bases: np.ndarray  # each rank's first entry
+
+    @cached_property
+    def triangles(self) -> int:
+        return self.team.ranks.total(int(self.entry_counts.sum(dtype=np.int64))) // 6
+
+    @cached_property
+    def vertex_triangles(self) -> np.ndarray:
+        own = vertex_triangles(self.graph, self.entry_counts, self.threads, self.team.rows)
+        return in_id_order(self.graph, self.team.gather(own))
+
+    def counts_at(self, slots: np.ndarray) -> np.ndarray:
+        """For rank 0, while the others `serve`."""
+        self._agree_to_go_on(True)
+        holders = np.searchsorted(self.bases, slots, "right") - 1
+        order = np.argsort(holders, kind="stable")
+        counts = np.empty(len(slots), np.int32)
+        counts[order] = self._fetch(slots[order], np.bincount(holders, minlength=len(self.bases)).tolist())
+        return counts
+
+    def serve(self) -> None:
+        """Answer rank 0 until it calls `dismiss`."""
+        while self._agree_to_go_on(False):
+            self._fetch(np.empty(0, np.int64), [0] * len(self.bases))
+
+    def dismiss(self) -> None:
+        self._agree_to_go_on(False)
+
+    def _agree_to_go_on(self, wish: bool) -> bool:
+        return world.on_first(self.team.ranks.comm, lambda: wish)
+
+    def _fetch(self, slots: np.ndarray, lengths: list[int]) -> np.ndarray | None:
+        ranks = self.team.ranks
+        wanted, _ = ranks.alltoall(slots.astype(np.int64, copy=False), lengths)
+        return ranks.gather(self.entry_counts[wanted - self.bases[ranks.rank]])

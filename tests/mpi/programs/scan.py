@@ -1,0 +1,58 @@
+"""Run under mpiexec: counts, cores and clusters over the ranks, against the oracle and one process."""
+
+import sys
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from scancore.kernel.contract import Options
+from scancore.kernel.rule import CoreRule
+from scancore.mpi import reverse, team, world
+from scancore.mpi.collectives import Collectives, Network
+from scancore.mpi.core_checking import check_cores, count_share
+from scancore.scan.digest import digest
+from scancore.scan.from_counts import cluster_from_counts
+from tests.support.graphs import make_graph, naive_cores, naive_counts
+
+random = np.random.default_rng(6)
+CLIQUES = [pair for _ in range(25) for pair in combinations(random.choice(200, 6).tolist(), 2)]
+GRAPHS = [
+    make_graph([]),
+    make_graph([], [1, 2, 3]),
+    make_graph([(1, 2)]),
+    make_graph(combinations(range(4), 2), [9]),
+    make_graph([(40, leaf) for leaf in range(80)] + [(0, 79)]),
+    make_graph(pairwise(random.permutation(150).tolist())),  # one cluster that winds through every rank
+    make_graph(CLIQUES + [(77, v) for v in range(0, 200, 2)], range(210)),
+]
+RULE = CoreRule.parse(0.5, 2)
+
+
+def check(graph, kernel, options, ranks):
+    counts, cores = np.array(naive_counts(graph), np.int32), np.array(naive_cores(graph, 0.5, 2), bool)
+    run, member = count_share(graph, kernel, options, ranks)
+    assert member.gather(run.counts).tolist() == counts.tolist()
+    together = cluster_from_counts(graph, run.counts, RULE, options.threads, member)
+    assert all(map(np.array_equal, together, cluster_from_counts(graph, counts, RULE, 1)))
+    run = check_cores(graph, kernel, options, RULE, ranks)
+    assert run.cores.tolist() == cores.tolist()
+    assert (run.details["triangles"], run.details["digest"]) == (
+        counts.sum() // 6,
+        digest(graph, counts, cores, 1),
+    )
+    assert run.details["communication_bytes"] >= graph.vertices * (ranks.size - 1)
+
+
+team._FEWEST_JOINS = 1
+with world.job() as comm:
+    for kernel in sys.argv[1:]:
+        # Both ways of sending counts, and both MPI's collectives and ours.
+        for reverse._SPARSE_COST, threads, network in [
+            (0, 1, Network()),
+            (10**9, 3, Network(tree="3x3", alltoall="optimal", allgather="bruck")),
+        ]:
+            with Collectives(comm, network) as ranks:
+                for graph in GRAPHS:
+                    check(graph, kernel, Options(threads, emulate=kernel.startswith("cuda")), ranks)
+    if comm.rank == 0:
+        print("checked")
