@@ -23,6 +23,9 @@ PRUNED = "cpu-pruned"  # clusters without counting every edge, so it is not in t
 class Engine:
     speaks = True  # whether this process prints and writes
 
+    def threads(self, asked: int | None) -> int:
+        return thread_count(asked)
+
     def open(self, read: Callable[[], Graph]) -> Graph:
         return read()
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from scancore.cli import running
+from scancore.cli import ranks, running
 from scancore.cli.reading import ColumnsOption, FormatOption, GraphArgument, open_graph
 
 
@@ -20,9 +20,13 @@ def cluster(
     gpu_memory: running.GpuMemoryOption = None,
     balance: running.BalanceOption = "static",
     emulate: running.EmulateOption = False,
-    mpi: running.MpiOption = False,
-    tree: running.TreeOption = None,
-    topology: running.TopologyOption = None,
+    mpi: ranks.MpiOption = False,
+    tree: ranks.TreeOption = None,
+    topology: ranks.TopologyOption = None,
+    uplinks: ranks.UplinksOption = None,
+    routing: ranks.RoutingOption = None,
+    alltoall: ranks.AlltoallOption = None,
+    allgather: ranks.AllgatherOption = None,
     format: FormatOption = None,
     columns: ColumnsOption = None,
     as_json: running.JsonOption = False,
@@ -34,9 +38,11 @@ def cluster(
     from scancore.kernel.rule import CoreRule
 
     seconds = dict[str, float]()
-    with running.open_engine(mpi, tree, topology) as engine:
+    with ranks.open_engine(mpi, tree, topology, uplinks, routing, alltoall, allgather) as engine:
         rule, layout = CoreRule.parse(eps, mu), check_layout(to)
-        options = make_options(kernel, threads, gpus, gpu_memory, balance, emulate, clustering=True)
+        options = make_options(
+            kernel, engine.threads(threads), gpus, gpu_memory, balance, emulate, clustering=True
+        )
         running.check_outputs(graph, [output], as_json)
         with timed(seconds, "read"):
             opened = engine.open(lambda: open_graph(graph, format, columns, threads))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from scancore.cli import running
+from scancore.cli import ranks, running
 from scancore.cli.reading import ColumnsOption, FormatOption, GraphArgument, open_graph
 
 
@@ -24,9 +24,13 @@ def count(
     gpu_memory: running.GpuMemoryOption = None,
     balance: running.BalanceOption = "static",
     emulate: running.EmulateOption = False,
-    mpi: running.MpiOption = False,
-    tree: running.TreeOption = None,
-    topology: running.TopologyOption = None,
+    mpi: ranks.MpiOption = False,
+    tree: ranks.TreeOption = None,
+    topology: ranks.TopologyOption = None,
+    uplinks: ranks.UplinksOption = None,
+    routing: ranks.RoutingOption = None,
+    alltoall: ranks.AlltoallOption = None,
+    allgather: ranks.AllgatherOption = None,
     format: FormatOption = None,
     columns: ColumnsOption = None,
     as_json: running.JsonOption = False,
@@ -37,9 +41,9 @@ def count(
     from scancore.kernel.contract import timed
 
     outputs, seconds = [output, vertex_triangles], dict[str, float]()
-    with running.open_engine(mpi, tree, topology) as engine:
+    with ranks.open_engine(mpi, tree, topology, uplinks, routing, alltoall, allgather) as engine:
         options, score_names = (
-            make_options(kernel, threads, gpus, gpu_memory, balance, emulate),
+            make_options(kernel, engine.threads(threads), gpus, gpu_memory, balance, emulate),
             check_scores(scores),
         )
         running.check_outputs(graph, outputs, as_json)

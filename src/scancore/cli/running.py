@@ -2,17 +2,13 @@
 
 import json
 import sys
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from scancore.kernel.registry import KERNELS
 from scancore.support.errors import InputError
-
-if TYPE_CHECKING:
-    from scancore.api.engine import Engine
 
 OutputOption = Annotated[
     Path | None,
@@ -29,26 +25,7 @@ BalanceOption = Annotated[str, typer.Option(metavar="static|dynamic", help="How 
 EmulateOption = Annotated[
     bool, typer.Option("--emulate", help="Run a CUDA kernel without a GPU: slowly, and untimed.")
 ]
-MpiOption = Annotated[
-    bool, typer.Option("--mpi", help="Share the work among the ranks that mpiexec started.")
-]
-TreeOption = Annotated[str | None, typer.Option(metavar="SHAPE", help="With --mpi: the network's tree.")]
-TopologyOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="With --mpi: a Slurm topology file.")
-]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the figures as one JSON object.")]
-
-
-def open_engine(mpi: bool, tree: str | None, topology: Path | None) -> AbstractContextManager["Engine"]:
-    if mpi:
-        from scancore.mpi.engine import ranks
-
-        return ranks(tree, topology)
-    if tree or topology:
-        raise InputError("--tree and --topology need --mpi")
-    from scancore.api.engine import Engine
-
-    return nullcontext(Engine())
 
 
 def check_outputs(source: Path, outputs: list[Path | None], as_json: bool) -> None:

@@ -24,9 +24,9 @@ from scancore.support.errors import InputError
 
 
 @contextmanager
-def ranks(*settings: Any, **named: Any) -> Iterator[Engine]:
+def ranks(**settings: Any) -> Iterator[Engine]:
     """The engine of this rank, with the settings of a `Network`."""
-    with world.job() as comm, Collectives(comm, Network(*settings, **named)) as collectives:
+    with world.job() as comm, Collectives(comm, Network(**settings)) as collectives:
         yield RankEngine(collectives)
 
 

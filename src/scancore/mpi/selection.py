@@ -68,28 +68,34 @@ def usual_pattern(collective: str, ranks: int, size: int) -> str:
 
 def choose(network: Network, machine: Machine, collective: str, usual: str, root: int, fits: bool) -> Choice:
     """`fits` says whether MPI's own collective can count this many bytes."""
-    asked = getattr(network, collective)
+    asked, fabric = getattr(network, collective), Fabric.parse(machine.tree, network.uplinks)
     if asked not in (AUTO, NATIVE):
-        return _reordered(machine, asked, root)[0]._replace(reason="as asked")
+        return Choice(asked, "as asked", _best_order(machine, asked, root))
     if asked == NATIVE:
         choice = Choice(NATIVE, "as asked")
     elif machine.source is None:
         choice = Choice(NATIVE, "no topology was given")
     elif collective == "alltoall":
-        fabric = Fabric.parse(machine.tree, network.uplinks)
         choice = Choice(*model.choose_schedule(fabric, network.routing, machine.leaves))
     else:
-        choice, gain = _reordered(machine, usual, root)
-        choice = choice if gain else Choice(NATIVE, "reordering the ranks is predicted to gain nothing")
+        choice = _reordered_if_faster(machine, fabric, usual, root)
     if choice.method == NATIVE and not fits:
-        return _reordered(machine, usual, root)[0]._replace(reason="this MPI's own stops at 2 GiB")
+        return Choice(usual, "this MPI's own stops at 2 GiB", _best_order(machine, usual, root))
     return choice
 
 
-def _reordered(machine: Machine, method: str, root: int) -> tuple[Choice, bool]:
-    """A method with its best order of the ranks, and whether that order is a gain."""
+def _reordered_if_faster(machine: Machine, fabric: Fabric, pattern: str, root: int) -> Choice:
+    """Fewer hop-bytes are not enough: a gather can have those, and crowd the root's link."""
+    order = _best_order(machine, pattern, root)
+    before = model.pattern_time(fabric, pattern, np.roll(machine.leaves, -root))
+    after = model.pattern_time(fabric, pattern, machine.leaves[order])
+    if model.is_gain(after, before):
+        return Choice(pattern, f"on reordered ranks, {model.promise(after, before)}", order)
+    return Choice(NATIVE, "the load model predicts no gain from reordering")
+
+
+def _best_order(machine: Machine, method: str, root: int) -> np.ndarray | None:
     if method in SCHEDULES:
-        return Choice(method, ""), False
-    placement, before, after = reorder(machine.tree, method, np.roll(machine.leaves, -root))
-    reason = f"reordered ranks cut hop-bytes from {before:,} to {after:,}"
-    return Choice(method, reason, np.argsort(machine.leaves)[placement]), model.is_gain(after, before)
+        return None
+    placement = reorder(machine.tree, method, np.roll(machine.leaves, -root)).placement
+    return np.argsort(machine.leaves)[placement]

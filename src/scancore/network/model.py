@@ -6,6 +6,7 @@ Times are in units of one message crossing one link. There is no latency and the
 import numpy as np
 
 from scancore.network.fabric import Fabric
+from scancore.network.patterns import steps
 from scancore.network.schedules import Schedule, make_schedule, phase_blocks, schedules_for
 from scancore.support.errors import InputError
 
@@ -24,6 +25,10 @@ def check_routing(routing: str) -> None:
 
 def is_gain(cost: float, native_cost: float) -> bool:
     return cost < _WORTHWHILE * native_cost
+
+
+def promise(cost: float, native_cost: float) -> str:
+    return f"the load model predicts {cost / native_cost:.0%} of the time of MPI's own"
 
 
 def link_load(fabric: Fabric, destinations: np.ndarray, routes: np.ndarray) -> np.ndarray:
@@ -53,6 +58,18 @@ def exchange_time(
     return int(total)
 
 
+def pattern_time(fabric: Fabric, pattern: str, placement: np.ndarray) -> int:
+    """Modelled time of a collective under D-mod-k, in blocks, when rank r runs on the leaf placement[r]."""
+    total = 0
+    for sources, targets, blocks, repeats in steps(pattern, len(placement)):
+        destinations, sizes = np.arange(len(placement)), np.zeros(len(placement))
+        destinations[placement[sources]], sizes[placement[sources]] = placement[targets], blocks
+        taken = fabric.links_taken(destinations, fabric.d_mod_k(destinations))
+        loads = [np.bincount(links, sizes * crossing).max() for crossing, *ways in taken for links in ways]
+        total += repeats * int(max(loads))
+    return total
+
+
 def choose_schedule(
     fabric: Fabric, routing: str = "d-mod-k", leaves: np.ndarray | None = None
 ) -> tuple[str, str]:
@@ -72,7 +89,7 @@ def choose_schedule(
     times = {name: time(make_schedule(name, tree)) for name in schedules_for(tree)}
     best = min(times, key=times.__getitem__)
     if is_gain(times[best], native):
-        return best, f"the load model predicts {times[best] / native:.0%} of the time of MPI's own"
+        return best, promise(times[best], native)
     return NATIVE, f"the load model predicts no gain under {routing} routing"
 
 

@@ -5,7 +5,7 @@ closest to its reference.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -98,6 +98,11 @@ def _bruck(ranks: int) -> Pairs:
     return _heaviest_partners(ranks, lambda rank, stride: (rank + stride) % ranks)
 
 
+def _by_residue(ranks: int) -> Pairs:
+    """Ranks that agree in their low bits side by side. It suits Bruck's pattern on 3 * 2^k ranks and such."""
+    return pairwise(sorted(range(ranks), key=lambda rank: f"{rank:032b}"[::-1]))
+
+
 def _ring(ranks: int) -> Pairs:
     return ((rank - 1, rank) for rank in range(1, ranks))
 
@@ -119,7 +124,7 @@ def _gather(ranks: int) -> Pairs:
 _HEURISTICS: dict[str, tuple[Callable[[int], Pairs], ...]] = {
     "recursive-doubling": (_doubling,),
     "ring": (_ring,),
-    "bruck": (_doubling, _bruck),
+    "bruck": (_doubling, _bruck, _by_residue),
     "binomial-broadcast": (_broadcast,),
     "binomial-gather": (_gather,),
 }
