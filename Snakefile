@@ -21,6 +21,7 @@ include: "workflow/rules/graphs.smk"
 include: "workflow/rules/measure.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/scan.smk"
+include: "workflow/rules/network.smk"
 
 
 rule all:
