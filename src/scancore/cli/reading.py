@@ -17,8 +17,8 @@ FormatOption = Annotated[
     typer.Option(
         "--format",
         metavar="FORMAT",
-        help="Override the detected format: edges, parquet, mtx, metis, ppscan, bvgraph or store. To edges, add "
-        "any of -header, -no-header, -names, -tab, -comma, -semicolon, -pipe and -space.",
+        help="Override the detected format: edges, parquet, mtx, metis, ppscan, bvgraph or store. "
+        "To edges, add any of -header, -no-header, -names, -tab, -comma, -semicolon, -pipe and -space.",
     ),
 ]
 ColumnsOption = Annotated[

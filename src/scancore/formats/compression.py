@@ -7,7 +7,7 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ _MAGIC = {
     ".zst": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
     ".zip": rb"PK(\x03\x04|\x05\x06)",
 }
+_PACKED_BYTES = 1 << 16
 # zipfile reports a password, an unknown method or a bad name with the last three.
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError, UnicodeError)
 
@@ -32,6 +33,33 @@ def split_suffix(name: str | Path) -> tuple[str, str]:
     return (Path(path.stem).suffix, path.suffix) if path.suffix in _MAGIC else (path.suffix, "")
 
 
+class _Streams(io.RawIOBase):
+    """Streams joined end to end. bz2.open and lzma.open take a damaged one for the end, and say nothing."""
+
+    def __init__(self, file: io.BufferedReader, new_unpacker: Callable[[], Any]) -> None:
+        self._file, self._new_unpacker, self._unpacker = file, new_unpacker, new_unpacker()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = b""
+        while not data:
+            packed = b""
+            if self._unpacker.eof:
+                packed = self._unpacker.unused_data.lstrip(b"\0")  # xz allows padding
+                while not packed and (more := self._file.read(_PACKED_BYTES)):
+                    packed = more.lstrip(b"\0")
+                if not packed:
+                    return 0
+                self._unpacker = self._new_unpacker()
+            elif self._unpacker.needs_input and not (packed := self._file.read(_PACKED_BYTES)):
+                raise EOFError("the file ends within a stream")
+            data = self._unpacker.decompress(packed, len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
 class Unpacked:
     """The content of a file that may be compressed. `name` is the file's, or that of a zip's member."""
 
@@ -39,6 +67,8 @@ class Unpacked:
         start = file.peek(16)
         self.kind = next((kind for kind, magic in _MAGIC.items() if re.match(magic, start)), "")
         self.name = name
+        if (suffix := split_suffix(name)[1]) and len(start) < 10 and not (self.kind or start.endswith(b"\n")):
+            raise InputError(f"the {suffix[1:]} data is truncated: there are only {len(start)} bytes")
         with self._naming_damage():
             self._stream = stack.enter_context(self._open(file))
 
@@ -55,8 +85,10 @@ class Unpacked:
             archive = zipfile.ZipFile(file)
             self.name = _only_member(archive)
             return archive.open(self.name)
-        openers: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-        return openers[self.kind](file) if self.kind else file
+        if self.kind in (".bz2", ".xz"):
+            unpacker = bz2.BZ2Decompressor if self.kind == ".bz2" else lzma.LZMADecompressor
+            return io.BufferedReader(_Streams(file, unpacker))
+        return gzip.open(file) if self.kind else file
 
     @contextmanager
     def _naming_damage(self) -> Iterator[None]:

@@ -71,7 +71,9 @@ def _find_layout(
     rows, wanted = sample.rows, request.columns
     if not rows:
         line, _, end, _ = max(text.lines(), default=(0, 0, 0, ""))
-        return Layout(end, line + 1), []
+        numbered = wanted if wanted and all(map(str.isdecimal, wanted)) else None
+        separator, columns = request.separator or " ", end_columns([], numbered)
+        return Layout(end, line + 1, separator, columns, only_names=request.names), []
     separator = request.separator or sample.declared_separator or find_separator(rows)
     table = [split(row.text, separator) for row in rows]
     index, first = (None, 0) if request.header is False else find_header(table, wanted, bool(request.header))
@@ -100,7 +102,7 @@ def _find_layout(
     line, start = rows[0].line, rows[0].start
     if first:
         line, start = rows[first - 1].last_line + 1, rows[first - 1].end
-    return Layout(start, line, separator, columns, sample.spaced_comments), [
+    return Layout(start, line, separator, columns, sample.spaced_comments, request.names), [
         header[column] for column in columns if column < len(header)
     ]
 
@@ -140,16 +142,12 @@ def _judge_names(graph: Graph, names: list[str], lines: np.ndarray, headless: La
                 f"{where} stands among integer ids and is not one; mend it, or use --format edges-names"
             )
         return [f"{where} is no integer, so all ids are read as names"]
-    if (
-        headless
-        and graph.edges > 1
-        and len(names) > 1
-        and lines[1] == headless.first_line
-        and words[:2] == [0, 1]
-    ):
-        if (graph.degrees[np.searchsorted(graph.ids, names[:2])] == 1).all():
-            return [f"took line {lines[0]} as an edge; if it is a header, use --format edges-header"]
-    return []
+    if not headless or graph.edges < 2 or words[:2] != [0, 1] or lines[1] != headless.first_line:
+        return []
+    seen_once = (graph.degrees[np.searchsorted(graph.ids, names[:2])] == 1).all()
+    return [f"took line {lines[0]} as an edge; if it is a header, use --format edges-header"] * bool(
+        seen_once
+    )
 
 
 def _is_integer_like(name: str) -> bool:

@@ -9,10 +9,12 @@ from scancore.support.errors import InputError
 Table = list[list[str]]
 
 _MOST_TITLE_ROWS = 20
-_PAIRS = [
-    pair.split("/")
-    for pair in "source/target src/dst src/dest src/tgt src/trg source/destination origin/destination from/to".split()  # noqa: SIM905
-]
+_PAIRS = (
+    *(("source", target) for target in ("target", "destination")),
+    *(("src", target) for target in ("dst", "dest", "tgt", "trg")),
+    ("origin", "destination"),
+    ("from", "to"),
+)
 _HEADER_WORD = re.compile(
     r"source|target|src|dst|dest|destination|origin|from|to|node|vertex|id|name|start|end|head|tail|user"
     r"|person|friend|follower|followee|followed|sender|receiver|recipient|parent|child|citing|cited|ego|alter"

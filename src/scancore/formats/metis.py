@@ -20,7 +20,7 @@ from scancore.formats.text import (
     next_line,
     read_digits,
 )
-from scancore.graph.build import arcs_of_rows, from_arc_chunks, require_vertices
+from scancore.graph.build import arcs_of_rows, check_vertex_limit, from_arc_chunks
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
 from scancore.support.errors import InputError
@@ -45,7 +45,7 @@ class _Header:
 
 def read(text: Text, request: Request) -> Graph:
     header = _read_header(text)
-    require_vertices(header.vertices)
+    check_vertex_limit(header.vertices)
     with Spool() as spool:
         vertices = _read_lines(text, header, spool, request.threads)
         if vertices < header.vertices:

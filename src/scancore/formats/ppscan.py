@@ -56,7 +56,7 @@ def _read_degrees(folder: Path) -> tuple[np.ndarray, int]:
     for name, promised in ((DEGREES, 12 + 4 * vertices), (NEIGHBOURS, 4 * entries)):
         if (size := (folder / name).stat().st_size) != promised:
             raise InputError(
-                f"{name} is truncated or corrupt: the header promises {promised:,} bytes and it holds {size:,}"
+                f"{name} is truncated or corrupt: the header promises {promised:,} bytes, not {size:,}"
             )
     require_vertices(vertices)
     degrees = np.fromfile(folder / DEGREES, _WORD, offset=12)

@@ -21,7 +21,7 @@ _NOT_GRAPHS = {
     rb"(?i)\*vertices\s+\d": "this is a Pajek file, which is not read; export an edge list",
     rb"(Creator .*\s+)?(Version .*\s+)?graph\s*\[": "this is GML, which is not read; export an edge list",
     rb"(strict )?(di)?graph[^\n{]{0,80}\{\s": "this is a DOT file, which is not read; export an edge list",
-    rb"(c\b.*\n)*+p \w+ \d+ \d+\s+(c\b.*\n)*+[ae] \d": "this is DIMACS, which is not read; export an edge list",
+    rb"(c\b.*\n)*+p \w+ \d+ \d+\s+(c\b.*\n)*+[ae] \d": "DIMACS is not read; export an edge list",
     rb"(?s).{257}ustar[\0 ]": "this is a tar archive; unpack it and name the graph's file",
 }
 

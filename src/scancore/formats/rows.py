@@ -22,6 +22,7 @@ class Layout:
     separator: str = " "
     columns: tuple[int, int] = (0, 1)
     spaced_comments: bool = False  # "#tag" is a name and only "# text" a comment
+    only_names: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def _parse(block: bytes, layout: Layout, allow_names: bool) -> Rows:
     text, room = np.frombuffer(block, np.uint8), len(block) // 4 + 1
     ends, lines = np.empty((2, room), np.uint64), np.empty(room, np.uint32)
     dialect = (ord(layout.separator), *layout.columns, int(layout.spaced_comments))
-    for name_room in (0, len(block)):
+    for name_room in [len(block)] if layout.only_names else [0, len(block)]:
         names, tally = np.empty(name_room, np.uint8), np.zeros(fields.TALLIES, np.int64)
         tally[fields.FEWEST] = len(block)
         status = fields.parse_rows(text, dialect, ends, lines, names, tally)

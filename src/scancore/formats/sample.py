@@ -84,7 +84,7 @@ def is_number(field: str) -> bool:
 
 
 def find_separator(rows: list[Row]) -> str:
-    """One that cuts out two numbers, else one that cuts most rows; blanks, which names may hold, come last."""
+    """One that cuts out two numbers, else one that cuts most rows. Names may hold blanks: they come last."""
     tables = {mark: [split(row.text, mark) for row in rows] for mark in SEPARATORS.values()}
 
     def mostly(flags: list[bool]) -> bool:

@@ -56,11 +56,12 @@ def from_arc_chunks(chunks: Chunks, ids: np.ndarray, threads: int | None = None)
     threads, vertices = thread_count(threads), len(ids)
     require_vertices(vertices)
     offsets = np.zeros(vertices + 1, np.int64)
-    arcs = 0
+    arcs = unplaced = 0  # the latter sums rows, as a cheap check that both passes saw the same
     with progress("Counting arcs", None) as advance:
         for low, high in _ordered(chunks(), vertices):
             _share(count_rows, low, high, threads, offsets)
             arcs += len(low)
+            unplaced += int(low.sum()) + len(low)
             advance(len(low))
     kept = int(np.cumsum(offsets, out=offsets)[-1])
 
@@ -69,8 +70,12 @@ def from_arc_chunks(chunks: Chunks, ids: np.ndarray, threads: int | None = None)
     with progress("Placing arcs", arcs) as advance:
         for low, high in _ordered(chunks(), vertices):
             if not all(_share(fill_rows, low, high, threads, offsets, upper)):
-                raise InputError("the arcs changed while the graph was being built")
+                unplaced = -1
+                break
+            unplaced -= int(low.sum()) + len(low)
             advance(len(low))
+    if unplaced or offsets[0]:
+        raise InputError("the arcs changed while the graph was being built")
 
     _clean_rows(offsets, upper, threads)
     notes = {"loops_dropped": arcs - kept, "repeats_dropped": kept - len(upper)}
@@ -101,10 +106,14 @@ def arcs_of_rows(first: int, degrees: np.ndarray, neighbours: np.ndarray) -> Arc
     return np.repeat(np.arange(first, first + len(degrees), dtype=np.uint32), degrees), neighbours
 
 
-def require_vertices(vertices: int) -> None:
-    """Refuse a vertex count before anything of that size is allocated."""
+def check_vertex_limit(vertices: int) -> None:
     if vertices > MAX_VERTICES:
         raise InputError(f"{vertices:,} vertices are more than the limit of {MAX_VERTICES:,}")
+
+
+def require_vertices(vertices: int) -> None:
+    """Refuse a vertex count before anything of that size is allocated."""
+    check_vertex_limit(vertices)
     require_memory(_BYTES_PER_VERTEX * vertices, f"a graph of {vertices:,} vertices")
 
 

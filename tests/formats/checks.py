@@ -1,0 +1,15 @@
+"""What a reader's graph is held to."""
+
+from tests.support import oracle
+from tests.support.graphs import entries
+
+
+def assert_graph(graph, edges, vertices=()):
+    """The graph has exactly these edges and vertices, as a symmetric CSR with sorted rows."""
+    around = oracle.adjacency(edges, vertices)
+    assert graph.ids.tolist() == sorted(around)
+    assert entries(graph) == [(u, v) for u in sorted(around) for v in sorted(around[u])]
+
+
+def remarks(graph):
+    return " | ".join(graph.notes["remarks"])

@@ -1,0 +1,102 @@
+import csv
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scancore.formats.read import read
+from scancore.formats.table import write_table
+from scancore.formats.write import write
+from scancore.graph.build import from_arcs
+from scancore.graph.reorder import reorder
+from scancore.support.errors import InputError
+from tests.formats.checks import assert_graph
+from tests.support.graphs import entries, graphs, make_graph
+
+NAMES = sorted(
+    ["#tag", "%", "a b;c", "a,b", '"', 'say "hi"', " pad ", "tab\tbed", "<b>", "李", "007", "source"]
+)
+
+
+def table(path):
+    with path.open(newline="") as file:
+        return list(csv.reader(file, delimiter="," if path.suffix == ".csv" else "\t"))
+
+
+@given(
+    graphs(20), st.sampled_from(["txt", "csv", "parquet", "tsv.gz", "txt.bz2", "txt.xz", "csv.zst", "zip"])
+)
+def test_an_edge_list_comes_back(tmp_path, graph, suffix):
+    write(reorder(graph, "rev_deg"), tmp_path / f"g.{suffix}", isolated_as_loops=True)
+    assert_graph(read(tmp_path / f"g.{suffix}"), entries(graph), graph.ids.tolist())
+
+
+@given(graphs(20), st.sampled_from(["mtx", "ppscan"]), st.sampled_from(["original", "rev_deg"]))
+def test_a_numbered_format_comes_back_through_its_table_of_ids(tmp_path, graph, to, order):
+    write(reorder(graph, order), tmp_path / to, to)
+    back, listing = read(tmp_path / to), tmp_path / ("mtx.ids.tsv" if to == "mtx" else "ppscan/ids.tsv")
+    ids = {number: number for number in back.ids.tolist()}
+    ids |= {int(number): int(own) for number, own in table(listing)[1:]} if listing.exists() else {}
+    assert_graph(graph, [(ids[u], ids[v]) for u, v in entries(back)], ids.values())
+    assert order == "original" or back.degrees.tolist() == sorted(back.degrees, reverse=True)
+
+
+@pytest.mark.parametrize("name", ["g.txt", "g.csv", "g.parquet", "g.csr"])
+def test_awkward_names_come_back(tmp_path, name):
+    sources, targets = np.triu_indices(len(NAMES), 1)
+    graph = from_arcs(sources, targets, np.array(NAMES, object))
+    write(graph, tmp_path / name)
+    assert_graph(read(tmp_path / name), entries(graph))
+
+
+def test_what_an_edge_list_loses_is_said(tmp_path):
+    graph = from_arcs(np.array([0]), np.array([1]), np.array(["=1+1", "a", "b"], object))
+    isolated, formulas = write(graph, tmp_path / "g.csv")
+    assert "left out 1 isolated" in isolated and "1 names got a leading '" in formulas
+    assert (tmp_path / "g.csv").read_text() == "source,target\n'=1+1,a\n"
+
+
+def test_a_truncated_edge_list_of_ours_is_noticed(tmp_path, refusal):
+    write(make_graph([(1, 2), (2, 3)]), tmp_path / "g.txt")
+    assert "truncated" in refusal((tmp_path / "g.txt").read_text()[:-4])
+
+
+@pytest.mark.parametrize("suffix", ["tsv", "csv"])
+def test_a_table_holds_every_kind_of_column(tmp_path, suffix):
+    columns = {
+        "signed": np.array([-(2**63), 0, 2**63 - 1]),
+        "unsigned": np.array([2**64 - 1, 10, 9], np.uint64),
+        "masked": np.ma.array(np.array([1, 2, 3], np.int32), mask=[False, True, False]),
+        "float": np.array([0.1 + 0.2, 1e-30, 0.5]),
+        "text": np.array(['a,"b"\tc', None, "é\n"], object),
+    }
+    write_table([columns, {name: column[:0] for name, column in columns.items()}], tmp_path / f"t.{suffix}")
+    assert table(tmp_path / f"t.{suffix}") == [
+        list(columns),
+        ["-9223372036854775808", "18446744073709551615", "1", "0.30000000000000004", 'a,"b"\tc'],
+        ["0", "10", "", "1e-30", ""],
+        ["9223372036854775807", "9", "3", "0.5", "é\n"],
+    ]
+    write_table([columns], tmp_path / "t.parquet")
+    assert pq.read_table(tmp_path / "t.parquet").to_pydict() == {n: c.tolist() for n, c in columns.items()}
+
+
+def test_a_long_table_keeps_its_order(tmp_path):
+    write_table([{"n": np.arange(200_000)}], tmp_path / "t.tsv")
+    assert (tmp_path / "t.tsv").read_text().split() == ["n", *map(str, range(200_000))]
+
+
+def test_formulas_stay_text(tmp_path):
+    names = np.array(["=1+1", "@SUM(A1)", "-2+3", "@handle", "-5"], object)
+    for name, guarded in (("t.csv", 4), ("t.tsv", 3)):
+        write_table([{"name": names}], tmp_path / name)
+        assert [row[0] for row in table(tmp_path / name)[1:]] == [*("'" + names[:guarded]), *names[guarded:]]
+
+
+def test_a_failure_leaves_the_old_file_and_no_other(tmp_path):
+    (tmp_path / "t.tsv").write_text("old")
+    with pytest.raises(InputError, match="NUL"):
+        write_table([{"name": np.array([name], object)} for name in ("a", "b\0")], tmp_path / "t.tsv")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
