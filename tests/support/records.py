@@ -1,6 +1,7 @@
 """Made-up run records for testing the report. No time here was measured."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -10,6 +11,15 @@ from scancore.datasets.published_timings import published_timings
 
 LAPTOP = {"cpu": "Test CPU", "cores": 2, "memory_bytes": 16 << 30, "gpus": []}
 SERVER = {"cpu": "Test server CPU", "cores": 16, "memory_bytes": 128 << 30, "gpus": ["Test GPU"]}
+AWKWARD_NAMES = [
+    "<b>",
+    "a b;c",
+    "=1+1",
+    '@a,"b"',
+    "[x](y) *z* _w_ `v` ~~u~~",
+    "</style><script>1</script>&amp;",
+    r"$\bad{$ 50% #1 & a|b ^ \\ é",
+]
 
 
 def record(variant="cpu-pivot", seconds=1.0, spread=(0.99, 1.0, 1.01), **fields):
@@ -40,6 +50,26 @@ def record(variant="cpu-pivot", seconds=1.0, spread=(0.99, 1.0, 1.01), **fields)
 def untimed(variant, status, **fields):
     answer = dict.fromkeys(("vertices", "edges", "triangles", "cores", "digest", "cores_digest"))
     return record(variant, status=status, samples={}, graph_notes={}, hardware=LAPTOP, **answer, **fields)
+
+
+def on_cpu(names, threads=(2,), ranks=(1,)):
+    """A run on a machine without a GPU."""
+    seconds = {"cpu-merge": 1.2, "cpu-bitmap": 0.5, "cpu-pivot": 0.09}
+    records = []
+    for name, order in product(names, ("original", "rev_deg")):
+        records.append(untimed("cuda-4-8", "too few GPUs", dataset=name, order=order))
+        records += [
+            record(
+                variant,
+                seconds[variant] / (each * count),
+                dataset=name,
+                order=order,
+                threads=each,
+                ranks=count,
+            )
+            for variant, each, count in product(seconds, threads, ranks)
+        ]
+    return records
 
 
 def like_published(names=PUBLISHED, factor=0.25, gpus=(1,)):

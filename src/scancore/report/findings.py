@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scancore.bench.record import EMULATED, OK, UNTIMED, Record
 from scancore.datasets.published_timings import MACHINE, ORDERS
 from scancore.report import scaling
-from scancore.report.noise import direction
+from scancore.report.noise import MARGIN, direction
 from scancore.report.published import HELD, Comparison, Verdict, comparisons
 from scancore.report.study import NOUNS, Dataset, Section, grouped, total
 from scancore.report.wording import counted, figure, listed, times
@@ -63,13 +63,15 @@ def _fastest(section: Section, on_gpu: bool) -> str:
     sentences = []
     for variant, wins in sorted(grouped(won, lambda race: race[0].variant).items(), key=lambda w: -len(w[1])):
         lead = times(geometric_mean(gain(race[1], race[0]) for race in wins))
-        rivals = listed((race[1].variant for race in wins), "or")
         where = f"{len(wins)} of {len(contested)} datasets" if len(contested) > 1 else wins[0][0].dataset
+        rival, *others = {race[1].variant for race in wins}
         mean = " (geometric mean)" * (len(wins) > 1)
-        sentences.append(f"{variant} won on {where}, {lead} as fast{mean} as the runner-up, {rivals}.")
+        sentences.append(
+            f"{variant} won on {where}, {lead} as fast as {'the next' if others else rival}{mean}."
+        )
     if tied := len(contested) - len(won):
         sentences.append(f"On {counted(tied, 'dataset')} no variant led by more than the noise.")
-    return " ".join(sentences)
+    return "\n".join(sentences)
 
 
 def _rev_deg(section: Section) -> str:
@@ -151,29 +153,30 @@ def _published_times(compared: list[Comparison]) -> str:
     if not bests:
         return ""
     best_ratio = geometric_mean(theirs / total(ours).median for ours, theirs in bests)
-    text = (
-        f"The best time here ({listed((ours.variant for ours, _ in bests), 'or')}) was {_speed(best_ratio)} "
-        f"as the best on the study's {MACHINE}"
-    )
+    winner, *others = {ours.variant for ours, _ in bests}
+    subject = "The best variant" if others else winner
+    text = f"{subject} was {_speed(best_ratio)} here as the best on the study's {MACHINE}"
     if len(bests) > 1:
         text += f", as a geometric mean of {len(bests)} datasets."
     else:
         text += f": {figure(total(bests[0][0]).median)} s against {figure(bests[0][1])} s."
     if ratios := [c.theirs[cell] / total(c.ours[cell]).median for c in compared for cell in c.shared]:
         text += (
-            f" The published variants themselves were {_speed(geometric_mean(ratios))} here, as a geometric "
+            f"\nThe published variants themselves were {_speed(geometric_mean(ratios))} here, as a geometric "
             f"mean of {counted(len(ratios), 'cell')}."
         )
     return text
 
 
 def _speed(ratio: float) -> str:
+    if 1 / MARGIN <= ratio <= MARGIN:
+        return "about as fast"
     return f"{times(ratio)} as fast" if ratio >= 1 else f"{times(1 / ratio)} as slow"
 
 
 def _tally(verdicts: list[tuple[str, Verdict | None]], noun: str) -> str:
     given = [(name, verdict.outcome) for name, verdict in verdicts if verdict]
-    return " ".join(
+    return "\n".join(
         f"{outcome.capitalize()} for {len(cases)} of {counted(len(given), noun)}"
         + ("." if outcome == HELD else f": {listed(name for name, _ in cases)}.")
         for outcome, cases in grouped(given, lambda case: case[1]).items()

@@ -83,15 +83,8 @@ def machine_table(study: list[Section]) -> Table:
         days = sorted(record.created[:10] for record in records if record.created)
         cores = max(record.hardware.get("cores", 0) for record in records)
         gpus = max(len(record.hardware.get("gpus") or []) for record in records)
-        rows.append(
-            [
-                machine,
-                software,
-                " to ".join(dict.fromkeys(days[:1] + days[-1:])),
-                _number(cores or None),
-                str(gpus),
-            ]
-        )
+        period = " to ".join(dict.fromkeys(days[:1] + days[-1:]))
+        rows.append([machine, software, period, _number(cores or None), str(gpus)])
     return Table("Machines", ["Machine", "Versions", "Measured", "Cores", "GPUs used"], rows, text_columns=3)
 
 

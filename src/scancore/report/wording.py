@@ -24,7 +24,7 @@ def rounded_count(count: int, noun: str) -> str:
 
 
 def times(ratio: float) -> str:
-    return f"{ratio:.{2 if ratio < 2 else 1 if ratio < 100 else 0}f}\N{MULTIPLICATION SIGN}"
+    return f"{ratio:.{2 if ratio < 10 else 1 if ratio < 100 else 0}f}\N{MULTIPLICATION SIGN}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -29,19 +29,21 @@ def overview(study: list[Section], title: str) -> Figure | None:
     grids = list(grouped(found, lambda panel: panel.section.title).values())
     records = [[record for row in rows for record in row.data] for rows in grids]
     columns = list(map(variants_of, records))
-    frames = [
-        Frame(rows[0].section.title, "", f"Seconds on {conditions(own)}", _ROW * len(rows))
-        for rows, own in zip(grids, records, strict=True)
-    ]
+    frames = [_frame(rows, own) for rows, own in zip(grids, records, strict=True)]
     widest = max(map(len, columns))
     left = 0.3 + 1.1 * LETTER * max(len(_name(panel)) for panel in found)
-    above = 0.05 + 0.85 * LINE * max(_heading(name).count("\n") + 1 for names in columns for name in names)
     legend = {label: Patch(color=colour) for label, colour in _SHADES.items()}
-    page, all_axes = sheet(title, frames, Layout(1, _COLUMN * widest, left, 0, above, 0.15), legend)
+    page, all_axes = sheet(title, frames, Layout(1, _COLUMN * widest, left, 0, 0.15), legend)
     for axes, rows, variants in zip(all_axes, grids, columns, strict=True):
         _draw_grid(axes, rows, variants)
         axes.set(xlim=(-0.5, widest - 0.5), ylim=(len(rows) - 0.5, -0.5))
     return page
+
+
+def _frame(rows: list[Panel], records: list[Record]) -> Frame:
+    heading_lines = max(len(_heading(record.variant).splitlines()) for record in records)
+    group = f"{rows[0].section.title}; seconds on {conditions(records)}"
+    return Frame(group, "", "", _ROW * len(rows), 0.05 + 0.85 * LINE * heading_lines)
 
 
 def _draw_grid(axes: Axes, rows: list[Panel], variants: list[str]) -> None:

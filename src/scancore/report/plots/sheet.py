@@ -28,6 +28,7 @@ class Frame(NamedTuple):
     title: str
     subtitle: str
     height: float
+    above: float = 0.0  # for labels on top of the axes
 
 
 class Layout(NamedTuple):
@@ -35,14 +36,13 @@ class Layout(NamedTuple):
     width: float  # of a panel; it grows if the sheet would be narrow
     left: float  # for the first column's y labels
     gap: float  # for those of the others, if they have any
-    above: float = 0.0
     below: float = 0.55
 
 
 def sheet(
     title: str, frames: Sequence[Frame], layout: Layout, legend: Mapping[str, Artist]
 ) -> tuple[Figure, list[Axes]]:
-    """Axes for each frame. A group's frames must stand together. Only a row's first axes lie at its left."""
+    """Axes for each frame. A group's frames must stand together."""
     groups = grouped(frames, lambda frame: frame.group)
     most = max(map(len, groups.values()))
     columns = 2 if most == 4 else min(layout.columns, most)
@@ -70,7 +70,7 @@ def sheet(
                 blocks = [_wrapped(line, (inner + 0.2) / letter) for line in lines]
                 down += max(map(_height, blocks))
                 texts += [(x, down - _height(b), b, style) for x, b in zip(lefts, blocks, strict=True)]
-            down += 0.05 + layout.above
+            down += 0.05 + max(frame.above for frame in row)
             boxes += [(x, down + frame.height, frame.height) for x, frame in zip(lefts, row, strict=True)]
             down += max(frame.height for frame in row) + layout.below
 

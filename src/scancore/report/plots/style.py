@@ -32,6 +32,7 @@ _STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.4,
     "savefig.dpi": 150,
     "pdf.fonttype": 42,
+    "svg.fonttype": "none",  # the browser has letters for every script
     "svg.hashsalt": "scancore",
     **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), INK),
 }

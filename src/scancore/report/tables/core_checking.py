@@ -86,7 +86,7 @@ def _noise(dataset: Dataset, timed: list[Record], best: Record) -> str:
 
 def _unfit_notes(unfit: list[Record]) -> list[str]:
     return [
-        f"Not timed ({status} to run on {conditions(records)}): "
+        f"Not timed on {conditions(records)} ({status}): "
         f"{', '.join(dict.fromkeys(record.variant for record in records))}."
         for status, records in grouped(unfit, lambda record: record.status).items()
     ]

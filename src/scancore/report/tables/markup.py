@@ -9,6 +9,7 @@ from scancore.report.wording import one_line
 
 ABSENT = "\N{EN DASH}"
 
+_SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 # An underscore between two letters or digits is no emphasis, so names like rev_deg stay readable.
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX = str.maketrans(
@@ -57,6 +58,10 @@ class Document:
         return [chapter for chapter in self.all_chapters if chapter.tables]
 
     @property
+    def row_count(self) -> int:
+        return sum(len(table.rows) for chapter in self.chapters for table in chapter.tables)
+
+    @property
     def opening(self) -> list[str]:
         return self.preface if self.chapters else [self.lacking]
 
@@ -73,7 +78,7 @@ def markdown(document: Document) -> str:
 
 def latex(document: Document) -> str:
     """Floats to \\input or paste into a paper."""
-    comments = [f"{document.title}. Needs \\usepackage{{booktabs}}.", *document.opening]
+    comments = [f"{document.title}. Needs \\usepackage{{booktabs,graphicx}}.", *document.opening]
     floats = [_latex_table(table, chapter.title) for chapter in document.chapters for table in chapter.tables]
     return "\n\n".join(["\n".join(f"% {line}" for line in comments), *floats]) + "\n"
 
@@ -100,7 +105,7 @@ def _latex_table(table: Table, chapter: str) -> str:
     width = len(table.headings)
     caption = _latex_text(f"{table.title}. Seconds. {chapter}.")
     lines = [r"\begin{table}[htbp]", rf"\caption{{{caption}}}", r"\smallskip\centering\footnotesize"]
-    lines.append(r"\setlength{\tabcolsep}{3pt}")
+    lines += [r"\setlength{\tabcolsep}{3pt}", _SHRINK_TO_FIT + "{%"]
     lines.append(rf"\begin{{tabular}}{{{'l' * table.text_columns}{'r' * (width - table.text_columns)}}}")
     lines += [r"\toprule", " & ".join(map(_latex_heading, table.headings)) + r" \\", r"\midrule"]
     for index, row in enumerate(table.rows):
@@ -108,7 +113,7 @@ def _latex_table(table: Table, chapter: str) -> str:
         if len(row) < width:
             cells[-1] = rf"\multicolumn{{{width - len(row) + 1}}}{{l}}{{{cells[-1]}}}"
         lines.append(" & ".join(cells) + r" \\")
-    lines += [r"\bottomrule", r"\end{tabular}"]
+    lines += [r"\bottomrule", r"\end{tabular}}"]
     lines += [rf"\par\smallskip\raggedright {_latex_text(note)}" for note in table.notes]
     return "\n".join([*lines, r"\end{table}"])
 

@@ -5,15 +5,29 @@ from scancore.report import scaling
 from scancore.report.study import NOUNS, Dataset, Section, total
 from scancore.report.tables.markup import ABSENT, Chapter, Document, Table
 from scancore.report.wording import counted, figure, times
+from scancore.support.memory import format_size
 
 _PREFACE = [
     "Core-checking seconds, with the speed-up over the smallest count in brackets. "
-    "Imbalance is the busiest GPU's time over the mean, at the largest count."
+    "Imbalance (the busiest GPU's time over the mean) and communication (its share of the time, and its "
+    "bytes) are those of the largest count."
 ]
 _PROJECTION_NOTE = (
     "Only the first column was measured. The others are a model: tasks were timed one after another on one "
     "card and dealt out to several, and no card slows another's copies."
 )
+
+
+def _imbalance(record: Record) -> str:
+    return f"{ratio:.2f}" if (ratio := scaling.imbalance(record)) else ABSENT
+
+
+def _communication(record: Record) -> str:
+    sent = format_size(int(record.details.get("communication_bytes", 0)))
+    return f"{scaling.communication_share(record):.0%}, {sent}"
+
+
+_LAST_COLUMNS = {"gpus": ("Imbalance", _imbalance), "ranks": ("Communication", _communication)}
 
 
 def document(study: list[Section]) -> Document:
@@ -41,10 +55,10 @@ def _measured(dataset: Dataset, lines: list[scaling.Series]) -> Table:
     ]
     labels = [dataset.label(line.records[-1], dimension) for line in lines]
     headings, rows = _grid(NOUNS[dimension], labels, seconds)
-    if dimension == "gpus":
-        headings.append("Imbalance")
-        for row, line in zip(rows, lines, strict=True):
-            row.append(f"{ratio:.2f}" if (ratio := scaling.imbalance(line.records[-1])) else ABSENT)
+    if dimension in _LAST_COLUMNS:
+        heading, describe = _LAST_COLUMNS[dimension]
+        headings.append(heading)
+        rows = [[*row, describe(line.records[-1])] for row, line in zip(rows, lines, strict=True)]
     return Table(f"{dataset.name}, {order}: measured over {NOUNS[dimension]}s", headings, rows)
 
 

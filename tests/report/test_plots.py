@@ -1,0 +1,85 @@
+from itertools import combinations
+
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from scancore.kernel.registry import is_cuda
+from scancore.report.names import PLOT_FORMATS, PLOT_NAMES
+from scancore.report.plots import PLOTS, write_plots
+from scancore.report.plots.style import styled, variant_style
+from scancore.report.study import VARIANTS, sections
+from tests.support.records import AWKWARD_NAMES, like_published, on_cpu, record
+
+STUDIES = {
+    "cpu": lambda: on_cpu(["g"], threads=(1, 2), ranks=(1, 2)),
+    "machines": lambda: (
+        on_cpu(["g", "x" * 100]) + like_published(["lfr_graphs/n4000000_k60_C0dot1_Bin"], gpus=(1, 2))
+    ),
+    "all 18": lambda: like_published(gpus=(1, 2, 4, 8)),
+}
+
+
+def drawn(name, records):
+    with styled():
+        return PLOTS[name].draw(sections(records), PLOTS[name].title)
+
+
+@pytest.mark.parametrize("study", ["cpu", "machines", pytest.param("all 18", marks=pytest.mark.slow)])
+def test_no_heading_panel_or_legend_is_cut_off_or_covers_another(study):
+    records = STUDIES[study]()
+    figures = {name: figure for name in PLOT_NAMES if (figure := drawn(name, records))}
+    assert len(figures) >= 5
+    for name, figure in figures.items():
+        renderer = FigureCanvasAgg(figure).get_renderer()
+        parts = [*figure.axes, *figure.legends, *(text for text in figure.texts if text.get_text())]
+        with styled():
+            boxes = [part.get_tightbbox(renderer).padded(-1) for part in parts]
+        assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners()), name
+        assert not any(first.overlaps(second) for first, second in combinations(boxes, 2)), name
+
+
+def test_cpu_rows_alone_give_every_file(tmp_path):
+    write_plots(on_cpu([AWKWARD_NAMES[-1]]), tmp_path)
+    assert tuple(PLOTS) == PLOT_NAMES
+    for name in PLOT_NAMES:
+        for suffix in PLOT_FORMATS:
+            assert suffix.upper().encode() in (tmp_path / f"{name}.{suffix}").read_bytes()[:4]
+
+
+def test_bars_are_as_long_as_the_medians_and_shares():
+    runs = [record("cuda-4-8", 3), record("cuda-4-8", 0.75, order="rev_deg")]
+    widths = {
+        name: [bar.get_width() for bar in drawn(name, runs).axes[0].patches] for name in PLOT_NAMES[1:4]
+    }
+    assert widths["variants"] == [3, 0.75]
+    assert widths["phases"] == pytest.approx([60, 10, 10, 20])
+    assert widths["rev_deg"] == [2]  # doublings
+
+
+def test_the_scaling_plot_shows_speed_up_and_imbalance_and_labels_its_projection():
+    projection = {"busy_s": [1], "projected_compute_s": {"static": {"8": 1.0}}}
+    runs = [
+        record("cuda-4-8", 10, details=projection),
+        record("cuda-4-8", 8, gpus=2, details={"busy_s": [3, 1]}),
+    ]
+    panels = drawn("gpu_scaling", runs).axes
+    assert [list(axes.lines[-1].get_ydata()) for axes in panels] == [[1, 1.25], [1, 1.5], [1, 2.5]]
+    assert [[text.get_text() for text in axes.texts] for axes in panels] == [
+        [],
+        [],
+        ["PROJECTED,\nnot measured"],
+    ]
+
+
+@pytest.mark.parametrize("name", PLOT_NAMES)
+def test_emulated_runs_are_never_plotted(name):
+    runs = like_published(["snap_orkut"], gpus=(1, 2))
+    for run in runs:
+        run.status = "emulated"
+    assert drawn(name, runs) is None
+
+
+def test_variants_that_share_a_panel_differ_in_colour_and_in_marker():
+    for on_gpu in (True, False):
+        styles = [variant_style(variant) for variant in VARIANTS if is_cuda(variant) == on_gpu]
+        assert len({style["color"] for style in styles}) == len({s["marker"] for s in styles}) == len(styles)

@@ -1,0 +1,137 @@
+import csv
+import shutil
+import subprocess
+from html import unescape
+
+import pytest
+from markdown_it import MarkdownIt
+
+from scancore.report.names import TABLE_FORMATS, TABLE_NAMES
+from scancore.report.tables import write_tables
+from scancore.report.timings import write_csv
+from tests.support.records import AWKWARD_NAMES, LAPTOP, like_published, record, untimed
+
+TIMES = "\N{MULTIPLICATION SIGN}"
+
+
+@pytest.fixture
+def written(tmp_path):
+    def text_of(records, name="core_checking.md"):
+        write_tables(records, tmp_path)
+        return (tmp_path / name).read_text("utf-8")
+
+    return text_of
+
+
+@pytest.fixture
+def csv_rows(tmp_path):
+    def rows_of(records):
+        write_csv(records, tmp_path / "timings.csv")
+        with (tmp_path / "timings.csv").open(encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file))
+
+    return rows_of
+
+
+def test_a_table_for_each_dataset_and_order_has_the_five_columns_and_the_best_row_bold(written):
+    runs = [record(dataset=name, order=order) for name in "gh" for order in ("rev_deg", "original")]
+    text = written([*runs, record("cpu-merge", 20)])
+    titles = [line for line in text.splitlines() if line.startswith("### ")]
+    assert titles == ["### g, original", "### g, rev_deg", "### h, original", "### h, rev_deg"]
+    assert (
+        "| cpu-merge | 20.00 | 2.00 | 4.00 | 14.00 | 20.00 |\n"
+        "| **cpu-pivot** | **1.00** | **0.10** | **0.20** | **0.70** | **1.00** |\n"
+    ) in text
+
+
+def test_rows_within_the_best_rows_noise_are_named(written):
+    text = written([record(), record("cpu-merge", 1.03), record("cpu-bitmap", 2)])
+    assert "Within its noise: cpu-merge." in text
+
+
+def test_a_cell_without_a_time_says_why(written):
+    text = written(
+        [
+            record(),
+            record("ppscan", 0),
+            record("cuda-1-32", 0.123, status="emulated", hardware=LAPTOP),
+            untimed("cpu-merge", "out of memory"),
+            untimed("cuda-4-8", "too few GPUs", gpus=2),
+        ]
+    )
+    assert "| cpu-merge | out of memory |" in text
+    assert "| ppscan | too short for its clock |" in text
+    assert "| cuda-1-32, 1 GPU | emulated, not timed |" in text
+    assert "Not timed on 2 GPUs (too few GPUs): cuda-4-8." in text
+    assert "0.123" not in text
+
+
+def test_our_times_stand_beside_the_published_ones_with_both_machines_named(written):
+    runs = like_published(["webgraph_it"], factor=0.5)
+    pivot = record("cuda-pivot", 2, dataset="webgraph_it", order="rev_deg", edges=runs[0].edges)
+    text = written([*runs, pivot], "published.md")
+    assert "Here: Test GPU with Test server CPU, 128 GiB. Published: NVIDIA TITAN Xp" in text
+    assert f"| cuda-bitmap-warp-per-vertex | 199 | 398 | 2.00{TIMES} | 4.00 | 8.01 | 2.00{TIMES} |" in text
+    assert f"| 2.00 | (8.01) | 4.00{TIMES} |" in text
+
+
+def test_projected_times_have_a_table_of_their_own_that_says_so(written):
+    text = written(like_published(["snap_orkut"], gpus=(1, 2)), "scaling.md")
+    measured, projected = text.split("### ")[1:]
+    assert "| Variant | 1 GPU | 2 GPUs | Imbalance |" in measured
+    assert "PROJECTED over GPUs, not measured" in projected
+    assert "| 1 GPU | 2 GPUs, projected | 4 GPUs, projected | 8 GPUs, projected |" in projected
+
+
+def test_every_file_is_written_even_without_records(written, tmp_path):
+    assert "no records" in written([])
+    assert {path.name for path in tmp_path.iterdir()} == {
+        f"{n}.{f}" for n in TABLE_NAMES for f in TABLE_FORMATS
+    }
+
+
+@pytest.mark.parametrize("name", AWKWARD_NAMES)
+def test_a_name_stays_text_in_markdown(written, name):
+    page = MarkdownIt().enable(["table", "strikethrough"]).render(written([record(name, dataset=name)]))
+    for opening, closing in (("<h3>", ", original</h3>"), ("<td><strong>", "</strong></td>")):
+        content = page.partition(opening)[2].partition(closing)[0]
+        assert "<" not in content
+        assert unescape(content) == name
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles_and_fits_the_page(tmp_path):
+    awkward = [record(name, dataset=name) for name in AWKWARD_NAMES]
+    write_tables([*like_published(gpus=(1, 2)), *awkward, untimed("cpu-merge", "timed out")], tmp_path)
+    paper = [r"\documentclass{article}", r"\usepackage{booktabs,graphicx}", r"\begin{document}"]
+    paper += [*(rf"\input{{{name}}}" for name in TABLE_NAMES), r"\end{document}"]
+    (tmp_path / "paper.tex").write_text("\n".join(paper))
+    command = ["pdflatex", "-halt-on-error", "-draftmode", "paper.tex"]
+    run = subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
+    assert run.returncode == 0, run.stdout[-2000:].decode(errors="replace")
+    assert b"Overfull" not in run.stdout
+
+
+def test_the_csv_has_a_row_for_each_job_and_times_only_where_measured(csv_rows):
+    timed, emulated, marked = csv_rows(
+        [
+            record(seconds=2),
+            record("cuda-4-8", status="emulated", details={"communication_s": 1.0, "busy_s": [1, 2]}),
+            untimed("cuda-1-32", "too few GPUs"),
+        ]
+    )
+    assert ",".join(timed).startswith(
+        "dataset,order,variant,gpus,threads,status,vertices,edges,triangles,cores,"
+        "core_checking_s,bin_search_s,sim_cal_s,compute_s,without_transfer_s,"
+    )
+    assert ",".join(timed.values()).startswith(
+        "g,original,cpu-pivot,0,2,ok,100,500,40,7,2,0.2,0.4,1.4,2,1.98,2.02,3"
+    )
+    assert not any(emulated[column] for column in emulated if column.endswith("_s") or column == "imbalance")
+    assert (marked["status"], marked["triangles"]) == ("too few GPUs", "")
+
+
+def test_a_name_stays_text_in_a_spreadsheet(csv_rows):
+    names = [row["dataset"] for row in csv_rows([record(dataset=name) for name in AWKWARD_NAMES])]
+    assert [name.removeprefix("'") for name in names] == AWKWARD_NAMES
+    assert not any(name.startswith(tuple("=+-@")) for name in names)
