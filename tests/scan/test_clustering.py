@@ -17,7 +17,9 @@ EPS = st.sampled_from(["0.1", "0.2", "0.25", "0.4", "0.5", "0.6", "0.75", "0.8",
 
 def rows_of(clustering):
     return [
-        row for batch in clustering.batches() for row in zip(*(c.tolist() for c in batch.values()), strict=True)
+        row
+        for batch in clustering.batches()
+        for row in zip(*(c.tolist() for c in batch.values()), strict=True)
     ]
 
 
@@ -81,7 +83,11 @@ def test_real_graphs_give_the_known_figures(row):
         assert {name: getattr(clustering, name) for name in names} == {name: row[name] for name in names}
 
 
-@given(graphs() | villages(), st.lists(EPS, min_size=1, max_size=3), st.lists(st.integers(1, 5), min_size=1, max_size=2))
+@given(
+    graphs() | villages(),
+    st.lists(EPS, min_size=1, max_size=3),
+    st.lists(st.integers(1, 5), min_size=1, max_size=2),
+)
 def test_a_sweep_matches_the_oracle_and_networkx(graph, eps, mu):
     around, points = adjacency_of(graph), scancore.sweep(reorder(graph, "random"), eps, mu).points
     assert [point[:2] for point in points] == sorted({(float(e), m) for e in eps for m in mu})
@@ -93,6 +99,9 @@ def test_a_sweep_matches_the_oracle_and_networkx(graph, eps, mu):
         assert point.clusters == len({cluster for _, _, cluster in rows} - {None})
         assert point.coverage * graph.vertices == pytest.approx(point.cores + point.borders)
         if graph.edges:
-            parts, peer = list(nx.utils.groups(group).values()), nx.Graph({u: list(vs) for u, vs in around.items()})
+            parts, peer = (
+                list(nx.utils.groups(group).values()),
+                nx.Graph({u: list(vs) for u, vs in around.items()}),
+            )
             assert point.modularity == pytest.approx(nx.community.modularity(peer, parts))
             assert point.edge_coverage == pytest.approx(nx.community.partition_quality(peer, parts)[0])

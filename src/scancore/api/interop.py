@@ -38,7 +38,8 @@ def _from_pairs(pairs: Any, threads: int | None) -> Graph:
             )
         return _from_columns(*np.asarray(pairs).reshape(-1, 2).T, threads)
     try:
-        ends = [end for u, v in pairs for end in (u, v)]
+        # Text would be taken apart into letters.
+        ends = [end for u, v in (() if isinstance(p, str) else p for p in pairs) for end in (u, v)]
     except (TypeError, ValueError):
         raise InputError(f"this {type(pairs).__name__} is neither a graph nor pairs of vertices") from None
     return _from_labels(ends[::2], ends[1::2], (), threads)

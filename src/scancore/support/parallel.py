@@ -1,9 +1,8 @@
-"""Threads over compiled routines. Work goes out in short pieces, so Ctrl-C is noticed between them."""
+"""Threads over compiled routines. Work goes out in short pieces, which balances it and shows progress."""
 
 import os
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import TypeVar
 
@@ -16,6 +15,7 @@ Rows = tuple[int, int]  # first and last, the latter excluded
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
+_MOST_THREADS = 4096
 _PIECES_PER_THREAD = 24
 _SMALLEST_PIECE = 1 << 13
 _LARGEST_PIECE = 1 << 20
@@ -25,8 +25,8 @@ def thread_count(threads: int | None = None) -> int:
     """The number asked for, or else every core that this process may use."""
     if threads is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if threads < 1:
-        raise InputError(f"threads must be at least 1, not {threads}")
+    if not 1 <= threads <= _MOST_THREADS:
+        raise InputError(f"threads must be from 1 to {_MOST_THREADS}, not {threads}")
     return threads
 
 
@@ -36,26 +36,35 @@ def run_pieces(
     """Call work(worker, piece) for every piece; `worker` is below `threads` and selects scratch memory."""
     queue = list(enumerate(pieces))[::-1]
     results: dict[int, Result] = {}
-    stop = threading.Event()
+    failures: list[BaseException] = []
 
     def drain(worker: int, advance: Callable[[int], None]) -> None:
-        try:
-            while not stop.is_set():
-                try:
-                    index, piece = queue.pop()
-                except IndexError:
-                    return
+        while not failures:
+            try:
+                index, piece = queue.pop()
+            except IndexError:
+                return
+            try:
                 results[index] = work(worker, piece)
-                advance(1)
-        finally:
-            stop.set()
+            except BaseException as error:
+                failures.append(error)
+            advance(1)
 
-    workers = min(threads, len(queue))
-    with progress(label, len(queue)) as advance, ThreadPoolExecutor(max(workers - 1, 1)) as pool:
-        others = [pool.submit(drain, worker, advance) for worker in range(1, workers)]
-        drain(0, advance)
-        for other in others:
-            other.result()
+    with progress(label, len(queue)) as advance:
+        # This thread only waits, since compiled code cannot be interrupted; daemons do not delay the exit.
+        workers = [
+            threading.Thread(target=drain, args=(worker, advance), daemon=True)
+            for worker in range(min(threads, len(queue)))
+        ]
+        try:
+            for thread in workers:
+                thread.start()
+            for thread in workers:
+                thread.join()
+        finally:
+            queue.clear()
+    if failures:
+        raise failures.pop(0)
     return [results[index] for index in range(len(results))]
 
 

@@ -1,0 +1,89 @@
+import igraph
+import networkit
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse
+
+import scancore
+from tests.support import oracle
+from tests.support.graphs import adjacency_of
+
+EDGES = [(4, 1), (1, 4), (1, 2), (2, 4), (2, 2), (4, 5)]
+NAMES = {0: "alone", 1: "Zoë", 2: "李", 3: "=1+1", 4: "a b", 5: "007"}
+NAMED = [(NAMES[u], NAMES[v]) for u, v in EDGES]
+
+
+def networkit_with_a_gap():
+    graph = networkit.Graph(6)
+    for edge in EDGES:
+        graph.addEdge(*edge)
+    graph.removeNode(3)
+    return graph
+
+
+def sparse_with_a_stored_zero(kind):
+    return kind(([1] * len(EDGES) + [0], tuple(zip(*EDGES, (0, 3), strict=True))), shape=(6, 6))
+
+
+def networkx_with_a_lone_node():
+    graph = nx.MultiDiGraph(NAMED)
+    graph.add_node("alone")
+    return graph
+
+
+@pytest.mark.parametrize(
+    ("source", "edges", "vertices"),
+    [
+        (EDGES, EDGES, ()),
+        (np.array(EDGES, np.uint8), EDGES, ()),
+        (np.array(EDGES, float), EDGES, ()),
+        (np.array(NAMED), NAMED, ()),
+        (pd.DataFrame(EDGES), EDGES, ()),
+        (pd.DataFrame(EDGES, dtype="Int64"), EDGES, ()),
+        (pd.DataFrame([(9, *e) for e in NAMED], columns=["weight", "Source", "Target"]), NAMED, ()),
+        (pd.DataFrame(NAMED, dtype="category"), NAMED, ()),
+        (sparse_with_a_stored_zero(scipy.sparse.csr_array), EDGES, range(6)),
+        (sparse_with_a_stored_zero(scipy.sparse.coo_matrix), EDGES, range(6)),
+        (networkx_with_a_lone_node(), NAMED, ["alone"]),
+        (nx.Graph(EDGES).edges, EDGES, ()),
+        (nx.grid_2d_graph(2, 3), nx.grid_2d_graph(2, 3).edges, ()),
+        (nx.Graph([(1, "a"), ("a", (2, 3))]), [(1, "a"), ("a", (2, 3))], ()),
+        (igraph.Graph(EDGES, directed=True), EDGES, range(6)),
+        (igraph.Graph(EDGES, vertex_attrs={"name": list(NAMES.values())}), NAMED, NAMES.values()),
+        (networkit_with_a_gap(), EDGES, [0]),
+    ],
+)
+def test_labels_and_edges_are_kept(source, edges, vertices):
+    assert adjacency_of(scancore.as_graph(source)) == oracle.adjacency(edges, vertices)
+
+
+def test_results_use_the_labels():
+    frame = scancore.cluster(networkx_with_a_lone_node(), 0.8, 2).to_pandas()
+    rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+    assert list(rows) == oracle.scan(oracle.adjacency(NAMED, ["alone"]), 0.8, 2)
+    grid = scancore.cluster(nx.grid_2d_graph(2, 2), 0.5, 2).to_pandas()
+    assert grid["cluster"].tolist() == [(0, 0)] * 4
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (np.zeros((3, 3), int), "2 columns"),
+        (np.array([[0.5, 1]]), "0.5 is not an exact integer"),
+        (np.array([[2.0**53, 1]]), "not an exact integer"),
+        (pd.DataFrame({"a": [1, 2], "b": [3, None]}), "row 1 .* lacks an end"),
+        (pd.Series([1, 2]), "two columns"),
+        (scipy.sparse.csr_array((2, 3)), "square, not 2 x 3"),
+        (igraph.Graph([(0, 1)], vertex_attrs={"name": ["a", "a"]}), "must differ"),
+        ([(1, None)], "missing"),
+        ([(1, [2])], "hashable"),
+        ([(1, 2, 3)], "pairs"),
+        (["ab", "cd"], "pairs"),
+        (7, "neither a graph"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(source, cause):
+    with pytest.raises(scancore.InputError, match=cause):
+        scancore.count(source)

@@ -1,0 +1,65 @@
+"""The compiled code under other conditions than this process's, each with a cache of its own."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.support.cli import scancore
+from tests.support.graphs import REPOSITORY
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize("setting", [{"NUMBA_BOUNDSCHECK": "1"}, {"NUMBA_CPU_NAME": "generic"}], ids=str)
+def test_the_oracle_tests_pass_with_bounds_checks_and_without_vector_extensions(setting, tmp_path):
+    files = ["tests/cpu/test_kernels.py", "tests/scan/test_clustering.py"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-qx",
+        "-p",
+        "no:cacheprovider",
+        "-k",
+        "not real_graphs",
+        *files,
+    ]
+    environment = os.environ | setting | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    result = subprocess.run(
+        command, cwd=REPOSITORY, env=environment, capture_output=True, text=True, check=False
+    )
+    assert result.returncode == 0, result.stdout
+
+
+def test_only_a_first_run_says_that_it_is_compiling(tmp_path):
+    (tmp_path / "g.txt").write_text("1 2\n")
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    runs = [scancore("cluster", tmp_path / "g.txt", env=environment) for _ in range(2)]
+    assert [(run.returncode, run.stderr.count("compiling")) for run in runs] == [(0, 1), (0, 0)]
+
+
+_ENDLESS = """
+import numpy as np, scancore
+scancore.count([(1, 2)], "cpu-bitmap")
+leaves = np.arange(2_000_000)
+star = scancore.as_graph(np.column_stack([leaves, np.full_like(leaves, len(leaves))]))
+print(flush=True)
+scancore.count(star, "cpu-bitmap", threads=2)
+"""
+
+
+def test_ctrl_c_stops_a_kernel_that_would_run_for_most_of_an_hour():
+    with subprocess.Popen(
+        [sys.executable, "-c", _ENDLESS], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as child:
+        try:
+            child.stdout.readline()
+            time.sleep(1)
+            child.send_signal(signal.SIGINT)
+            assert b"KeyboardInterrupt" in child.communicate(timeout=60)[1]
+        finally:
+            child.kill()
