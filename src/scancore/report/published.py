@@ -72,7 +72,7 @@ class Comparison:
 
     def rev_deg(self) -> Verdict | None:
         """Judged on whether each variant got faster, slower or neither, as it did in the study."""
-        same, opposite, unclear = 0, [], []
+        same, opposite, unclear = 0, list[str](), list[str]()
         for order, variant in self.shared:
             before, after = ("original", variant), ("rev_deg", variant)
             if order != "rev_deg" or before not in self.ours:

@@ -4,6 +4,7 @@ Vertices are then scrambled, so that an id says nothing about a degree. All 2^sc
 """
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -45,7 +46,7 @@ def _scramble(vertex: int, scale: int, salt: int) -> int:
 def _sixteen_levels(table: np.ndarray, word: np.uint64) -> tuple[int, int]:
     source = target = 0
     for lookup in range(4):
-        quadrants = np.int64(table[np.uint16(word >> np.uint64(lookup * _LOOKUP_BITS))])
+        quadrants: Any = np.int64(table[np.uint16(word >> np.uint64(lookup * _LOOKUP_BITS))])
         source, target = source << 4 | quadrants >> 4, target << 4 | quadrants & 15
     return source, target
 

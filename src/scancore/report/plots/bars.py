@@ -141,7 +141,8 @@ def _bar_sheet(
 
 def _name_rows(axes: Axes, names: list[str], records: list[Record], labelled: bool) -> Bars:
     rows = {name: row for row, name in enumerate(names)}
-    axes.set_yticks(*((range(len(names)), names) if labelled else ([],)))
+    shown = names if labelled else []
+    axes.set_yticks(range(len(shown)), shown)
     axes.set_ylim(len(names) - 0.45, -0.55)
     axes.tick_params("y", length=0)
     axes.grid(axis="x")

@@ -14,7 +14,7 @@ from scancore.report.plots.sheet import Frame, Layout, sheet
 from scancore.report.plots.style import GREY, INK, Panel, panels, variant_style
 from scancore.report.study import NOUNS, Dataset, Section, conditions, grouped
 
-_DASHES = {"static": "-", "dynamic": "--", "projected": ":"}
+_DASHES: dict[str, Any] = {"static": "-", "dynamic": "--", "projected": ":"}
 _SPEED_UP = "speed-up"
 
 

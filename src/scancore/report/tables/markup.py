@@ -9,6 +9,7 @@ from scancore.report.wording import one_line
 
 ABSENT = "\N{EN DASH}"
 
+_FLOATS_AT_ONCE = 12  # LaTeX gives up on a long run of floats with no text between them
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 # An underscore between two letters or digits is no emphasis, so names like rev_deg stay readable.
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
@@ -80,6 +81,8 @@ def latex(document: Document) -> str:
     """Floats to \\input or paste into a paper."""
     comments = [f"{document.title}. Needs \\usepackage{{booktabs,graphicx}}.", *document.opening]
     floats = [_latex_table(table, chapter.title) for chapter in document.chapters for table in chapter.tables]
+    for position in range(_FLOATS_AT_ONCE - 1, len(floats), _FLOATS_AT_ONCE):
+        floats[position] += "\n\\clearpage"
     return "\n\n".join(["\n".join(f"% {line}" for line in comments), *floats]) + "\n"
 
 
