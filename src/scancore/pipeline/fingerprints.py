@@ -1,7 +1,7 @@
 """Short digests of what a job depends on beyond its input files' times. As params, they trigger reruns."""
 
-import ast
 import hashlib
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,7 @@ _TIMED_CODE = tuple(
     f"scancore.{name}"
     for name in ("cpu", "cuda", "scan", "mpi", "bench.peers", "support.intrinsics", "support.parallel")
 )
+_IMPORT = re.compile(r"^ *(?:from|import) (scancore[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 _LIBRARIES = {"networkit": "networkit", "graphblas": "suitesparse-graphblas"}
 _LARGEST_HASHED_FILE = 1 << 26
 
@@ -72,10 +73,6 @@ def _imported_from(roots: list[str]) -> set[Path]:
 @cache
 def _imports(path: Path) -> list[str]:
     """Every name that may be a module: in `from a import b`, both a and a.b."""
-    names = []
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.ImportFrom) and node.module:
-            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-        elif isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-    return names
+    imports = _IMPORT.findall(path.read_text("utf-8"))
+    inner = [f"{module}.{name}" for module, names in imports for name in re.findall(r"\w+", names)]
+    return [module for module, _ in imports] + inner

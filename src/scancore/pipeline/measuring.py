@@ -16,8 +16,7 @@ from scancore.kernel.registry import is_cuda
 from scancore.pipeline.cells import ALL_CORES, Cell
 from scancore.support.errors import OutOfMemoryError
 
-# Two pretend devices, too small for a graph of a thousand edges, exercise splitting and passes.
-_PRETEND_GPUS, _PRETEND_MEMORY = 2, 16 << 10
+_PRETEND_GPUS = 2
 _EMULATION_LIMIT_S = 3600
 
 
@@ -60,8 +59,11 @@ def emulate(task: str, store: str, output: str) -> None:
     settings = json.loads(task)
     gpus = _PRETEND_GPUS if is_cuda(settings["cell"]["variant"]) else 0
     record = _identity(Cell(**settings["cell"], order="original", gpus=gpus, threads=1), settings)
-    memory = max(_PRETEND_MEMORY, Path(store).stat().st_size)
-    supervise(Job(record, store, output, emulate=True, gpu_memory=memory), _EMULATION_LIMIT_S)
+    # A device no larger than the store cannot hold the counts as well, so the kernel works in passes.
+    for stores in (1, 4, 64):
+        job = Job(record, store, output, emulate=True, gpu_memory=stores * Path(store).stat().st_size)
+        if supervise(job, _EMULATION_LIMIT_S).status != OUT_OF_MEMORY:
+            return
 
 
 def _identity(cell: Cell, settings: dict[str, Any]) -> Record:
