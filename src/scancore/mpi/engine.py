@@ -1,5 +1,6 @@
 """`count` and `cluster` with --mpi."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +28,7 @@ from scancore.support.errors import InputError
 def ranks(**settings: Any) -> Iterator[Engine]:
     """The engine of this rank, with the settings of a `Network`."""
     with world.job() as comm, Collectives(comm, Network(**settings)) as collectives:
+        logging.getLogger("scancore").disabled = comm.rank > 0
         yield RankEngine(collectives)
 
 

@@ -1,0 +1,124 @@
+"""Counting with single-threaded ranks against one process, and each rank's private memory (Linux).
+
+python benchmarks/ranks.py [--ranks 2] [--memory-ranks 2 4 8] [--edges 10] [--generators lfr] [STORE ...]
+
+It fills the tables of docs/mpi.md. It starts mpiexec, which listens on every address that it sees.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+from generation import spec_of
+
+from scancore.api.engine import Engine
+from scancore.graph import store
+from scancore.graph.generators import generate
+from scancore.kernel.contract import Options
+from scancore.kernel.rule import CoreRule
+
+KERNEL, REPEATS = "cpu-pivot", 7
+
+
+def private_bytes():
+    """Resident memory that is neither a mapped file nor shared."""
+    return int(re.search(r"RssAnon:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
+
+
+def peak_growth(work):
+    """Linux keeps no high-water mark of private memory, so a thread looks every millisecond."""
+    before, seen, done = private_bytes(), [], threading.Event()
+
+    def watch():
+        while not done.wait(0.001):
+            seen.append(private_bytes())
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        work()
+    finally:
+        done.set()
+        watcher.join()
+    return max(seen) - before
+
+
+def as_rank(what, path):
+    from scancore.mpi import engine, world
+
+    with engine.ranks() as together:
+        comm, graph = world.start().COMM_WORLD, store.load(path)
+        if what == "memory":
+            rule, small = CoreRule.parse(0.2, 5), generate(spec_of("rmat", 20_000), 1)
+            together.cluster(small, KERNEL, Options(), rule)
+            figure = max(
+                comm.allgather(peak_growth(lambda: together.cluster(graph, KERNEL, Options(), rule)))
+            )
+        else:
+            figure = [time_both(comm, together, graph) for _ in range(REPEATS + 1)][1:]
+        if together.speaks:
+            print(json.dumps(figure))
+
+
+def time_both(comm, together, graph):
+    """One process, while the other ranks sleep, and then all of them."""
+    from scancore.mpi.world import on_first
+
+    def timed(engine):
+        start = time.perf_counter()
+        counts = engine.count(graph, KERNEL, Options())
+        return time.perf_counter() - start, counts.triangles
+
+    alone, triangles = on_first(comm, lambda: timed(Engine()))
+    comm.Barrier()
+    shared, shared_triangles = timed(together)
+    assert shared_triangles == triangles
+    return alone, max(comm.allgather(shared))
+
+
+def launch(ranks, what, path):
+    launcher = Path(sys.executable).with_name("mpiexec")
+    command = [launcher if launcher.exists() else "mpiexec", "-n", str(ranks), sys.executable, __file__]
+    return json.loads(subprocess.check_output([*command, "--as-rank", what, path], stdin=subprocess.DEVNULL))
+
+
+def report(path, arguments):
+    graph = store.load(path)
+    print(f"{path.stem}: {graph.vertices:,} vertices, {graph.edges:,} edges, CSR of {graph.nbytes >> 20} MiB")
+    for ranks in arguments.ranks:
+        alone, shared = (
+            sorted(times)[REPEATS // 2] for times in zip(*launch(ranks, "time", path), strict=True)
+        )
+        print(f"  one process {alone:.3f} s, {ranks} ranks {shared:.3f} s: {alone / shared:.2f}x", flush=True)
+    for ranks in arguments.memory_ranks:
+        print(f"  {ranks} ranks: at most {launch(ranks, 'memory', path) >> 20} MiB private", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stores", type=Path, nargs="*")
+    parser.add_argument("--ranks", type=int, nargs="*", default=[2])
+    parser.add_argument("--memory-ranks", type=int, nargs="*", default=[2, 4, 8])
+    parser.add_argument("--edges", type=float, default=10, help="in millions")
+    parser.add_argument("--generators", nargs="+", default=["lfr", "rmat", "uniform"])
+    parser.add_argument("--as-rank", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.as_rank:
+        return as_rank(arguments.as_rank, *arguments.stores)
+    for path in arguments.stores:
+        report(path, arguments)
+    for generator in [] if arguments.stores else arguments.generators:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, f"{generator}.csr")
+            store.save(generate(spec_of(generator, int(arguments.edges * 1e6))), path)
+            report(path, arguments)
+
+
+if __name__ == "__main__":
+    main()
