@@ -13,6 +13,7 @@ RANGES_PER_GPU = {"static": 1, "dynamic": 8}
 
 # Summing the cost of every entry would take the host longer than the GPUs take to count.
 _SAMPLE_SIZE = 1 << 15
+_SAMPLES_PER_RANGE = 512
 
 
 class Sample(NamedTuple):
@@ -31,16 +32,16 @@ def equal_cost_ranges(
     first, last = rows
     if parts == 1 or graph.offsets[first] == graph.offsets[last]:
         return [rows] + [(last, last)] * (parts - 1)
-    sample = _sample(graph, rows)
+    sample = _sample(graph, rows, max(_SAMPLE_SIZE, _SAMPLES_PER_RANGE * parts))
     spent = np.cumsum(cost(sample), dtype=np.float64)
     cuts = sample.u[np.searchsorted(spent, spent[-1] * np.arange(1, parts) / parts)] + 1
     return list(pairwise([first, *cuts.tolist(), last]))
 
 
-def _sample(graph: Graph, rows: RowRange) -> Sample:
+def _sample(graph: Graph, rows: RowRange, size: int) -> Sample:
     offsets = graph.offsets
     start, end = int(offsets[rows[0]]), int(offsets[rows[1]])
-    stride = max((end - start) // _SAMPLE_SIZE, 1)
+    stride = max((end - start) // size, 1)
     slots = np.arange(start, end - stride + 1, stride)
     # Without jitter, a stride that divides a regular graph's degree would see one place in every row.
     slots += np.random.default_rng(0).integers(stride, size=len(slots))

@@ -11,7 +11,7 @@ from scancore.cuda.language import WARP, Int32s, cuda, device_function, int32, k
 from scancore.cuda.plan import Buffer, Layout, Shape
 from scancore.cuda.published import PublishedVariant, edges_in_pass
 from scancore.cuda.rows import Row, Rows, row_of, row_start
-from scancore.cuda.warp import atomic_add, has_bit, set_bit, warp_sum
+from scancore.cuda.warp import atomic_add, has_bit, set_bit, warp_in_block, warp_sum
 from scancore.cuda.worker import Block, Worker
 
 _WARPS = 4
@@ -52,7 +52,7 @@ def intersect_by_bitmap(home: Rows, away: Rows, counts: Int32s, bitmaps: Bitmaps
         row = row_of(home, u)
         _mark(marks, row, thread)
         cuda.syncthreads()
-        for edge in range(start + thread // WARP, end, _WARPS):
+        for edge in range(start + warp_in_block(), end, _WARPS):
             common = _count_marked(marks, row_of(away, row.ids[edge]))
             if cuda.laneid == 0:
                 counts[row_start(home, u) + edge] = common

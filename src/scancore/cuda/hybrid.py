@@ -8,6 +8,7 @@ from scancore.cuda.intersect import SKEW, count_by_galloping, count_by_tiles, sh
 from scancore.cuda.language import WARP, Int32s, cuda, device_function, int32, kernel, pointer_to
 from scancore.cuda.published import PublishedVariant, edges_in_pass
 from scancore.cuda.rows import Row, Rows, row_of, row_start
+from scancore.cuda.warp import warp_in_block
 from scancore.cuda.worker import Block, Worker
 
 _WARPS = 4
@@ -30,7 +31,7 @@ def merge_like_rows(home: Rows, away: Rows, counts: Int32s) -> None:
     start, end = edges_in_pass(u, row, away)
     if start == end:
         return
-    warp = cuda.threadIdx.x // WARP
+    warp = warp_in_block()
     buffers = pointer_to(cuda.shared.array(_SHARED_WORDS, int32), warp * 2 * _BUFFER)
     for edge in range(start + warp, end, _WARPS):
         short, long = shorter_first(row, row_of(away, row.ids[edge]))

@@ -14,6 +14,11 @@ def grid_threads() -> int:
 
 
 @device_function
+def warp_in_block() -> int:
+    return int32(cuda.threadIdx.x >> 5)
+
+
+@device_function
 def warp_sum(value: int) -> int:
     """The sum over all lanes, in lane 0."""
     total = int32(value)

@@ -4,6 +4,9 @@ In step, a warp's lanes run together wherever they can, lowest instruction first
 work is counted. With a seed, random lanes of random warps of several blocks run for random stretches.
 """
 
+import zlib
+from pathlib import Path
+
 import numba
 import numpy as np
 
@@ -64,7 +67,14 @@ def _registers(program, parameters, warps, block_warps, blocks, shared_bytes):
 _BLOCK_REGISTER = SPECIAL_REGISTERS.index("%ctaid.x")
 
 
-@numba.njit(nogil=True, _nrt=False)
+def _cached_on_disk(function):
+    """numba's cache watches only a function's own file. It files code by name, so the name covers the rest."""
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    function.__qualname__ += f"_{zlib.crc32(sources)}"
+    return numba.njit(nogil=True, _nrt=False, cache=True)(function)
+
+
+@_cached_on_disk
 def _run_grid(machine, blocks, seed):
     np.random.seed(max(seed, 0))
     started, warps, warp = len(machine.shared), len(machine.states), 0
@@ -134,7 +144,6 @@ def _wake_or_end(machine, warp, slot):
         raise PtxError("some threads wait for others that never come")
     for other in block:
         other.ready, other.at_barrier = waiting, 0
-        machine.work[0].longest_warp = max(machine.work[0].longest_warp, other.instructions)
     return not waiting
 
 

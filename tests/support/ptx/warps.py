@@ -16,15 +16,8 @@ SECTOR = 32
 
 # A warp's lanes, as bit masks; a lane in none of the three has ended.
 WARP_STATE = np.dtype([(name, np.int64) for name in ("ready", "at_warp_op", "at_barrier", "instructions")])
-WORK = np.dtype(
-    [
-        (name, np.int64)
-        for name in (
-            *("instructions", "lane_instructions", "longest_warp"),
-            *("transactions", "global_atomics", "shared_atomics"),
-        )
-    ]
-)
+_COUNTED = ("instructions", "lane_instructions", "transactions", "global_atomics", "shared_atomics")
+WORK = np.dtype([(name, np.int64) for name in _COUNTED])
 
 
 class PtxError(Exception):

@@ -6,7 +6,7 @@ from scancore.cuda.pivot.orient import higher_neighbours
 from scancore.cuda.pivot.table import EMPTY, Table, find, insert
 from scancore.cuda.pivot.wedges import BATCH_WORDS, Oriented, owned_in_pass, scan_lists
 from scancore.cuda.rows import Row, Rows, lower_bound, row_of, row_start
-from scancore.cuda.warp import grid_thread, grid_threads
+from scancore.cuda.warp import grid_thread, grid_threads, warp_in_block
 
 WARPS = 8
 THREADS = WARPS * WARP
@@ -39,7 +39,7 @@ def count_by_warp(home: Rows, counts: Int32s, away: Oriented, bin: Bin) -> None:
     item = cuda.blockIdx.x * WARPS
     if item >= bin.size[0]:
         return
-    warp, lane = cuda.threadIdx.x // WARP, cuda.laneid
+    warp, lane = warp_in_block(), cuda.laneid
     words = pointer_to(cuda.shared.array(_BY_WARP_WORDS, int32), warp * _WARP_WORDS)
     item += warp
     while item < bin.size[0]:
@@ -62,7 +62,7 @@ def count_by_block(home: Rows, counts: Int32s, away: Oriented, bin: Bin) -> None
     item = cuda.blockIdx.x
     if item >= bin.size[0]:
         return
-    thread, warp = cuda.threadIdx.x, cuda.threadIdx.x // WARP
+    thread, warp = cuda.threadIdx.x, warp_in_block()
     words = pointer_to(cuda.shared.array(_BY_BLOCK_WORDS, int32), 0)
     batch_words = pointer_to(words, 2 * _BLOCK_PLACES + warp * BATCH_WORDS)
     while item < bin.size[0]:
@@ -93,7 +93,7 @@ def _credit_shared_ids(row: Row, row_counts: Int32s, u_at: int, higher: Row) -> 
 
 @device_function
 def _clear_table(words: Int32s, capacity: int, row: Row, place: int, step: int) -> Table:
-    table = Table(words, pointer_to(words, capacity), min(_ROOMY * row.length, capacity))
+    table = Table(words, pointer_to(words, capacity), min(int32(_ROOMY * row.length), int32(capacity)))
     while place < table.size:
         table.keys[place], table.credits[place] = EMPTY, 0
         place += step

@@ -10,6 +10,7 @@ from scancore.cuda.pivot.bins import HUB_CHUNK, Bin
 from scancore.cuda.pivot.table import Table, find, insert
 from scancore.cuda.pivot.wedges import BATCH_WORDS, Oriented, scan_lists
 from scancore.cuda.rows import Rows, degree_of, row_of, row_start
+from scancore.cuda.warp import warp_in_block
 
 PLACES_PER_ENTRY = 4
 _SHARED_WORDS = HUB_CHUNK // WARP * BATCH_WORDS
@@ -35,7 +36,7 @@ def fill_hub_tables(home: Rows, tables: HubTables, hubs: Bin) -> None:
 def count_at_hubs(home: Rows, tables: HubTables, hubs: Bin, away: Oriented) -> None:
     for item in range(2 * cuda.blockIdx.x, hubs.size[0], 2 * cuda.gridDim.x):
         hub, position = hubs.pivots[item], hubs.pivots[item + 1] + cuda.threadIdx.x
-        words = pointer_to(cuda.shared.array(_SHARED_WORDS, int32), cuda.threadIdx.x // WARP * BATCH_WORDS)
+        words = pointer_to(cuda.shared.array(_SHARED_WORDS, int32), warp_in_block() * BATCH_WORDS)
         scan_lists(away, hub, row_of(home, hub), position, _table_of(home, tables, hub), words)
 
 

@@ -1,0 +1,54 @@
+"""scancore gpu-check"""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scancore.cli import running
+from scancore.cli.reading import ColumnsOption, FormatOption, open_graph
+from scancore.support.errors import InputError
+
+
+def gpu_check(
+    graphs: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[GRAPH ...]", help="Graphs to time in place of the generated ones."),
+    ] = None,
+    target: Annotated[
+        str | None,
+        typer.Option(
+            metavar="speed|order|billion", help="Measure only this target, and fail if it is missed."
+        ),
+    ] = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Only verify, on small graphs, as under compute-sanitizer.")
+    ] = False,
+    kernel: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Check only this kernel; may be repeated.")
+    ] = None,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the run records go.")
+    ] = Path("results/gpu-check"),
+    repeats: Annotated[int, typer.Option(metavar="N", min=1, help="Timed runs of each kernel.")] = 3,
+    threads: running.ThreadsOption = None,
+    gpus: running.GpusOption = 1,
+    gpu_memory: running.GpuMemoryOption = None,
+    balance: running.BalanceOption = "static",
+    emulate: running.EmulateOption = False,
+    format: FormatOption = None,
+    columns: ColumnsOption = None,
+) -> None:
+    """Verify every CUDA kernel against the CPU, and time them."""
+    from scancore.api.engine import AUTO, make_options
+    from scancore.bench.gpu_check.graphs import Dataset
+    from scancore.bench.gpu_check.steps import GpuCheck
+
+    options, datasets = make_options(AUTO, threads, gpus, gpu_memory, balance, emulate), []
+    for path in graphs or []:
+        if not path.exists():
+            raise InputError(f"there is no file {path}")
+        load = partial(open_graph, path, format, columns, threads)
+        datasets.append(Dataset(path.resolve().name, ("original", "random", "rev_deg"), load))
+    GpuCheck(options, datasets, kernel or [], target, quick, repeats, output).run()
