@@ -1,15 +1,19 @@
 """Time per edge and peak memory of the generators and of rev_deg, each in a process of its own.
 
 python benchmarks/generation.py [--edges 10 100] [--generators rmat lfr] [--threads 2]
+
+It prints the table of docs/datasets.md.
 """
 
 import argparse
 import math
 import multiprocessing
+import os
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+import numpy as np
 
 from scancore.bench.machine import peak_memory
 from scancore.graph import store
@@ -30,11 +34,17 @@ def spec_of(generator, edges):
     return {"generator": generator, **parameters[generator]}
 
 
+def clocks():
+    """Wall seconds, and CPU seconds with those of LFR's worker processes."""
+    now = os.times()
+    return np.array([now.elapsed, now.user + now.system + now.children_user + now.children_system])
+
+
 def time_generation(generator, edges, path, threads):
     generate(spec_of(generator, 10_000), threads)
-    start = time.perf_counter()
+    start = clocks()
     graph = generate(spec_of(generator, edges), threads)
-    seconds = time.perf_counter() - start
+    seconds = clocks() - start
     store.save(graph, path)
     return graph.edges, graph.nbytes, seconds, peak_memory()
 
@@ -42,27 +52,29 @@ def time_generation(generator, edges, path, threads):
 def time_rev_deg(path, threads):
     reorder(generate(spec_of("uniform", 10_000), threads), "rev_deg", threads)
     graph = store.load(path)
-    start = time.perf_counter()
+    start = clocks()
     graph = reorder(graph, "rev_deg", threads, spill_folder=path.parent)
-    seconds = time.perf_counter() - start
+    seconds = clocks() - start
     store.save(graph, path)
     return graph.edges, graph.nbytes, seconds, peak_memory()
 
 
 def report(step, function, *arguments):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        edges, size, seconds, peak = process.submit(function, *arguments).result()
-    figures = f"{edges / 1e6:.1f}M | {seconds:.2f} | {seconds / edges * 1e9:.0f}"
-    print(f"| {step} | {figures} | {size / 1e9:.2f} | {peak / 1e9:.2f} |", flush=True)
+        edges, size, (wall, cpu), peak = process.submit(function, *arguments).result()
+    figures = (
+        f"{edges / 1e6:.1f}M | {cpu / edges * 1e9:.0f} | {size / 1e9:.2f} | {peak / 1e9:.2f} | {wall:.1f}"
+    )
+    print(f"| {step} | {figures} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--edges", type=int, nargs="+", default=[10, 100], help="in millions")
-    parser.add_argument("--generators", nargs="+", choices=GENERATORS, default=GENERATORS[:3])
+    parser.add_argument("--generators", nargs="+", choices=GENERATORS, default=GENERATORS[:2])
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
-    print("| Step | Edges | Seconds | ns per edge | CSR (GB) | Peak (GB) |\n|---|--:|--:|--:|--:|--:|")
+    print("| Step | Edges | CPU ns per edge | CSR (GB) | Peak (GB) | Wall (s) |\n|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "graph.csr"
         for generator in options.generators:

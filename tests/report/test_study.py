@@ -1,7 +1,7 @@
 import pytest
 
 from scancore.report import scaling
-from scancore.report.study import sections, total
+from scancore.report.study import seconds_by_column, sections, total
 from tests.support.records import LAPTOP, SERVER, record, untimed
 
 PROJECTION = {"projected_compute_s": {"static": {"2": 0.2, "8": 0.1}}}
@@ -36,6 +36,15 @@ def test_a_cell_measured_twice_keeps_its_newest_time():
 def test_two_graphs_of_one_name_stay_apart():
     (section,) = sections([record(), record(graph_notes={"fingerprint": "1111bbbb"})])
     assert [dataset.name for dataset in section.datasets] == ["g (0000aaaa)", "g (1111bbbb)"]
+
+
+@pytest.mark.parametrize("repeats", [1, 2, 3, 4])
+def test_the_phases_shown_add_up_to_the_median(repeats):
+    compute, cores = [1, 8, 2, 5][:repeats], [9, 1, 2, 3][:repeats]
+    totals = [first + second for first, second in zip(compute, cores, strict=True)]
+    run = record(samples={"core_checking_s": totals, "compute_s": compute, "sim_cal_s": cores})
+    seconds = seconds_by_column(run)
+    assert seconds["compute_s"] + seconds["sim_cal_s"] == seconds["core_checking_s"] == total(run).median
 
 
 def test_one_gpu_is_the_footing_even_if_a_variant_only_ran_on_more():

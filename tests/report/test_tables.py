@@ -37,6 +37,7 @@ def test_a_table_for_each_dataset_and_order_has_the_five_columns_and_the_best_ro
     runs = [record(dataset=name, order=order) for name in "gh" for order in ("rev_deg", "original")]
     text = written([*runs, record("cpu-merge", 20)])
     titles = [line for line in text.splitlines() if line.startswith("### ")]
+    assert "| Real Comp & Data Transfer Time (GPU) |" in text
     assert titles == ["### g, original", "### g, rev_deg", "### h, original", "### h, rev_deg"]
     assert (
         "| cpu-merge | 20.00 | 2.00 | 4.00 | 14.00 | 20.00 |\n"
@@ -81,6 +82,12 @@ def test_projected_times_have_a_table_of_their_own_that_says_so(written):
     assert "| Variant | 1 GPU | 2 GPUs | Imbalance |" in measured
     assert "PROJECTED over GPUs, not measured" in projected
     assert "| 1 GPU | 2 GPUs, projected | 4 GPUs, projected | 8 GPUs, projected |" in projected
+
+
+def test_a_table_over_ranks_gives_the_communication(written):
+    details = {"communication_s": 0.125, "communication_bytes": 3 << 20}
+    text = written([record(), record(seconds=0.5, ranks=2, details=details)], "scaling.md")
+    assert f"| cpu-pivot | 1.00 | 0.500 (2.00{TIMES}) | 25%, 3.00 MiB |" in text
 
 
 def test_every_file_is_written_even_without_records(written, tmp_path):

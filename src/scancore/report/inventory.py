@@ -11,6 +11,7 @@ _GRAPH_NOTES = {
     "clustering": "clustering reached",
     "loops_dropped": "loops dropped",
     "repeats_dropped": "repeats dropped",
+    "backward_arcs_dropped": "arcs dropped by the published cleaning",
 }
 
 

@@ -4,7 +4,7 @@ import statistics
 from dataclasses import dataclass
 
 from scancore.bench.record import Record
-from scancore.report.study import NOUNS, Dataset, Item, grouped, timing, total
+from scancore.report.study import NOUNS, Dataset, Item, grouped, seconds_by_column, timing, total
 
 BALANCES = ("static", "dynamic")
 
@@ -59,11 +59,11 @@ def communication_share(record: Record) -> float:
 def projected_speed_ups(record: Record, balance: str) -> dict[int, float]:
     """Of the whole step, by GPU count, if only its compute phase shrank as one card's task times suggest."""
     projected = record.details.get("projected_compute_s", {}).get(balance)
-    compute = timing(record, "compute_s")
+    compute = seconds_by_column(record).get("compute_s")
     if not projected or compute is None or record.gpus != 1:
         return {}
     whole = total(record).median
-    host = max(whole - compute.median, 0.0)
+    host = max(whole - compute, 0.0)
     return {1: 1.0} | {int(gpus): whole / (host + seconds) for gpus, seconds in projected.items()}
 
 

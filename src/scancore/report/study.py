@@ -29,10 +29,19 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     return groups
 
 
-def timing(record: Record, column: str = TOTAL) -> Timing | None:
+def timing(record: Record) -> Timing | None:
     """None unless the time was really measured. A peer's clock may be too coarse for a tiny graph."""
-    samples = record.samples.get(column)
-    return Timing.of(samples) if samples and record.status == OK and total(record).median > 0 else None
+    return total(record) if record.status == OK and record.samples and total(record).median > 0 else None
+
+
+def seconds_by_column(record: Record) -> dict[str, float]:
+    """Those of the median repeat, or the mean of the middle two, so that the phases add up to the total."""
+    if not timing(record):
+        return {}
+    totals = record.samples[TOTAL]
+    ranked = sorted(range(len(totals)), key=totals.__getitem__)
+    low, high = ranked[(len(totals) - 1) // 2], ranked[len(totals) // 2]
+    return {column: (times[low] + times[high]) / 2 for column, times in record.samples.items()}
 
 
 def total(record: Record) -> Timing:

@@ -1,4 +1,4 @@
-"""timings.csv: a row for each record, with the median of each time column."""
+"""timings.csv: a row for each record, with the time columns of its median repeat."""
 
 import csv
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Any
 from scancore.bench.record import TIME_COLUMNS, Record
 from scancore.report.machines import machine_names
 from scancore.report.scaling import imbalance
-from scancore.report.study import timing
+from scancore.report.study import seconds_by_column, timing
 from scancore.support.files import atomic_output
 
 _DETAILS = ("peak_device_bytes", "copied_bytes", "communication_s", "communication_bytes")
@@ -32,7 +32,7 @@ def write_csv(records: Sequence[Record], path: str | Path) -> None:
 
 def _figures(record: Record) -> dict[str, Any]:
     figures = {key: record.details.get(key) for key in _DETAILS if timing(record) or not key.endswith("_s")}
-    figures |= {column: time.median for column in TIME_COLUMNS if (time := timing(record, column))}
+    figures |= seconds_by_column(record)
     if whole := timing(record):
         figures |= {"core_checking_min_s": whole.low, "core_checking_max_s": whole.high}
         figures |= {"repeats": whole.repeats, "imbalance": imbalance(record)}

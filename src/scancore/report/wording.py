@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 _LISTED = 4
+_BYTE_UNITS = ("B", "KiB", "MiB", "GiB", "TiB")
 
 
 def decimals(value: float) -> int:
@@ -21,6 +22,11 @@ def rounded_count(count: int, noun: str) -> str:
     if count < 10**6:
         return counted(count, noun)
     return f"{figure(count / 10**6)}M {noun}s"
+
+
+def size(count: float) -> str:
+    power = min(max(int(count).bit_length() - 1, 0) // 10, len(_BYTE_UNITS) - 1)
+    return f"{figure(count / 1024**power)} {_BYTE_UNITS[power]}"
 
 
 def times(ratio: float) -> str:

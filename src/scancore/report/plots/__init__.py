@@ -30,7 +30,7 @@ PLOTS = {
         "Where the time goes",
         "Each phase's share of core checking. A kernel that mirrors or checks cores as it counts "
         "shows no phase for it.",
-        "No cell has measured phases.",
+        "No cell has a measured time.",
     ),
     "rev_deg": Plot(
         bars.rev_deg,

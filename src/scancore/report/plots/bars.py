@@ -14,7 +14,16 @@ from scancore.report.findings import gain, order_pairs
 from scancore.report.noise import direction
 from scancore.report.plots.sheet import LETTER, Frame, Layout, sheet
 from scancore.report.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, Panel, panels
-from scancore.report.study import Dataset, Section, conditions, grouped, timing, total, variants_of
+from scancore.report.study import (
+    TOTAL,
+    Dataset,
+    Section,
+    conditions,
+    grouped,
+    seconds_by_column,
+    total,
+    variants_of,
+)
 from scancore.report.wording import figure, rounded_count, times
 
 Bars = tuple[Axes, dict[str, int]]  # a panel, and each variant's row in it
@@ -54,7 +63,7 @@ def variants(study: list[Section], title: str) -> Figure | None:
 
 
 def phases(study: list[Section], title: str) -> Figure | None:
-    if not (found := panels(study, _with_phases)):
+    if not (found := panels(study, _in_first_order)):
         return None
     spent = np.sum([_phase_seconds(record) for panel in found for record in panel.data], axis=0)
     page, all_bars = _bar_sheet(title, found, compress(_PHASE_COLOURS.items(), spent))
@@ -97,19 +106,14 @@ def _ratio_axis(axes: Axes, doublings: float) -> None:
     axes.set(xlim=(-1.1 * doublings, 1.6 * doublings), xlabel="speed-up from rev_deg")
 
 
-def _with_phases(dataset: Dataset) -> list[Record]:
-    """In the first order alone; a peer that reports no phases is left out."""
-    records = [record for record in dataset.comparable if any(_phase_seconds(record))]
-    return next(iter(grouped(records, lambda record: record.order).values()), [])
+def _in_first_order(dataset: Dataset) -> list[Record]:
+    return next(iter(grouped(dataset.comparable, lambda record: record.order).values()), [])
 
 
 def _phase_seconds(record: Record) -> list[float]:
-    compute, mirroring, cores, without_copies = (
-        time.median if (time := timing(record, column)) else 0.0
-        for column in ("compute_s", "bin_search_s", "sim_cal_s", "without_transfer_s")
-    )
-    waiting = min(max(total(record).median - without_copies, 0.0), compute) if record.gpus else 0.0
-    return [compute - waiting, waiting, mirroring, cores]
+    seconds = seconds_by_column(record)
+    waiting = max(seconds[TOTAL] - seconds["without_transfer_s"], 0.0) if record.gpus else 0.0
+    return [seconds["compute_s"] - waiting, waiting, seconds["bin_search_s"], seconds["sim_cal_s"]]
 
 
 def _bar_sheet(

@@ -57,7 +57,7 @@ def _communication(line: scaling.Series) -> list[float]:
 
 
 _COMPANIONS: dict[str, tuple[str, Callable[[scaling.Series], list[float]]]] = {
-    "gpus": ("busiest GPU / mean", _imbalances),
+    "gpus": ("imbalance", _imbalances),
     "threads": ("efficiency (%)", _efficiencies),
     "ranks": ("communication (%)", _communication),
 }

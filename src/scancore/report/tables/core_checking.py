@@ -2,10 +2,9 @@
 
 from scancore.bench.record import EMULATED, OK, TIME_COLUMNS, TOO_FEW_CORES, TOO_FEW_GPUS, UNTIMED, Record
 from scancore.report import noise
-from scancore.report.study import Dataset, Section, conditions, grouped, timing, total
-from scancore.report.tables.markup import ABSENT, Chapter, Document, Table
-from scancore.report.wording import counted, decimals, figure, listed
-from scancore.support.memory import format_size
+from scancore.report.study import Dataset, Section, conditions, grouped, seconds_by_column, timing, total
+from scancore.report.tables.markup import Chapter, Document, Table
+from scancore.report.wording import counted, decimals, figure, size
 
 _HEADINGS = [
     "Variant",
@@ -51,7 +50,7 @@ def _table(dataset: Dataset, records: list[Record]) -> Table:
     places = decimals(total(best).median)
     # What this machine cannot run at all would crowd out the times, so it goes into a note.
     unfit = [record for record in records if record.status in (TOO_FEW_GPUS, TOO_FEW_CORES)]
-    rows = [[dataset.label(r), *(_seconds(r, column, places) for column in TIME_COLUMNS)] for r in timed]
+    rows = [_time_row(dataset, record, places) for record in timed]
     rows += [_status_row(dataset, record) for record in records if not timing(record) and record not in unfit]
     notes = [f"{_cost(best)} {_noise(dataset, timed, best)}".strip(), *_unfit_notes(unfit)]
     return Table(title, _HEADINGS, rows, timed.index(best), notes)
@@ -61,20 +60,20 @@ def _status_row(dataset: Dataset, record: Record) -> list[str]:
     return [dataset.label(record), _STATUS_WORDS.get(record.status, record.status)]
 
 
-def _seconds(record: Record, column: str, places: int) -> str:
-    time = timing(record, column)
-    return f"{time.median:,.{places}f}" if time else ABSENT
+def _time_row(dataset: Dataset, record: Record, places: int) -> list[str]:
+    seconds = seconds_by_column(record)
+    return [dataset.label(record), *(f"{seconds[column]:,.{places}f}" for column in TIME_COLUMNS)]
 
 
 def _cost(best: Record) -> str:
     time = total(best)
     span = f"{figure(time.low)} to {figure(time.high)} s in {time.repeats} repeats"
-    facts = [f"{span if time.repeats > 1 else figure(time.median) + ' s'} on {conditions([best])}"]
-    if best.peak_memory_bytes:
-        facts.append(f"{format_size(best.peak_memory_bytes)} of host memory")
+    facts = [span if time.repeats > 1 else f"{figure(time.median)} s", f"on {conditions([best])}"]
     if best.passes and best.passes > 1:
-        facts.append(f"{best.passes} passes")
-    return f"{counted(best.edges or 0, 'edge')}. The bold row took {listed(facts)}."
+        facts.append(f"in {best.passes} passes")
+    if best.peak_memory_bytes:
+        facts.append(f"with a peak of {size(best.peak_memory_bytes)} of host memory")
+    return f"{counted(best.edges or 0, 'edge')}. The bold row took {', '.join(facts)}."
 
 
 def _noise(dataset: Dataset, timed: list[Record], best: Record) -> str:

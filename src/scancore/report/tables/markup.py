@@ -87,7 +87,7 @@ def latex(document: Document) -> str:
 
 
 def _markdown_text(text: str) -> str:
-    return html.escape(_MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(text)), quote=False)
+    return html.escape(_MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(text)), quote=False).replace("&amp; ", "& ")
 
 
 def _markdown_table(table: Table) -> str:

@@ -4,8 +4,7 @@ from scancore.bench.record import Record
 from scancore.report import scaling
 from scancore.report.study import NOUNS, Dataset, Section, total
 from scancore.report.tables.markup import ABSENT, Chapter, Document, Table
-from scancore.report.wording import counted, figure, times
-from scancore.support.memory import format_size
+from scancore.report.wording import counted, figure, size, times
 
 _PREFACE = [
     "Core-checking seconds, with the speed-up over the smallest count in brackets. "
@@ -23,7 +22,7 @@ def _imbalance(record: Record) -> str:
 
 
 def _communication(record: Record) -> str:
-    sent = format_size(int(record.details.get("communication_bytes", 0)))
+    sent = size(record.details.get("communication_bytes", 0))
     return f"{scaling.communication_share(record):.0%}, {sent}"
 
 
