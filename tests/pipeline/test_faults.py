@@ -134,10 +134,30 @@ def test_an_input_changed_in_place_with_its_old_size_and_time(finished):
     assert finished.answers() == {figures(edges)} != {figures(finished.edges)}
 
 
-def test_a_second_run_is_refused_and_the_first_finishes(tmp_path):
+@pytest.fixture
+def gated(tmp_path):
+    """A workspace whose one cell runs until the gate file exists, that cell's program, and the gate."""
     gate = tmp_path / "gate"
     program = pretend_ppscan(tmp_path, f"while not Path({str(gate)!r}).exists(): time.sleep(0.05)")
-    workspace = Workspace(tmp_path, variants=["ppscan"], orders=["original"], ppscan=program)
+    return Workspace(tmp_path, variants=["ppscan"], orders=["original"], ppscan=program), program, gate
+
+
+def test_jobs_that_outlive_a_killed_run_are_waited_for(gated):
+    workspace, program, gate = gated
+    with workspace.running(TABLE) as first:
+        wait_for_process(first, program)
+        first.kill()
+        with subprocess.Popen([*RUN, TABLE], cwd=workspace.path, stderr=subprocess.PIPE, text=True) as second:
+            news = next(line for line in second.stderr if line.startswith(("scancore: waiting", "Execute")))
+            gate.touch()
+            second.communicate()
+    assert "waiting for the jobs that a killed run left" in news
+    assert second.returncode == 0
+    assert [row["cores"] for row in workspace.rows()] == [figures(workspace.edges)[2]]
+
+
+def test_a_second_run_is_refused_and_the_first_finishes(gated):
+    workspace, program, gate = gated
     with workspace.running(TABLE) as first:
         wait_for_process(first, program)
         status, said = workspace.attempt(TABLE)
@@ -148,9 +168,8 @@ def test_a_second_run_is_refused_and_the_first_finishes(tmp_path):
     assert [row["cores"] for row in workspace.rows()] == [figures(workspace.edges)[2]]
 
 
-def test_ctrl_c_ends_every_process_and_marks_nothing(tmp_path):
-    program = pretend_ppscan(tmp_path, "time.sleep(600)")
-    workspace = Workspace(tmp_path, variants=["ppscan"], orders=["original"], ppscan=program)
+def test_ctrl_c_ends_every_process_and_marks_nothing(gated):
+    workspace, program, _ = gated
     with workspace.running(TABLE) as run:
         wait_for_process(run, program)
         family = run.children(recursive=True)

@@ -6,10 +6,13 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from scancore.cli.run import run
 from scancore.kernel.registry import KERNELS
+from scancore.support.errors import InputError
 from tests.support import oracle
 from tests.support.graphs import REPOSITORY
 from tests.support.mpi import isolated
@@ -63,9 +66,22 @@ def test_a_wrong_key_is_named_in_one_line(tmp_path):
     assert len(said.splitlines()) <= 3
 
 
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"eps: 0.2\nsweep:\n\tmu: [2]", "line 3"), (b"# caf\xe9", "UTF-8"), (b"", "holds no keys")],
+)
+def test_a_config_that_is_not_yaml_is_named(tmp_path, monkeypatch, content, cause):
+    monkeypatch.chdir(tmp_path)
+    Path("config.yaml").write_bytes(content)
+    with pytest.raises(InputError, match=rf"^config\.yaml .*{cause}.*$"):
+        run(SimpleNamespace(args=[]))
+
+
 def test_planning_loads_no_numba(tmp_path):
     report = "import atexit, sys; atexit.register(lambda: print('numba:', 'numba' in sys.modules))"
-    assert "numba: False" in run_with(Workspace(tmp_path), report, "--dry-run")
+    said = run_with(Workspace(tmp_path), report, "-n", "--config", "mu=3", "--", "all", "clusters", "network")
+    assert "results/clusters/mine/eps0.2_mu3.tsv" in outputs(said)
+    assert "numba: False" in said
 
 
 @pytest.mark.slow
@@ -202,6 +218,14 @@ def test_emulated_runs_are_checked_and_never_timed(tmp_path):
     assert (emulated.digest, emulated.gpus) == (reference.digest, 2)
     assert emulated.passes > 1
     assert {row["core_checking_s"] for row in workspace.rows()} == {""}
+
+
+@pytest.mark.slow
+def test_a_cell_with_too_few_cores_is_measured_once_there_are_enough(tmp_path):
+    workspace = Workspace(tmp_path, orders=["original"], threads=[2])
+    for cores, status in (("1", "too few cores"), ("2", "ok")):
+        workspace.run(TABLE, "--cores", cores)
+        assert [row["status"] for row in workspace.rows()] == [status]
 
 
 @pytest.mark.slow

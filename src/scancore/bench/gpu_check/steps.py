@@ -112,8 +112,8 @@ class GpuCheck:
         verdicts = {name: judge(records) for name, judge in TARGETS.items() if self.target in (None, name)}
         for name, verdict in verdicts.items():
             _say(f"Target {name}: {verdict}")
-        if self.target and not self.options.emulate and not verdicts[self.target].met:
-            raise ScancoreError(f"the {self.target} target is not met")
+        if self.target and not self.options.emulate and not (met := verdicts[self.target].met):
+            raise ScancoreError(f"the {self.target} target is not {'measured' if met is None else 'met'}")
 
 
 def _say(line: str) -> None:

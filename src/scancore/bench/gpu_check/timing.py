@@ -56,7 +56,7 @@ class Timing:
                     message = f"not run: it took {seconds:.1f} s on {rehearsal.edges:,} edges of this kind"
                     return replace(self._untimed(cell, TIMED_OUT, message), details={AT_LEAST: seconds})
             repeats = 1 if seconds > TOO_SLOW_TO_REPEAT_S else self.repeats
-            return loop.measure(graph, cell, self.options, repeats, projection=seconds < TOO_SLOW_TO_REPEAT_S)
+            return loop.measure(graph, cell, self.options, repeats, projection=cell.variant == OURS)
         except MemoryError as error:
             return self._untimed(cell, OUT_OF_MEMORY, str(error))
 
