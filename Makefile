@@ -1,0 +1,47 @@
+# `make` builds a pinned environment in .venv and runs the default experiment.
+
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+WITH_GPU := slurm,cuda
+EXTRAS := $(if $(shell nvidia-smi -L 2>/dev/null | grep ^GPU),$(WITH_GPU),slurm)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint envs/constraints.txt
+PYTEST := $(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 8 --dist loadfile
+
+.PHONY: experiment environment development test test-slow test-cluster lint constraints
+
+experiment: environment
+	$(BIN)/scancore run --cores $(CORES)
+
+environment: .venv/installed-$(EXTRAS)
+development: .venv/installed-dev
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "scancore needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed-%: pyproject.toml envs/constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[$*]'
+	touch $@
+
+test: development
+	$(PYTEST)
+
+test-slow: development
+	$(PYTEST) -m slow
+
+test-cluster: development
+	tests/cluster/slurm.sh $(BIN)/python -m pytest -q -m cluster
+
+lint: development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/scancore run --lint
+
+# Pin the newest versions that suit every supported Python. Needs uv.
+constraints:
+	uv pip compile --quiet --upgrade --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		--output-file envs/constraints.txt pyproject.toml
