@@ -59,8 +59,10 @@ def encode(lists, window=7, shortest=4, k=3):
     bits = "".join(encode_list(vertex, lists, window, shortest, k) for vertex in range(len(lists)))
     data = bytes(int(bits[at : at + 8].ljust(8, "0"), 2) for at in range(0, len(bits), 8))
     properties = (
-        f"#BVGraph properties\nversion=0\nnodes={len(lists)}\narcs={sum(map(len, lists))}\nwindowsize={window}\n"
-        f"minintervallength={shortest}\nzetak={k}\ncompressionflags=\ngraphclass=it.unimi.dsi.webgraph.BVGraph\n"
+        f"#BVGraph properties\nversion=0\nnodes={len(lists)}\narcs={sum(map(len, lists))}\n"
+        f"windowsize={window}\n"
+        f"minintervallength={shortest}\nzetak={k}\ncompressionflags=\n"
+        "graphclass=it.unimi.dsi.webgraph.BVGraph\n"
     )
     return data, properties
 

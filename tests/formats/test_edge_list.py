@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scancore.formats import text
+from scancore.support.errors import OutOfMemoryError
 from tests.formats.checks import assert_graph, remarks
 
 NUMBERED = [(1, 2), (2, 30), (30, 1), (400, 30)]
@@ -40,6 +41,7 @@ def lines(edges, pattern):
         ("u\tv\n", "{}\t{}\n"),
         ("who,whom,since\n", "{},{},2001\n"),
         ("My friends, May 2024\n\nSource,Target\n", "{},{}\n"),
+        ("My old friends\nwho,whom\n", "{},{}\n"),
         ("Top 10 friends\nperson friend\n", "{} {}\n"),
         ("Friends,,\nExported,2024,\n,,\nsource,target,note\n", '{},{},"two\nlines"\n'),
         ("weight,target,source\n", "7,{1},{0}\n"),
@@ -107,7 +109,7 @@ def test_other_separators_may_stand_in_names(load):
 
 
 @pytest.mark.parametrize(
-    "content", ["", "\n\n", "\ufeff", "# nothing", "source,target", "# Nodes: 0 Edges: 0\n"]
+    "content", ["", "\n\n", "\ufeff", "# nothing", "source,target", "id1,id2\n", "# Nodes: 0 Edges: 0\n"]
 )
 def test_an_empty_graph_is_valid(load, content):
     assert_graph(load(content), [])
@@ -144,9 +146,13 @@ def test_a_doubtful_header_is_pointed_out_and_can_be_settled(load):
     ("content", "remark"),
     [
         ("Friends\nfrom,to\n1,2\n", "skipped line 1 as a title: 'Friends' | took line 2 as the header"),
-        ("from,to\n#3,4\n1,2\n#N/A,3\n", "skipped 2 comment lines"),
+        ("from,to\n#3,4\n1,2\n%3\n", "skipped 2 comment lines"),
         ("#tag,b\nb,c\n", "line 1 was skipped as a comment"),
         ('1,2,"\n3,4,"\n', "1 lines continue a quoted field"),
+        ("4 3\n0 1\n1 2\n2 3\n", "if it gives the graph's size"),
+        ("1.001;1.002\n", "'1.001' is no integer"),
+        ("é,b\nb,e\u0301\n", "is encoded otherwise on line 1"),
+        ("day,who,whom\n1,2,3\n", "the ends are in columns 1 and 2"),
         ("1 2\n1 3 4 5\n", "from 2 to 4 fields"),
         ("1 2\n2 3\n3 x\n", "line 3: 'x' is no integer"),
     ],
@@ -170,6 +176,10 @@ def test_nothing_is_skipped_silently(load, content, remark):
         ('a,b\nb,"c\nd"\n', "line 2: a quoted name runs over"),
         ("1,2\n2,3\n3,NaN\n", "line 3: 'NaN' stands among integer ids"),
         ("1,2\n2,3\nTotal,2\n", "line 3: 'Total' stands among integer ids"),
+        ("1;2\n2;3\n3;1.000\n", "line 3: '1.000' stands among integer ids"),
+        ("#N/A,2\n2,3\n", "line 1: #N/A is a spreadsheet's error"),
+        ("from,to\n1,2\n#REF!,3\n", "line 3: #REF! is a spreadsheet's error"),
+        ("id1,id2\n1,\n2,\n", "line 2: the row has only one field"),
         ("1 2\n2 3\n3 4.5\n", "line 3: '4.5' stands among integer ids"),
         ("from,to\n1,2\nfrom,to\n3,4\n", "line 3: the header comes again"),
         ("Ann Bob\nNew York Boston\n", "line 2: cannot tell where the names end"),
@@ -197,7 +207,7 @@ def test_edges_names_takes_every_field_as_it_is(load):
     ("columns", "cause"),
     [
         ("a,z", "no column 'z': the columns are 'a', 'b'"),
-        ("1,3", "line 1"),
+        ("1,3", "line 2: the row has no field in column 1 or in column 3"),
         ("a,1", "twice"),
         ("0,1", "from 1"),
     ],
@@ -209,13 +219,27 @@ def test_wrong_columns_are_named(refusal, columns, cause):
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [("7", "the row has only one field"), ("1 2\0", "there is a NUL"), ('1 2 "', "a quote is opened")]
-    + [("1 " + "2" * 2**20, "the line is longer than the limit of 1 MiB")],
+    [
+        ("7", "the row has only one field"),
+        ("1 2\0", "there is a NUL"),
+        ('1 2 "', "a quote is opened"),
+        ("1 " + "2" * 2**20, "the line is longer than the limit of 1 MiB"),
+    ],
     ids=["short", "nul", "quote", "long"],
 )
 def test_a_fault_far_down_has_its_line(refusal, threads, fault, cause):
     rows = "100000 200000\r\n" * 200_000
     assert f"line 200001: {cause}" in refusal(f"{rows}{fault}\r\n{rows}", threads=threads)
+
+
+def test_a_long_file_that_cannot_fit_is_refused_before_it_is_read(load):
+    with pytest.raises(OutOfMemoryError, match=r"g\.txt: a graph of the 9,000,000,000,000 arcs"):
+        load("# Nodes: 9 Edges: 9000000000000\n" + "100000 200000\n" * 200_000)
+
+
+def test_any_header_stands_out_from_codes(load):
+    edges = [("P1", "Q2"), ("Q2", "a@b.org"), ("P1", "P7")]
+    assert_graph(load("bait,prey\n" + lines(edges, "{},{}\n")), edges)
 
 
 def test_a_name_far_down_makes_all_ids_names(load):

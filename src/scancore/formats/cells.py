@@ -32,9 +32,9 @@ def render_lines(columns: list[np.ndarray], style: Style) -> np.ndarray:
 def _cells(column: np.ndarray, style: Style) -> np.ndarray:
     if column.dtype.kind in "iu":
         signed = column.dtype.kind == "i"
-        values = np.array(column, np.int64 if signed else np.uint64).view(np.uint64)
+        bits = np.array(column, np.int64 if signed else np.uint64).view(np.uint64)
         hidden = np.zeros(len(column), bool) | getattr(column, "mask", False)
-        return _integer_cells(values, signed, hidden)
+        return _integer_cells(bits, signed, hidden)
     if column.dtype.kind == "f":
         from scancore.formats.arrow import float_cells  # pyarrow is slow to import
 

@@ -80,7 +80,7 @@ class Unpacked:
         if self.kind == ".zst":
             import pyarrow
 
-            return pyarrow.CompressedInputStream(file, "zstd")
+            return io.BufferedReader(pyarrow.CompressedInputStream(file, "zstd"))
         if self.kind == ".zip":
             archive = zipfile.ZipFile(file)
             self.name = _only_member(archive)

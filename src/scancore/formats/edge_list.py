@@ -2,58 +2,62 @@
 
 import re
 
-import numpy as np
-
-from scancore.formats import fields
+from scancore.formats import doubts, fields
 from scancore.formats.header import end_columns, find_header, names_columns
 from scancore.formats.request import Request
-from scancore.formats.rows import Layout, read_rows
-from scancore.formats.sample import Row, Sample, find_separator, is_number, split, take_sample
-from scancore.formats.text import Text, excerpt
+from scancore.formats.rows import Layout, Rows, read_rows
+from scancore.formats.sample import CELL_ERROR, Row, Sample, find_separator, is_number, split, take_sample
+from scancore.formats.text import LINE_END, Text, excerpt
 from scancore.formats.vertex_names import Ends, whole_number
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
-# What stands among integer ids by accident: a missing value, a total, a number with something stuck to it.
-_NO_ID = re.compile(
-    r"(?i)n/?a|nan|<na>|null|none|\\n|-?inf(inity)?|#.*|(grand )?total:?|sum|\(?\d+\s.*|[\d.]+e\+\d+|[\W\d_]*"
-)
+_CELL_ERROR = re.compile(rb"(?<![^\r\n])" + CELL_ERROR.encode())
 
 
 def read(text: Text, request: Request) -> Graph:
     sample, remarks = take_sample(text, request.names), list[str]()
-    promise = _promise(sample.comments)
+    promise_line, promised = _promise(sample.comments)
+    text.require_room_for(promised)
     layout, header = _find_layout(text, sample, request, remarks)
     with Ends("line") as ends:
-        tallies = []
-        for rows in read_rows(text, layout, request.threads):
-            ends.add_integers(rows.ends)
-            if rows.names:
-                ends.add_names(rows.names.split(b"\n")[:-1], rows.lines)
-            tallies.append(rows.tally)
-        if promise and ends.arcs < promise[1]:
+        tallies = [_collect(rows, ends) for rows in read_rows(text, layout, request.threads)]
+        if (arcs := ends.arcs) < promised:
             raise InputError(
-                f"line {promise[0]}: the header promises {promise[1]:,} edges and the file holds "
-                f"{ends.arcs:,}, so it is truncated (if it was cut on purpose, delete that line)"
+                f"line {promise_line}: the header promises {promised:,} edges and the file holds "
+                f"{arcs:,}, so it is truncated (if it was cut on purpose, delete that line)"
             )
-        names, lines = ends.names()
-        labels = names if request.names else _as_integers(names) or names
-        graph = ends.build(labels, request, flipped=layout.columns[0] > layout.columns[1])
-    if names and labels is names and not request.names:
-        _refuse_second_header(names, lines, header)
-        remarks += _judge_names(graph, names, lines, None if header or request.header is False else layout)
-    if not graph.vertices or graph.ids.dtype == object:
-        remarks += [
-            f"line {row.line} was skipped as a comment; if names start with # or %, use --format edges-names"
-            for row in sample.comments
-            if re.match(r"[#%]\w", row.text)
-        ][:1]
+        names = doubts.Names(*ends.names())
+        integers = None if request.names else _as_integers(names.texts)
+        graph = ends.build(integers or names.texts, request, flipped=layout.columns[0] > layout.columns[1])
+
+    header_in_doubt = not header and request.header is None
+    if integers is None:
+        remarks += doubts.lookalikes(names)
+        remarks += doubts.possible_header(names, graph, layout.first_line) if header_in_doubt else []
+    elif header_in_doubt and sample.rows:
+        remarks += _possible_size_line(sample.rows[0], graph.vertices, arcs)
+    if integers is None and not request.names:
+        doubts.refuse_second_header(names, header)
+        remarks += doubts.stray_words(names, graph.vertices)
+    if integers is None or not graph.vertices:
+        remarks += _possible_hashtags(sample.comments)
     graph.notes["remarks"] = remarks + _describe_rows(tallies, request)
     return graph
 
 
-def _promise(comments: list[Row]) -> tuple[int, int] | None:
-    """The line on which SNAP or KONECT states the number of rows, and that number."""
+def _collect(rows: Rows, ends: Ends) -> list[int]:
+    if rows.tally[fields.COMMENTS] and (error := _CELL_ERROR.search(rows.block)):
+        line = rows.first_line + len(LINE_END.findall(rows.block, 0, error.start()))
+        raise InputError(f"line {line}: {error[0].decode()} is a spreadsheet's error, not a vertex")
+    ends.add_integers(rows.ends)
+    if rows.names:
+        ends.add_names(rows.names.split(b"\n")[:-1], rows.lines)
+    return rows.tally
+
+
+def _promise(comments: list[Row]) -> tuple[int, int]:
+    """The line on which SNAP or KONECT states the number of rows, and that number; or zeros."""
     if comments and re.match(r"% *bip (\w*weighted|positive|\w*signed|dynamic)", comments[0].text):
         raise InputError(
             f"line {comments[0].line}: the network is bipartite, a rectangular matrix whose two columns "
@@ -62,7 +66,7 @@ def _promise(comments: list[Row]) -> tuple[int, int] | None:
     konect = comments and re.match(r"% *a?sym\b", comments[0].text)
     pattern = r"% *(\d{1,18}) \d+ \d+\s*$" if konect else r"# *Nodes: *\d+,?\s+Edges: *(\d{1,18})\b"
     matches = ((row.line, re.match(pattern, row.text)) for row in comments)
-    return next(((line, int(match[1])) for line, match in matches if match), None)
+    return next(((line, int(match[1])) for line, match in matches if match), (0, 0))
 
 
 def _find_layout(
@@ -91,7 +95,7 @@ def _find_layout(
         remarks.append(f"skipped {where} as a title: {excerpt(titles[0].text)}")
     if index is not None and request.header is None:
         remarks.append(f"took line {rows[index].line} as the header: {excerpt(rows[index].text)}")
-    if not wanted and columns != (0, 1):
+    if not wanted and len(header) > 2:
         remarks.append(
             f"the ends are in columns {columns[0] + 1} and {columns[1] + 1}; --columns picks others"
         )
@@ -126,32 +130,19 @@ def _as_integers(names: list[str]) -> list[int] | None:
     return numbers
 
 
-def _refuse_second_header(names: list[str], lines: np.ndarray, header: list[str]) -> None:
-    places = [int(lines[names.index(name)]) for name in header if name in names]
-    if len(places) == 2 and places[0] == places[1]:
-        raise InputError(f"line {places[0]}: the header comes again; delete it, or use --format edges-names")
-
-
-def _judge_names(graph: Graph, names: list[str], lines: np.ndarray, headless: Layout | None) -> list[str]:
-    """Refuse or point out names that may be no vertices at all."""
-    words = [code for code, name in enumerate(names) if not name.isascii() or not _is_integer_like(name)]
-    if words and 2 * len(words) < graph.vertices:
-        where = f"line {lines[words[0]]}: {excerpt(names[words[0]])}"
-        if all(_NO_ID.fullmatch(names[code]) for code in words):
-            raise InputError(
-                f"{where} stands among integer ids and is not one; mend it, or use --format edges-names"
-            )
-        return [f"{where} is no integer, so all ids are read as names"]
-    if not headless or graph.edges < 2 or words[:2] != [0, 1] or lines[1] != headless.first_line:
+def _possible_size_line(first: Row, vertices: int, arcs: int) -> list[str]:
+    sizes = re.fullmatch(r"\s*(\d{1,10})\s+(\d{1,18})\s*", first.text)
+    if not sizes or arcs < 4 or int(sizes[2]) != arcs - 1 or int(sizes[1]) < vertices - 2:
         return []
-    seen_once = (graph.degrees[np.searchsorted(graph.ids, names[:2])] == 1).all()
-    return [f"took line {lines[0]} as an edge; if it is a header, use --format edges-header"] * bool(
-        seen_once
-    )
+    return [f"took line {first.line} as an edge; if it gives the graph's size, use --format edges-header"]
 
 
-def _is_integer_like(name: str) -> bool:
-    return name.lstrip("+-").isdigit() or whole_number(name) is not None
+def _possible_hashtags(comments: list[Row]) -> list[str]:
+    return [
+        f"line {row.line} was skipped as a comment; if names start with # or %, use --format edges-names"
+        for row in comments
+        if re.match(r"[#%]\w", row.text)
+    ][:1]
 
 
 def _describe_rows(tallies: list[list[int]], request: Request) -> list[str]:

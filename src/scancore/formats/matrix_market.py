@@ -7,7 +7,7 @@ import numpy as np
 from scancore.formats.request import Request
 from scancore.formats.rows import Layout, read_rows
 from scancore.formats.text import Text, excerpt
-from scancore.graph.build import from_directed_chunks, require_vertices
+from scancore.graph.build import check_vertex_limit, from_directed_chunks, require_vertices
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
 from scancore.support.errors import InputError
@@ -23,6 +23,7 @@ def read(text: Text, request: Request) -> Graph:
     if b"array" in banner or b"vector" in banner:
         raise InputError("line 1: this is a dense array or a vector; save the matrix in coordinate format")
     line, start, vertices, promised = _read_sizes(text)
+    text.require_room_for(promised)
     with Spool() as spool:
         for rows in read_rows(text, Layout(start, line + 1), request.threads, allow_names=False):
             outside = ((rows.ends < 1) | (rows.ends > vertices)).any(axis=0)
@@ -45,7 +46,9 @@ def lacks_only_banner(rows: list[list[str]]) -> bool:
     """Whether rows open with a square matrix's size. In an edge list, that would be the only weighted row."""
     if len(rows) < 2 or len(rows[0]) != 3 or rows[0][0] != rows[0][1]:
         return False
-    return all(map(str.isdecimal, rows[0])) and all(len(row) == 2 for row in rows[1:])
+    if not all(cell.isdecimal() and len(cell) < 20 for row in rows for cell in row):
+        return False
+    return all(len(row) == 2 and max(map(int, row)) <= int(rows[0][0]) for row in rows[1:])
 
 
 def _read_sizes(text: Text) -> tuple[int, int, int, int]:
@@ -63,10 +66,11 @@ def _read_sizes(text: Text) -> tuple[int, int, int, int]:
             raise InputError(
                 f"line {line}: the matrix is rectangular ({rows} x {columns}); a graph's is square"
             )
-        require_vertices(rows)
+        check_vertex_limit(rows)
         if rows > (limit := _FREE_VERTICES + _VERTICES_PER_ENTRY * entries):
             raise InputError(
                 f"line {line}: {rows:,} vertices are more than the limit of {limit:,} for {entries:,} entries"
             )
+        require_vertices(rows)
         return line, end, rows, entries
     raise InputError("the file ends before the line with the matrix's size")

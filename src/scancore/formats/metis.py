@@ -46,6 +46,7 @@ class _Header:
 def read(text: Text, request: Request) -> Graph:
     header = _read_header(text)
     check_vertex_limit(header.vertices)
+    text.require_room_for(2 * header.edges)
     with Spool() as spool:
         vertices = _read_lines(text, header, spool, request.threads)
         if vertices < header.vertices:

@@ -45,8 +45,11 @@ def by_content(path: Path, text: Text, name: str) -> str:
     for format, (magic, usual_suffix) in _BINARY.items():
         if suffix == usual_suffix or (text.head.startswith(magic) and _is_binary(text)):
             return format
-    if suffix == ".graph" and (_is_binary(text) or bvgraph.companion(path, ".properties").exists()):
-        return "metis" if not _is_binary(text) and re.match(rb"\s*(%|\d+\s+\d+\s)", text.head) else "bvgraph"
+    if suffix == ".graph":
+        starts_as_text = re.match(rb"\s*(%[ -~\t]*[\r\n]|\d+\s+\d+\s)", text.head)
+        signs = (_is_binary(text), not starts_as_text, bvgraph.companion(path, ".properties").exists())
+        if sum(signs) >= 2:
+            return "bvgraph"
     if matrix_market.BANNER.match(text.head):
         return "mtx"
     if suffix in _BY_SUFFIX:

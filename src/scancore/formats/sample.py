@@ -10,6 +10,8 @@ from scancore.formats.text import Text
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 
+CELL_ERROR = r"#(N/A\b|(REF|VALUE|DIV/0|NUM|NULL)!|NAME\?)"
+
 _ROWS = 200
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?([eE][-+]?\d+)?")
 _OPEN_QUOTE = re.compile(r'(?:^|[\t;,| ])"(?:[^"]|"")*+\Z')
@@ -49,7 +51,7 @@ def take_sample(text: Text, names: bool) -> Sample:
                 rows[-1] = replace(rows[-1], text=f"{rows[-1].text} {line}", last_line=number, end=end)
         elif len(rows) == _ROWS:
             break
-        elif comment.match(line):
+        elif comment.match(line) and not re.match(CELL_ERROR, line):
             if not rows:
                 comments.append(Row(number, start, line, number, end))
         elif number == 1 and re.fullmatch(r"sep=[\t;,|]", line):
@@ -107,4 +109,6 @@ def find_separator(rows: list[Row]) -> str:
     cutting = [mark for mark in "\t;,|" if mostly([len(cells) > 1 for cells in tables[mark]])]
     if "|" in cutting and " " in rows[0].text:
         cutting.remove("|")  # as in "gi|12 gi|34"
+    if not cutting and not any(len(cells) > 1 for cells in tables[" "]):
+        return next((mark for mark in ";," if any(mark in row.text for row in rows)), " ")
     return max(cutting, key=regularity, default=" ")

@@ -11,6 +11,7 @@ import numpy as np
 
 from scancore.support.errors import InputError
 from scancore.support.jit import inline
+from scancore.support.memory import require_memory
 
 BLOCK_BYTES = 1 << 20
 LONGEST_LINE = 1 << 20
@@ -34,6 +35,11 @@ class Text:
         start = read(2 * LONGEST_LINE)
         self.head = start.removeprefix(codecs.BOM_UTF8)
         self._all_in_head = len(start) < 2 * LONGEST_LINE
+
+    def require_room_for(self, arcs: int) -> None:
+        """Refuse a promised size before a long read. A short file is better read, and its promise checked."""
+        if not self._all_in_head:
+            require_memory(4 * arcs, f"a graph of the {arcs:,} arcs that the header promises")
 
     def lines(self) -> Iterator[tuple[int, int, int, str]]:
         """The whole lines of the head: the number of each, its start, the start of the next, and its text."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from decimal import Decimal
 from itertools import count
@@ -13,13 +13,14 @@ from scancore.formats.request import Request
 from scancore.formats.text import excerpt
 from scancore.graph.build import Arcs, from_directed_chunks
 from scancore.graph.csr import Graph
-from scancore.graph.numbering import number_ids
+from scancore.graph.numbering import Positions, number_ids
 from scancore.graph.spool import Spool
 from scancore.support.errors import InputError
 from scancore.support.lookahead import map_ahead
 
 # As written by hand, by pandas (7.0), by R (1e+05) and by numpy (7.000000000000000000e+00).
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,19})(\.[0-9]{1,20})?(e\+[01][0-9])?")
+# 1.000 is left out, as it may be a thousand.
+_NUMBER = re.compile(r"(?!-?\d{1,3}\.000\Z)-?(0|[1-9][0-9]{0,19})(\.[0-9]{1,20})?(e\+[01][0-9])?")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
@@ -68,11 +69,11 @@ class Ends(ExitStack):
     def build(self, labels: list[str] | list[int], request: Request, flipped: bool = False) -> Graph:
         """`labels` are the ids of the `names()`. If `flipped`, the targets were given first."""
         ids, positions = number_ids(lambda: self._numbered)
-        spools: list[tuple[Spool, Callable]] = [(self._numbered, positions)]
+        spools: list[tuple[Spool, Positions]] = [(self._numbered, positions)]
         if labels:
             ids, of_number, of_code = _merge(ids, labels)
             spools = [(self._numbered, lambda ends: of_number.take(positions(ends)))]
-            spools.append((self._named, of_code.take))
+            spools.append((self._named, lambda codes: of_code.take(codes)))
 
         def chunks() -> Iterator[Arcs]:
             for spool, to_vertices in spools:

@@ -124,12 +124,24 @@ def _cut(chunks: Iterable[Arcs]) -> Iterator[Arcs]:
 
 
 def _ordered(chunks: Iterable[Arcs], vertices: int) -> Iterator[Arcs]:
-    """The smaller and the larger ends, checked, since compiled code will index with them."""
+    """The smaller and the larger ends, checked, since compiled code will index with them.
+
+    Small chunks are joined, to be worth sharing among threads. Each batch overwrites the one before.
+    """
+    low, high = np.empty((2, 2 * _CHUNK), np.uint32)
+    size = 0
     for sources, targets in _cut(chunks):
-        low, high = np.minimum(sources, targets), np.maximum(sources, targets)
-        if high.max() >= vertices or (low.dtype.kind != "u" and low.min() < 0):
-            raise InputError(f"an arc ends outside the {vertices:,} vertices")
-        yield low, high
+        for ends in (sources, targets):
+            if ends.max() >= vertices or (ends.dtype.kind != "u" and ends.min() < 0):
+                raise InputError(f"an arc ends outside the {vertices:,} vertices")
+        start, size = size, size + len(sources)
+        np.minimum(sources, targets, out=low[start:size], casting="unsafe")
+        np.maximum(sources, targets, out=high[start:size], casting="unsafe")
+        if size >= _CHUNK:
+            yield low[:size], high[:size]
+            size = 0
+    if size:
+        yield low[:size], high[:size]
 
 
 def _share(routine: Any, rows: np.ndarray, values: np.ndarray, threads: int, *tables: np.ndarray) -> list:
