@@ -1,6 +1,7 @@
 """The one module that imports numba.cuda, and where kernels become `cuda.jit` functions."""
 
 import hashlib
+import logging
 import warnings
 from functools import cache
 from pathlib import Path
@@ -13,8 +14,8 @@ from scancore.cuda.language import DeviceFunction, Kernel, bind
 # numba-cuda 0.30 overloads np.row_stack, which numpy 2.5 dropped. GPU hosts often bring their own numpy.
 vars(np).setdefault("row_stack", np.vstack)
 
-from numba import cuda, types
-from numba.cuda.extending import intrinsic
+from numba import cuda, types  # noqa: E402
+from numba.cuda.extending import intrinsic  # noqa: E402
 
 warnings.filterwarnings("ignore", message=".*Grid size .* under-utilization")
 
@@ -59,7 +60,15 @@ def compiled(kernel: Kernel) -> Any:
     source = bound(kernel.source)
     # numba's cache watches only a kernel's own file. It files code by name, so the name covers the rest.
     source.__qualname__ = f"{kernel.name}_{_source_digest(kernel)}"
-    return cuda.jit(signature(kernel), cache=True, **options(kernel))(source)
+    dispatcher = cuda.jit(signature(kernel), cache=True, **options(kernel))(source)
+    if dispatcher.stats.cache_misses:
+        _announce_compiling()
+    return dispatcher
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("scancore").info("compiling for this GPU; later runs skip this")
 
 
 def options(kernel: Kernel) -> dict[str, Any]:

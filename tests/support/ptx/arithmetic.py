@@ -4,7 +4,6 @@ from enum import IntEnum
 
 import numba
 import numpy as np
-
 from numba.extending import intrinsic
 
 helper = numba.njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, forceinline=True)

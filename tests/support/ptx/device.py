@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from functools import partial
+from inspect import signature
 from random import Random
 
 import numpy as np
@@ -28,20 +29,23 @@ class PtxDevice(EmulatedDevice):
     def grid(self, kernel, blocks, arguments, shared_bytes):
         return partial(self._execute, kernel, blocks, arguments, shared_bytes)
 
+    def parameter(self, kernel, name, value, regions):
+        """Each array is a region of its own, so a step past a slice is caught even inside its buffer."""
+        if not isinstance(value, np.ndarray):
+            return value
+        regions.append(value)
+        return len(regions) << REGION_BITS
+
     def _execute(self, kernel, blocks, arguments, shared_bytes):
-        # Each array is a region of its own, so a step past a slice is caught even inside its buffer.
-        regions, parameters = [(0, 0)], []
-        for argument in _flattened(arguments):
-            if isinstance(argument, np.ndarray):
-                regions.append((argument.ctypes.data, argument.nbytes))
-                argument = len(regions) - 1 << REGION_BITS
-            parameters.append(argument)
+        arrays, named = [], _flattened(signature(kernel.source).parameters, arguments)
+        parameters = [self.parameter(kernel, name, value, arrays) for name, value in named]
+        regions = [(0, 0), *((array.ctypes.data, array.nbytes) for array in arrays)]
         program = decode(self._tamper(kernel, to_ptx(kernel)))
         seed = self._seeds and self._seeds.getrandbits(31)
         work = execute(program, blocks, kernel.threads, parameters, regions, shared_bytes, seed)
         self.work[kernel.name].update(work)
 
 
-def _flattened(arguments):
-    for argument in arguments:
-        yield from _flattened(argument) if isinstance(argument, tuple) else [argument]
+def _flattened(names, values):
+    for name, value in zip(names, values, strict=True):
+        yield from _flattened(value._fields, value) if isinstance(value, tuple) else [(name, value)]

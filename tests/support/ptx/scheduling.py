@@ -26,7 +26,7 @@ from tests.support.ptx.warps import (
 POISON = 0x5A
 _BLOCKS_AT_ONCE = 3
 _FAR = 1 << 20
-_ENDLESS = 1 << 27  # instructions of one warp
+_ENDLESS = 1 << 25  # instructions of one warp
 
 
 def execute(program, blocks, threads, parameters, regions, shared_bytes=0, seed=None):
@@ -68,7 +68,7 @@ _BLOCK_REGISTER = SPECIAL_REGISTERS.index("%ctaid.x")
 
 
 def _cached_on_disk(function):
-    """numba's cache watches only a function's own file. It files code by name, so the name covers the rest."""
+    """numba's cache watches only this file, so the function's name is made to cover the others."""
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     function.__qualname__ += f"_{zlib.crc32(sources)}"
     return numba.njit(nogil=True, _nrt=False, cache=True)(function)

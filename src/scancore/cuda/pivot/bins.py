@@ -9,7 +9,6 @@ from scancore.cuda.pivot.wedges import Oriented
 from scancore.cuda.rows import Row, Rows, degree_of, lower_bound, row_of
 from scancore.cuda.warp import atomic_add, grid_thread
 
-
 # The highest degree in each bin.
 THREAD_DEGREE, WARP_DEGREE, BLOCK_DEGREE = 16, 128, 2048
 HUB_CHUNK = 256  # a hub is listed as a pair (hub, first position) for each chunk of its row

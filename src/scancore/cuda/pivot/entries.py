@@ -19,7 +19,7 @@ def outranks(one: int, its_degree: int, other: int, other_degree: int) -> bool:
 
 @device_function
 def warp_entries(rows: Rows) -> tuple[int, int, int]:
-    """The slots [start, end) of the graph that this warp takes, 32 at a time, and first the row of `start`."""
+    """The row of this warp's first slot, and the slots [start, end) that it takes, 32 at a time."""
     start = rows.base + grid_thread() // WARP * _WARP_ENTRIES
     row = lower_bound(rows.offsets, rows.first + 1, rows.last, start + 1) - 1
     return row, start, min(start + _WARP_ENTRIES, rows.offsets[rows.last])

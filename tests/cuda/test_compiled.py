@@ -1,0 +1,125 @@
+"""The compiled kernels: they assemble without spills, and the executor sees the faults it is there for."""
+
+import re
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from scancore.bench.gpu_check.graphs import LONG_ROWS, SHORT_ROWS, with_rows_of
+from scancore.cuda.language import Int32s, cuda, int32, kernel
+from scancore.cuda.pivot import finishing, hubs
+from scancore.cuda.pivot.orient import orient
+from scancore.cuda.warp import atomic_add
+from tests.support.gpu import BITMAP, VARIANTS, assert_right, method
+from tests.support.graphs import make_graph
+from tests.support.ptx.compiling import assemble, to_ptx
+from tests.support.ptx.decoding import decode
+from tests.support.ptx.device import PtxDevice
+from tests.support.ptx.warps import PtxError
+
+KERNELS = {kernel.name: kernel for variant in VARIANTS for kernel in method(variant).kernels}
+
+
+@pytest.mark.parametrize("capability", [(7, 0), (8, 0), (9, 0)], ids=["sm_70", "sm_80", "sm_90"])
+@pytest.mark.parametrize("name", KERNELS)
+def test_compiles_to_a_cubin_without_spills(name, capability):
+    cubin, report = assemble(KERNELS[name], capability)
+    assert cubin.startswith(b"\x7fELF")
+    assert "0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads" in report
+    assert not re.search(r"[1-9]\d* bytes (stack|spill)", report)
+    assert decode(to_ptx(KERNELS[name], capability)).shared_bytes <= 48 << 10
+
+
+def tampering(name, pattern, replacement, only=None):
+    """Replace the matches in one kernel, or only the match of that number."""
+
+    def tamper(kernel, ptx):
+        if kernel.name != name:
+            return ptx
+        matches = list(re.finditer(pattern, ptx))
+        if not matches:
+            pytest.fail(f"{name} has no {pattern}")
+        for match in reversed(matches if only is None else [matches[only]]):
+            ptx = ptx[: match.start()] + match.expand(replacement) + ptx[match.end() :]
+        return ptx
+
+    return tamper
+
+
+@pytest.mark.parametrize(
+    ("variant", "name", "barrier", "only"),
+    [
+        ("cuda-4-8", "intersect_by_warp", "bar.warp.sync", None),
+        ("cuda-hybrid-kernels", "merge_like_rows", "bar.warp.sync", None),
+        *((BITMAP, "intersect_by_bitmap", "bar.sync", only) for only in range(3)),
+        *(("cuda-pivot", "count_by_block", "bar.sync", only) for only in range(3)),
+        ("cuda-pivot", "count_by_warp", "bar.warp.sync", None),
+    ],
+)
+def test_a_removed_barrier_is_caught(variant, name, barrier, only):
+    graph, tamper = with_rows_of(SHORT_ROWS), tampering(name, rf"{barrier}\s+\S+;", "", only)
+    with pytest.raises((AssertionError, PtxError)):
+        for seed in range(5):
+            assert_right([PtxDevice(seed, tamper=tamper)], variant, graph)
+
+
+@pytest.mark.parametrize(
+    ("variant", "name", "load"),
+    [
+        ("cuda-baseline-hybrid", "intersect_by_thread", "ld.global"),
+        ("cuda-1-32", "intersect_by_warp", "ld.shared"),
+    ],
+)
+def test_a_read_one_past_the_end_is_caught(variant, name, load):
+    tamper = tampering(
+        name, rf"({load}\.[us]32\s+%\w+, \[%\w+)(\+\d+)?\]", r"\1+4]" if "global" in load else r"\1+512]"
+    )
+    with pytest.raises(PtxError, match="out of range"):
+        assert_right([PtxDevice(tamper=tamper)], variant, make_graph(combinations(range(5), 2)))
+
+
+def test_an_unknown_instruction_is_refused():
+    with pytest.raises(NotImplementedError, match="f64"):
+        decode(to_ptx(orient).replace("add.s64", "add.f64"))
+
+
+@kernel(threads=64)
+def probe(values: Int32s, stride: int, total: Int32s) -> None:
+    shared = cuda.shared.array(64, int32)
+    if stride > 8:
+        shared[cuda.threadIdx.x] = 1
+    values[cuda.threadIdx.x * stride] += shared[cuda.threadIdx.x]
+    if cuda.threadIdx.x < 5:
+        atomic_add(total, 0, 1)
+
+
+@pytest.mark.parametrize(("stride", "sectors"), [(1, 8), (8, 64)])
+def test_memory_is_poisoned_and_work_is_counted(stride, sectors):
+    device, values, total = PtxDevice(), np.zeros(1024, np.int32), np.zeros(1, np.int32)
+    values = values[-values.ctypes.data // 4 % 8 :]
+    device.launch(probe, 1, values, stride, total)
+    device.mark()()
+    assert values[0] == device.allocate(1, np.int32)[0] == 0x5A5A5A5A
+    work = device.work["probe"]
+    assert (work["transactions"], work["global_atomics"], total[0]) == (2 * sectors + 1, 5, 5)
+    assert 20 < work["instructions"] < 80
+
+
+class FarDevice(PtxDevice):
+    """Makes the kernels see rows that start past entry 2^32, as in a very large graph."""
+
+    FAR = 2**32 + 2**31 + 8
+
+    def parameter(self, kernel, name, value, regions):
+        value = super().parameter(kernel, name, value + self.FAR if name == "offsets" else value, regions)
+        if kernel in (orient, finishing.mirror_counts, finishing.tally_similar):  # these start at the base
+            return value + self.FAR if name == "base" else value
+        if name in ("keys", "credits"):
+            return value - 4 * hubs.PLACES_PER_ENTRY * self.FAR
+        return value - 4 * self.FAR if name in ("neighbours", "counts", "higher") else value
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_offsets_past_32_bits(variant):
+    assert_right([FarDevice()], variant, with_rows_of((20, 200, LONG_ROWS[1])))

@@ -1,0 +1,105 @@
+"""gpu-check without a driver, and its verdicts."""
+
+import pytest
+import yaml
+
+from scancore.bench.gpu_check import graphs, targets
+from scancore.bench.gpu_check.steps import GpuCheck
+from scancore.bench.gpu_check.verification import Case, verify
+from scancore.bench.record import EMULATED, TIMED_OUT, UNTIMED, Record
+from scancore.cuda import baseline, launcher
+from scancore.cuda.language import device_function
+from scancore.graph.generators.spec import check_spec
+from scancore.kernel.contract import Options
+from scancore.support.errors import ScancoreError
+from tests.support.cli import scancore
+from tests.support.graphs import REPOSITORY
+
+
+def test_emulated_on_a_users_graph(tmp_path):
+    (tmp_path / "a b.txt").write_text("1 2\n2 3\n1 3\n3 4\n")
+    done = scancore("gpu-check", "a b.txt", "--emulate", "--kernel", "cuda-pivot", "-o", "out", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "11 of 11 runs agree" in done.stdout and done.stdout.count("NOT MEASURED") == 3
+    records = [Record.read(path) for path in (tmp_path / "out").iterdir()]
+    assert sorted(record.status for record in records) == [EMULATED] * 3 + [UNTIMED]
+    assert {(record.dataset, record.triangles, len(record.samples)) for record in records} == {
+        ("a b.txt", 1, 0)
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--kernel", "cpu-pivot"], "not a CUDA kernel"),
+        (["--target", "fast"], "unknown target"),
+        (["--quick", "--target", "speed"], "times nothing"),
+        (["absent.txt"], "no file absent.txt"),
+        (["--gpus", "99"], "GPU"),
+    ],
+)
+def test_mistakes_get_one_line(tmp_path, arguments, message):
+    done = scancore("gpu-check", *arguments, cwd=tmp_path)
+    assert done.returncode == 1 and message in done.stderr and done.stderr.count("\n") == 1
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("target", "message"), [(None, "wrong results from"), ("speed", "disagrees with")])
+def test_a_wrong_kernel_fails_the_check(monkeypatch, tmp_path, target, message):
+    monkeypatch.setattr(baseline, "count_by_merging", device_function(lambda short, long: 0))
+    check = GpuCheck(Options(emulate=True), [], ["cuda-baseline-hybrid"], target, False, 1, tmp_path)
+    with pytest.raises(ScancoreError, match=message):
+        check.run()
+    assert not list(tmp_path.glob("*cuda*"))
+
+
+@pytest.mark.parametrize("kernel", ["cuda-baseline-hybrid", "cuda-bitmap-warp-per-vertex", "cuda-pivot"])
+def test_forced_passes_are_really_several(monkeypatch, kernel):
+    passes, make_plan = [], launcher.make_plan
+
+    def watched(*arguments):
+        passes.append(len((plan := make_plan(*arguments)).passes))
+        return plan
+
+    monkeypatch.setattr(launcher, "make_plan", watched)
+    runs = verify(kernel, [Case.of("rows", graphs.with_rows_of(graphs.SHORT_ROWS), 1)], Options(emulate=True))
+    assert [next(runs), next(runs)] == [("rows, one pass", True), ("rows, forced passes", True)]
+    assert passes[0] == 1 < passes[1]
+
+
+def test_the_billion_edge_graph_is_the_catalogues():
+    catalogue = yaml.safe_load((REPOSITORY / "src/scancore/datasets/published.yaml").read_text())
+    assert check_spec(catalogue[graphs.BILLION]) == check_spec(graphs.BILLION_SPEC)
+
+
+def timed(dataset, order, variant, seconds):
+    return Record(dataset, order, variant, samples={"core_checking_s": [seconds]})
+
+
+def contest(dataset, ours, best):
+    theirs = [
+        timed(dataset, "random", variant, best + rank) for rank, variant in enumerate(targets.PUBLISHED)
+    ]
+    return [timed(dataset, "random", targets.OURS, ours), *theirs]
+
+
+def test_the_speed_target():
+    assert targets.speed(contest("a", 1, 2) + contest("b", 1, 5)).met is True
+    assert targets.speed(contest("a", 1, 2) + contest("b", 1, 4)).met is False
+    assert targets.speed(contest("a", 1, 0.9) + contest("b", 1, 99)).met is False
+    all_but_one = contest("a", 1, 9)[:-1]
+    assert targets.speed(all_but_one).met is None
+    skipped = Record("a", "random", targets.PUBLISHED[-1], status=TIMED_OUT, details={targets.AT_LEAST: 2.5})
+    assert "MISSED: geometric mean 2.50x" in str(targets.speed([*all_but_one, skipped]))
+
+
+def test_the_order_and_billion_targets():
+    ranked = timed("a", "rev_deg", targets.OURS, 1)
+    verdicts = [
+        targets.order([ranked, timed("a", "random", targets.OURS, taken)]).met for taken in (1.3, 1.31)
+    ]
+    assert verdicts == [True, False] and targets.order([ranked]).met is None
+    verdicts = [
+        targets.billion([timed(graphs.BILLION, "original", targets.OURS, s)]).met for s in (1.75, 1.76)
+    ]
+    assert verdicts == [True, False] and targets.billion([ranked]).met is None

@@ -1,0 +1,126 @@
+"""Budgets, passes, retries and copy volume."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scancore.cuda.emulator.device import EmulatedDevice
+from scancore.cuda.plan import make_plan, measure, smallest_budget, split_rows
+from scancore.support.errors import OutOfMemoryError
+from scancore.support.memory import parse_size
+from tests.support.gpu import BITMAP, VARIANTS, assert_right, least_memory, method, run_on
+from tests.support.graphs import make_graph
+from tests.support.ptx.device import PtxDevice
+
+KINDS = ["cuda-baseline-hybrid", BITMAP, "cuda-pivot"]  # the other variants plan as the first does
+H100_BLOCKS = 132 * 16
+GRAPH = make_graph(np.random.default_rng(0).integers(300, size=(1500, 2)).tolist())
+
+
+def check_plan(plan, offsets, budget):
+    vertices = len(offsets) - 1
+    assert plan.nbytes <= budget
+    assert [first for first, _ in plan.passes] == [0, *(last for _, last in plan.passes[:-1])]
+    assert plan.passes[-1][1] == vertices
+    weights = [int(offsets[last] - offsets[first]) + last - first for first, last in plan.passes]
+    assert max(weights) <= plan.layout.away
+    homes = split_rows(offsets, (0, vertices), plan.layout.home)
+    assert max(offsets[last] - offsets[first] for first, last in homes) <= plan.buffers["rows"].length
+    return weights, homes
+
+
+@pytest.fixture(scope="module")
+def friendster():
+    """Offsets with friendster's numbers of vertices and entries, and its highest degree."""
+    vertices, entries = 65_608_366, 3_612_134_270
+    offsets = np.full(vertices + 1, 5, np.int64)
+    offsets[:2] = 0, 5_214
+    heavy, rest = divmod(entries - int(offsets.sum()), 500)
+    offsets[2 : 2 + heavy] += 500
+    offsets[-1] += rest
+    np.cumsum(offsets, out=offsets)
+    assert offsets[-1] == entries > 2**31
+    return offsets, measure(offsets, H100_BLOCKS)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_friendster_on_12_and_80_gb(friendster, variant):
+    offsets, shape = friendster
+    small, large = (make_plan(method(variant), offsets, shape, gb * 10**9) for gb in (12, 80))
+    weights, homes = check_plan(small, offsets, 12 * 10**9)
+    assert small.nbytes > 11.9e9 and 4 <= len(homes) <= 8 and len(homes) < len(small.passes) <= 32
+    assert sum(weights) == shape.entries + shape.vertices and max(weights) < 1.01 * min(weights)
+    check_plan(large, offsets, 80 * 10**9)
+    assert large.passes == [(0, shape.vertices)] and large.nbytes > 8 * shape.entries
+    if variant == BITMAP:
+        assert 132 < small.layout.scratch < large.layout.scratch == H100_BLOCKS
+
+
+def test_offsets_past_2_to_the_32_are_cut_evenly():
+    offsets = np.arange(1001, dtype=np.int64) * 10**7
+    assert split_rows(offsets, (0, 1000), 2**32) == list(pairwise([0, 334, 667, 1000]))
+
+
+@given(st.sampled_from(KINDS), st.lists(st.integers(0, 3000), min_size=1, max_size=60), st.integers(0, 10**6))
+def test_no_plan_exceeds_its_budget(variant, degrees, spare):
+    offsets = np.cumsum([0, *degrees])
+    shape = measure(offsets, H100_BLOCKS)
+    least = smallest_budget(method(variant), shape)
+    check_plan(make_plan(method(variant), offsets, shape, least + spare), offsets, least + spare)
+    with pytest.raises(OutOfMemoryError):
+        make_plan(method(variant), offsets, shape, least - 1)
+
+
+@pytest.mark.parametrize("variant", KINDS)
+def test_the_predicted_memory_is_what_is_allocated(variant):
+    class Watched(PtxDevice):
+        def release(self):
+            self.peak = self.allocated
+            super().release()
+
+    device = Watched()
+    run = assert_right([device], variant, GRAPH, gpu_memory=16_000)
+    assert 15_000 < device.peak == run.details["peak_device_bytes"] <= 16_000
+
+
+@pytest.mark.parametrize("variant", KINDS)
+def test_a_budget_that_is_too_small_is_refused_with_one_that_does(variant):
+    graph = make_graph([(0, 1), (1, 2), (0, 2), (2, 3)], range(200))
+    with pytest.raises(OutOfMemoryError, match="1K of GPU memory is too little") as refusal:
+        run_on([EmulatedDevice()], variant, graph, gpu_memory=1024)
+    enough = parse_size(re.search(r"at least (\S+)", str(refusal.value))[1])
+    assert enough < 1.1 * least_memory(variant, graph)
+    assert_right([EmulatedDevice()], variant, graph, gpu_memory=enough)
+
+
+class Boastful(PtxDevice):
+    def free_memory(self):
+        return 1 << 30
+
+
+@pytest.mark.parametrize("variant", KINDS)
+def test_a_failed_allocation_is_retried_with_more_passes(variant):
+    devices = [Boastful(), Boastful(memory=15_000)]
+    run = assert_right(devices, variant, GRAPH)
+    assert run.passes > 1 and run.details["peak_device_bytes"] <= 15_000
+    assert [device.allocated for device in devices] == [0, 0]
+
+
+def test_retries_end_with_the_size_that_is_needed():
+    with pytest.raises(OutOfMemoryError, match=r"cannot spare the [\d.]+K"):
+        run_on([Boastful(memory=100)], "cuda-pivot", GRAPH)
+
+
+@pytest.mark.parametrize("variant", KINDS)
+def test_copy_volume_is_linear_in_the_passes(variant):
+    rows = GRAPH.neighbours.nbytes
+    once = run_on([PtxDevice()], variant, GRAPH).details["copied_bytes"]
+    assert once == GRAPH.nbytes + rows + GRAPH.vertices * (variant == "cuda-pivot")
+    runs = [assert_right([PtxDevice()], variant, GRAPH, gpu_memory=size) for size in (20_000, 12_000, 7_000)]
+    assert 1 < runs[0].passes < runs[1].passes < runs[2].passes
+    for run in runs:
+        assert once < run.details["copied_bytes"] <= once + (run.passes + 5) * rows
