@@ -27,6 +27,7 @@ class Experiment:
         with one_line_errors("config: "):
             self.config = config.load(given, self._engine.home / "workflow/schemas/config.schema.yaml")
         self.needs = Needs(self.config, self._engine.on_slurm)
+        self._partitions_checked = False
 
     def names(self, *sources: str) -> str:
         """A wildcard constraint for the datasets that come from one of `sources`."""
@@ -62,6 +63,7 @@ class Experiment:
         """An input function for the dataset's store, in `order` or else in the job's own."""
 
         def whole_store(wildcards: Wildcards) -> str:
+            self._check_partitions()
             path = cells.STORE.format(dataset=wildcards.dataset, order=order or wildcards.order)
             self._engine.redo(path, redo.why_redo_store(path))
             return path
@@ -111,6 +113,14 @@ class Experiment:
             claim_directory()
             if self._engine.on_slurm():
                 self._engine.prepare_submission()
+
+    def _check_partitions(self) -> None:
+        """Ahead of a job's resources, from where Snakemake would show the mistake with a traceback."""
+        if self._engine.on_slurm() and not self._partitions_checked:
+            with one_line_errors("config: "):
+                for gpus in (0, 1):
+                    self.needs.request(Need(0, 0, 0, gpus=gpus))
+            self._partitions_checked = True
 
     @cached_property
     def _own_records(self) -> list[str]:
