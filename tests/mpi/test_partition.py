@@ -5,7 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scancore.mpi.partition import cut_rows
+from scancore.cpu import pivot
+from scancore.cuda.balance import Sample
+from scancore.kernel.contract import NOT_OWNED, Options
+from scancore.mpi.partition import cut_rows, starts_at_pivot
 from tests.support.graphs import graphs, make_graph
 
 
@@ -21,3 +24,10 @@ def test_costly_rows_make_a_smaller_share(kernel):
     graph = make_graph([*combinations(range(200), 2), *((v, v + 1) for v in range(200, 20_100))])
     entries = np.diff(graph.offsets[cut_rows(graph, kernel, 8)])
     assert 1.5 * entries[0] < entries[-1] <= 5 * entries.mean()
+
+
+@given(graphs())
+def test_the_estimate_charges_the_end_that_does_the_work(graph):
+    u, v = np.repeat(np.arange(graph.vertices), graph.degrees), graph.neighbours
+    owned = pivot.count(graph, Options(rows=(0, graph.vertices)), None).counts != NOT_OWNED
+    assert np.array_equal(starts_at_pivot(Sample(u, v, graph.degrees[u], graph.degrees[v])), owned)

@@ -18,7 +18,7 @@ _ISOLATE = [
     "unshare",
     *(["--map-root-user"] if os.geteuid() else []),
     *("--net", "--pid", "--kill-child", "--mount-proc", "sh", "-c"),
-    'ip link set lo up && "$@"',
+    'ip link set lo up && mount -t tmpfs tmpfs /dev/shm && "$@"',  # a killed MPI leaves files there
     "sh",
 ]
 

@@ -6,8 +6,8 @@ from scancore.cuda.balance import Sample, equal_cost_ranges
 from scancore.graph.csr import Graph
 
 # Costs are in list elements scanned. Every entry is also looked up, and exchanged with its reverse.
-_ENTRY_COST = 30
-_VISIT_COST = 30
+_ENTRY_COST = 15
+_VISIT_COST = 40
 # No entry counts for less than this part of the mean, so that no rank holds over about 5 E / P.
 _LEAST_SHARE = 0.25
 
@@ -22,10 +22,17 @@ def cut_rows(graph: Graph, kernel: str, ranks: int) -> np.ndarray:
     return np.array([0, *(last for _, last in equal_cost_ranges(graph, (0, graph.vertices), ranks, cost))])
 
 
+def starts_at_pivot(sample: Sample) -> np.ndarray:
+    """Whether u outranks v, as in `cpu.orientation`: by quarter octaves of degree, then by coming first."""
+    fractions, octaves = np.frexp([sample.degree_u, sample.degree_v])
+    class_u, class_v = 4 * octaves + np.floor(8 * fractions)
+    return (class_u > class_v) | ((class_u == class_v) & (sample.u < sample.v))
+
+
 def _at_pivot(sample: Sample) -> np.ndarray:
     """An oriented list holds up to half of a short row, and ever less of a long one."""
     scanned = np.minimum(sample.degree_v // 2, 64 + sample.degree_v // 16)
-    return (sample.degree_v <= sample.degree_u) * (_VISIT_COST + scanned)
+    return starts_at_pivot(sample) * (_VISIT_COST + scanned)
 
 
 def _at_smaller_end(sample: Sample) -> np.ndarray:
