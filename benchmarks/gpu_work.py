@@ -19,9 +19,9 @@ from scancore.kernel.rule import CoreRule
 from tests.support.ptx.device import PtxDevice
 
 SPECS = {
-    "R-MAT": {"generator": "rmat", "scale": 13, "edge_factor": 16},
-    "Barabasi-Albert": {"generator": "barabasi_albert", "n": 10_000, "m": 20},
-    "LFR": {"generator": "lfr", "n": 5_000, "k": 40, "clustering": 0.3},
+    "R-MAT": {"generator": "rmat", "scale": 12, "edge_factor": 16},
+    "Barabasi-Albert": {"generator": "barabasi_albert", "n": 3_000, "m": 20},
+    "LFR": {"generator": "lfr", "n": 2_500, "k": 40, "clustering": 0.3},
 }
 PER_EDGE = ("instructions", "transactions", "global_atomics", "shared_atomics")
 HEADINGS = ("Graph", "Order", "Variant", "Instructions", "Transactions", "Global atomics", "Shared atomics")

@@ -83,6 +83,7 @@ assert retried.passes > 1 and 0 < retried.transfer_wait_s < retried.seconds["com
 driver.tamper = lambda ptx: ptx.replace("+8]", "+800000]")
 with pytest.raises(ScancoreError, match="ILLEGAL_ADDRESS"):
     count("cuda-pivot")
+driver.faulted = False  # so that numba can unload its kernels
 """
     assert "ERROR" not in run(START + code, cards=2).stderr
 

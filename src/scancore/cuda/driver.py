@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from queue import SimpleQueue
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from cuda.bindings import driver
@@ -44,13 +44,6 @@ class Span:
         return Span(self.address + start * self.itemsize, end - start, self.itemsize)
 
 
-class _Staging(NamedTuple):
-    """Page-locked memory that copies pass through, with a stream of its own."""
-
-    buffer: np.ndarray
-    stream: Any
-
-
 class _Card:
     """What lasts as long as the process, because it is slow to set up."""
 
@@ -59,7 +52,11 @@ class _Card:
         attribute = driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT
         self.multiprocessors: int = _call(driver.cuDeviceGetAttribute, attribute, device)
         self.context = _call(driver.cuDevicePrimaryCtxRetain, device)
-        self.idle_staging: SimpleQueue[_Staging] = SimpleQueue()
+        _call(driver.cuCtxPushCurrent, self.context)
+        # One for each direction. Many streams would share hardware queues, and wait behind kernels.
+        self.uploads, self.downloads = (_call(driver.cuStreamCreate, 0) for _ in range(2))
+        _call(driver.cuCtxPopCurrent)
+        self.idle_staging: SimpleQueue[np.ndarray] = SimpleQueue()  # page-locked; copies pass through it
 
 
 _card = cache(_Card)
@@ -91,7 +88,7 @@ class Gpu(Device):
             for _ in range(copy_threads - self._card.idle_staging.qsize()):
                 address = int(_call(driver.cuMemHostAlloc, COPY_BYTES, 0))
                 buffer = np.ctypeslib.as_array((ctypes.c_uint8 * COPY_BYTES).from_address(address))
-                self._card.idle_staging.put(_Staging(buffer, _call(driver.cuStreamCreate, 0)))
+                self._card.idle_staging.put(buffer)
 
     def free_memory(self) -> int:
         return max(int(_call(driver.cuMemGetInfo)) - _HEADROOM, 0)
@@ -122,19 +119,21 @@ class Gpu(Device):
         return partial(_has_happened, event)
 
     def upload(self, array: Span, host: np.ndarray) -> None:
-        with self._staging() as (buffer, stream):
+        stream = self._card.uploads
+        with self._staging() as buffer:
             np.copyto(buffer[: host.nbytes], host.view(np.uint8))
             _call(driver.cuMemcpyHtoDAsync, array.address, buffer.ctypes.data, host.nbytes, stream)
             _call(driver.cuStreamSynchronize, stream)
 
     def download(self, array: Span, host: np.ndarray) -> None:
-        with self._staging() as (buffer, stream):
+        stream = self._card.downloads
+        with self._staging() as buffer:
             _call(driver.cuMemcpyDtoHAsync, buffer.ctypes.data, array.address, host.nbytes, stream)
             _call(driver.cuStreamSynchronize, stream)
             np.copyto(host.view(np.uint8), buffer[: host.nbytes])
 
     @contextmanager
-    def _staging(self) -> Iterator[_Staging]:
+    def _staging(self) -> Iterator[np.ndarray]:
         staging = self._card.idle_staging.get()
         try:
             yield staging

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import suppress
 from threading import Thread
 from typing import Self, TypeVar
 
 from scancore.cuda.device import Device
 from scancore.cuda.worker import Worker
+from scancore.support.errors import ScancoreError
 
 Result = TypeVar("Result")
 
@@ -46,5 +48,6 @@ class Team:
 
     def _release_abandoned(self) -> None:
         for worker in self.workers:
-            worker.device.attach()
-            worker.device.release()
+            with suppress(ScancoreError):  # a GPU that has faulted answers nothing
+                worker.device.attach()
+                worker.device.release()

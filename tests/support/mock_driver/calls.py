@@ -45,7 +45,7 @@ class Driver:
         self._pinned, self._streams, self._kernels, self._callbacks = [], {}, {}, {}
         self._handles, self._lock = count(0x1000, 0x10), threading.RLock()
         self._regions = count(1)
-        self._faulted = False
+        self.faulted = False
 
     def find_call(self, name):
         name = name.decode()
@@ -58,9 +58,9 @@ class Driver:
     def _answer(self, method, *arguments):
         try:
             with self._lock:
-                return _ILLEGAL_ADDRESS if self._faulted else method(*arguments) or 0
+                return _ILLEGAL_ADDRESS if self.faulted else method(*arguments) or 0
         except PtxError:
-            self._faulted = True
+            self.faulted = True
             return _ILLEGAL_ADDRESS
         except Exception:
             traceback.print_exc()
