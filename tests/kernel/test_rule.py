@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numba import njit
 
 from scancore.kernel.rule import CoreRule
-from scancore.scan import pruned
+from scancore.scan.judging import Bound, fewest_common
 from scancore.scan.similarity import is_similar
 from scancore.support.errors import InputError
 
@@ -20,7 +20,7 @@ DECIMALS = st.integers(1, 40).flatmap(lambda places: st.integers(1, 10**places).
 @njit
 def decide(common, degree_u, degree_v, bounds):
     similar = is_similar(common, degree_u, degree_v, bounds.numerator, bounds.denominator)
-    return similar, pruned._needed(degree_u, degree_v, bounds)
+    return similar, fewest_common(degree_u, degree_v, bounds)
 
 
 @settings(max_examples=1000)
@@ -28,7 +28,7 @@ def decide(common, degree_u, degree_v, bounds):
 def test_the_verdict_turns_exactly_at_eps(eps, degree_u, degree_v, equal):
     degree_v = degree_u if equal else degree_v
     rule = CoreRule.parse(eps, 1)
-    bounds = pruned._Search(0, 0, 0, float(eps), rule.numerator, rule.denominator, 1, 0, 0)
+    bounds = Bound(float(eps), rule.numerator, rule.denominator, 1)
     least_square = Fraction(eps) ** 2 * (degree_u + 1) * (degree_v + 1)
     needed = isqrt(-(-least_square // 1) - 1) + 1 - 2
     assert decide(needed, degree_u, degree_v, bounds) == (True, needed)

@@ -30,10 +30,7 @@ def cluster_at_level(
     sizes = np.empty(share.last - share.first, np.int32)
     over_rows(_count_similar, offsets, threads, share, levels, lowest, sizes, rows=share.rows)
     own_cores = sizes >= mu
-    sizes *= ~own_cores
-    starts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=starts[1:])
-    witnesses = Witnesses(starts, sizes, np.empty(starts[-1] + 1, np.int32))
+    witnesses = Witnesses.with_room(sizes * ~own_cores)
     cores, parents = team.gather(own_cores), singletons(graph.vertices)
     if cores.any():
         arguments = (share, levels, lowest, cores, parents, witnesses)
@@ -86,3 +83,4 @@ def _follow_similar(
         while index < witnesses.starts[u - share.first + 1]:
             others[index] = unchecked(share.neighbours)[slot]
             slot, index = slot + 1, index + (level[slot] >= lowest)
+        witnesses.sizes[u - share.first] = index - witnesses.starts[u - share.first]

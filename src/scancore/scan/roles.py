@@ -16,11 +16,17 @@ NO_CLUSTER = -1
 
 
 class Witnesses(NamedTuple):
-    """For each row of a share, some similar neighbours: all of them, unless the row is a core."""
+    """For each row of a share that is no core, a list that holds every core similar to it."""
 
     starts: np.ndarray  # int64
     sizes: np.ndarray  # int32
     others: np.ndarray  # int32
+
+    @classmethod
+    def with_room(cls, capacities: np.ndarray) -> "Witnesses":
+        starts = np.zeros(len(capacities) + 1, np.int64)
+        np.cumsum(capacities, out=starts[1:])
+        return cls(starts, np.zeros(len(capacities), np.int32), np.empty(starts[-1], np.int32))
 
 
 class Assignment(NamedTuple):
