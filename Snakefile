@@ -31,3 +31,5 @@ rule all:
         rules.tables.output,
         rules.plots.output,
         rules.page.output,
+    message:
+        "Open results/report.html. The figures are also in results/timings.csv, tables/ and plots/."

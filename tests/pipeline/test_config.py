@@ -97,7 +97,7 @@ def test_eps_keeps_the_value_written(eps):
 def test_the_default_emulates_every_cuda_kernel_and_times_every_kernel():
     config = load_config()
     assert {cell.variant for cell in timed_cells(config)} == set(KERNELS)
-    emulated = {Path(path).stem for path in emulated_records(config)}
+    emulated = {Path(path).name.removesuffix(".static.json") for path in emulated_records(config)}
     assert emulated == {kernel for kernel in KERNELS if kernel.startswith("cuda")} | {"cpu-pivot"}
 
 

@@ -35,7 +35,7 @@ def cell(tmp_path, output):
             "repeats": 1,
             "ppscan": pretend_ppscan(tmp_path, before),
         }
-        measure(json.dumps(task), str(tmp_path / "g.csr"), output, cores, Allowance(**allowed).to_json())
+        measure(json.dumps(task), str(tmp_path / "g.csr"), output, cores, Allowance(**allowed))
         return Record.read(output)
 
     return run

@@ -211,12 +211,16 @@ def test_a_variant_that_disagrees_fails_this_run_and_the_next(tmp_path):
 
 @pytest.mark.slow
 def test_emulated_runs_are_checked_and_never_timed(tmp_path):
-    workspace = Workspace(tmp_path, datasets=["rmat_tiny"], variants=["cuda-pivot"])
+    workspace = Workspace(
+        tmp_path, datasets=["rmat_tiny"], variants=["cuda-4-8"], balance=["static", "dynamic"]
+    )
     workspace.run(TABLE)
-    reference, emulated = workspace.records()
-    assert (reference.status, emulated.status) == ("untimed", "emulated")
-    assert (emulated.digest, emulated.gpus) == (reference.digest, 2)
-    assert emulated.passes > 1
+    reference, *emulated = workspace.records()
+    assert reference.status == "untimed"
+    assert [record.balance for record in emulated] == ["dynamic", "static"]
+    for record in emulated:
+        assert (record.status, record.digest, record.gpus) == ("emulated", reference.digest, 2)
+        assert record.passes > 1
     assert {row["core_checking_s"] for row in workspace.rows()} == {""}
 
 

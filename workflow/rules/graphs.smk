@@ -19,7 +19,7 @@ rule download:
     params:
         source=experiment.download,
     shell:
-        "python3 -Pm scancore.pipeline download {output:q} {params.source:q} | tee {log:q}"
+        "python3 -Pm scancore.pipeline download {output:q} {params.source:q} | tee {log:q} >&2"
 
 
 rule convert:
@@ -42,7 +42,7 @@ rule convert:
         file=lambda wildcards, input: input[0],
     shell:
         "python3 -Pm scancore.pipeline prepare {params.entry:q} {output:q} --file={params.file:q}"
-        " --threads {threads} | tee {log:q}"
+        " --threads {threads} | tee {log:q} >&2"
 
 
 rule generate:
@@ -61,7 +61,7 @@ rule generate:
         entry=experiment.entry,
     shell:
         "python3 -Pm scancore.pipeline prepare {params.entry:q} {output:q}"
-        " --threads {threads} | tee {log:q}"
+        " --threads {threads} | tee {log:q} >&2"
 
 
 rule reorder:
@@ -80,4 +80,4 @@ rule reorder:
         **needs.resources(needs.build),
     shell:
         "python3 -Pm scancore.pipeline reorder {input:q} {wildcards.order} {output:q}"
-        " --threads {threads} | tee {log:q}"
+        " --threads {threads} | tee {log:q} >&2"

@@ -20,7 +20,7 @@ rule measure_cpu:
         allowance=experiment.allowance,
     shell:
         "python3 -Pm scancore.pipeline measure {params.task:q} {input:q} {output:q}"
-        " --cores {threads} --allowance {params.allowance:q} 2>&1 | tee {log:q}"
+        " --cores {threads} --allowance {params.allowance:q} 2>&1 | tee {log:q} >&2"
 
 
 use rule measure_cpu as measure_gpu with:
@@ -36,7 +36,7 @@ rule emulate:
     output:
         EMULATED_RECORD,
     log:
-        "results/logs/emulate/{dataset}/{variant}.log",
+        "results/logs/emulate/{dataset}/{variant}.{balance}.log",
     wildcard_constraints:
         variant=r"[\w-]+",
     conda:
@@ -46,4 +46,4 @@ rule emulate:
     params:
         task=experiment.task,
     shell:
-        "python3 -Pm scancore.pipeline emulate {params.task:q} {input:q} {output:q} 2>&1 | tee {log:q}"
+        "python3 -Pm scancore.pipeline emulate {params.task:q} {input:q} {output:q} 2>&1 | tee {log:q} >&2"

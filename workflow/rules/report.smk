@@ -22,7 +22,7 @@ rule timings:
         **needs.fixed(mem_mb=1500, minutes=20),
     shell:
         "python3 -Pm scancore.pipeline timings {output.table:q} {output.listing:q} {input:q}"
-        " 2>&1 | tee {log:q}"
+        " 2>&1 | tee {log:q} >&2"
 
 
 rule tables:
@@ -47,7 +47,7 @@ rule tables:
         target=lambda wildcards, output: Path(output[0]).parent,
     shell:
         "python3 -Pm scancore.pipeline report {params.part} {params.target:q}"
-        " {input.listing:q} {input.others:q} 2>&1 | tee {log:q}"
+        " {input.listing:q} {input.others:q} 2>&1 | tee {log:q} >&2"
 
 
 use rule tables as plots with:

@@ -33,7 +33,7 @@ rule cluster:
         **needs.resources(needs.scan),
     shell:
         "python3 -Pm scancore cluster {input:q} --eps {wildcards.eps} --mu {wildcards.mu}"
-        " --threads {threads} -o {output:q} 2>&1 | tee {log:q}"
+        " --threads {threads} -o {output:q} 2>&1 | tee {log:q} >&2"
 
 
 rule sweep:
@@ -54,4 +54,4 @@ rule sweep:
         mu=",".join(map(str, experiment.config.sweep["mu"])),
     shell:
         "python3 -Pm scancore sweep {input:q} --eps {params.eps} --mu {params.mu}"
-        " --threads {threads} -o {output.table:q} --plot {output.plot:q} 2>&1 | tee {log:q}"
+        " --threads {threads} -o {output.table:q} --plot {output.plot:q} 2>&1 | tee {log:q} >&2"

@@ -1,7 +1,9 @@
 """The commands that rules call. Each imports what it needs itself, since most jobs need little."""
 
 import json
+import statistics
 import sys
+from collections import Counter
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Annotated
@@ -9,14 +11,12 @@ from typing import Annotated
 import typer
 
 from scancore.bench.record import Record
+from scancore.pipeline import measuring
 from scancore.pipeline.claim import announce_job
-from scancore.pipeline.measuring import emulate, measure
 from scancore.support.errors import ScancoreError
 from scancore.support.files import atomic_output
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-app.command()(measure)
-app.command()(emulate)
 
 
 @app.command()
@@ -47,6 +47,25 @@ def reorder(source: Path, order: str, output: Path, threads: int = 1) -> None:
 
 
 @app.command()
+def measure(task: str, store: str, output: str, cores: int = 1, allowance: str = "{}") -> None:
+    measuring.measure(task, store, output, cores, measuring.Allowance(**json.loads(allowance)))
+    _tell(Record.read(output))
+
+
+@app.command()
+def emulate(task: str, store: str, output: str) -> None:
+    measuring.emulate(task, store, output)
+    _tell(Record.read(output))
+
+
+def _tell(record: Record) -> None:
+    outcome = ": ".join(filter(None, (record.status, record.message)))
+    if record.samples:
+        outcome = f"{statistics.median(record.samples['core_checking_s']):.3g} s"
+    print(f"{record.variant} on {record.dataset} ({record.order}): {outcome}")
+
+
+@app.command()
 def timings(table: Path, listing: Path, own: list[Path]) -> None:
     """Fail if any two records of a dataset disagree. Otherwise tabulate them, and list them as agreed."""
     from scancore.report.agreement import check
@@ -57,6 +76,8 @@ def timings(table: Path, listing: Path, own: list[Path]) -> None:
     write_csv(records, table)
     with atomic_output(listing) as scratch:
         scratch.write_text("".join(f"{path}\n" for path in own), "utf-8")
+    tally = ", ".join(f"{count} {status}" for status, count in Counter(r.status for r in records).items())
+    print(f"{table}: {tally}. All answers agree.")
 
 
 @app.command()
@@ -69,7 +90,7 @@ def report(
 
 
 if __name__ == "__main__":
-    # A failure goes to stdout, and so to the job's log as well. stderr stays a terminal, for progress bars.
+    # Rules copy stdout to the log and to stderr, so failures go there. stderr is left to progress bars.
     try:
         announce_job()
         app()

@@ -14,7 +14,7 @@ STORE = "results/graphs/{dataset}/{order}.csr"
 DOWNLOAD = "results/downloads/{dataset}/{file}"
 CELL = "{dataset}/{order}/{variant}.gpus_{gpus}.{balance}.threads_{threads}.ranks_{ranks}"
 RECORD = f"results/records/{CELL}.json"
-EMULATED_RECORD = "results/records/{dataset}/emulated/{variant}.json"
+EMULATED_RECORD = "results/records/{dataset}/emulated/{variant}.{balance}.json"
 
 ALL_CORES = "all"
 REFERENCE = "cpu-pivot"
@@ -49,9 +49,11 @@ def timed_cells(config: "Config") -> Iterator[Cell]:
 def emulated_records(config: "Config") -> list[str]:
     """Each CUDA variant on each emulated dataset, and a CPU answer to hold them to."""
     datasets = [name for name in config.datasets if name in config.emulated]
-    kernels = [variant for variant in config.variants if is_cuda(variant)]
-    pairs = product(datasets, [REFERENCE, *kernels] if kernels else [])
-    return [EMULATED_RECORD.format(dataset=dataset, variant=variant) for dataset, variant in pairs]
+    runs = list(product(filter(is_cuda, config.variants), config.balance))
+    return [
+        EMULATED_RECORD.format(dataset=dataset, variant=variant, balance=balance)
+        for dataset, (variant, balance) in product(datasets, [(REFERENCE, "static"), *runs] if runs else [])
+    ]
 
 
 def _settings(cell: Cell, config: "Config") -> Iterator[Cell]:

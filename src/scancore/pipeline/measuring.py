@@ -35,9 +35,9 @@ class Allowance:
         return json.dumps(asdict(self))
 
 
-def measure(task: str, store: str, output: str, cores: int = 1, allowance: str = "{}") -> None:
+def measure(task: str, store: str, output: str, cores: int, allowed: Allowance) -> None:
     """Time one cell. On Slurm, `cores` are each rank's; otherwise the ranks share them."""
-    settings, allowed = json.loads(task), Allowance(**json.loads(allowance))
+    settings = json.loads(task)
     cell = Cell.of(settings["cell"])
     sharers = 1 if allowed.slurm_mpi else cell.ranks
     threads = max(cores // sharers, 1) if cell.threads == ALL_CORES else int(cell.threads)
