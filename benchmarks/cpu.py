@@ -1,4 +1,4 @@
-"""Counting and clustering on the CPU, interleaved with the peers, from a graph in memory to a result in memory.
+"""Counting and clustering on the CPU, interleaved with the peers, from memory to memory.
 
 python benchmarks/cpu.py GRAPH... [--acctricnt PROGRAM...] [--ppscan PROGRAM] [--networkit] [--scaling]
 

@@ -45,7 +45,8 @@ def test_count_adds_scores(run, name, read):
 
 @pytest.mark.parametrize("kernel", ["auto", "cpu-merge", "cuda-4-8 --emulate --gpus 2"])
 def test_cluster_writes_roles_and_nothing_else_to_stdout(run, kernel):
-    rows = "vertex role cluster|1 core 1|2 core 1|3 core 1|4 hub |5 core 5|6 core 5|7 core 5|80 outlier |90 outlier |"
+    rows = "vertex role cluster|1 core 1|2 core 1|3 core 1|4 hub |5 core 5|6 core 5|7 core 5|"
+    rows += "80 outlier |90 outlier |"
     table = run(f"cluster g.txt --eps 0.7 --mu 2 -o - --kernel {kernel}")
     assert table == rows.replace(" ", "\t").replace("|", "\n")
 

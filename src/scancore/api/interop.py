@@ -36,13 +36,16 @@ def _from_pairs(pairs: Any, threads: int | None) -> Graph:
             raise InputError(
                 f"an edge array has a row for each edge and 2 columns, not the shape {pairs.shape}"
             )
-        return _from_columns(*np.asarray(pairs).reshape(-1, 2).T, threads)
+        ends = np.asarray(pairs).reshape(-1, 2)
+        return _from_columns(ends[:, 0], ends[:, 1], threads)
     try:
-        # Text would be taken apart into letters.
-        ends = [end for u, v in (() if isinstance(p, str) else p for p in pairs) for end in (u, v)]
+        rows = [
+            [pair] if isinstance(pair, str) else list(pair) for pair in pairs
+        ]  # text is no pair of letters
+        sources, targets = [u for u, _ in rows], [v for _, v in rows]
     except (TypeError, ValueError):
         raise InputError(f"this {type(pairs).__name__} is neither a graph nor pairs of vertices") from None
-    return _from_labels(ends[::2], ends[1::2], (), threads)
+    return _from_labels(sources, targets, (), threads)
 
 
 def _from_frame(frame: Any, threads: int | None) -> Graph:
@@ -59,7 +62,8 @@ def _from_frame(frame: Any, threads: int | None) -> Graph:
 def _from_sparse(matrix: Any, threads: int | None) -> Graph:
     if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"an adjacency matrix is square, not {' x '.join(map(str, matrix.shape))}")
-    return from_arcs(*matrix.nonzero(), np.arange(matrix.shape[0]), threads)
+    rows, columns = matrix.nonzero()
+    return from_arcs(rows, columns, np.arange(matrix.shape[0]), threads)
 
 
 def _from_networkx(graph: Any, threads: int | None) -> Graph:

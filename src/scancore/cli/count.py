@@ -42,10 +42,8 @@ def count(
 
     outputs, seconds = [output, vertex_triangles], dict[str, float]()
     with ranks.open_engine(mpi, tree, topology, uplinks, routing, alltoall, allgather) as engine:
-        options, score_names = (
-            make_options(kernel, engine.threads(threads), gpus, gpu_memory, balance, emulate),
-            check_scores(scores),
-        )
+        options = make_options(kernel, engine.threads(threads), gpus, gpu_memory, balance, emulate)
+        score_names = check_scores(scores)
         running.check_outputs(graph, outputs, as_json)
         with timed(seconds, "read"):
             opened = engine.open(lambda: open_graph(graph, format, columns, threads))

@@ -2,13 +2,19 @@
 
 import logging
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from scancore import __version__
+from scancore.cli import network
+from scancore.cli.cluster import cluster
+from scancore.cli.convert import convert
+from scancore.cli.count import count
+from scancore.cli.gpu_check import gpu_check
+from scancore.cli.info import info
+from scancore.cli.run import run
+from scancore.cli.sweep import sweep
 from scancore.support.errors import ScancoreError
 
 app = typer.Typer(
@@ -32,22 +38,19 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    notices = logging.getLogger("scancore")
-    notices.setLevel(logging.INFO)
-    notices.addHandler(logging.StreamHandler())
+    pass
 
 
-for _name in ("info", "count", "cluster", "sweep", "convert", "run", "gpu_check", "network"):
-    if find_spec(f"scancore.cli.{_name}"):
-        _module = import_module(f"scancore.cli.{_name}")
-        if _name == "network":
-            app.add_typer(_module.app, name=_name)
-        else:
-            _passes_on = {"allow_extra_args": True, "ignore_unknown_options": True} if _name == "run" else {}
-            app.command(context_settings=_passes_on)(getattr(_module, _name))
+for _command in (info, count, cluster, sweep, convert, gpu_check):
+    app.command()(_command)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+app.add_typer(network.app, name="network")
 
 
 def main() -> None:
+    notices = logging.getLogger("scancore")
+    notices.setLevel(logging.INFO)
+    notices.addHandler(logging.StreamHandler())
     try:
         app(prog_name="scancore")
     except (ScancoreError, OSError) as error:

@@ -42,7 +42,7 @@ def count_by_lists(graph: Graph, options: Options) -> np.ndarray:
 def _count_owned(graph: Graph, options: Options, counts: np.ndarray) -> int:
     share, threads = graph.share(options.rows), options.threads
     orientation, largest_degree = orient(graph, options, counts)
-    hubs = np.count_nonzero(graph.degrees >= TALLY_LIMIT) if largest_degree >= TALLY_LIMIT else 0
+    hubs = int((graph.degrees >= TALLY_LIMIT).sum()) if largest_degree >= TALLY_LIMIT else 0
     scratches = [Scratch.allocate(graph.vertices, largest_degree, hubs) for _ in range(threads)]
     unowned = 0 if options.rows is None else NOT_OWNED
 

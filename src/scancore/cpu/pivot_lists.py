@@ -16,7 +16,7 @@ from scancore.cpu.orientation import LENGTH_BITS, LENGTH_MASK, READ_AHEAD, Orien
 from scancore.cpu.vectors import LANE_ORDERS, add_bits, copy_lanes
 from scancore.graph.csr import Share
 from scancore.support.intrinsics import leading_zeros, popcount, prefetch, unchecked
-from scancore.support.jit import inline, jit
+from scancore.support.jit import inline, int64, jit
 
 TALLY_LIMIT = 1 << 16  # only a vertex of at least this degree can overflow a 16-bit tally
 
@@ -77,7 +77,7 @@ def _prefetch_list(orientation: Orientation, vertex: int) -> None:
 def _scan_blocks(lists: np.ndarray, start: int, end: int, scratch: Scratch) -> int:
     marks, found = unchecked(scratch.marks), 0
     while start < end:
-        word = np.int64(lists[start])
+        word = int64(lists[start])
         bits = np.uint32(marks[word] & lists[start + 1])
         found += popcount(bits)
         add_bits(scratch.tally, 32 * word, bits)
@@ -108,13 +108,13 @@ def _settle_candidates(first: int, last: int, held: int, scratch: Scratch) -> in
     total = 0
     for index in range(held):
         rank = candidates[index]
-        marked = np.int64(marks[rank >> 5] >> (rank & 31)) & 1
+        marked = int64(marks[rank >> 5] >> (rank & 31)) & 1
         tally[rank] += marked
         candidates[index] = total
         total += marked
     candidates[held], before = total, 0
     for queued in range(first, last):
-        through = np.int64(candidates[candidate_ends[queued]])
+        through = int64(candidates[candidate_ends[queued]])
         found[queued] += through - before
         before = through
     return total
@@ -132,7 +132,7 @@ def _scan_lists(first: int, last: int, fold: int, orientation: Orientation, scra
         span, in_blocks = spans[vertices[queued]], 0
         if span & LENGTH_MASK:
             start = span >> LENGTH_BITS
-            singles = start + 1 + np.int64(lists[start])
+            singles = start + 1 + int64(lists[start])
             in_blocks = _scan_blocks(lists, start + 1, singles, scratch)
             held = _sift_singles(lists, singles, start + (span & LENGTH_MASK), fold, scratch, held)
         found[queued], unchecked(scratch.candidate_ends)[queued] = in_blocks, held

@@ -10,7 +10,7 @@ import numpy as np
 
 from scancore.graph.csr import Graph
 from scancore.support.intrinsics import popcount, unchecked
-from scancore.support.jit import inline, jit
+from scancore.support.jit import inline, int64, jit
 from scancore.support.parallel import over_rows, row_ranges, run_pieces
 
 _SAMPLES = 512
@@ -52,7 +52,7 @@ def count_by_words(graph: Graph, threads: int) -> np.ndarray:
 
 @inline
 def words_in_row(neighbours: np.ndarray, start: int, end: int) -> int:
-    words = np.int64(end > start)
+    words = int64(end > start)
     for slot in range(start + 1, end):
         words += (neighbours[slot] ^ neighbours[slot - 1]) >= 64
     return words
@@ -95,8 +95,8 @@ def _pack_rows(first: int, last: int, offsets: np.ndarray, neighbours: np.ndarra
     for u in range(first, last):
         start, word, place, held = row_start[u], -1, 0, 0
         for slot in range(start, row_start[u + 1]):
-            v = np.int64(neighbour[slot])
-            keep = -np.int64(v >> 6 == word)  # all ones within a word: a branch here would often miss
+            v = int64(neighbour[slot])
+            keep = -int64(v >> 6 == word)  # all ones within a word: a branch here would often miss
             word, at = v >> 6, at + 1 + keep
             place = (place & keep) | (((slot - start) << 32 | word) & ~keep)
             held = (held & keep) | 1 << (v & 63)
@@ -110,12 +110,12 @@ def _intersect(words: WordRows, u: int, pivot: int, marks: np.ndarray) -> tuple[
     common, at, end = 0, word_start[u], word_start[u + 1]
     pivot_at = at
     while at < end:
-        word = np.int64(np.uint32(places[at]))
+        word = int64(np.uint32(places[at]))
         common += popcount(marks[word] & bits[at])
         pivot_at += word < pivot >> 6
         at += 1
     below_pivot = np.uint64((1 << (pivot & 63)) - 1)
-    return common, (np.int64(places[pivot_at]) >> 32) + popcount(bits[pivot_at] & below_pivot)
+    return common, (int64(places[pivot_at]) >> 32) + popcount(bits[pivot_at] & below_pivot)
 
 
 @jit
@@ -140,7 +140,7 @@ def _count_rows(
         for at in range(start, end):
             mark[np.uint32(places[at])] = bits[at]
         for slot in range(row_start[pivot], row_start[pivot + 1]):
-            u = np.int64(neighbour[slot])
+            u = int64(neighbour[slot])
             # The end with more words is the pivot; on a tie, the earlier one.
             if word_start[u + 1] - word_start[u] < end - start + (pivot < u):
                 common, place = _intersect(words, u, pivot, mark)

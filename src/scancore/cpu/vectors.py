@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from scancore.support.intrinsics import element_pointer
+from scancore.support.intrinsics import element_pointer, intrinsic
 
 _INT8, _INT16, _INT32 = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 
@@ -31,14 +30,14 @@ def copy_lanes(_: Any, source: Any, start: Any, lane_order: Any, target: Any, en
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         vector = ir.VectorType(_INT32, 8)
-        elements = builder.load(_vector_at(context, builder, source, *values[:2], vector), align=4)
+        elements = builder.load(_vector_at(context, builder, source, values[0], values[1], vector), align=4)
         lanes = builder.zext(builder.bitcast(values[2], ir.VectorType(_INT8, 8)), vector)
         result = vector(None)
         # LLVM folds these eight picks into one permutation.
         for lane in map(_INT32, range(8)):
             picked = builder.extract_element(elements, builder.extract_element(lanes, lane))
             result = builder.insert_element(result, picked, lane)
-        builder.store(result, _vector_at(context, builder, target, *values[3:], vector), align=4)
+        builder.store(result, _vector_at(context, builder, target, values[3], values[4], vector), align=4)
         return context.get_dummy_value()
 
     return types.none(source, types.int64, types.uint64, target, types.int64), generate
@@ -50,7 +49,7 @@ def add_bits(_: Any, counters: Any, start: Any, bits: Any) -> Any:
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         vector = ir.VectorType(_INT16, 32)
-        address = _vector_at(context, builder, counters, *values[:2], vector)
+        address = _vector_at(context, builder, counters, values[0], values[1], vector)
         ones = builder.zext(builder.bitcast(values[2], ir.VectorType(ir.IntType(1), 32)), vector)
         builder.store(builder.add(builder.load(address, align=2), ones), address, align=2)
         return context.get_dummy_value()

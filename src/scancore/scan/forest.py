@@ -4,7 +4,7 @@ set's smallest vertex, whatever the order of the joins."""
 import numpy as np
 
 from scancore.support.intrinsics import compare_and_swap, load_fresh
-from scancore.support.jit import inline, jit
+from scancore.support.jit import inline, int64
 
 
 def singletons(vertices: int) -> np.ndarray:
@@ -13,9 +13,9 @@ def singletons(vertices: int) -> np.ndarray:
 
 @inline
 def find_root(parents: np.ndarray, vertex: int) -> int:
-    child, parent = np.int64(vertex), np.int64(load_fresh(parents, vertex))
+    child, parent = int64(vertex), int64(load_fresh(parents, vertex))
     while True:
-        grandparent = np.int64(load_fresh(parents, parent))
+        grandparent = int64(load_fresh(parents, parent))
         if grandparent == parent:
             return parent
         parents[child] = grandparent  # a race can only leave another ancestor here
@@ -30,11 +30,3 @@ def join(parents: np.ndarray, u: int, v: int) -> int:
         low, high = min(root_u, root_v), max(root_u, root_v)
         if low == high or compare_and_swap(parents, high, high, low):
             return low
-
-
-@jit
-def join_forest(parents: np.ndarray, other_parents: np.ndarray) -> None:
-    """Add the joins of another forest over the same vertices."""
-    for vertex, parent in enumerate(other_parents):
-        if parent != vertex:
-            join(parents, vertex, parent)

@@ -14,7 +14,7 @@ from scancore.scan.forest import find_root, join
 from scancore.scan.signatures import Signatures, fold_absent, prefetch_signature, surely_unshared
 from scancore.scan.similarity import is_similar
 from scancore.support.intrinsics import atomic_add, prefetch, unchecked
-from scancore.support.jit import inline, jit
+from scancore.support.jit import inline, int64, jit
 
 _BATCH = 2048  # edges queued together, so that prefetching runs on across small pivots
 _AHEAD = 16
@@ -73,11 +73,11 @@ def _queue_edges(
     degrees, queue, listed = unchecked(search.degrees), unchecked(scratch.queue), unchecked(scratch.pivots)
     pivot, size, pivots = first, 0, 0
     while pivot < last and size < _BATCH:
-        degree, before = np.int64(degrees[pivot]), size
+        degree, before = int64(degrees[pivot]), size
         if band[0] <= degree < band[1]:
-            least = np.int64(search.bound.eps * search.bound.eps * (degree + 1) - 1e-3) << 32
+            least = int64(search.bound.eps * search.bound.eps * (degree + 1) - 1e-3) << 32
             for slot in range(offsets[pivot], offsets[pivot + 1]):
-                key = queue[size] = np.int64(degrees[neighbours[slot]]) << 32 | np.int64(neighbours[slot])
+                key = queue[size] = int64(degrees[neighbours[slot]]) << 32 | int64(neighbours[slot])
                 size += np.uint64(key - least) < np.uint64((degree << 32 | pivot) - least)
             listed[2 * pivots], listed[2 * pivots + 1] = pivot, size
             pivots += size > before
@@ -85,7 +85,7 @@ def _queue_edges(
     # In a loop this tight the cache misses overlap.
     starts, spans = unchecked(search.signatures.starts), unchecked(scratch.spans)
     for queued in range(size):
-        u = np.int64(np.uint32(queue[queued]))
+        u = int64(np.uint32(queue[queued]))
         spans[2 * queued], spans[2 * queued + 1] = starts[u], starts[u + 1] - starts[u]
     return pivot, pivots
 
@@ -99,7 +99,7 @@ def _shortlist(
     words, bound, listed = unchecked(search.signatures.words), search.bound, 0
     while queued < last and listed < _SHORTLIST:
         prefetch_signature(words, spans[2 * (queued + _AHEAD)], spans[2 * (queued + _AHEAD) + 1])
-        degree, u = queue[queued] >> 32, np.int64(np.uint32(queue[queued]))
+        degree, u = queue[queued] >> 32, int64(np.uint32(queue[queued]))
         start, size, queued = spans[2 * queued], spans[2 * queued + 1], queued + 1
         if root != _NO_ROOT:
             prefetch(search.parents, np.uint32(queue[queued + _AHEAD - 1]))
@@ -120,7 +120,7 @@ def _shortlist(
 @inline
 def fewest_common(degree_u: int, degree_v: int, bound: Bound) -> int:
     """The fewest common neighbours that make an edge similar."""
-    nearest = np.int64(bound.eps * sqrt((degree_u + 1) * (degree_v + 1)) + 0.5) - 2
+    nearest = int64(bound.eps * sqrt((degree_u + 1) * (degree_v + 1)) + 0.5) - 2
     return nearest + 1 - is_similar(nearest, degree_u, degree_v, bound.numerator, bound.denominator)
 
 
@@ -129,11 +129,11 @@ def _holds_marks(neighbours: np.ndarray, slot: int, end: int, needed: int, marks
     while needed > 0 and max(needed, _STRIDE) <= end - slot:
         for lane in range(_STRIDE):
             w = neighbours[slot + lane]
-            needed -= np.int64(marks[w >> 5] >> (w & 31)) & 1
+            needed -= int64(marks[w >> 5] >> (w & 31)) & 1
         slot += _STRIDE
     if 0 < needed <= end - slot:
         while slot < end:
-            needed -= np.int64(marks[neighbours[slot] >> 5] >> (neighbours[slot] & 31)) & 1
+            needed -= int64(marks[neighbours[slot] >> 5] >> (neighbours[slot] & 31)) & 1
             slot += 1
     return needed <= 0
 

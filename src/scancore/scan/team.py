@@ -15,4 +15,4 @@ class Team:
         return mine
 
     def merge_forests(self, parents: np.ndarray) -> None:
-        """Add the other members' joins to `parents`, as `forest.join_forest` does."""
+        """Add the other members' joins to `parents`, a forest of `scan.forest`."""

@@ -3,11 +3,13 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import config, types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.imputils import impl_ret_borrowed
-from numba.extending import intrinsic
 
+from scancore.support.jit import settings
+
+intrinsic: Any = extending.intrinsic  # its type hints keep the typing context among the arguments
 _INT32, _INT128 = ir.IntType(32), ir.IntType(128)
 
 
@@ -80,7 +82,7 @@ def unchecked(_: Any, array: Any) -> Any:
 
     Under NUMBA_BOUNDSCHECK=1 it stays an array, so that tests catch a stray index.
     """
-    if config.BOUNDSCHECK:
+    if settings.BOUNDSCHECK:
         return array(array), lambda context, builder, _signature, values: impl_ret_borrowed(
             context, builder, array, values[0]
         )

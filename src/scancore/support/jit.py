@@ -9,13 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
+
+# numba's type hints know only part of these, and numpy's do not let its integers stand for int.
+_njit: Any = numba.njit
+settings: Any = numba.config
+int64: Any = np.int64
 
 
 def jit(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. Threads come from `support.parallel`, not from prange."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    if not numba.config.DISABLE_JIT:
+    compiled = _njit(nogil=True, error_model="numpy")(function)
+    if not settings.DISABLE_JIT:
         with suppress(RuntimeError):  # no folder is writable: compile on every run
             compiled._cache = _ImportAwareCache(function)
     return compiled
@@ -23,7 +29,7 @@ def jit(function: Callable[..., Any]) -> Any:
 
 def inline(function: Callable[..., Any]) -> Any:
     """Compile a helper into its callers. It may not allocate, which spares them reference counting."""
-    return numba.njit(error_model="numpy", forceinline=True, _nrt=False, no_cpython_wrapper=True)(function)
+    return _njit(error_model="numpy", forceinline=True, _nrt=False, no_cpython_wrapper=True)(function)
 
 
 class _ImportAwareCache(FunctionCache):
@@ -31,7 +37,7 @@ class _ImportAwareCache(FunctionCache):
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         stamps = _source_stamps(self._py_func.__module__)
-        return super()._index_key(signature, codegen), numba.config.BOUNDSCHECK, stamps
+        return super()._index_key(signature, codegen), settings.BOUNDSCHECK, stamps
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         found = super().load_overload(signature, context)
@@ -42,7 +48,7 @@ class _ImportAwareCache(FunctionCache):
 
 @cache
 def _announce_compiling() -> None:
-    logging.getLogger("scancore").info("compiling for this machine; later runs skip this")
+    logging.getLogger("scancore").info("scancore: compiling for this machine; later runs skip this")
 
 
 @cache

@@ -1,0 +1,63 @@
+import subprocess
+import sys
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import scancore
+from scancore.graph.generators import generate
+from scancore.support import memory
+from scancore.support.files import atomic_output
+from scancore.support.parallel import row_ranges, run_pieces
+
+
+@given(st.lists(st.integers(0, 30_000), max_size=40), st.integers(1, 9))
+def test_row_ranges_cover_each_row_once(degrees, threads):
+    ranges = row_ranges(np.cumsum([0, *degrees]), threads)
+    assert [row for first, last in ranges for row in range(first, last)] == list(range(len(degrees)))
+    assert all(earlier[1] == later[0] for earlier, later in pairwise(ranges))
+
+
+def test_pieces_come_back_in_order_and_a_failure_is_raised():
+    assert run_pieces(lambda _, piece: piece**2, range(50), 4) == [piece**2 for piece in range(50)]
+    with pytest.raises(ZeroDivisionError):
+        run_pieces(lambda _, piece: 1 / (piece - 20), range(50), 4)
+
+
+@given(st.integers(0, 2**45))
+def test_a_printed_size_is_enough(size):
+    assert size <= memory.parse_size(memory.format_size(size)) <= 1.1 * size
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path):
+    path = tmp_path / "kept"
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt), atomic_output(path) as scratch:
+        scratch.write_text("half")
+        raise KeyboardInterrupt
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("job", [scancore.count, scancore.cluster])
+def test_a_job_that_cannot_fit_says_so(job, monkeypatch):
+    graph = generate({"generator": "uniform", "n": 2000, "k": 10})
+    monkeypatch.setattr(memory, "_ALWAYS_FITS", 0)
+    monkeypatch.setattr(memory, "available_memory", lambda: 1024)
+    with pytest.raises(scancore.OutOfMemoryError, match=r"needs [\d.]+K of memory, and 1K is free"):
+        job(graph)
+
+
+def test_editing_a_helper_recompiles_its_callers(tmp_path):
+    (tmp_path / "caller.py").write_text(
+        "from scancore.helper import value\nfrom scancore.support.jit import jit\n"
+        "@jit\ndef call():\n    return value()\n"
+    )
+    code = f"import scancore; scancore.__path__.append({str(tmp_path)!r})"
+    code += "; from scancore.caller import call; print(call())"
+    for value in (1, 22):
+        helper = f"from scancore.support.jit import inline\n@inline\ndef value():\n    return {value}\n"
+        (tmp_path / "helper.py").write_text(helper)
+        assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{value}\n"
