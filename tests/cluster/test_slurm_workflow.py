@@ -3,7 +3,6 @@
 import re
 import signal
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -100,20 +99,7 @@ def test_gpu_cells_are_judged_on_their_node_and_tables_built_here(study):
 
 def test_a_second_run_by_plain_snakemake_submits_nothing(study):
     workspace, _ = study
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        "-s",
-        REPOSITORY / "Snakefile",
-        "--configfile",
-        "config.yaml",
-    ]
-    command += ["--profile", REPOSITORY / "profiles/slurm"]
-    done = subprocess.run(
-        command, cwd=workspace.path, capture_output=True, text=True, check=True, timeout=120
-    )
-    assert "Nothing to be done" in done.stderr
+    assert "Nothing to be done" in workspace.plain_snakemake("--profile", REPOSITORY / "profiles/slurm")
 
 
 def test_a_job_that_is_killed_is_retried_with_more_memory(tmp_path):

@@ -100,20 +100,8 @@ class TestAfterAWholeRun:
         assert all(plot.read_bytes().startswith(b"\x89PNG") for plot in finished.files("plots/*.png"))
 
     def test_a_second_run_does_nothing_even_on_other_cores_or_by_plain_snakemake(self, finished):
-        assert finished.run() == finished.run("--cores", "1") == set()
-        command = [
-            sys.executable,
-            "-m",
-            "snakemake",
-            "-s",
-            REPOSITORY / "Snakefile",
-            "--configfile",
-            "config.yaml",
-        ]
-        done = subprocess.run(
-            [*command, "-c1"], cwd=finished.path, capture_output=True, text=True, check=True
-        )
-        assert "Nothing to be done" in done.stderr
+        assert finished.run() == set()
+        assert "Nothing to be done" in finished.plain_snakemake("--cores", "1")
 
     def test_rerunning_one_dataset(self, finished):
         planned = finished.run("-n", "--forcerun", "results/graphs/mine/original.csr")

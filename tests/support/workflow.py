@@ -79,6 +79,12 @@ class Workspace:
         assert status == 0, said
         return outputs(said)
 
+    def plain_snakemake(self, *arguments):
+        """What a successful run without `scancore run` says."""
+        files = ["--configfile", "config.yaml", "--snakefile", REPOSITORY / "Snakefile"]
+        command = [sys.executable, "-m", "snakemake", *files, *arguments]
+        return subprocess.run(command, cwd=self.path, capture_output=True, text=True, check=True).stderr
+
     def rows(self):
         with (self.path / TABLE).open() as table:
             return list(csv.DictReader(table))
