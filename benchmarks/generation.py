@@ -62,10 +62,8 @@ def time_rev_deg(path, threads):
 def report(step, function, *arguments):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         edges, size, (wall, cpu), peak = process.submit(function, *arguments).result()
-    figures = (
-        f"{edges / 1e6:.1f}M | {cpu / edges * 1e9:.0f} | {size / 1e9:.2f} | {peak / 1e9:.2f} | {wall:.1f}"
-    )
-    print(f"| {step} | {figures} |", flush=True)
+    figures = f"{edges / 1e6:.1f}M | {cpu / edges * 1e9:.0f} | {size / 1e9:.2f} | {peak / 1e9:.2f}"
+    print(f"| {step} | {figures} | {wall:.1f} |", flush=True)
 
 
 def main():

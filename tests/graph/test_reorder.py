@@ -1,4 +1,5 @@
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -47,6 +48,12 @@ def test_a_spilled_result_is_the_same_and_lets_go_of_the_old_store(large, tmp_pa
     assert entries(mapped) == entries(reorder(large, "rev_deg", threads=1))
     assert adjacency_of(mapped) == adjacency_of(large)
     assert [path.name for path in tmp_path.iterdir()] == ["g.csr"]
+
+
+def test_a_spilled_result_keeps_ids_that_are_names(large, tmp_path):
+    names = np.array([f"v{number:05}" for number in range(large.vertices)], object)
+    named = replace(large, ids=names)
+    assert adjacency_of(reorder(named, "rev_deg", spill_folder=tmp_path)) == adjacency_of(named)
 
 
 def test_only_a_spilled_result_fits_a_small_memory(large, tmp_path, monkeypatch):

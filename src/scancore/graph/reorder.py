@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,7 @@ from scancore.support.progress import progress
 ORDERS = ("original", "rev_deg", "random")
 SPILL_BYTES = 1 << 28
 
-_BYTES_PER_VERTEX = 32
+_BYTES_PER_VERTEX = 20
 _PIECES_PER_BATCH = 32
 _ROWS_AHEAD = 8
 
@@ -42,16 +42,19 @@ def reorder(
     require_memory(held, f"reordering {graph.edges:,} edges")
 
     old_of_new = _old_numbers(graph, order)
-    offsets = np.zeros_like(graph.offsets)
-    np.cumsum(graph.degrees[old_of_new], out=offsets[1:])
+    offsets, ids = np.zeros_like(graph.offsets), graph.ids
+    _sum_degrees(old_of_new, graph.offsets, offsets)
     if spill_folder is None:
         neighbours = np.empty_like(graph.neighbours)
         for _ in _fill_batches(graph, old_of_new, offsets, thread_count(threads), neighbours):
             pass
     else:
-        neighbours = _spill(_fill_batches(graph, old_of_new, offsets, thread_count(threads)), spill_folder)
-    # A view of the ids would keep the whole of an old store mapped.
-    return Graph(offsets, neighbours, graph.ids.copy(), graph.id_positions()[old_of_new], dict(graph.notes))
+        batches = _fill_batches(graph, old_of_new, offsets, thread_count(threads))
+        neighbours = _spill(batches, graph.neighbours.dtype, spill_folder)
+        if ids.dtype.kind in "iu":  # a view of them would keep the whole of the old store mapped
+            ids = _spill([ids], ids.dtype, spill_folder)
+    id_index = old_of_new if graph.id_index is None else graph.id_index[old_of_new]
+    return Graph(offsets, neighbours, ids, id_index, dict(graph.notes))
 
 
 def _old_numbers(graph: Graph, order: str) -> np.ndarray:
@@ -70,7 +73,7 @@ def _fill_batches(
 ) -> Iterator[np.ndarray]:
     """The new rows, end to end, in batches: slices of `whole`, or else arrays of their own."""
     new_of_old = np.empty_like(old_of_new)
-    new_of_old[old_of_new] = np.arange(graph.vertices, dtype=np.uint32)
+    _invert(old_of_new, new_of_old)
 
     def fill(_: int, piece: tuple[np.ndarray, np.ndarray, np.ndarray]) -> None:
         old_rows, bounds, entries = piece
@@ -92,14 +95,27 @@ def _fill_batches(
             advance(len(batch))
 
 
-def _spill(batches: Iterator[np.ndarray], folder: str | Path) -> np.ndarray:
+def _spill(batches: Iterable[np.ndarray], dtype: np.dtype, folder: str | Path) -> np.ndarray:
     try:
         with tempfile.TemporaryFile(dir=folder) as file:
-            file.writelines(batch.data for batch in batches)
+            file.writelines(np.ascontiguousarray(batch).data for batch in batches)
             file.flush()
-            return np.memmap(file, np.uint32, "r")
+            return np.memmap(file, dtype, "r").view(np.ndarray)
     except OSError as error:
         raise InputError(f"cannot write in {folder}: {os.strerror(error.errno or 0)}") from error
+
+
+@jit
+def _sum_degrees(old_of_new: np.ndarray, old_offsets: np.ndarray, offsets: np.ndarray) -> None:
+    """Compiled, like `_invert`, because numpy's temporaries would outweigh a sparse graph's rows."""
+    for new, old in enumerate(old_of_new):
+        offsets[new + 1] = offsets[new] + old_offsets[old + 1] - old_offsets[old]
+
+
+@jit
+def _invert(old_of_new: np.ndarray, new_of_old: np.ndarray) -> None:
+    for new, old in enumerate(old_of_new):
+        new_of_old[old] = new
 
 
 @jit
