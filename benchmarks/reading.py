@@ -24,7 +24,8 @@ from scancore.graph.build import arcs_of_rows
 from scancore.graph.generators import generate
 from scancore.support.parallel import row_ranges, thread_count
 
-LISTINGS = ("sorted", "shuffled", "both ways", "64-bit ids", "names")
+DENSE = ("sorted", "shuffled", "both ways")
+LISTINGS = (*DENSE, "64-bit ids", "names")
 
 
 def in_own_process(function, *arguments):
@@ -64,34 +65,37 @@ def best_of(repeats, work):
     return result, *np.min(times, axis=0)
 
 
-def time_scancore(path, threads):
-    return best_of(4, lambda: read(path, threads=threads).edges)
+def time_scancore(path, options):
+    opening = path.with_name("warm-up.txt")
+    with path.open("rb") as file:
+        opening.write_bytes(b"".join(file.readlines(1 << 16)))
+    read(opening)
+    return best_of(options.repeats, lambda: read(path, threads=options.threads).edges)
 
 
-def time_networkit(path, threads, continuous):
+def time_networkit(path, options, continuous):
     import networkit
 
-    networkit.setNumberOfThreads(threads)
+    networkit.setNumberOfThreads(options.threads)
     reader = networkit.graphio.EdgeListReader("\t", 0, continuous=continuous)
-    return best_of(2, lambda: reader.read(str(path)).numberOfEdges())
+    return best_of(options.repeats, lambda: reader.read(str(path)).numberOfEdges())
 
 
 def text(options, folder):
-    print("| Edges | Listing | scancore (s) | ns per edge | NetworKit (s) | Ratio | Ratio of CPU time |")
+    print("| Edges | Listing | Seconds | CPU seconds | NetworKit's seconds | Its CPU seconds | Ratio |")
     print("|--:|---|--:|--:|--:|--:|--:|")
     path = folder / "graph.txt"
     for millions in options.edges or [10]:
         for listing in options.listings or LISTINGS:
             edges = in_own_process(write_text, path, millions * 10**6, listing)
-            found, wall, cpu = in_own_process(time_scancore, path, options.threads)
+            found, wall, cpu = in_own_process(time_scancore, path, options)
             assert found == edges
             peer = "| |"
             if millions <= 10:
-                continuous = listing in LISTINGS[:3]
-                found, its_wall, its_cpu = in_own_process(time_networkit, path, options.threads, continuous)
+                found, its_wall, its_cpu = in_own_process(time_networkit, path, options, listing in DENSE)
                 assert found == edges
-                peer = f"{its_wall:.2f} | {its_wall / wall:.1f} | {its_cpu / cpu:.1f}"
-            print(f"| {millions}M | {listing} | {wall:.2f} | {wall / edges * 1e9:.0f} | {peer} |", flush=True)
+                peer = f"{its_wall:.1f} | {its_cpu:.1f} | {its_wall / wall:.1f}"
+            print(f"| {millions}M | {listing} | {wall:.2f} | {cpu:.2f} | {peer} |", flush=True)
 
 
 def decode(options, _):
@@ -131,6 +135,7 @@ def main():
     parser.add_argument("--edges", type=int, nargs="+", help="in millions")
     parser.add_argument("--listings", nargs="+", choices=LISTINGS)
     parser.add_argument("--threads", type=int, default=thread_count())
+    parser.add_argument("--repeats", type=int, default=3, help="for text; the best counts")
     options = parser.parse_args()
     if options.table == "bvgraph" and not options.graph:
         parser.error("bvgraph needs a graph")

@@ -33,7 +33,7 @@ def lines(edges, pattern):
         ("", '"{}" "{}"\n'),
         ("", "{} {} {{'weight': 3, 'colour': 'red'}}\n"),
         ("", "{} {} # a, b\n% c\n"),
-        ("\ufeff# one\n% two\n\n", "{} {} -1 0.5\n"),
+        ("\ufeff# #nodes 4\n%two 2\n\n", "{} {} -1 0.5\n"),
         ("\ufeffsource,target\n", "{},{}\n"),
         ("sep=;\nFrom;To\n", "{};{}\n"),
         ("node_1 node_2\n", "{} {}\n"),
@@ -106,6 +106,7 @@ def test_other_separators_may_stand_in_names(load):
     assert_graph(load("Lee, A;Ray, B\nRay, B;Orr, C\n"), [("Lee, A", "Ray, B"), ("Ray, B", "Orr, C")])
     assert_graph(load("gi|1 gi|2\n"), [("gi|1", "gi|2")])
     assert_graph(load("a,b c,d\n", format="edges-space"), [("a,b", "c,d")])
+    assert_graph(load("[[a]] [[b]]\n", format="edges"), [("[[a]]", "[[b]]")])
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from scancore.formats.read import read
+from scancore.support import progress
 from scancore.support.errors import InputError
 from tests.formats.checks import assert_graph
 
@@ -131,6 +132,16 @@ def test_wrong_arguments_are_named(tmp_path, load, refusal):
     with pytest.raises(InputError, match="two names or numbers"):
         load(TEXT, columns="1")
     assert "--columns is for edge lists" in refusal("2 2 1\n1 2\n", "g.mtx", columns="1,2")
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_shows_only_on_a_terminal(load, monkeypatch, capsys, terminal):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    assert_graph(load(gzip.compress(TEXT)), EDGES)
+    shown = capsys.readouterr().err
+    assert "Reading g.txt" in shown and "Placing arcs" in shown if terminal else not shown
 
 
 def test_a_pipe_is_read_and_written_without_the_slow_imports():

@@ -36,7 +36,10 @@ def test_an_edge_list_comes_back(tmp_path, graph, suffix):
 @given(graphs(20), st.sampled_from(["mtx", "ppscan"]), st.sampled_from(["original", "rev_deg"]))
 def test_a_numbered_format_comes_back_through_its_table_of_ids(tmp_path, graph, to, order):
     write(reorder(graph, order), tmp_path / to, to)
-    back, listing = read(tmp_path / to), tmp_path / ("mtx.ids.tsv" if to == "mtx" else "ppscan/ids.tsv")
+    back, listing = (
+        read(tmp_path / to),
+        tmp_path / ("mtx.ids.tsv" if to == "mtx" else "ppscan/scancore-ids.tsv"),
+    )
     ids = {number: number for number in back.ids.tolist()}
     ids |= {int(number): int(own) for number, own in table(listing)[1:]} if listing.exists() else {}
     assert_graph(graph, [(ids[u], ids[v]) for u, v in entries(back)], ids.values())

@@ -126,7 +126,7 @@ def _merge(parts: np.ndarray, copied: int, listed: int, successors: np.ndarray) 
         if least == _TOO_LARGE or least <= previous:
             return False
         a, b, c = a + (first == least), b + (second == least), c + (third == least)
-        successors[index] = previous = least
+        successors[index] = previous = int(least)
     return True
 
 

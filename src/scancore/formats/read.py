@@ -79,7 +79,7 @@ def _read(path: Path, format: str | None, request: Request) -> Graph:
         file = stack.enter_context(path.open("rb"))
         content = Unpacked(file, path.name, stack)
         text = Text(_with_progress(content, file, stack))
-        recognise.refuse_other_content(text)
+        recognise.refuse_other_content(text, format is not None)
         format = format or recognise.by_content(path, text, content.name)
         if format in _TEXT_READERS:
             recognise.refuse_binary(text)

@@ -13,9 +13,11 @@ from scancore.support.errors import InputError
 
 _BY_SUFFIX = {".mtx": "mtx", ".mm": "mtx", ".graph": "metis", ".mgraph": "metis", ".metis": "metis"}
 _BINARY = {"store": (store.MAGIC, store.SUFFIX), "parquet": (b"PAR1", ".parquet")}
-_NOT_GRAPHS = {
+_FAILED_DOWNLOADS = {
     rb"version https://git-lfs": "this is a Git LFS pointer, not the data; fetch that with `git lfs pull`",
     rb"(?i)\s*<(!doctype html|html|head)\b": "this is an HTML page, such as a failed download leaves",
+}
+_OTHER_FORMATS = {
     rb"\s*<(\?xml|graphml|gexf)": "this is XML (GraphML or GEXF), which is not read; export an edge list",
     rb'\s*(\{\s*"|\[\s*[\[{])': "this is JSON, which is not read; export an edge list",
     rb"(?i)\*vertices\s+\d": "this is a Pajek file, which is not read; export an edge list",
@@ -61,8 +63,8 @@ def by_content(path: Path, text: Text, name: str) -> str:
     return "metis" if metis.fits(text) else "edges"
 
 
-def refuse_other_content(text: Text) -> None:
-    for pattern, cause in _NOT_GRAPHS.items():
+def refuse_other_content(text: Text, format_is_given: bool) -> None:
+    for pattern, cause in (_FAILED_DOWNLOADS | ({} if format_is_given else _OTHER_FORMATS)).items():
         if re.match(pattern, text.head[:4096]):
             raise InputError(cause)
 

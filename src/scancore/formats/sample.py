@@ -18,7 +18,7 @@ _OPEN_QUOTE = re.compile(r'(?:^|[\t;,| ])"(?:[^"]|"")*+\Z')
 _CLOSING_QUOTE = re.compile(r'(?:[^"]|"")*+"')
 # NetworkX's attributes and a trailing comment hold separators that mean nothing.
 _TRAILER = re.compile(r"(?<=\S) (\{('[^{]*)?\}|# .*)\Z")
-_SECOND_HASHTAG = re.compile(r"[^\t;,| ]+[\t;,| ] *[#%]\w+([\t;,| ]\S*)?")
+_SECOND_HASHTAG = re.compile(r"[#%]?\w[^\t;,| ]*[\t;,| ] *[#%]\w+([\t;,| ]\S*)?")
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ def _write_numbering(graph: Graph, path: Path, to: str) -> list[str]:
     renumbered = not np.array_equal(ids, numbers)
     if to == "mtx" and not path.is_file():
         return ["the vertices were numbered afresh from 1"] * renumbered
-    table = path / "ids.tsv" if to == "ppscan" else path.with_name(f"{path.name}.ids.tsv")
+    table = path / "scancore-ids.tsv" if to == "ppscan" else path.with_name(f"{path.name}.ids.tsv")
     if not renumbered:
         table.unlink(missing_ok=True)  # it would describe the graph that was replaced
         return []

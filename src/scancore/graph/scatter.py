@@ -85,9 +85,9 @@ def _radix_pass(source: np.ndarray, target: np.ndarray, shift: int, starts: np.n
     for digit in range(len(starts)):
         starts[digit], total = total, total + starts[digit]
     for value in source:
-        digit = np.uint64(value >> shift & mask)
-        target[np.uint64(starts[digit])] = value
-        starts[digit] += 1
+        bucket = np.uint64(value >> shift & mask)
+        target[np.uint64(starts[bucket])] = value
+        starts[bucket] += 1
 
 
 @jit
@@ -107,7 +107,7 @@ def sort_rows(
                 for shift in range(0, bits, _DIGIT_BITS):
                     _radix_pass(row, spare, shift, starts)
                     row, spare = spare, row
-        start, previous = end, -1
+        start, previous = end, np.int64(-1)
         for value in row:
             entries[np.uint64(end)] = value
             end += value != previous
