@@ -88,6 +88,7 @@ driver.faulted = False  # so that numba can unload its kernels
     assert "ERROR" not in run(START + code, cards=2).stderr
 
 
+@pytest.mark.slow
 def test_gpu_check_verifies_every_kernel(run):
     lines = run(GPU_CHECK + "assert gpu_check('--quick') == 0").stdout.splitlines()
     assert lines[0] == "GPUs: Mock H100"

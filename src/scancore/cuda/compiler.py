@@ -96,7 +96,7 @@ def bound(source: Any) -> Any:
 
 @cache
 def _device_function(function: DeviceFunction) -> Any:
-    return cuda.jit(bound(function.source), device=True, forceinline=True)
+    return cuda.jit(bound(function.source), device=True, forceinline=True)  # type: ignore[call-arg]
 
 
 def _source_digest(kernel: Kernel) -> str:
