@@ -6,6 +6,7 @@ import pytest
 from scancore.mpi.machine import Place, machine_of
 from scancore.mpi.selection import Network, choose, usual_pattern
 from scancore.support.errors import InputError
+from tests.support.graphs import REPOSITORY
 from tests.support.mpi import mpiexec
 
 PROGRAMS = Path(__file__).with_name("programs")
@@ -87,3 +88,9 @@ def test_ranks_are_reordered_only_for_a_predicted_gain():
 def test_wrong_settings_are_refused_before_any_work(settings, cause):
     with pytest.raises(InputError, match=cause):
         Network(**settings).check(machine_of(places([0] * 6), "3x2"))
+
+
+def test_the_manuals_program_runs():
+    program = (REPOSITORY / "docs/collectives.md").read_text().split("```text\n")[1].partition("```")[0]
+    done = mpiexec(3, "-c", program)
+    assert done.stdout.count("'allgather': 'bruck") == 3, done.stderr

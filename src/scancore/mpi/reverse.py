@@ -26,7 +26,7 @@ def fill_reverse(
     """Replace NOT_OWNED in the counts of this rank's rows, which are cuts[rank] to cuts[rank + 1]."""
     share = graph.share(tuple(cuts[ranks.rank : ranks.rank + 2]))
     probe = counts[:: len(counts) // 4096 + 1]
-    nonzero = np.count_nonzero(probe > 0) * len(counts) // max(len(probe), 1)
+    nonzero = int(np.count_nonzero(probe > 0)) * len(counts) // max(len(probe), 1)
     if is_sparse(graph, ranks.total(nonzero)):
         _send_nonzero(share, counts, cuts, ranks)
     else:

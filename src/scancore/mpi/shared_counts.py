@@ -48,7 +48,9 @@ class SharedCounts(Counts):
     def _agree_to_go_on(self, wish: bool) -> bool:
         return world.on_first(self.team.ranks.comm, lambda: wish)
 
-    def _fetch(self, slots: np.ndarray, lengths: list[int]) -> np.ndarray | None:
+    def _fetch(self, slots: np.ndarray, lengths: list[int]) -> np.ndarray:
         ranks = self.team.ranks
         wanted, _ = ranks.alltoall(slots.astype(np.int64, copy=False), lengths)
-        return ranks.gather(self.entry_counts[wanted - self.bases[ranks.rank]])
+        own = self.entry_counts[wanted - self.bases[ranks.rank]]
+        gathered = ranks.gather(own)
+        return own if gathered is None else gathered

@@ -34,7 +34,9 @@ def owned_counts(graph: Graph, threads: int) -> np.ndarray:
 def traffic_matrix(graph: Graph, owned: np.ndarray, ranks: int) -> np.ndarray:
     """Bytes from each rank to each."""
     cuts = cut_rows(graph, "cpu-pivot", ranks)
-    least, size = (1, _TRIPLE_BYTES) if is_sparse(graph, np.count_nonzero(owned > 0)) else (0, _COUNT_BYTES)
+    least, size = (
+        (1, _TRIPLE_BYTES) if is_sparse(graph, int(np.count_nonzero(owned > 0))) else (0, _COUNT_BYTES)
+    )
     holders = np.repeat(np.arange(ranks), np.diff(cuts))
     sent = (
         graph.neighbours[start:end][owned[start:end] >= least] for start, end in pairwise(graph.offsets[cuts])
