@@ -1,6 +1,7 @@
 """Compile kernels as a GPU host would, with no GPU."""
 
 from functools import cache
+from threading import Lock
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -8,9 +9,12 @@ from scancore.cuda import compiler
 
 HOPPER = (9, 0)
 
+_patching = Lock()  # each pretend GPU compiles on its own thread
+
 
 def to_ptx(kernel, capability=HOPPER):
-    return _library(kernel).get_asm_str(cc=capability)
+    with _patching:
+        return _library(kernel).get_asm_str(cc=capability)
 
 
 def assemble(kernel, capability):
