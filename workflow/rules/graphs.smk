@@ -24,7 +24,7 @@ rule download:
 
 rule convert:
     input:
-        experiment.source_files,
+        experiment.source_inputs,
     output:
         ORIGINAL,
     log:
@@ -39,7 +39,7 @@ rule convert:
     params:
         entry=experiment.entry,
         fingerprint=experiment.source_fingerprint,
-        file=lambda wildcards, input: input[0],
+        file=lambda wildcards: experiment.source_files(wildcards)[0],
     shell:
         "python3 -Pm scancore.pipeline prepare {params.entry:q} {output:q} --file={params.file:q}"
         " --threads {threads} | tee {log:q} >&2"

@@ -41,7 +41,12 @@ class Experiment:
     def entry(self, wildcards: Wildcards) -> str:
         return json.dumps(self.config.catalogue[wildcards.dataset], sort_keys=True)
 
+    def source_inputs(self, wildcards: Wildcards) -> list[str]:
+        """Snakemake would take braces for a wildcard. Such a file is watched by its fingerprint alone."""
+        return [path for path in self.source_files(wildcards) if "{" not in path]
+
     def source_files(self, wildcards: Wildcards) -> list[str]:
+        """The graph's own file first."""
         entry = self.config.catalogue[wildcards.dataset]
         names = [_file_name(url) for url in download_urls(entry)]
         downloads = [cells.DOWNLOAD.format(dataset=wildcards.dataset, file=name) for name in names]
