@@ -80,7 +80,7 @@ def _draw(axes: Axes, bars: Bars) -> None:
             "linewidth": 0,
         }
         axes.bar(places, ratios - 1, width, bottom=1, label=name, **look)
-        axes.hlines(ratios, places - width / 2, places + width / 2, colour, linewidth=3)  # shows a tie
+        axes.hlines(ratios, places - width / 2, places + width / 2, colour, linewidth=1.5)  # shows a tie
     axes.axhline(1, color=style.INK, linewidth=0.6, zorder=0.9)
     axes.set_yscale("log", base=2)
     axes.set_ylim(min(np.nanmin(bars.ratios.astype(float)), 1) / 1.2, max(bars.ratios.max().max(), 2) * 1.2)

@@ -17,7 +17,7 @@ _NOTES = [
     "A tree m1xm2x... has m1 ranks under each lowest switch, m2 of those under the next, and so on. "
     "Uplinks per switch follow in brackets. A load is the most messages that leave one subtree in one phase.",
     "Times are modelled, not measured: a phase lasts as long as its busiest link, and the unit is one "
-    "message over one link. Routing is D-mod-k unless the column says otherwise. "
+    "message over one link. Routing is D-mod-k; coloured routes are taken to load uplinks evenly. "
     "The default is what scancore picks under D-mod-k, where mpi is the library's own all-to-all.",
 ]
 
