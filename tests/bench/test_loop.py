@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from scancore.bench import loop
 from scancore.bench.loop import Answer, Trial, measure, measure_trials
 from scancore.bench.record import TIME_COLUMNS, Record
 from scancore.graph.reorder import reorder
@@ -60,3 +61,11 @@ def test_an_untimed_run_has_an_answer_and_no_time():
     record = measure(GRAPH, CELL, Options(emulate=True), repeats=3)
     assert (record.status, record.samples, record.peak_memory_bytes) == ("untimed", {}, None)
     assert record.digest
+
+
+@pytest.mark.parametrize(("seconds", "projected"), [(1, True), (100, False)])
+def test_only_a_quick_one_gpu_cell_is_projected(monkeypatch, seconds, projected):
+    monkeypatch.setattr(loop, "cards_in_use", lambda *_: ["card"])
+    monkeypatch.setattr(loop, "_kernel_trial", lambda *_: trial_of(seconds))
+    monkeypatch.setattr("scancore.cuda.projection.project", lambda *_: {})
+    assert ("projected_compute_s" in measure(GRAPH, CELL, Options(), 1).details) == projected

@@ -17,6 +17,9 @@ from scancore.kernel.rule import CoreRule
 from scancore.scan.core_checking import check_cores
 from scancore.scan.digest import digest
 
+# A projection reruns the kernel as many small tasks, which can take ten times as long: too near a time-out.
+_LONGEST_PROJECTED_S = 30
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -66,7 +69,8 @@ def measure(graph: Graph, record: Record, options: Options, repeats: int, projec
     trial = partial(_kernel_trial, graph, record.variant, options, rule)
     gpus = cards_in_use(record.variant, options)
     record = measure_trials(graph, record, trial, 0 if options.emulate else repeats, gpus)
-    if projection and len(gpus) == 1 and options.balance == "static":
+    is_quick = record.samples and min(record.samples["compute_s"]) < _LONGEST_PROJECTED_S
+    if projection and is_quick and len(gpus) == 1 and options.balance == "static":
         from scancore.cuda.projection import project
 
         record.details["projected_compute_s"] = project(graph, record.variant, options, rule)
