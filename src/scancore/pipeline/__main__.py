@@ -34,7 +34,7 @@ def prepare(entry: str, output: Path, file: str | None = None, threads: int = 1)
 
     prepare(json.loads(entry), [file] if file else [], output, threads)
     graph = store.load(output, threads)
-    notes = "".join(f", {key} {value}" for key, value in graph.notes.items() if key != "spec")
+    notes = "".join(f", {key} {value}" for key, value in graph.notes.items() if value and key != "spec")
     print(f"{output}: {graph.vertices:,} vertices, {graph.edges:,} edges{notes}")
 
 
