@@ -2,7 +2,7 @@
 
     python -m benchmarks.gpu_work [GRAPH ...] [--kernel NAME] [--order ORDER] [--by-kernel]
 
-These are counts, not times: they are the same on every machine.
+These are counts, not times. Only the transactions vary, slightly, with where the buffers happen to lie.
 """
 
 import argparse
