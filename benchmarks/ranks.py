@@ -2,7 +2,7 @@
 
 python benchmarks/ranks.py [--ranks 2] [--memory-ranks 2 4 8] [--edges 10] [--generators lfr] [STORE ...]
 
-It fills the tables of docs/mpi.md. It starts mpiexec, which listens on every address that it sees.
+Its figures go in docs/mpi.md. It starts mpiexec, which listens on every address that it sees.
 """
 
 import argparse
