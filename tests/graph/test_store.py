@@ -55,6 +55,13 @@ def test_every_truncation_and_every_changed_byte_is_refused(tmp_path):
     assert store.is_whole(KEPT / "v1-names.csr")
 
 
+def test_a_stretch_of_zeros_is_refused(tmp_path):
+    whole = (KEPT / "v1-names.csr").read_bytes()
+    (tmp_path / "g.csr").write_bytes(whole[:12].ljust(len(whole), b"\0"))
+    with pytest.raises(InputError, match="header is truncated or corrupt"):
+        store.load(tmp_path / "g.csr")
+
+
 def test_a_later_version_is_named(tmp_path):
     content = bytearray((KEPT / "v1-names.csr").read_bytes())
     struct.pack_into("<I", content, 8, store.VERSION + 1)

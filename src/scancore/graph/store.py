@@ -88,7 +88,8 @@ def _read_header(content: mmap.mmap) -> tuple[dict[str, Any], int]:
     if version != VERSION:
         raise InputError(f"the store has format version {version}, and this scancore reads version {VERSION}")
     header = content[_PREFIX.size : _PREFIX.size + length]
-    if len(header) < length or zlib.crc32(header) != checksum:
+    # Zeros in place of the length and the checksum would agree with each other.
+    if not length or len(header) < length or zlib.crc32(header) != checksum:
         raise InputError("the store's header is truncated or corrupt")
     return json.loads(header), _PREFIX.size + length
 
