@@ -79,7 +79,7 @@ def count_by_tiles(short: Row, long: Row, long_bits: int, buffers: Int32s, buffe
 
 @device_function
 def _refill(buffer: Int32s, size: int, row: Row, start: int, padding: int) -> None:
-    place = cuda.laneid
-    while place < size:
+    # A count of rounds that is the same in every lane lets the compiler unroll the loop away.
+    for first in range(0, size, WARP):
+        place = first + cuda.laneid
         buffer[place] = row.ids[start + place] if start + place < row.length else padding
-        place += WARP
