@@ -49,10 +49,13 @@ def show(figures: dict[str, Any], as_json: bool, outputs: list[Path | None], tex
         print(json.dumps(figures))
         return
     plain = {name: value for name, value in figures.items() if isinstance(value, int | float | str)}
-    lines = [f"{name:<10} {f'{value:,}' if type(value) is int else value}" for name, value in plain.items()]
+    width = max(10, *map(len, plain))
+    lines = [
+        f"{name:<{width}} {f'{value:,}' if type(value) is int else value}" for name, value in plain.items()
+    ]
     phases = [f"{phase} {taken:.3f}" for phase, taken in figures["seconds"].items() if taken]
     stream = sys.stderr if Path("-") in outputs else sys.stdout
-    print(*lines, f"{'seconds':<10} {', '.join(phases)}{text}", sep="\n", file=stream)
+    print(*lines, f"{'seconds':<{width}} {', '.join(phases)}{text}", sep="\n", file=stream)
 
 
 def circumstances(seconds: dict[str, float], emulate: bool, details: dict[str, Any]) -> dict[str, Any]:

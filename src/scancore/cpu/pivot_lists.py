@@ -20,8 +20,8 @@ from scancore.support.jit import inline, int64, jit
 
 TALLY_LIMIT = 1 << 16  # only a vertex of at least this degree can overflow a 16-bit tally
 
-_BATCH = 1024  # lists queued together, so that prefetching runs on across small pivots
-_AHEAD = 6
+_BATCH = 4096  # lists queued together, so that prefetching runs on across small pivots
+_AHEAD = 10
 _CANDIDATES = 1024
 _SMALLEST_SIEVE = 1 << 14
 _LINE = 16  # list elements in a cache line
@@ -36,14 +36,14 @@ class Scratch(NamedTuple):
     hub_tally: np.ndarray  # what was moved out of `tally` before it could overflow
     queue: np.ndarray  # the entries of lower-ranked neighbours, pivot after pivot
     queue_ends: np.ndarray  # for each pivot of the batch
-    queued_vertices: np.ndarray
+    queued_spans: np.ndarray  # where their lists are
     found: np.ndarray  # for each queued list, its marked members
     candidates: np.ndarray  # singles that passed the sieve
     candidate_ends: np.ndarray  # for each queued list
 
     @classmethod
     def allocate(cls, vertices: int, largest_degree: int, hubs: int) -> "Scratch":
-        queue_size = _BATCH + largest_degree + 2 * _AHEAD
+        queue_size = _BATCH + largest_degree + _AHEAD
         tally = np.zeros(vertices + 64, np.uint16)
         return cls(
             marks=np.zeros(vertices // 32 + 1, np.uint32),
@@ -52,7 +52,7 @@ class Scratch(NamedTuple):
             hub_tally=np.zeros(hubs, np.int32),
             queue=np.zeros(queue_size, np.int64),
             queue_ends=np.zeros(_BATCH, np.int64),
-            queued_vertices=np.zeros(queue_size, np.uint32),
+            queued_spans=np.zeros(queue_size, np.int64),
             found=np.zeros(queue_size, np.int32),
             candidates=np.zeros(_CANDIDATES + largest_degree + READ_AHEAD, np.uint32),
             candidate_ends=np.zeros(queue_size, np.int32),
@@ -60,16 +60,16 @@ class Scratch(NamedTuple):
 
 
 @inline
-def _prefetch_list(orientation: Orientation, vertex: int) -> None:
-    span = unchecked(orientation.spans)[vertex]
+def _prefetch_list(lists: np.ndarray, span: int) -> None:
     start = span >> LENGTH_BITS
-    end = start + (span & LENGTH_MASK)
+    end = start + ((span & LENGTH_MASK) + 6 & -8)  # the last element that a vector load reaches
+    prefetch(lists, end)
     for line in range(3):
-        prefetch(orientation.lists, min(start + line * _LINE, end))
+        prefetch(lists, min(start + line * _LINE, end))
     start += 3 * _LINE
     while start < end:
-        prefetch(orientation.lists, start)
-        prefetch(orientation.lists, start + _LINE)
+        prefetch(lists, start)
+        prefetch(lists, start + _LINE)
         start += 2 * _LINE
 
 
@@ -123,13 +123,15 @@ def _settle_candidates(first: int, last: int, held: int, scratch: Scratch) -> in
 @inline
 def _scan_lists(first: int, last: int, fold: int, orientation: Orientation, scratch: Scratch) -> int:
     """Scan the queued lists first to last against the marks, and return how many marks they held."""
-    lists, spans = unchecked(orientation.lists), unchecked(orientation.spans)
-    vertices, found = unchecked(scratch.queued_vertices), unchecked(scratch.found)
+    lists, spans, found = (
+        unchecked(orientation.lists),
+        unchecked(scratch.queued_spans),
+        unchecked(scratch.found),
+    )
     total, held, settled = 0, 0, first
     for queued in range(first, last):
-        prefetch(spans, vertices[queued + 2 * _AHEAD])
-        _prefetch_list(orientation, vertices[queued + _AHEAD])
-        span, in_blocks = spans[vertices[queued]], 0
+        _prefetch_list(lists, spans[queued + _AHEAD])
+        span, in_blocks = spans[queued], 0
         if span & LENGTH_MASK:
             start = span >> LENGTH_BITS
             singles = start + 1 + int64(lists[start])
@@ -187,21 +189,21 @@ def _unmark(start: int, end: int, counts: np.ndarray, fold: int, had_hits: bool,
 
 @inline
 def _queue_pivots(
-    first: int, last: int, rows: Share, counts: np.ndarray, ranks: np.ndarray, scratch: Scratch
+    first: int, last: int, rows: Share, counts: np.ndarray, orientation: Orientation, scratch: Scratch
 ) -> int:
     """Queue the lower-ranked neighbours of a batch of pivots, and return the pivot after the batch."""
     offsets, neighbours = unchecked(rows.offsets), unchecked(rows.neighbours)
-    queue, vertices = unchecked(scratch.queue), unchecked(scratch.queued_vertices)
+    queue, spans = unchecked(scratch.queue), unchecked(scratch.queued_spans)
     pivot, size = first, 0
     while pivot < min(last, first + _BATCH) and size < _BATCH:
-        rank = ranks[pivot]
+        rank = unchecked(orientation.ranks)[pivot]
         for slot in range(offsets[pivot] - rows.base, offsets[pivot + 1] - rows.base):
             queue[size] = slot
             size += counts[slot] > rank
         unchecked(scratch.queue_ends)[pivot - first] = size
         pivot += 1
-    for queued in range(size):
-        vertices[queued] = neighbours[queue[queued]]
+    for queued in range(size):  # in a loop this tight the cache misses overlap
+        spans[queued] = unchecked(orientation.spans)[neighbours[queue[queued]]]
     return pivot
 
 
@@ -220,7 +222,7 @@ def count_pivots(
     queue, found = unchecked(scratch.queue), unchecked(scratch.found)
     nonzero, had_hits = 0, False
     while first < last:
-        batch_end = _queue_pivots(first, last, rows, counts, unchecked(orientation.ranks), scratch)
+        batch_end = _queue_pivots(first, last, rows, counts, orientation, scratch)
         queue_start = 0
         for pivot in range(first, batch_end):
             start, end = offsets[pivot] - rows.base, offsets[pivot + 1] - rows.base
