@@ -6,9 +6,11 @@ The C++ programs are the user's own builds; their times are those that they prin
 """
 
 import argparse
+import math
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import replace
@@ -40,7 +42,11 @@ def printed_by(command):
 
 
 def time_acctricnt(program, folder, order, threads):
-    printed = printed_by([program, folder, 0.2, MU, threads, order, os.devnull])
+    try:
+        printed = printed_by([program, folder, 0.2, MU, threads, order, os.devnull])
+    except subprocess.CalledProcessError:  # not every program takes every order
+        print(f"{Path(program).name} failed in the order {order}", file=sys.stderr)
+        return math.inf
     times = dict(re.findall(r"(Reordering|Computation) Cost[^\d\n]*([\d.]+)", printed))
     return float(times["Computation"]) + float(times.get("Reordering", 0))
 
