@@ -110,7 +110,7 @@ def open_devices(graph: Graph, options: Options) -> list[Device]:
 def require_gpus(wanted: int) -> None:
     found = len(gpu_names())
     if found == 0 and _cards():
-        raise UnavailableError("GPU kernels need numba-cuda: pip install 'scancore[cuda]'")
+        raise UnavailableError("GPU kernels need numba-cuda: pip install '.[cuda]' in a checkout")
     if found == 0:
         raise UnavailableError("there is no usable NVIDIA GPU here; --emulate runs small graphs without one")
     if found < wanted:

@@ -69,7 +69,7 @@ def can_compile() -> bool:
 class Gpu(Device):
     def __init__(self, number: int) -> None:
         if not can_compile():
-            raise UnavailableError("numba-cuda finds no CUDA compiler: pip install 'scancore[cuda]'")
+            raise UnavailableError("numba-cuda finds no CUDA compiler: pip install '.[cuda]' in a checkout")
         self._card = _card(number)
         super().__init__(_BLOCKS_PER_MULTIPROCESSOR * self._card.multiprocessors)
         self._allocations: list[Any] = []

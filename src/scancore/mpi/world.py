@@ -26,7 +26,7 @@ def start() -> Any:
     except (ImportError, RuntimeError) as error:
         raise UnavailableError(
             f"MPI is not available ({str(error).splitlines()[0]}); install the mpi extra, "
-            "pip install 'scancore[mpi]', and an MPI library such as mpich"
+            "pip install '.[mpi]' in a checkout, and an MPI library such as mpich"
         ) from None
     return MPI
 
