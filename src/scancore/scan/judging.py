@@ -78,7 +78,7 @@ def _queue_edges(
             least = int64(search.bound.eps * search.bound.eps * (degree + 1) - 1e-3) << 32
             for slot in range(offsets[pivot], offsets[pivot + 1]):
                 key = queue[size] = int64(degrees[neighbours[slot]]) << 32 | int64(neighbours[slot])
-                size += np.uint64(key - least) < np.uint64((degree << 32 | pivot) - least)
+                size += int64(np.uint64(key - least) < np.uint64((degree << 32 | pivot) - least))
             listed[2 * pivots], listed[2 * pivots + 1] = pivot, size
             pivots += size > before
         pivot += 1
