@@ -43,7 +43,8 @@ def test_only_a_first_run_says_that_it_is_compiling(tmp_path):
 
 
 _ENDLESS = """
-import numpy as np, scancore
+import signal, numpy as np, scancore
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 scancore.count([(1, 2)], "cpu-bitmap")
 leaves = np.arange(2_000_000)
 star = scancore.as_graph(np.column_stack([leaves, np.full_like(leaves, len(leaves))]))
