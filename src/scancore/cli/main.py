@@ -1,5 +1,6 @@
 """The table of commands, and the one place where an error becomes a message."""
 
+import gc
 import logging
 import sys
 from typing import Annotated
@@ -48,6 +49,7 @@ app.add_typer(network.app, name="network")
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # on a small graph, collecting while numba loads is much of the run
     notices = logging.getLogger("scancore")
     notices.setLevel(logging.INFO)
     notices.addHandler(logging.StreamHandler())
@@ -57,3 +59,5 @@ def main() -> None:
         sys.exit(f"scancore: {error}")
     except MemoryError as error:
         sys.exit(f"scancore: out of memory. {error}")
+    finally:
+        gc.freeze()  # and so is collecting at exit

@@ -11,6 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 # numba's type hints know only part of these, and numpy's do not let its integers stand for int.
 _njit: Any = numba.njit
@@ -40,7 +41,11 @@ class _ImportAwareCache(FunctionCache):
         return super()._index_key(signature, codegen), settings.BOUNDSCHECK, stamps
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        found = super().load_overload(signature, context)
+        # numba's own method first imports its whole library and scipy, half a second that loading can spare.
+        rtsys.initialize(context)
+        found = None
+        with self._guard_against_spurious_io_errors():
+            found = self._load_overload(signature, context)
         if found is None:
             _announce_compiling()
         return found
