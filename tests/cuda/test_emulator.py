@@ -106,5 +106,5 @@ def test_missing_gpus_are_named(monkeypatch, cards, message):
 def test_a_gpu_without_numba_cuda_names_the_extra(monkeypatch):
     monkeypatch.setattr(device, "_cards", lambda: ["one"])
     monkeypatch.setattr(device, "find_spec", lambda name: None)
-    with pytest.raises(UnavailableError, match=r"scancore\[cuda\]"):
+    with pytest.raises(UnavailableError, match=r"\.\[cuda\]"):
         device.require_gpus(1)

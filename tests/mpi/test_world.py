@@ -34,5 +34,5 @@ def test_a_launcher_that_leaves_each_process_alone_is_noticed():
 
 def test_without_mpi4py_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "mpi4py", None)
-    with pytest.raises(UnavailableError, match=r"scancore\[mpi\]"):
+    with pytest.raises(UnavailableError, match=r"\.\[mpi\]"):
         world.start()
