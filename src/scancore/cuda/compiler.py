@@ -1,6 +1,5 @@
 """The one module that imports numba.cuda, and where kernels become `cuda.jit` functions."""
 
-import hashlib
 import logging
 import warnings
 from functools import cache
@@ -10,6 +9,7 @@ from typing import Any, get_args
 import numpy as np
 
 from scancore.cuda.language import DeviceFunction, Kernel, bind
+from scancore.support.compile_cache import follow_source_digest
 
 # numba-cuda 0.30 overloads np.row_stack, which numpy 2.5 dropped. GPU hosts often bring their own numpy.
 vars(np).setdefault("row_stack", np.vstack)
@@ -57,10 +57,13 @@ _PRIMITIVES = {
 @cache
 def compiled(kernel: Kernel) -> Any:
     """The kernel, compiled for the current GPU and cached on disk."""
-    source = bound(kernel.source)
-    # numba's cache watches only a kernel's own file. It files code by name, so the name covers the rest.
-    source.__qualname__ = f"{kernel.name}_{_source_digest(kernel)}"
-    dispatcher = cuda.jit(signature(kernel), cache=True, **options(kernel))(source)
+    dispatcher = cuda.jit(cache=True, **options(kernel))(bound(kernel.source))
+    follow_source_digest(
+        dispatcher._cache, kernel.name, Path(kernel.source.__code__.co_filename), Path(__file__)
+    )
+    dispatcher.compile(signature(kernel))
+    dispatcher.disable_compile()
+    dispatcher._specialized = True  # as with a signature given: a launch does not type its arguments again
     if dispatcher.stats.cache_misses:
         _announce_compiling()
     return dispatcher
@@ -97,9 +100,3 @@ def bound(source: Any) -> Any:
 @cache
 def _device_function(function: DeviceFunction) -> Any:
     return cuda.jit(bound(function.source), device=True, forceinline=True)  # type: ignore[call-arg]
-
-
-def _source_digest(kernel: Kernel) -> str:
-    """A digest of every file that the kernel's code may come from."""
-    files = {*Path(__file__).parent.rglob("*.py"), Path(kernel.source.__code__.co_filename)}
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()[:12]
