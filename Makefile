@@ -5,7 +5,7 @@ CORES ?= all
 BIN := .venv/bin
 WITH_GPU := slurm,cuda
 EXTRAS := $(if $(shell nvidia-smi -L 2>/dev/null | grep ^GPU),$(WITH_GPU),slurm)
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint envs/constraints.txt
+INSTALL := $(BIN)/python -m pip install -qq --disable-pip-version-check --constraint envs/constraints.txt
 PYTEST := $(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 8 --dist loadfile
 
 .PHONY: experiment environment development test test-slow test-cluster lint constraints

@@ -1,9 +1,9 @@
 # All-edge common-neighbour counting and SCAN core checking, from graph files to a report.
 #
 #     download -> convert --+
-#                 generate -+-> reorder -> measure -> timings -> tables, plots, page
+#                 generate -+-> reorder, answer -> measure, in rounds -> timings -> tables, plots, page
 #
-# Other targets: clusters, sweeps, network. The manual is docs/workflow.md.
+# Other targets: bundle, clusters, sweeps, network. The manual is docs/workflow.md.
 
 from snakemake.utils import min_version
 

@@ -8,12 +8,15 @@ catalogue:
   lfr_small: {generator: lfr, n: 100000, k: 40, clustering: 0.3, seed: 1}
   ba_small: {generator: barabasi_albert, n: 250000, m: 16, seed: 1}
   rmat_small: {generator: rmat, scale: 17, edge_factor: 16, seed: 1}
+  lfr_quick: {generator: lfr, n: 25000, k: 40, clustering: 0.3, seed: 1}
+  rmat_quick: {generator: rmat, scale: 14, edge_factor: 16, seed: 1}
   rmat_tiny: {generator: rmat, scale: 7, edge_factor: 8, seed: 1}
 
-datasets: [lfr_small, ba_small, rmat_small, rmat_tiny]
+datasets: [lfr_quick, rmat_quick, rmat_tiny]
 emulated: [rmat_tiny] # on these, nothing is timed: the CUDA variants run in the emulator and must agree
 
 orders: [original, rev_deg]
+kernels: {} # your own variants, such as {mine: {python: "my_kernel.py:count"}}; see docs/benchmark.md
 variants:
   - cuda-bitmap-warp-per-vertex
   - cuda-hybrid-kernels
@@ -25,19 +28,22 @@ variants:
   - cpu-merge
   - cpu-bitmap
   - cpu-pivot
-  # Peers: networkit, graphblas, ppscan
+  # Also cpu-pruned, and the peers networkit, graphblas and ppscan
+baseline: null # speed-ups are against this variant; null takes the first that has a time
+tasks: [core-checking] # and count, cluster
 
 gpus: [1]
 balance: [static] # and dynamic
 threads: [all] # for CPU variants and peers; all is --cores
 ranks: [1] # MPI processes
 
-eps: 0.2
+eps: 0.2 # eps, mu and a generator's parameters each take one value or a list
 mu: 5
-repeats: 3
+rounds: 5 # fresh processes for each cell; a verdict needs at least 3
+repeats: 3 # timed runs in each of them
 
 gpu_memory: null # such as 8G for each GPU; null takes what is free
-timeout_s: null # for each cell; null grows with the graph
+timeout_s: null # for each round; null grows with the graph
 retry: false # true measures again every cell that has no time
 ppscan: null # the path of your ppSCAN executable
 records: [] # folders of other machines' records, to merge into the report

@@ -1,4 +1,4 @@
-"""The graphs of docs/performance.md, made once and kept as stores in a folder.
+"""Graphs for benchmarks, made once and kept as stores in a folder.
 
 python benchmarks/suite.py FOLDER [--casts actor.dat.gz] [--only lfr rmat]
 """

@@ -50,6 +50,14 @@ def test_a_job_that_cannot_fit_says_so(job, monkeypatch):
         job(graph)
 
 
+def test_a_comment_recompiles_nothing(tmp_path):
+    code = "from doubling import double; double(1); print(len(double.stats.cache_misses))"
+    for comment, misses in (("", "1\n"), ("# why\n", "0\n")):
+        source = f"{comment}from scancore.support.jit import jit\n@jit\ndef double(x):\n    return 2 * x\n"
+        (tmp_path / "doubling.py").write_text(source)
+        assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == misses
+
+
 def test_editing_a_helper_recompiles_its_callers(tmp_path):
     (tmp_path / "caller.py").write_text(
         "from scancore.helper import value\nfrom scancore.support.jit import jit\n"

@@ -3,16 +3,24 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from scancore.bench import loop
-from scancore.bench.loop import Answer, Trial, measure, measure_trials
+from scancore.bench import loop, machine
+from scancore.bench.job import Job
+from scancore.bench.loop import measure
 from scancore.bench.record import TIME_COLUMNS, Record
+from scancore.bench.trial import Answer, Trial
+from scancore.bench.verifier import WrongAnswerError
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
+from scancore.kernel.registry import VARIANTS
 from tests.support.graphs import make_graph
 from tests.support.workflow import figures, some_edges
 
 GRAPH = make_graph(some_edges())
 CELL = Record("g", "original", "cpu-merge", eps="0.3", mu=3)
+
+
+def measure_trials(trial, repeats):
+    return loop.measure_trials(GRAPH, Job(CELL, VARIANTS[CELL.variant], repeats=repeats), trial, [])
 
 
 def trial_of(seconds, cores=1):
@@ -37,13 +45,13 @@ def test_digests_are_the_same_in_every_order_and_differ_with_the_answer():
 
 
 def test_the_warm_up_is_left_out_and_details_come_from_the_median():
-    record = measure_trials(GRAPH, CELL, map(trial_of, [99, 3, 1, 2]).__next__, 3, [])
+    record = measure_trials(map(trial_of, [99, 3, 1, 2]).__next__, 3)
     assert (record.samples["compute_s"], record.details) == ([3, 1, 2], {"took": 2})
 
 
 def test_answers_that_change_between_repeats_are_a_fault():
-    with pytest.raises(RuntimeError, match="different answers"):
-        measure_trials(GRAPH, CELL, iter([trial_of(1), trial_of(1, cores=2)]).__next__, 1, [])
+    with pytest.raises(WrongAnswerError, match="different answers"):
+        measure_trials(iter([trial_of(1), trial_of(1, cores=2)]).__next__, 1)
 
 
 def test_peak_memory_sees_freed_memory_but_not_what_came_before():
@@ -52,7 +60,7 @@ def test_peak_memory_sees_freed_memory_but_not_what_came_before():
             np.ones(megabytes << 20, np.uint8)
             return trial_of(1)
 
-        return measure_trials(GRAPH, CELL, trial, 1, []).peak_memory_bytes / 2**20
+        return measure_trials(trial, 1).peak_memory_bytes / 2**20
 
     assert peak(200) - peak(0) == pytest.approx(200, abs=20)
 
@@ -65,7 +73,7 @@ def test_an_untimed_run_has_an_answer_and_no_time():
 
 @pytest.mark.parametrize(("seconds", "projected"), [(1, True), (100, False)])
 def test_only_a_quick_one_gpu_cell_is_projected(monkeypatch, seconds, projected):
-    monkeypatch.setattr(loop, "cards_in_use", lambda *_: ["card"])
+    monkeypatch.setattr(machine, "cards_in_use", lambda *_: ["card"])
     monkeypatch.setattr(loop, "_kernel_trial", lambda *_: trial_of(seconds))
     monkeypatch.setattr("scancore.cuda.projection.project", lambda *_: {})
     assert ("projected_compute_s" in measure(GRAPH, CELL, Options(), 1).details) == projected

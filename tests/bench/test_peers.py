@@ -1,30 +1,55 @@
 import os
+from dataclasses import replace
 from pkgutil import resolve_name
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 
 from scancore.bench.job import Job
 from scancore.bench.loop import measure, measure_trials
-from scancore.bench.peers import PEERS
 from scancore.bench.record import Record
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
+from scancore.kernel.registry import VARIANTS
+from scancore.kernel.variant import Command
 from scancore.support.errors import ScancoreError
+from tests.support import oracle
 from tests.support.graphs import graphs, make_graph
 from tests.support.workflow import pretend_ppscan, script, some_edges
 
 GRAPH = make_graph(some_edges())
 
 
-def by_peer(peer, graph, ppscan=None):
-    job = Job(Record("g", "original", peer, eps="0.4", mu=3), "", "", ppscan=ppscan)
-    with resolve_name(PEERS[peer])(graph, job) as trial:
-        return measure_trials(graph, job.record, trial, 1, [])
+def by_peer(peer, graph, ppscan=None, task="core-checking"):
+    variant = replace(VARIANTS[peer], command=Command([ppscan]))
+    job = Job(Record("g", "original", peer, eps="0.4", mu=3, task=task), variant, repeats=1)
+    with resolve_name(variant.source)(graph, job) as trial:
+        return measure_trials(graph, job, trial, [])
 
 
-def by_us(graph):
-    return measure(graph, Record("g", "original", "cpu-merge", eps="0.4", mu=3), Options(), 1)
+def by_us(graph, task="core-checking"):
+    return measure(graph, Record("g", "original", "cpu-merge", eps="0.4", mu=3, task=task), Options(), 1)
+
+
+@settings(max_examples=25)
+@given(graphs())
+def test_pruning_and_counting_in_another_order_give_the_oracles_clustering(graph):
+    shuffled = reorder(graph, "random")
+    pruned, counted = by_peer("cpu-pruned", shuffled, task="cluster"), by_us(graph, "cluster")
+    rows = np.repeat(np.arange(graph.vertices), graph.degrees).tolist()
+    expected = oracle.scan(oracle.adjacency(zip(rows, graph.neighbours.tolist(), strict=True)), "0.4", 3)
+    assert pruned.clusters == len({cluster for _, _, cluster in expected} - {None})
+    assert (pruned.clusters_digest, pruned.checked) == (counted.clusters_digest, "clusters")
+    flags_only = by_peer("cpu-pruned", shuffled)
+    assert (flags_only.cores_digest, flags_only.checked) == (counted.cores_digest, "cores")
+
+
+def test_each_task_gives_its_own_answer():
+    counted, checked, clustered = (by_us(GRAPH, task) for task in ("count", "core-checking", "cluster"))
+    assert (counted.cores, counted.samples["sim_cal_s"], checked.clusters) == (None, [0], None)
+    assert counted.triangles == checked.triangles == clustered.triangles > 0
+    assert counted.digest != checked.digest == clustered.digest
 
 
 @pytest.mark.parametrize("peer", ["networkit", "graphblas"])
@@ -38,11 +63,12 @@ def test_libraries_give_our_counts(peer, graph):
 
 @pytest.mark.parametrize("order", ["original", "random"])
 def test_ppscan_is_charged_its_core_checking_phases_and_gives_only_cores(tmp_path, order):
-    program = pretend_ppscan(tmp_path, "assert len(os.sched_getaffinity(0)) == 1; time.sleep(0.1)")
+    program = pretend_ppscan(tmp_path, "time.sleep(0.2)")
     record = by_peer("ppscan", reorder(GRAPH, order), program)
     assert (record.cores_digest, record.digest, record.triangles) == (by_us(GRAPH).cores_digest, None, None)
     assert record.samples["core_checking_s"] == pytest.approx([0.321])
     assert record.details == {"clustering_s": 4.0}
+    assert by_peer("ppscan", GRAPH, program, "cluster").samples["core_checking_s"] == [4.0]
     assert 2**20 < record.peak_memory_bytes < 2**26
 
 

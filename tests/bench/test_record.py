@@ -18,6 +18,17 @@ def test_a_version_1_record_opens(tmp_path):
     assert Record.read(tmp_path / "again.json") == record
 
 
+def test_a_version_2_record_opens():
+    record = Record.read(VERSION_1.with_name("record_version_2.json"))
+    assert (record.task, record.variant, record.status, record.clock) == (
+        "cluster",
+        "cpu-pruned",
+        "ok",
+        "loop",
+    )
+    assert len(record.samples["core_checking_s"]) % len(record.rounds) == 0 < record.clusters
+
+
 def test_a_record_cut_anywhere_is_refused(tmp_path):
     whole, path = VERSION_1.read_bytes().rstrip(), tmp_path / "cut.json"
     for length in range(0, len(whole), 7):
@@ -27,6 +38,6 @@ def test_a_record_cut_anywhere_is_refused(tmp_path):
 
 
 def test_a_later_version_is_named(tmp_path):
-    (tmp_path / "new.json").write_text('{"format_version": 2}')
-    with pytest.raises(InputError, match="version 2; upgrade"):
+    (tmp_path / "new.json").write_text('{"format_version": 3}')
+    with pytest.raises(InputError, match="version 3; upgrade"):
         Record.read(tmp_path / "new.json")

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.cluster
 
 POLLING = ["--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"]
 ON_SLURM = ["--profile", "profiles/slurm", *POLLING]
+SETTING = "core-checking.eps_0.2.mu_5"
 STORE = "results/graphs/mine/original.csr"
 
 
@@ -50,7 +51,7 @@ def submitted(workspace, *arguments):
 def with_ppscan(tmp_path, before):
     program = pretend_ppscan(tmp_path, before)
     workspace = Workspace(tmp_path, variants=["ppscan"], orders=["original"], ppscan=program)
-    workspace.run(STORE)
+    workspace.run(STORE, f"results/answers/mine/{SETTING}.answer")
     return workspace
 
 
@@ -65,19 +66,19 @@ def study(tmp_path_factory):
 
 def test_each_job_asks_for_what_it_needs(study):
     _, by_name = study
-    cell = "measure_{}_wildcards_mine_original_{}_{}_static_{}_{}".format
+    cell = f"measure_{{}}_wildcards_mine_original_{{}}_{{}}_static_{{}}_{{}}_{SETTING}_1".format
     fields = ("Partition", "NumNodes", "CPUs/Task", "TresPerJob", "OverSubscribe")
     assert {name: tuple(map(job.get, fields)) for name, job in by_name.items()} == {
         "convert_wildcards_mine": ("cpu", "1", "4", None, "OK"),
+        f"answer_wildcards_mine_{SETTING}": ("cpu", "1", "4", None, "OK"),
         cell("cpu", "cpu-pivot", 0, 1, 1): ("cpu", "1", "1", None, "NO"),
         cell("cpu", "cpu-pivot", 0, 1, 2): ("cpu", "2", "1", None, "NO"),
         cell("gpu", "cuda-4-8", 1, "all", 1): ("gpu", "1", "4", "gres:gpu:1", "NO"),
-        cell("gpu", "cuda-4-8", 4, "all", 1): ("gpu", "1", "4", "gres:gpu:2", "NO"),  # all that a node has
         cell("gpu", "cuda-4-8", 1, "all", 2): ("gpu", "2", "4", "gres:gpu:2", "NO"),
     }
     for name, job in by_name.items():
         assert (job["JobState"], job["Account"], job["MinMemoryNode"]) == ("COMPLETED", "lab", "1101M")
-        assert job["TimeLimit"] == ("00:13:00" if "measure" in name else "00:11:00")
+        assert job["TimeLimit"] == ("00:11:00" if "convert" in name else "00:13:00")
 
 
 def test_two_ranks_on_two_nodes_give_the_same_answer(study):
@@ -93,13 +94,29 @@ def test_gpu_cells_are_judged_on_their_node_and_tables_built_here(study):
     workspace, _ = study
     on_gpus = [row for row in workspace.rows() if row["variant"] == "cuda-4-8"]
     assert [row["status"] for row in on_gpus] == ["too few GPUs"] * 3  # the nodes' cards are fakes
-    assert all(re.search(r"and n[34] has 0", row["message"]) for row in on_gpus)
+    assert [re.sub("n[34]", "a node", row["message"]) for row in on_gpus] == [
+        "it needs 1, and a node has 0",
+        "it needs 4, and the cluster has 2",  # so it got no job
+        "it needs 1, and a node has 0",
+    ]
     assert workspace.files("report.html")
 
 
 def test_a_second_run_by_plain_snakemake_submits_nothing(study):
     workspace, _ = study
     assert "Nothing to be done" in workspace.plain_snakemake("--profile", REPOSITORY / "profiles/slurm")
+
+
+def test_rounds_of_a_users_program_are_separate_jobs_and_give_a_verdict(tmp_path):
+    triangles = {"seconds": r"Time (\d+)", "triangles": r"Found (\d+)"}
+    workspace = Workspace(tmp_path)
+    found = figures(workspace.edges)[1]
+    kernels = {
+        f"takes-{time}": {"command": ["echo", f"Time {time} Found {found}"], **triangles} for time in (2, 1)
+    }
+    workspace.configure(kernels=kernels, variants=list(kernels), orders=["original"], rounds=3)
+    assert sum("measure_cpu" in job["Comment"] for job in submitted(workspace, TABLE)) == 2 * 3
+    assert [row["verdict"] for row in workspace.rows("results/comparisons.csv")] == ["faster"]
 
 
 def test_a_job_that_is_killed_is_retried_with_more_memory(tmp_path):
@@ -131,7 +148,7 @@ def test_cancelled_jobs_leave_no_record_and_the_next_run_finishes(tmp_path):
         run.send_signal(signal.SIGINT)
         assert run.wait(120) != 0
     wait_until(lambda: [job["JobState"] for job in jobs(workspace).values()] == ["CANCELLED"] * 2)
-    assert workspace.records() == []
+    assert workspace.files("rounds/**/*.round") == []
     gate.touch()
     submitted(workspace, TABLE)
     assert [row["cores"] for row in workspace.rows()] == [figures(workspace.edges)[2]]

@@ -98,13 +98,13 @@ with Team([EmulatedDevice()], 1) as team:
     ("cards", "message"), [([], "no usable NVIDIA GPU.*--emulate"), (["one"], "needs 2 GPUs")]
 )
 def test_missing_gpus_are_named(monkeypatch, cards, message):
-    monkeypatch.setattr(device, "_cards", lambda: cards)
+    monkeypatch.setattr(device, "cards", lambda: cards)
     with pytest.raises(UnavailableError, match=message):
         method("cuda-pivot")(make_graph([(0, 1)]), Options(gpus=2), None)
 
 
 def test_a_gpu_without_numba_cuda_names_the_extra(monkeypatch):
-    monkeypatch.setattr(device, "_cards", lambda: ["one"])
+    monkeypatch.setattr(device, "cards", lambda: ["one"])
     monkeypatch.setattr(device, "find_spec", lambda name: None)
     with pytest.raises(UnavailableError, match=r"\.\[cuda\]"):
         device.require_gpus(1)

@@ -68,7 +68,7 @@ def test_an_install_clusters_and_runs_the_default_experiment(version, source, re
     run("chmod", "-R", "a-w", venv)
     try:
         figures = json.loads(run(*scancore, "cluster", "my graph.txt", "--mu", 2, "--json", **as_user))
-        run(*scancore, "run", **as_user)
+        run(*scancore, "run", "--config", f"rounds={1 if source == 'git_url' else 3}", **as_user)
         assert not list(venv.rglob("*.nbi"))
     finally:
         run("chmod", "-R", "u+w", venv)

@@ -66,8 +66,8 @@ def stalling_server():
 
 
 def products(workspace):
-    """When each finished store and record was written."""
-    paths = [*workspace.files("graphs/**/[!.]*.csr"), *workspace.files("records/**/[!.]*.json")]
+    """When each finished store and round was written."""
+    paths = [*workspace.files("graphs/**/[!.]*.csr"), *workspace.files("rounds/**/[!.]*.round")]
     return {path: path.stat().st_mtime_ns for path in paths}
 
 
@@ -101,16 +101,24 @@ def test_what_a_killed_job_half_wrote_is_cleared_away(finished):
     assert not leftover.exists()
 
 
-@pytest.mark.parametrize("pattern", ["graphs/mine/original.csr", "records/mine/rev_deg/*.json"])
-def test_a_truncated_file_is_made_again(finished, pattern):
+@pytest.mark.parametrize(
+    ("pattern", "rounds"),
+    [
+        ("graphs/mine/original.csr", 2),
+        ("rounds/mine/rev_deg/*/1.round", 1),
+        ("records/mine/rev_deg/*.json", 0),
+    ],
+)
+def test_a_truncated_file_is_made_again(finished, pattern, rounds):
     (path,) = finished.files(pattern)
     status = path.stat()
     os.truncate(path, status.st_size // 2)
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-    code, said = finished.attempt(TABLE)
+    code, said = finished.attempt("--verbose", TABLE)
     assert code == 0
-    assert f"{path.name} will be made again: it is truncated" in said
-    assert len(outputs(said)) == (6 if path.suffix == ".csr" else 3)
+    assert any(path.name in line and "damaged" in line for line in said.splitlines())
+    assert sum(made.endswith(".round") for made in outputs(said)) == rounds
+    assert [record.status for record in finished.records()] == ["ok", "ok"]
     assert finished.answers() == {figures(finished.edges)}
 
 
@@ -148,7 +156,7 @@ def test_jobs_that_outlive_a_killed_run_are_waited_for(gated):
         wait_for_process(first, program)
         first.kill()
         with subprocess.Popen([*RUN, TABLE], cwd=workspace.path, stderr=subprocess.PIPE, text=True) as second:
-            news = next(line for line in second.stderr if line.startswith(("scancore: waiting", "Execute")))
+            news = next(line for line in second.stderr if line.startswith(("scancore: waiting", "0 of")))
             gate.touch()
             second.communicate()
     assert "waiting for the jobs that a killed run left" in news
@@ -176,7 +184,7 @@ def test_ctrl_c_ends_every_process_and_marks_nothing(gated):
         os.killpg(run.pid, signal.SIGINT)
         assert run.wait(60) != 0
         assert all(left.status() == psutil.STATUS_ZOMBIE for left in psutil.wait_procs(family, 10)[1])
-    assert workspace.records() == []
+    assert workspace.files("rounds/**/*.round") == []
 
 
 @pytest.mark.parametrize("free_kb", [0, 32])

@@ -1,43 +1,118 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
-from scancore.bench.peers import PEERS
-from scancore.kernel.registry import KERNELS
+import scancore
+from scancore.kernel.registry import VARIANTS
 from scancore.pipeline import fingerprints
+from scancore.pipeline.kernels import variant_of
+from scancore.support import source_digest
 from tests.support.graphs import REPOSITORY
+from tests.support.workflow import script
 
-MODULES = {variant: target.partition(":")[0] for variant, target in (KERNELS | PEERS).items()}
+EDIT = "\nEDITED = 1\n"
+
+
+def forget():
+    source_digest._parsed.cache_clear()
+    fingerprints.of_input.cache_clear()
 
 
 @pytest.fixture
 def changed_by(tmp_path, monkeypatch):
-    """The variants whose fingerprint changes when a module, in a copy of the source, is edited."""
-    shutil.copytree(REPOSITORY / "src", tmp_path / "src", ignore=shutil.ignore_patterns("__pycache__"))
-    monkeypatch.setattr(fingerprints, "_SOURCES", tmp_path / "src")
+    """The keys of `digests()` whose value changes when a file, in a copy of the package, is added to."""
+    shutil.copytree(
+        REPOSITORY / "src/scancore", tmp_path / "scancore", ignore=shutil.ignore_patterns("__py*")
+    )
+    monkeypatch.setattr(scancore, "__path__", [str(tmp_path / "scancore")])
+    monkeypatch.chdir(tmp_path)
 
-    def prints():
-        return {variant: fingerprints.of_variant.__wrapped__(variant, False, None) for variant in MODULES}
+    def edit(path, digests=of_shipped, text=EDIT):
+        before = digests()
+        Path(path).write_text(Path(path).read_text() + text)
+        forget()
+        return {key for key, after in digests().items() if after != before[key]}
 
-    def edit(module):
-        before = prints()
-        with fingerprints.source_file(module).open("a") as source:
-            source.write("# edited\n")
-        return {variant for variant, after in prints().items() if after != before[variant]}
-
-    return edit
-
-
-def test_editing_a_kernel_concerns_only_the_variants_in_its_file(changed_by):
-    for module in set(MODULES.values()):
-        assert changed_by(module) == {variant for variant in MODULES if MODULES[variant] == module}, module
+    yield edit
+    forget()
 
 
-def test_shared_code_concerns_its_users(changed_by):
-    assert changed_by("scancore.scan.similarity") == set(MODULES)
-    assert changed_by("scancore.cuda.device") == {kernel for kernel in KERNELS if kernel.startswith("cuda")}
-    assert changed_by("scancore.report.page") == changed_by("scancore.support.errors") == set()
+def of_shipped(task="core-checking"):
+    return {name: fingerprints.of_variant(variant, task, False) for name, variant in VARIANTS.items()}
+
+
+@pytest.mark.parametrize(
+    ("file", "variants"),
+    [
+        ("cpu/merge.py", {"cpu-merge"}),
+        ("cuda/tiled.py", {"cuda-4-8", "cuda-2-16", "cuda-1-32"}),
+        ("scan/pruned.py", {"cpu-pruned"}),
+        ("bench/peers/lower_triangle.py", {"networkit", "graphblas"}),
+        ("cuda/device.py", {name for name in VARIANTS if VARIANTS[name].gpu}),
+        *((file, set(VARIANTS)) for file in ("support/jit.py", "kernel/rule.py", "bench/loop.py")),
+        *((file, set()) for file in ("report/page.py", "support/errors.py", "kernel/registry.py")),
+        ("scan/from_counts.py", set()),
+    ],
+)
+def test_an_edit_concerns_the_variants_that_run_the_file(changed_by, file, variants):
+    assert changed_by(f"scancore/{file}") == variants
+
+
+def test_clustering_code_concerns_the_cluster_task(changed_by):
+    assert "cpu-pivot" in changed_by("scancore/scan/from_counts.py", lambda: of_shipped("cluster"))
+
+
+def test_comments_and_docstrings_concern_nobody(changed_by):
+    assert changed_by("scancore/cpu/pivot.py", text='\n# why\n"""More words."""\n') == set()
+
+
+def test_an_edit_to_report_code_concerns_its_output(changed_by):
+    def digests():
+        return {
+            part: fingerprints.of_modules(f"scancore.report.{part}") for part in ("tables", "plots", "page")
+        }
+
+    assert changed_by("scancore/report/noise.py", digests) == {"tables", "plots", "page"}
+    assert changed_by("scancore/report/plots/bars.py", digests) == {"plots", "page"}
+    assert changed_by("scancore/report/templates/report.css", digests) == {"page"}
+
+
+@pytest.mark.parametrize(
+    ("file", "variants"),
+    [
+        ("kernel.py", {"function"}),
+        ("helper.py", {"function", "script"}),
+        ("package/inner.py", {"module"}),
+        ("table.bin", {"module"}),
+        ("program", {"program"}),
+        ("log.txt", set()),
+    ],
+)
+def test_an_edit_to_a_users_file_concerns_its_variants(changed_by, file, variants):
+    Path("package").mkdir()
+    files = {
+        "kernel.py": "import helper",
+        "run.py": "from helper import x",
+        "package/a.py": "from . import inner",
+    }
+    for name in (*files, "helper.py", "package/inner.py", "table.bin", "log.txt"):
+        Path(name).write_text(files.get(name, ""))
+    script(Path("program"), "")
+    entries = {
+        "function": {"python": "kernel.py:count"},
+        "module": {"python": "package.a:count", "sources": ["table.bin"]},
+        "script": {"command": ["true", "run.py"]},
+        "program": {"command": ["./program", "log.txt"]},
+    }
+
+    def digests():
+        return {
+            name: fingerprints.of_variant(variant_of(name, entries[name]), "count", False) for name in entries
+        }
+
+    assert changed_by(file, digests) == variants
 
 
 @pytest.mark.parametrize("largest_hashed", [0, 100])

@@ -34,9 +34,13 @@ def finished(tmp_path_factory):
 
 
 def records_among(paths):
-    """(dataset, variant) of each record."""
-    parts = [Path(path).parts for path in paths if path.endswith(".json")]
-    return sorted(("/".join(part[2:-2]), part[-1].split(".")[0]) for part in parts)
+    """(dataset, variant) of each round that is timed."""
+    parts = [Path(path).parts for path in paths if path.endswith(".round") and "/emulated/" not in path]
+    return sorted(("/".join(part[2:-3]), part[-2].split(".")[0]) for part in parts)
+
+
+def pretend_cards(count):
+    return f"import scancore.cuda.device as device; device.gpu_names = lambda: ['card'] * {count}"
 
 
 def run_with(workspace, prelude, *arguments):
@@ -77,6 +81,11 @@ def test_a_config_that_is_not_yaml_is_named(tmp_path, monkeypatch, content, caus
         run(SimpleNamespace(args=[]))
 
 
+def test_no_timer_wakes_snakemake_during_a_timed_job(tmp_path):
+    spy = "import threading; threading.Timer.start = lambda timer: print('a timer started')"
+    assert "a timer started" not in run_with(Workspace(tmp_path, orders=["original"]), spy, TABLE)
+
+
 def test_planning_loads_no_numba(tmp_path):
     report = "import atexit, sys; atexit.register(lambda: print('numba:', 'numba' in sys.modules))"
     said = run_with(Workspace(tmp_path), report, "-n", "--config", "mu=3", "--", "all", "clusters", "network")
@@ -96,7 +105,14 @@ class TestAfterAWholeRun:
         assert figures(finished.edges) in finished.answers()
         assert len(finished.answers()) == 2
         assert "made/up" in finished.files("report.html")[0].read_text()
-        assert "**" in finished.files("tables/core_checking.md")[0].read_text()
+        assert "(GPU)" not in finished.files("tables/core_checking.md")[0].read_text().partition("## ")[2]
+        assert {plot.stem for plot in finished.files("plots/*.pdf")} == {
+            "overview",
+            "variants",
+            "size",
+            "phases",
+            "rev_deg",
+        }
         assert all(plot.read_bytes().startswith(b"\x89PNG") for plot in finished.files("plots/*.png"))
 
     def test_a_second_run_does_nothing_even_on_other_cores_or_by_plain_snakemake(self, finished):
@@ -105,22 +121,21 @@ class TestAfterAWholeRun:
 
     def test_rerunning_one_dataset(self, finished):
         planned = finished.run("-n", "--forcerun", "results/graphs/mine/original.csr")
-        assert [dataset for dataset, _ in records_among(planned)] == ["mine"] * 6
+        assert [dataset for dataset, _ in records_among(planned)] == ["mine"] * 4
         assert "results/report.html" in planned
         assert not any("made" in path for path in planned)
 
-    def test_retry_takes_only_the_cells_without_a_time(self, finished):
-        planned = finished.run("-n", "--config", "retry=true")
-        assert [variant for _, variant in records_among(planned)] == ["cuda-4-8"] * 4
+    def test_a_cell_that_cannot_run_here_has_no_job_even_with_retry(self, finished):
+        assert finished.files("rounds/**/cuda*") == []
+        assert finished.run("-n", "--config", "retry=true") == set()
 
     def test_gpus_that_appear_are_noticed(self, finished):
-        cards = "import scancore.cuda.device as device; device.gpu_names = lambda: ['card'] * 64"
-        planned = outputs(run_with(finished, cards, "-n"))
+        planned = outputs(run_with(finished, pretend_cards(64), "-n"))
         assert [variant for _, variant in records_among(planned)] == ["cuda-4-8"] * 4
 
     def test_a_new_eps_keeps_the_graphs(self, finished):
         planned = finished.run("-n", "--config", "eps=0.3")
-        assert len(records_among(planned)) == 12
+        assert len(records_among(planned)) == 8
         assert not any(path.endswith(".csr") for path in planned)
 
     def test_editing_a_kernel_of_an_installed_package_reruns_only_that_variant(self, finished, tmp_path):
@@ -131,7 +146,7 @@ class TestAfterAWholeRun:
         for file in ("Snakefile", "config.yaml"):
             shutil.copy(REPOSITORY / file, package / "experiment")
         with (package / "cpu/merge.py").open("a") as source:
-            source.write("# edited\n")
+            source.write("EDITED = 1\n")
         planned = finished.run("-n", env=os.environ | {"PYTHONPATH": str(package.parent)})
         assert [variant for _, variant in records_among(planned)] == ["cpu-merge"] * 4
 
@@ -146,7 +161,7 @@ class TestAfterAWholeRun:
         assert sorted(lines) == sorted(f"{v}\t{role}\t{'' if c is None else c}" for v, role, c in expected)
         assert len(finished.files("sweeps/made/up/sweep.tsv")[0].read_text().splitlines()) == 1 + 8 * 4
 
-    def test_another_machines_records_join_the_report_but_not_the_table(self, finished, tmp_path):
+    def test_another_machines_records_join_the_report_and_the_table(self, finished, tmp_path):
         ours = next(record for record in finished.records() if record.status == "ok")
         (tmp_path / "theirs").mkdir()
         hardware = ours.hardware | {"gpus": ["Pretend Card"]}
@@ -156,7 +171,7 @@ class TestAfterAWholeRun:
         workspace.configure(**TWO_DATASETS, records=["../theirs"])
         assert records_among(workspace.run("results/report.html")) == []
         assert "Pretend Card" in workspace.files("report.html")[0].read_text()
-        assert len(workspace.rows()) == 12
+        assert len(workspace.rows()) == 13
 
 
 @pytest.mark.slow
@@ -164,7 +179,9 @@ class TestAfterAWholeRun:
     ("name", "cells"), [("published", 18 * 2 * 6 * 4), ("workstation", 5 * 2 * len(KERNELS))]
 )
 def test_shipped_configs_dry_run_offline(tmp_path, name, cells):
-    done = isolated(*RUN, "-n", "--configfile", f"workflow/configs/{name}.yaml", cwd=tmp_path, timeout=300)
+    arguments = ["-n", "--configfile", f"workflow/configs/{name}.yaml", "--config", "rounds=1"]
+    code = f"{pretend_cards(8)}\nfrom scancore.cli.main import main; main()"
+    done = isolated(sys.executable, "-c", code, "run", *arguments, cwd=tmp_path, timeout=300)
     assert done.returncode == 0, done.stderr
     planned = outputs(done.stdout)
     assert len(records_among(planned)) == cells
@@ -187,13 +204,22 @@ def test_peers_threads_and_ranks_agree(tmp_path):
 
 
 @pytest.mark.slow
+def test_ranks_count_and_cluster(tmp_path):
+    workspace = Workspace(tmp_path, tasks=["count", "cluster"], threads=[1], ranks=[2], orders=["rev_deg"])
+    done = isolated(*RUN, TABLE, "--cores", "2", cwd=workspace.path, timeout=600)
+    assert done.returncode == 0, done.stderr
+    edges, triangles, cores = figures(workspace.edges)
+    assert workspace.answers() == {(edges, triangles, ""), (edges, triangles, cores)}
+
+
+@pytest.mark.slow
 def test_a_variant_that_disagrees_fails_this_run_and_the_next(tmp_path):
     wrong = pretend_ppscan(tmp_path, after="cores[0] = min(set(rows) - set(cores))")
     workspace = Workspace(tmp_path, variants=["cpu-pivot", "ppscan"], orders=["original"], ppscan=wrong)
     for _ in range(2):
         status, said = workspace.attempt()
         assert status == 1
-        assert "the runs of mine disagree" in said
+        assert "ppscan is wrong on mine (original): it " in said
         assert workspace.files("*.*") == []
 
 

@@ -22,13 +22,15 @@ def slowed(run, factor):
 
 def test_a_clear_lead_is_a_win_with_each_variant_in_its_better_order():
     said = found([record(), record("cpu-merge", 8), record("cpu-merge", 2, order="rev_deg")])
-    assert said["Fastest on the CPU"] == f"cpu-pivot won on g, 2.00{TIMES} as fast as cpu-merge."
-    assert f"Largest gain: 4.00{TIMES}, cpu-merge on g" in said["Vertex order"]
+    assert (
+        said["Fastest on the CPU"] == f"cpu-pivot won on g, 2.00{TIMES} (1.92 to 2.09) as fast as cpu-merge."
+    )
+    assert f"Largest gain: 4.00{TIMES} (3.83 to 4.17), cpu-merge on g" in said["Vertex order"]
 
 
 @pytest.mark.parametrize(
     ("seconds", "spread"),
-    [(1.04, (1, 1, 1)), (1.5, (0.6, 1, 1.1)), (9, (1,))],
+    [(1.02, (1, 1, 1)), (1.5, (0.6, 1, 1.1)), (9, (1,))],
     ids=["close", "noisy", "once"],
 )
 def test_a_difference_within_the_noise_is_no_win(seconds, spread):
@@ -41,9 +43,9 @@ def test_a_difference_within_the_noise_is_no_win(seconds, spread):
             record("cuda-1-32", seconds, spread, order="random"),
         ]
     )
-    assert said["Fastest on a GPU"] == "On 1 dataset no variant led by more than the noise."
-    assert "made 0 faster and 0 slower, and left 1 within the noise" in said["Vertex order"]
-    assert said["More GPUs"] == "From 1 to 2 GPUs, no variant gained more than the noise."
+    assert said["Fastest on a GPU"].startswith("Undecided on 1 dataset: ")
+    assert "made 0 faster and 0 slower, and left 1 undecided" in said["Vertex order"]
+    assert said["More GPUs"] == "From 1 to 2 GPUs, no variant gained beyond its interval."
 
 
 def test_variants_race_on_equal_resources():
@@ -61,7 +63,7 @@ def test_the_published_table_confirms_itself():
     said = found(like_published(["snap_orkut", "webgraph_it"], factor=0.25))
     assert said["Published ranking"] == "Held for 4 of 4 tables."
     assert said["Published effect of rev_deg"] == "Held for 2 of 2 datasets."
-    assert said["Published times"].count(f"4.00{TIMES} as fast") == 2
+    assert said["Published times"].count(f"4.00{TIMES} (3.9") == 2
 
 
 def test_a_changed_ranking_and_a_changed_effect_are_reported():
@@ -74,19 +76,20 @@ def test_a_changed_ranking_and_a_changed_effect_are_reported():
     assert said["Published effect of rev_deg"] == "Did not hold for 1 of 1 dataset: webgraph_it."
 
 
-def test_without_repeats_the_published_claims_stay_undecided():
+def test_with_one_round_the_published_claims_stay_undecided():
     runs = [
-        replace(run, samples={name: times[:1] for name, times in run.samples.items()})
+        replace(run, samples={name: times[:1] for name, times in run.samples.items()}, rounds=[])
         for run in like_published(["snap_orkut"])
     ]
     assert found(runs)["Published ranking"].startswith("Undecided for 2 of 2")
     assert found(runs)["Published effect of rev_deg"].startswith("Undecided")
 
 
-@pytest.mark.parametrize(("seconds", "words"), [(4.766, f"2.00{TIMES} as slow"), (2.35, "about as fast")])
+@pytest.mark.parametrize(("seconds", "words"), [(4.766, f"0.50{TIMES}"), (2.383, f"1.00{TIMES}")])
 def test_a_cpu_time_stands_against_the_best_published_one(seconds, words):
     said = found([record(seconds=seconds, dataset="snap_orkut", edges=117_185_083)])
-    assert said["Published times"].startswith(f"cpu-pivot was {words} here as the best on the study's NVIDIA")
+    assert said["Published times"].startswith(f"cpu-pivot was {words} (")
+    assert said["Published times"].endswith("no verdict on the programs.")
     assert said["Published ranking"].startswith("Not tested: none of the published variants")
 
 

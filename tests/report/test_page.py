@@ -41,7 +41,17 @@ def merged(tmp_path_factory):
 
 def test_the_findings_come_first_and_both_machines_are_there(merged):
     page, _ = merged
-    parts = ["findings", "core_checking", "scaling", "published", "plots", "agreement", "hardware"]
+    parts = [
+        "findings",
+        "summary",
+        "comparisons",
+        "core_checking",
+        "scaling",
+        "published",
+        "plots",
+        "agreement",
+        "hardware",
+    ]
     assert page.values("id") == parts
     assert {"Test CPU, 16 GiB", "Test GPU with Test server CPU, 128 GiB"} <= set(page.texts)
     assert "scancore 0.1.0, numba 0.68" in page.texts

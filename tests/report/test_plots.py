@@ -2,12 +2,13 @@ from itertools import combinations
 
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 
-from scancore.kernel.registry import is_cuda
+from scancore.kernel.registry import VARIANTS, is_cuda
 from scancore.report.names import PLOT_FORMATS, PLOT_NAMES
-from scancore.report.plots import PLOTS, write_plots
-from scancore.report.plots.style import styled, variant_style
-from scancore.report.study import VARIANTS, sections
+from scancore.report.plots import PLOTS, render, write_plots
+from scancore.report.plots.style import styled, variant_styles
+from scancore.report.study import sections
 from tests.support.records import AWKWARD_NAMES, like_published, on_cpu, record
 
 STUDIES = {
@@ -38,22 +39,52 @@ def test_no_heading_panel_or_legend_is_cut_off_or_covers_another(study):
         assert not any(first.overlaps(second) for first, second in combinations(boxes, 2)), name
 
 
-def test_cpu_rows_alone_give_every_file(tmp_path):
+def test_only_plots_with_data_are_written_and_older_ones_go(tmp_path):
+    (tmp_path / "published.png").touch()
     write_plots(on_cpu([AWKWARD_NAMES[-1]]), tmp_path)
     assert tuple(PLOTS) == PLOT_NAMES
-    for name in PLOT_NAMES:
-        for suffix in PLOT_FORMATS:
-            assert suffix.upper().encode() in (tmp_path / f"{name}.{suffix}").read_bytes()[:4]
+    for suffix in PLOT_FORMATS:
+        files = list(tmp_path.glob(f"*.{suffix}"))
+        assert {file.stem for file in files} == {"overview", "variants", "phases", "rev_deg"}
+        assert all(suffix.upper().encode() in file.read_bytes()[:4] for file in files)
+    assert "Not drawn. Only one eps was timed." in (tmp_path / "captions.md").read_text()
+
+
+def test_only_the_pdf_lacks_its_title(monkeypatch):
+    texts = {}
+
+    def note_texts(figure, _, format, **__):
+        texts[format] = {text.get_text() for text in figure.texts}
+
+    monkeypatch.setattr(Figure, "savefig", note_texts)
+    for suffix in PLOT_FORMATS:
+        render(PLOTS["variants"], sections([record()]), suffix)
+    assert texts["png"] - texts["pdf"] == {"Time by variant", "Test CPU, 16 GiB; eps 0.2, mu 5"}
+
+
+def test_time_per_edge_joins_only_the_graphs_of_one_family_and_time_follows_eps():
+    notes = {"spec": {"generator": "uniform"}}
+    runs = [record(seconds=n, dataset=f"u/n{n}", edges=n * n * 10**6, graph_notes=notes) for n in (2, 1)]
+    family, alone = drawn("size", [*runs, record(edges=10**9)]).axes[0].lines
+    assert [*family.get_ydata(), *alone.get_ydata()] == pytest.approx([1000, 500, 1], 1e-3)
+    (line,) = drawn("eps", [record(seconds=2, eps="0.5"), record(), record(mu=2)]).axes[0].lines
+    assert line.get_xydata().ravel() == pytest.approx([0.2, 1, 0.5, 2], 1e-3)
+
+
+def test_users_variants_differ_from_ours_and_from_each_other():
+    styles = variant_styles(["cpu-pivot", "cpu-merge", "a", "b", "c"]).values()
+    assert len({style["color"] for style in styles}) == len({style["marker"] for style in styles}) == 5
 
 
 def test_bars_are_as_long_as_the_medians_and_shares():
     runs = [record("cuda-4-8", 3), record("cuda-4-8", 0.75, order="rev_deg")]
     widths = {
-        name: [bar.get_width() for bar in drawn(name, runs).axes[0].patches] for name in PLOT_NAMES[1:4]
+        name: [bar.get_width() for bar in drawn(name, runs).axes[0].patches]
+        for name in ("variants", "phases", "rev_deg")
     }
-    assert widths["variants"] == [3, 0.75]
+    assert widths["variants"] == pytest.approx([3, 0.75], 1e-3)
     assert widths["phases"] == pytest.approx([60, 10, 10, 20])
-    assert widths["rev_deg"] == [2]  # doublings
+    assert widths["rev_deg"] == pytest.approx([2])  # doublings
 
 
 def test_the_scaling_plot_shows_speed_up_and_imbalance_and_labels_its_projection():
@@ -63,7 +94,8 @@ def test_the_scaling_plot_shows_speed_up_and_imbalance_and_labels_its_projection
         record("cuda-4-8", 8, gpus=2, details={"busy_s": [3, 1]}),
     ]
     panels = drawn("gpu_scaling", runs).axes
-    assert [list(axes.lines[-1].get_ydata()) for axes in panels] == [[1, 1.25], [1, 1.5], [1, 2.5]]
+    heights = [y for axes in panels for y in axes.lines[-1].get_ydata()]
+    assert heights == pytest.approx([1, 1.25, 1, 1.5, 1, 2.5], 1e-3)
     assert [[text.get_text() for text in axes.texts] for axes in panels] == [
         [],
         [],
@@ -81,5 +113,5 @@ def test_emulated_runs_are_never_plotted(name):
 
 def test_variants_that_share_a_panel_differ_in_colour_and_in_marker():
     for on_gpu in (True, False):
-        styles = [variant_style(variant) for variant in VARIANTS if is_cuda(variant) == on_gpu]
+        styles = variant_styles(variant for variant in VARIANTS if is_cuda(variant) == on_gpu).values()
         assert len({style["color"] for style in styles}) == len({s["marker"] for s in styles}) == len(styles)

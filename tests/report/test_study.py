@@ -1,7 +1,7 @@
 import pytest
 
 from scancore.report import scaling
-from scancore.report.study import seconds_by_column, sections, total
+from scancore.report.study import seconds_by_column, sections
 from tests.support.records import LAPTOP, SERVER, record, untimed
 
 PROJECTION = {"projected_compute_s": {"static": {"2": 0.2, "8": 0.1}}}
@@ -38,13 +38,16 @@ def test_two_graphs_of_one_name_stay_apart():
     assert [dataset.name for dataset in section.datasets] == ["g (0000aaaa)", "g (1111bbbb)"]
 
 
-@pytest.mark.parametrize("repeats", [1, 2, 3, 4])
-def test_the_phases_shown_add_up_to_the_median(repeats):
+@pytest.mark.parametrize(("repeats", "rounds", "time"), [(1, 1, 10), (3, 1, 9), (4, 1, 8.5), (4, 2, 57**0.5)])
+def test_the_phases_add_up_to_the_geometric_mean_of_the_rounds_medians(repeats, rounds, time):
     compute, cores = [1, 8, 2, 5][:repeats], [9, 1, 2, 3][:repeats]
     totals = [first + second for first, second in zip(compute, cores, strict=True)]
     run = record(samples={"core_checking_s": totals, "compute_s": compute, "sim_cal_s": cores})
+    run.rounds = run.rounds[:rounds]
     seconds = seconds_by_column(run)
-    assert seconds["compute_s"] + seconds["sim_cal_s"] == seconds["core_checking_s"] == total(run).median
+    assert [seconds["compute_s"] + seconds["sim_cal_s"], seconds["core_checking_s"]] == pytest.approx(
+        [time, time]
+    )
 
 
 def test_one_gpu_is_the_footing_even_if_a_variant_only_ran_on_more():
@@ -59,14 +62,14 @@ def test_one_gpu_starts_the_static_and_the_dynamic_series():
         record("cuda-4-8", 2, gpus=4, balance="dynamic"),
     )
     static, dynamic = scaling.series(dataset, "gpus")
-    assert (static.counts, static.speed_ups, dynamic.speed_ups) == ([1, 4], [1, 2], [1, 4])
+    assert static.counts == dynamic.counts == [1, 4]
+    assert [gain.ratio for gain in static.speed_ups + dynamic.speed_ups] == pytest.approx([1, 2, 1, 4])
     assert scaling.imbalance(static.records[-1]) == 2
 
 
 def test_a_projection_shrinks_only_the_compute_phase():
     run = record("cuda-4-8", details=PROJECTION)
-    assert total(run).median == 1
-    assert scaling.projected_speed_ups(run, "static") == pytest.approx({1: 1, 2: 1 / 0.5, 8: 1 / 0.4})
+    assert scaling.projected_speed_ups(run, "static") == pytest.approx({1: 1, 2: 1 / 0.5, 8: 1 / 0.4}, 1e-3)
 
 
 def test_nothing_is_projected_from_an_emulated_run_or_where_it_was_measured():

@@ -23,6 +23,7 @@ AWKWARD_NAMES = [
 
 
 def record(variant="cpu-pivot", seconds=1.0, spread=(0.99, 1.0, 1.01), **fields):
+    """Each factor of `spread` is a round of one repeat."""
     on_gpu = variant.startswith("cuda-")
     shares = {"core_checking_s": 1, "bin_search_s": 0.1, "sim_cal_s": 0.2, "compute_s": 0.7}
     shares["without_transfer_s"] = 0.9 if on_gpu else 1
@@ -44,7 +45,10 @@ def record(variant="cpu-pivot", seconds=1.0, spread=(0.99, 1.0, 1.01), **fields)
         versions={"scancore": "0.1.0", "numba": "0.68"},
         created="2020-01-02T03:04:05+00:00",
     )
-    return replace(made, **fields)
+    made = replace(made, **fields)
+    rounds = len(made.samples.get("core_checking_s", []))
+    taken = [{"machine": made.hardware.get("id", ""), "run": "one"}] * rounds
+    return replace(made, rounds=fields.get("rounds", taken))
 
 
 def untimed(variant, status, **fields):

@@ -25,6 +25,7 @@ SMALL = {
     "catalogue": {"mine": {"path": "g.txt"}},
     "datasets": ["mine"],
     "variants": ["cpu-pivot"],
+    "rounds": 1,
     "repeats": 1,
 }
 RUN = [sys.executable, "-m", "scancore", "run"]
@@ -75,7 +76,7 @@ class Workspace:
 
     def run(self, *arguments, **options):
         """Run to success, and return the files that were made, or in a dry run would be."""
-        status, said = self.attempt(*arguments, **options)
+        status, said = self.attempt("--verbose", *arguments, **options)
         assert status == 0, said
         return outputs(said)
 
@@ -85,8 +86,8 @@ class Workspace:
         command = [sys.executable, "-m", "snakemake", *files, *arguments]
         return subprocess.run(command, cwd=self.path, capture_output=True, text=True, check=True).stderr
 
-    def rows(self):
-        with (self.path / TABLE).open() as table:
+    def rows(self, name=TABLE):
+        with (self.path / name).open() as table:
             return list(csv.DictReader(table))
 
     def answers(self):

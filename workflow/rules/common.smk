@@ -1,10 +1,21 @@
-from scancore.pipeline.cells import CELL, DOWNLOAD, EMULATED_RECORD, RECORD, STORE
+from scancore.pipeline.cells import (
+    ANSWER,
+    CELL,
+    DOWNLOAD,
+    EMULATED_CELL,
+    EMULATED_ROUND,
+    ROUND,
+    SETTING_NAME,
+    STORE,
+)
 from scancore.pipeline.config import DATASET_NAME
 from scancore.pipeline.experiment import Experiment
+from scancore.pipeline.fingerprints import of_modules
+from scancore.pipeline.schedule import BEFORE_ROUNDS
 from scancore.report import names
 
 experiment = Experiment(workflow, config)
-needs = experiment.needs
+needs, schedule = experiment.needs, experiment.schedule
 
 ENVIRONMENT = "../envs/shell.yaml"
 
@@ -16,6 +27,8 @@ wildcard_constraints:
     balance="static|dynamic",
     threads=r"all|[1-9]\d*",
     ranks=r"[1-9]\d*",
+    round=r"[1-9]\d*",
+    setting=SETTING_NAME,
 
 
 onstart:

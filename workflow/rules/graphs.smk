@@ -11,6 +11,7 @@ rule download:
     wildcard_constraints:
         dataset=experiment.names("url"),
         file=r"[\w.-]+",
+    priority: BEFORE_ROUNDS
     localrule: True  # compute nodes often have no internet
     conda:
         ENVIRONMENT
@@ -31,6 +32,7 @@ rule convert:
         "results/logs/convert/{dataset}.log",
     wildcard_constraints:
         dataset=experiment.names("path", "url"),
+    priority: BEFORE_ROUNDS
     conda:
         ENVIRONMENT
     threads: needs.threads(needs.build)
@@ -52,6 +54,7 @@ rule generate:
         "results/logs/generate/{dataset}.log",
     wildcard_constraints:
         dataset=experiment.names("generator"),
+    priority: BEFORE_ROUNDS
     conda:
         ENVIRONMENT
     threads: needs.threads(needs.generate)
@@ -73,6 +76,7 @@ rule reorder:
         "results/logs/reorder/{dataset}/{order}.log",
     wildcard_constraints:
         order="rev_deg|random",
+    priority: BEFORE_ROUNDS
     conda:
         ENVIRONMENT
     threads: needs.threads(needs.build)

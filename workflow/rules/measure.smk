@@ -1,26 +1,50 @@
-# One record for each cell. A timed job takes every core, or a whole Slurm node, so it runs alone.
+# One job for each round of each cell. A timed job takes every core, or a whole Slurm node, so it runs alone.
+
+
+rule answer:
+    input:
+        experiment.store("original"),
+    output:
+        ANSWER,
+    log:
+        "results/logs/answer/{dataset}/{setting}.log",
+    priority: BEFORE_ROUNDS
+    conda:
+        ENVIRONMENT
+    threads: needs.threads(needs.answer)
+    resources:
+        **needs.resources(needs.answer, supervised=True),
+    params:
+        description=schedule.description,
+        allowance=experiment.allowance,
+    shell:
+        "python3 -Pm scancore.pipeline.measuring answer {params.description:q} {params.allowance:q}"
+        " {threads} {output:q} {input:q} 2>&1 | tee {log:q} >&2"
 
 
 rule measure_cpu:
     input:
         experiment.store(),
+        schedule.answer,
+        schedule.earlier_round,
     output:
-        RECORD,
+        ROUND,
     log:
-        f"results/logs/measure/{CELL}.log",
+        f"results/logs/measure/{CELL}/{{round}}.log",
     wildcard_constraints:
         variant=experiment.variants(gpu=False),
+    priority: schedule.priority
     conda:
         ENVIRONMENT
     threads: needs.threads(needs.measure)
     resources:
         **needs.resources(needs.measure, timed=True),
     params:
-        task=experiment.task,
+        description=schedule.description,
         allowance=experiment.allowance,
     shell:
-        "python3 -Pm scancore.pipeline measure {params.task:q} {input:q} {output:q}"
-        " --cores {threads} --allowance {params.allowance:q} 2>&1 | tee {log:q} >&2"
+        "python3 -Pm scancore.pipeline.measuring measure {params.description:q} {params.allowance:q}"
+        " {threads} {output:q} {input:q} 2>&1 | tee {log:q} >&2"
 
 
 use rule measure_cpu as measure_gpu with:
@@ -33,17 +57,19 @@ use rule measure_cpu as measure_gpu with:
 rule emulate:
     input:
         experiment.store("original"),
+        schedule.answer,
     output:
-        EMULATED_RECORD,
+        EMULATED_ROUND,
     log:
-        "results/logs/emulate/{dataset}/{variant}.{balance}.log",
+        f"results/logs/emulate/{EMULATED_CELL}.log",
     wildcard_constraints:
-        variant=r"[\w-]+",
+        variant=experiment.variants(gpu=True),
     conda:
         ENVIRONMENT
     resources:
         **needs.fixed(mem_mb=2000, minutes=70),
     params:
-        task=experiment.task,
+        description=schedule.description,
     shell:
-        "python3 -Pm scancore.pipeline emulate {params.task:q} {input:q} {output:q} 2>&1 | tee {log:q} >&2"
+        "python3 -Pm scancore.pipeline.measuring emulate {params.description:q} {{}}"
+        " {threads} {output:q} {input:q} 2>&1 | tee {log:q} >&2"

@@ -2,7 +2,7 @@
 
 from scancore.network_study import tools
 
-NETWORK_FORMATS = (".md", ".tex", ".csv", ".png", ".pdf")
+NETWORK_FORMATS = (".md", ".tex", ".csv")  # and a plot as .png and .pdf, unless the part lacks its tool
 
 
 rule network:
@@ -30,7 +30,7 @@ rule network_part:
     resources:
         **needs.fixed(mem_mb=3000, minutes=60),
     params:
-        stem=lambda wildcards, output: output[0].removesuffix(".md"),
+        stem=lambda wildcards, output: output[0].rpartition(".")[0],
         tool=lambda wildcards: tools.installed_for(wildcards.part),
     shell:
         "python3 -Pm scancore.network_study {wildcards.part} {params.stem:q} 2>&1 | tee {log:q}"
@@ -52,8 +52,19 @@ rule graph_traffic:
     resources:
         **needs.resources(needs.scan),
     params:
-        stem=lambda wildcards, output: output[0].removesuffix(".md"),
+        stem=lambda wildcards, output: output[0].rpartition(".")[0],
         tool=lambda wildcards: tools.installed_for("graph_traffic"),
     shell:
         "python3 -Pm scancore.network_study graph_traffic {params.stem:q} --graph {input:q}"
         " 2>&1 | tee {log:q}"
+
+
+# So that a plot can be named as a target.
+use rule network_part as network_plot with:
+    output:
+        multiext("results/network/{part}", ".png", ".pdf"),
+
+
+use rule graph_traffic as graph_traffic_plot with:
+    output:
+        multiext("results/network/graph_traffic/{dataset}", ".png", ".pdf"),

@@ -3,8 +3,8 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
-required: [catalogue, datasets, emulated, orders, variants, gpus, balance, threads, ranks, eps, mu, repeats,
-  gpu_memory, timeout_s, retry, ppscan, records, sweep, slurm]
+required: [catalogue, datasets, emulated, orders, kernels, variants, baseline, tasks, gpus, balance, threads,
+  ranks, eps, mu, rounds, repeats, gpu_memory, timeout_s, retry, ppscan, records, sweep, slurm]
 
 $defs:
   count: &count {type: integer, minimum: 1, description: a whole number of at least 1}
@@ -14,6 +14,10 @@ $defs:
   flag: &flag {type: boolean, description: true or false}
   eps: &eps {type: [number, string], description: a number above 0 and at most 1}
   list: &list {type: array, minItems: 1, description: a list of at least one item}
+  counts: &counts {<<: *count, type: [integer, array], items: *count, minItems: 1}
+  fraction: &fraction {type: number, description: a number above 0 and below 1}
+  tasks: &tasks {<<: *list, items: {enum: [count, core-checking, cluster]}}
+  pattern: &pattern {type: string, minLength: 1, description: a regular expression in quotes}
 
 properties:
   catalogue:
@@ -34,28 +38,55 @@ properties:
           description: the two columns that hold an edge's ends
         forward_arcs_only: *flag
         generator: *text
-        n: *count
-        m: *count
-        k: *count
-        scale: *count
-        edge_factor: *count
-        clustering: {type: number, description: a number above 0 and below 1}
-        seed: *size
+        n: *counts
+        m: *counts
+        k: *counts
+        scale: *counts
+        edge_factor: *counts
+        clustering: {<<: *fraction, type: [number, array], items: *fraction, minItems: 1}
+        seed: {<<: *size, type: [integer, array], items: *size, minItems: 1}
         vertices: *size
         edges: *size
         triangles: *size
-  datasets: {<<: *list, items: *text}
+  datasets: {type: array, items: *text, description: a list of at least one item}
   emulated: {type: array, items: *text, description: a list of datasets}
   orders: {<<: *list, items: {enum: [original, rev_deg, random]}}
+  kernels:
+    type: object
+    description: 'a mapping such as {mine: {python: "my_kernel.py:count"}}'
+    additionalProperties:
+      type: object
+      description: 'an entry such as {python: "my_kernel.py:count"}'
+      additionalProperties: false
+      properties:
+        python:
+          type: string
+          pattern: '^(.+\.py|\w+(\.\w+)*):[\w.]+$'
+          description: a file or module and its function, such as "my_kernel.py:count"
+        command:
+          <<: *list
+          uniqueItems: false
+          items: {type: [string, number], description: 'text, with quotes around a word such as "{graph}"'}
+        format: *text
+        seconds: {<<: *list, items: *pattern}
+        unit: {enum: [s, ms, us, ns]}
+        triangles: *pattern
+        cores: *pattern
+        gpu: *flag
+        tasks: *tasks
+        sources: {type: array, items: *text, description: a list of files or folders}
   variants: {<<: *list, items: *text}
+  baseline: *optional
+  tasks: *tasks
   gpus: {<<: *list, items: *count}
   balance: {<<: *list, items: {enum: [static, dynamic]}}
   threads:
     <<: *list
     items: {type: [integer, string], minimum: 1, pattern: ^all$, description: all or a whole number of at least 1}
   ranks: {<<: *list, items: *count}
-  eps: *eps
-  mu: *count
+  eps: {<<: *list, items: *eps}
+  mu: {<<: *list, items: *count}
+  rounds: {<<: *count, maximum: 1000, description: a whole number from 1 to 1000}
   repeats: *count
   gpu_memory: {type: [string, "null"], description: a size such as 8G}
   timeout_s: {type: [number, "null"], exclusiveMinimum: 0, description: a number of seconds}

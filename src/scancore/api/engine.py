@@ -17,7 +17,7 @@ from scancore.support.memory import parse_size
 from scancore.support.parallel import thread_count
 
 AUTO = "auto"
-PRUNED = "cpu-pruned"  # clusters without counting every edge, so it is not in the registry
+PRUNED = "cpu-pruned"  # clusters without counting every edge, so it has no count function
 
 
 class Engine:

@@ -1,20 +1,24 @@
 """What a record says of the machine: its hardware, the versions in use and the memory that a run took."""
 
+import hashlib
 import os
 import platform
 import re
 import resource
+import signal
 import sys
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scancore import __version__
 from scancore.bench.record import Record
-from scancore.support.parallel import thread_count
+from scancore.kernel.variant import Variant
+
+if TYPE_CHECKING:
+    from scancore.kernel.contract import Options
 
 _PACKAGES = ("numpy", "numba", "numba-cuda", "networkit", "suitesparse-graphblas", "mpi4py")
 
@@ -32,10 +36,35 @@ def marked(record: Record, status: str, message: str) -> Record:
 
 def hardware(gpus: list[str]) -> dict[str, Any]:
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return {"cpu": _cpu_name(), "cores": thread_count(), "memory_bytes": memory, "gpus": gpus}
+    cpu = _cpu_name()
+    return {
+        "id": _identity(cpu, memory),
+        "cpu": cpu,
+        "cores": len(usable_cores()),
+        "memory_bytes": memory,
+        "gpus": gpus,
+    }
+
+
+def usable_cores() -> list[int]:
+    return sorted(os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1))
+
+
+def usable_cards(variant: Variant) -> list[str]:
+    """Our kernels need numba-cuda. Another's may need only the driver."""
+    from scancore.cuda import device
+
+    return device.gpu_names() or ([] if variant.ours else device.cards())
+
+
+def cards_in_use(variant: Variant, options: "Options") -> list[str]:
+    is_on_cards = variant.gpu and not options.emulate
+    return usable_cards(variant)[options.first_gpu :][: options.gpus] if is_on_cards else []
 
 
 def versions() -> dict[str, str]:
+    from importlib import metadata  # slow, and the process that only starts a worker does not need it
+
     found = {"scancore": __version__, "python": platform.python_version()}
     for package in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):
@@ -61,6 +90,22 @@ def high_water_mark(pid: int) -> int | None:
         if peak := re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text()):
             return int(peak[1]) * 1024
     return None
+
+
+def ending(status: int) -> str:
+    """How a process ended, from its exit status as subprocess gives it."""
+    return f"ended with status {status}" if status >= 0 else f"crashed ({signal.strsignal(-status)})"
+
+
+def _identity(cpu: str, memory: int) -> str:
+    """Tells apart machines of one make, and gives away no host name. A cluster's like nodes count as one."""
+    installation = Path("/etc/machine-id")
+    place = (
+        os.environ.get("SCANCORE_MACHINE")
+        or os.environ.get("SLURM_CLUSTER_NAME")
+        or platform.node() + (installation.read_text() if installation.is_file() else "")
+    )
+    return hashlib.sha256(f"{place} {cpu} {memory / 2**30:.0f}".encode()).hexdigest()[:8]
 
 
 def _cpu_name() -> str:

@@ -5,10 +5,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from scancore.kernel.variant import CORE_CHECKING, CORES, COUNTS
 from scancore.support.errors import InputError
 from scancore.support.files import atomic_output
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks the last fields, whose defaults describe it
 OK = "ok"
 EMULATED = "emulated"
 UNTIMED = "untimed"  # the CPU answer that emulated runs are checked against
@@ -17,7 +18,12 @@ OUT_OF_MEMORY = "out of memory"
 KILLED = "killed"
 TIMED_OUT = "timed out"
 TOO_FEW_CORES = "too few cores"
-UNAVAILABLE = "unavailable"  # a library or a program
+UNAVAILABLE = "unavailable"  # a library, a program or a task
+FAILED = "failed"  # another's program crashed, or printed no time
+WRONG = "wrong"
+ANSWERED = (OK, EMULATED, UNTIMED)
+# Whose clock gave the time: the timing loop's, the one that a program prints, or its whole process's.
+LOOP_CLOCK, OWN_CLOCK, WALL_CLOCK = "loop", "own", "wall"
 TIME_COLUMNS = ("core_checking_s", "bin_search_s", "sim_cal_s", "compute_s", "without_transfer_s")
 
 
@@ -41,26 +47,44 @@ class Record:
     digest: str | None = None  # of counts and cores; the same in every vertex order
     cores_digest: str | None = None  # of the cores alone, which is all that ppSCAN gives
     passes: int | None = None
-    samples: dict[str, list[float]] = field(default_factory=dict)  # time column to seconds of each repeat
+    samples: dict[str, list[float]] = field(default_factory=dict)  # by time column: every round's repeats
     peak_memory_bytes: int | None = None
     details: dict[str, Any] = field(default_factory=dict)  # the kernel's own, from the median repeat
     graph_notes: dict[str, Any] = field(default_factory=dict)
-    hardware: dict[str, Any] = field(default_factory=dict)  # cpu, cores, memory_bytes, gpus (names)
+    hardware: dict[str, Any] = field(default_factory=dict)  # id, cpu, cores, memory_bytes, gpus (names)
     versions: dict[str, str] = field(default_factory=dict)
     created: str = ""  # ISO 8601, UTC
+    task: str = CORE_CHECKING  # counting ignores eps and mu
+    rounds: list[dict[str, str]] = field(default_factory=list)  # the machine and the run of each process
+    clock: str = LOOP_CLOCK
+    checked: str = COUNTS  # what the variant returned
+    clusters: int | None = None
+    clusters_digest: str | None = None  # of roles and memberships
+    source: str = ""  # the digest of the code that was timed
+    baseline: str = ""  # the variant that speed-ups are against
+
+    def to_json(self, indent: int | None = 1) -> str:
+        """A user's kernel may put anything into `details`; what JSON lacks is kept as text."""
+        content = {"format_version": FORMAT_VERSION, **asdict(self)}
+        return json.dumps(content, indent=indent, default=str, skipkeys=True) + "\n"
 
     def write(self, path: str | Path) -> None:
         with atomic_output(path) as scratch:
-            content = {"format_version": FORMAT_VERSION, **asdict(self)}
-            scratch.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+            scratch.write_text(self.to_json(), encoding="utf-8")
 
     @classmethod
     def read(cls, path: str | Path) -> "Record":
+        return cls.from_json(Path(path).read_bytes(), path)
+
+    @classmethod
+    def from_json(cls, text: str | bytes, origin: str | Path) -> "Record":
         try:
-            content = json.loads(Path(path).read_bytes())
+            content = json.loads(text)
             version = content.pop("format_version")
-            if version == FORMAT_VERSION:
+            if version == 1 and content.get("cores_digest") and not content.get("digest"):
+                content["checked"] = CORES
+            if version in (1, FORMAT_VERSION):
                 return cls(**content)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise InputError(f"{path} is not a whole run record ({error})") from error
-        raise InputError(f"{path} is a run record of version {version}; upgrade scancore to read it")
+            raise InputError(f"{origin} is not a whole run record ({error})") from error
+        raise InputError(f"{origin} is a run record of version {version}; upgrade scancore to read it")

@@ -1,51 +1,70 @@
-"""The process in which one cell is measured, so that its memory is its own and its death is survived."""
+"""The process in which one round is measured, so that its memory is its own and its death is survived."""
 
+import gc
+import os
 import signal
 import sys
-from dataclasses import replace
+import traceback
 from pkgutil import resolve_name
 
-from scancore.bench import loop
-from scancore.bench.job import Job
-from scancore.bench.machine import marked
-from scancore.bench.peers import PEERS
-from scancore.bench.record import OUT_OF_MEMORY, UNAVAILABLE, Record
-from scancore.graph import store
-from scancore.graph.csr import Graph
-from scancore.kernel.contract import Options
+from scancore.bench.job import OUR_FAULT, Job
+from scancore.bench.machine import cards_in_use, marked
+from scancore.bench.record import FAILED, OUT_OF_MEMORY, UNAVAILABLE, WRONG, Record
 from scancore.support.errors import ScancoreError, UnavailableError
 
 
 def work(job: Job) -> None:
-    """Write the job's record. A lack of memory or of a library is a status; any other error is raised."""
-    if job.record.ranks > 1:
+    """Write the job's record, with a time or the reason for none. A fault of our own is raised."""
+    from scancore.bench import loop
+    from scancore.bench.verifier import WrongAnswerError, WrongReferenceError
+    from scancore.graph import store
+    from scancore.kernel.contract import Options
+
+    gc.freeze()  # what the imports made is never garbage
+    gc.enable()
+    cell = job.record
+    options = Options(cell.threads, max(cell.gpus, 1), job.gpu_memory, cell.balance, job.emulate)
+    if cell.ranks > 1:
         from scancore.bench.ranks import work_as_rank
 
-        return work_as_rank(job, _options(job))
+        return work_as_rank(job, options)
+    graph = None
     try:
-        record = _measure(store.load(job.store, job.record.threads), job)
+        graph = store.load(job.store, cell.threads)
+        if job.variant.adapter:
+            with resolve_name(job.variant.source)(graph, job) as trial:
+                record = loop.measure_trials(graph, job, trial, cards_in_use(job.variant, options))
+        else:
+            record = loop.measure_kernel(graph, job, options)
     except MemoryError as error:
-        record = marked(job.record, OUT_OF_MEMORY, str(error))
+        record = marked(cell, OUT_OF_MEMORY, str(error))
     except UnavailableError as error:
-        record = marked(job.record, UNAVAILABLE, str(error))
+        record = marked(cell, UNAVAILABLE, str(error))
+    except WrongAnswerError as error:
+        record = marked(cell, WRONG, str(error))
+    except Exception as error:
+        if job.variant.ours or graph is None or isinstance(error, WrongReferenceError):
+            raise
+        record = _failed(cell, error)
     record.write(job.output)
 
 
-def _measure(graph: Graph, job: Job) -> Record:
-    if job.record.variant not in PEERS:
-        return loop.measure(graph, job.record, _options(job), job.repeats)
-    with resolve_name(PEERS[job.record.variant])(graph, job) as trial:
-        return loop.measure_trials(graph, job.record, trial, job.repeats, gpus=[])
-
-
-def _options(job: Job) -> Options:
-    options = Options(job.record.threads, max(job.record.gpus, 1), job.gpu_memory, job.record.balance)
-    return replace(options, emulate=job.emulate)
+def _failed(cell: Record, error: Exception) -> Record:
+    if isinstance(error, ScancoreError):
+        return marked(cell, FAILED, str(error))
+    traceback.print_exc()
+    return marked(cell, FAILED, f"{type(error).__name__}: {' '.join(str(error).split())[:200]}")
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C must not wait for a library or a GPU to return
+    gc.disable()  # collecting while numba loads is a good part of a short job
+    given = Job.from_json(sys.argv[1])
     try:
-        work(Job.from_json(sys.argv[1]))
+        work(given)
     except (ScancoreError, OSError) as error:
-        sys.exit(f"scancore: {error}")
+        print(f"scancore: {error}", file=sys.stderr)
+        sys.exit(OUR_FAULT)
+    if given.record.ranks == 1:  # Python's own shutdown is slow, and a kernel's threads could block it
+        sys.stdout.flush()
+        os._exit(0)

@@ -14,6 +14,7 @@ from scancore.cli.convert import convert
 from scancore.cli.count import count
 from scancore.cli.gpu_check import gpu_check
 from scancore.cli.info import info
+from scancore.cli.results import compare, report
 from scancore.cli.run import run
 from scancore.cli.sweep import sweep
 from scancore.support.errors import ScancoreError
@@ -42,7 +43,7 @@ def _root(
     pass
 
 
-for _command in (info, count, cluster, sweep, convert, gpu_check):
+for _command in (info, count, cluster, sweep, convert, gpu_check, compare, report):
     app.command()(_command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 app.add_typer(network.app, name="network")

@@ -1,12 +1,20 @@
 """`scancore run`: the workflow, from any directory."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import typer
 
 import scancore
+from scancore.cli.quiet import quietly
 from scancore.support.errors import InputError
+
+# Snakemake's options that run no job, and whose output is what the user asked for.
+_INFORMING = (
+    *("dryrun", "lint", "report", "dag", "rulegraph", "filegraph", "d3dag", "summary", "detailed_summary"),
+    *("list_rules", "list_target_rules", "list_changes", "unlock", "delete_all_output", "touch"),
+)
 
 
 def run(context: typer.Context) -> None:
@@ -14,6 +22,7 @@ def run(context: typer.Context) -> None:
 
     A config.yaml in this directory is used unless --configfile names another, and all cores unless --cores
     says otherwise. Paths under profiles/ and workflow/ that do not exist here mean the shipped files.
+    Snakemake's log goes to results/logs/snakemake.log, or with --verbose to the terminal.
     """
     import snakemake.cli
 
@@ -21,6 +30,8 @@ def run(context: typer.Context) -> None:
     # typer drops the `--` that parts Snakemake's options from its targets.
     typed = sys.argv[2:] if "--" in sys.argv and sys.argv[1] == "run" else context.args
     arguments = [_shipped(argument, home) for argument in typed]
+    if verbose := "--verbose" in arguments:
+        arguments.remove("--verbose")  # a second one reaches Snakemake, and turns on its debugging
     given, _ = snakemake.cli.get_argument_parser().parse_known_args(arguments)
     defaults = []
     if not given.configfile and Path("config.yaml").is_file() and not home.samefile("."):
@@ -30,7 +41,24 @@ def run(context: typer.Context) -> None:
         _check_syntax(path)
     if not (given.cores or given.jobs or given.profile or given.executor):
         defaults += ["--cores", "all"]
-    snakemake.cli.main([*defaults, "--snakefile", str(home / "Snakefile"), *arguments])
+    only_informs = any(getattr(given, option) for option in _INFORMING)
+    with nullcontext() if verbose or only_informs else quietly():
+        try:
+            snakemake.cli.main([*defaults, "--snakefile", str(home / "Snakefile"), *arguments])
+        except SystemExit as ending:
+            if ending.code:
+                raise
+    if not only_informs and not given.quiet:
+        _conclude(Path(given.directory or "."), given.targets)
+
+
+def _conclude(folder: Path, targets: list[str]) -> None:
+    results = folder / "results"
+    if (not targets or "all" in targets) and (results / "findings.txt").exists():
+        print((results / "findings.txt").read_text("utf-8"))
+        print(f"The report is {results / 'report.html'}. Tables, plots and CSV files are beside it.")
+    if "bundle" in targets:
+        print(f"The bundle is {results / 'bundle.zip'}.")
 
 
 def workflow_home() -> Path:

@@ -83,7 +83,7 @@ class Device(ABC):
 
 def gpu_names() -> list[str]:
     """The GPUs that can be used here: none without a driver or without numba-cuda."""
-    return _cards() if find_spec("numba_cuda") else []
+    return cards() if find_spec("numba_cuda") else []
 
 
 def worth_a_gpu(graph: Graph, threads: int | None = None) -> bool:
@@ -109,7 +109,7 @@ def open_devices(graph: Graph, options: Options) -> list[Device]:
 
 def require_gpus(wanted: int) -> None:
     found = len(gpu_names())
-    if found == 0 and _cards():
+    if found == 0 and cards():
         raise UnavailableError("GPU kernels need numba-cuda: pip install '.[cuda]' in a checkout")
     if found == 0:
         raise UnavailableError("there is no usable NVIDIA GPU here; --emulate runs small graphs without one")
@@ -117,7 +117,7 @@ def require_gpus(wanted: int) -> None:
         raise UnavailableError(f"this needs {wanted} GPUs, and the machine has {found}")
 
 
-def _cards() -> list[str]:
+def cards() -> list[str]:
     """Ask the driver itself, which is far quicker than importing numba-cuda."""
     try:
         driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")

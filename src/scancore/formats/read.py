@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from scancore.formats import bvgraph, edge_list, matrix_market, metis, ppscan, recognise
 from scancore.formats.compression import Unpacked
+from scancore.formats.names import ALIASES
 from scancore.formats.request import Request
 from scancore.formats.sample import SEPARATORS
 from scancore.formats.text import Text
@@ -18,11 +19,6 @@ from scancore.graph.csr import Graph
 from scancore.support.errors import InputError, OutOfMemoryError
 from scancore.support.parallel import thread_count
 from scancore.support.progress import progress
-
-ALIASES = {
-    **dict.fromkeys(("edgelist", "edge-list", "snap", "konect", "csv", "tsv"), "edges"),
-    **{"matrix-market": "mtx", "pscan": "ppscan", "webgraph": "bvgraph", "csr": "store"},
-}
 
 
 def _read_parquet(path: Path, request: Request) -> Graph:

@@ -8,7 +8,7 @@ import numpy as np
 from scancore.formats import ppscan
 from scancore.formats.cells import FORMULA_IN_CSV, Style
 from scancore.formats.compression import split_suffix
-from scancore.formats.read import ALIASES
+from scancore.formats.names import NUMBERED_FROM, SUFFIXES, written_format
 from scancore.formats.table import Batch, write_rows, write_table
 from scancore.graph import store
 from scancore.graph.build import Arcs, arcs_of_rows
@@ -16,14 +16,13 @@ from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 from scancore.support.parallel import row_ranges
 
-FORMATS = ("store", "edges", "csv", "parquet", "mtx", "ppscan")
+FORMATS = tuple(SUFFIXES)
 
 _BY_SUFFIX = {
     **dict.fromkeys((".txt", ".tsv", ".edges", ".edgelist", ".el"), "edges"),
     **{store.SUFFIX: "store", ".csv": "csv", ".parquet": "parquet", ".mtx": "mtx", ".mm": "mtx"},
 }
 _NOT_WRITTEN = (".graph", ".metis", ".graphml", ".gml", ".gexf", ".json", ".net", ".dot", ".xlsx", ".npz")
-_NUMBERED_FROM = {"mtx": 1, "ppscan": 0}
 _QUOTED_STARTS = '" \t#%'  # a reader would take the last two for comments
 
 
@@ -31,9 +30,7 @@ def output_format(path: str | Path, to: str | None = None) -> str:
     """The format asked for, else the suffix's, else ppSCAN's for a folder, else the store."""
     suffix, compression = split_suffix(path)
     if to is not None:
-        to = to.lower() if to.lower() in FORMATS else ALIASES.get(to.lower(), to)
-        if to not in FORMATS:
-            raise InputError(f"cannot write the format {to!r}; choose one of {', '.join(FORMATS)}")
+        to = written_format(to)
         if to == "edges" and suffix in (".csv", ".parquet"):
             to = _BY_SUFFIX[suffix]
     elif str(path).endswith("/") or Path(path).is_dir():
@@ -111,7 +108,7 @@ def _write_edge_list(graph: Graph, path: str | Path, to: str, isolated_as_loops:
 
 def _write_numbering(graph: Graph, path: Path, to: str) -> list[str]:
     """These formats number the vertices afresh, so a table beside them leads back to the ids."""
-    numbers = np.arange(graph.vertices) + _NUMBERED_FROM[to]
+    numbers = np.arange(graph.vertices) + NUMBERED_FROM[to]
     ids = graph.ids[graph.id_positions()]
     renumbered = not np.array_equal(ids, numbers)
     if to == "mtx" and not path.is_file():
@@ -121,4 +118,4 @@ def _write_numbering(graph: Graph, path: Path, to: str) -> list[str]:
         table.unlink(missing_ok=True)  # it would describe the graph that was replaced
         return []
     write_table([{"number": numbers, "id": ids}], table)
-    return [f"the vertices were numbered afresh from {_NUMBERED_FROM[to]}; {table} lists their ids"]
+    return [f"the vertices were numbered afresh from {NUMBERED_FROM[to]}; {table} lists their ids"]

@@ -60,6 +60,11 @@ def is_whole(path: str | Path) -> bool:
     return True
 
 
+def notes(path: str | Path) -> dict[str, Any]:
+    """The graph's notes, read from the header alone."""
+    return dict(_map(path)[0]["notes"])
+
+
 def _id_arrays(graph: Graph) -> dict[str, np.ndarray]:
     if graph.ids.dtype.kind in "iu":
         arrays = {"ids": graph.ids}

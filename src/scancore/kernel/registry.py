@@ -1,23 +1,69 @@
-"""Every kernel by name. Nothing is imported until one is loaded, so the workflow can read this cheaply."""
+"""Every shipped variant by name. Nothing is imported until one is loaded, so this is cheap to read."""
 
+from scancore.kernel.variant import (
+    AT_PIVOT,
+    AT_SMALLER_END,
+    CLUSTER,
+    CLUSTERS,
+    CORE_CHECKING,
+    CORES,
+    Variant,
+)
 from scancore.support.errors import InputError
 
-KERNELS = {
-    "cuda-bitmap-warp-per-vertex": "scancore.cuda.bitmap:count",
-    "cuda-hybrid-kernels": "scancore.cuda.hybrid:count",
-    "cuda-baseline-hybrid": "scancore.cuda.baseline:count",
-    "cuda-4-8": "scancore.cuda.tiled:count_4_8",
-    "cuda-2-16": "scancore.cuda.tiled:count_2_16",
-    "cuda-1-32": "scancore.cuda.tiled:count_1_32",
-    "cuda-pivot": "scancore.cuda.pivot:count",
-    "cpu-merge": "scancore.cpu.merge:count",
-    "cpu-bitmap": "scancore.cpu.bitmap:count",
-    "cpu-pivot": "scancore.cpu.pivot:count",
-}
+
+def _kernel(name: str, source: str, gpu: bool = False, edge_owner: str = AT_SMALLER_END) -> Variant:
+    return Variant(name, f"scancore.{source}", gpu, ours=True, edge_owner=edge_owner)
+
+
+_PRUNING_TASKS = (CORE_CHECKING, CLUSTER)
+_SHIPPED = [
+    _kernel("cuda-bitmap-warp-per-vertex", "cuda.bitmap:count", gpu=True),
+    _kernel("cuda-hybrid-kernels", "cuda.hybrid:count", gpu=True),
+    _kernel("cuda-baseline-hybrid", "cuda.baseline:count", gpu=True),
+    _kernel("cuda-4-8", "cuda.tiled:count_4_8", gpu=True),
+    _kernel("cuda-2-16", "cuda.tiled:count_2_16", gpu=True),
+    _kernel("cuda-1-32", "cuda.tiled:count_1_32", gpu=True),
+    _kernel("cuda-pivot", "cuda.pivot:count", gpu=True, edge_owner=AT_PIVOT),
+    _kernel("cpu-merge", "cpu.merge:count"),
+    _kernel("cpu-bitmap", "cpu.bitmap:count"),
+    _kernel("cpu-pivot", "cpu.pivot:count", edge_owner=AT_PIVOT),
+    Variant(
+        "cpu-pruned",
+        "scancore.bench.pruned:prepared",
+        tasks=_PRUNING_TASKS,
+        returns=CLUSTERS,
+        adapter=True,
+        ours=True,
+    ),
+    Variant(
+        "networkit",
+        "scancore.bench.peers.networkit:prepared",
+        adapter=True,
+        library=("networkit", "networkit"),
+    ),
+    Variant(
+        "graphblas",
+        "scancore.bench.peers.graphblas:prepared",
+        adapter=True,
+        library=("graphblas", "suitesparse-graphblas"),
+    ),
+    Variant(
+        "ppscan", "scancore.bench.peers.ppscan:prepared", tasks=_PRUNING_TASKS, returns=CORES, adapter=True
+    ),
+]
+VARIANTS = {variant.name: variant for variant in _SHIPPED}
+# The count functions, which `--kernel` chooses from.
+KERNELS = {variant.name: variant.source for variant in _SHIPPED if not variant.adapter}
+
+
+def variant_named(name: str) -> Variant:
+    """A shipped variant, or a CPU kernel that a program has added to KERNELS."""
+    return VARIANTS.get(name) or Variant(name, entry_point(name), edge_owner=AT_SMALLER_END)
 
 
 def is_cuda(kernel: str) -> bool:
-    return kernel.startswith("cuda-")
+    return kernel in VARIANTS and VARIANTS[kernel].gpu
 
 
 def entry_point(kernel: str) -> str:

@@ -1,5 +1,6 @@
 """Core checking with each rank on its share of the rows."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pkgutil import resolve_name
@@ -42,11 +43,26 @@ def check_cores(
     graph: Graph, kernel: str, options: Options, rule: CoreRule, ranks: Collectives | None = None
 ) -> KernelRun:
     """As in one process, but the counts cover this rank's rows, so `details` has the triangles and digest."""
+
+    def flag_cores(run: KernelRun, team: RankTeam) -> np.ndarray:
+        return team.gather(core_flags(graph, run.counts, rule, options.threads, team.rows))
+
+    return count_and_finish(graph, kernel, options, flag_cores, ranks)
+
+
+def count_and_finish(
+    graph: Graph,
+    kernel: str,
+    options: Options,
+    finish: Callable[[KernelRun, RankTeam], np.ndarray],
+    ranks: Collectives | None = None,
+) -> KernelRun:
+    """`check_cores` with any last step that gives the whole graph's core flags."""
     ranks = ranks or _whole_world()
     seconds_before, bytes_before = ranks.seconds, ranks.bytes_received
     run, team = count_share(graph, kernel, options, ranks)
     with timed(run.seconds, "sim_cal"):
-        run.cores = team.gather(core_flags(graph, run.counts, rule, options.threads, team.rows))
+        run.cores = finish(run, team)
     part = partial_digest(graph, run.counts, run.cores, options.threads, team.rows)
     traffic = ranks.comm.allgather((ranks.seconds - seconds_before, ranks.bytes_received - bytes_before))
     run.passes = max(ranks.comm.allgather(run.passes))

@@ -4,6 +4,8 @@ import numpy as np
 
 from scancore.cuda.balance import Sample, equal_cost_ranges
 from scancore.graph.csr import Graph
+from scancore.kernel.registry import variant_named
+from scancore.kernel.variant import AT_PIVOT
 
 # Costs are in list elements scanned. Every entry is also looked up, and exchanged with its reverse.
 _ENTRY_COST = 15
@@ -14,9 +16,10 @@ _LEAST_SHARE = 0.25
 
 def cut_rows(graph: Graph, kernel: str, ranks: int) -> np.ndarray:
     """Rank r takes the rows cuts[r] to cuts[r + 1], which may be none. Every rank finds the same cuts."""
+    counting = _at_pivot if variant_named(kernel).edge_owner == AT_PIVOT else _at_smaller_end
 
     def cost(sample: Sample) -> np.ndarray:
-        costs = _ENTRY_COST + (_at_pivot if kernel.endswith("-pivot") else _at_smaller_end)(sample)
+        costs = _ENTRY_COST + counting(sample)
         return np.maximum(costs, int(_LEAST_SHARE * costs.mean()))
 
     return np.array([0, *(last for _, last in equal_cost_ranges(graph, (0, graph.vertices), ranks, cost))])

@@ -1,6 +1,5 @@
 """One part of the study, and its files: tables as Markdown, LaTeX and CSV, and a plot as PNG and PDF."""
 
-import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from scancore.report.plots import style
-from scancore.report.plots.sheet import placeholder
 from scancore.report.tables import markup
 from scancore.support.files import atomic_output
 
@@ -51,16 +49,16 @@ class Findings:
             with atomic_output(f"{stem}.{suffix}") as scratch:
                 scratch.write_text(text, "utf-8")
         with style.styled():
-            figure = self._plot()
-            for suffix in ("png", "pdf"):
-                with atomic_output(f"{stem}.{suffix}") as scratch:
-                    figure.savefig(scratch, format=suffix)
+            for suffix, title in (("png", self.title), ("pdf", "")):  # a paper has its own captions
+                if self.panels:
+                    with atomic_output(f"{stem}.{suffix}") as scratch:
+                        self._plot(title).savefig(scratch, format=suffix)
+                else:
+                    Path(f"{stem}.{suffix}").unlink(missing_ok=True)
 
-    def _plot(self) -> Figure:
-        if not self.panels:
-            return placeholder(self.title, textwrap.fill(" ".join(self.notes), 100))
+    def _plot(self, title: str) -> Figure:
         figure = Figure((10.5, 0.4 + 2.7 * len(self.panels)), layout="constrained")
-        figure.suptitle(self.title, x=0.01, ha="left", size=13, weight="bold")
+        figure.suptitle(title, x=0.01, ha="left", size=13, weight="bold")
         for axes, bars in zip(
             figure.subplots(len(self.panels), squeeze=False).flat, self.panels, strict=True
         ):

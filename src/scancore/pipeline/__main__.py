@@ -1,7 +1,6 @@
-"""The commands that rules call. Each imports what it needs itself, since most jobs need little."""
+"""The commands that rules call, apart from those of `measuring`. Each imports what it needs."""
 
 import json
-import statistics
 import sys
 from collections import Counter
 from pathlib import Path
@@ -10,11 +9,8 @@ from typing import Annotated
 
 import typer
 
-from scancore.bench.record import Record
-from scancore.pipeline import measuring
 from scancore.pipeline.claim import announce_job
 from scancore.support.errors import ScancoreError
-from scancore.support.files import atomic_output
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
@@ -47,46 +43,37 @@ def reorder(source: Path, order: str, output: Path, threads: int = 1) -> None:
 
 
 @app.command()
-def measure(task: str, store: str, output: str, cores: int = 1, allowance: str = "{}") -> None:
-    measuring.measure(task, store, output, cores, measuring.Allowance(**json.loads(allowance)))
-    _tell(Record.read(output))
-
-
-@app.command()
-def emulate(task: str, store: str, output: str) -> None:
-    measuring.emulate(task, store, output)
-    _tell(Record.read(output))
-
-
-def _tell(record: Record) -> None:
-    outcome = ": ".join(filter(None, (record.status, record.message)))
-    if record.samples:
-        outcome = f"{statistics.median(record.samples['core_checking_s']):.3g} s"
-    print(f"{record.variant} on {record.dataset} ({record.order}): {outcome}")
-
-
-@app.command()
-def timings(table: Path, listing: Path, own: list[Path]) -> None:
-    """Fail if any two records of a dataset disagree. Otherwise tabulate them, and list them as agreed."""
+def timings(listing: Path, others: Annotated[list[Path] | None, typer.Argument()] = None) -> None:
+    """Merge the rounds that stdin plans. Unless an answer is wrong, list and tabulate all records."""
+    from scancore.pipeline import merging
     from scancore.report.agreement import check
-    from scancore.report.timings import write_csv
+    from scancore.report.sources import joined, write_listing
+    from scancore.report.timings import write_csvs
 
-    records = [Record.read(path) for path in own]
-    check(records)
-    write_csv(records, table)
-    with atomic_output(listing) as scratch:
-        scratch.write_text("".join(f"{path}\n" for path in own), "utf-8")
+    own = merging.own_records(json.load(sys.stdin))
+    check(own)
+    records = joined([*own, *merging.from_version_1(own)], others or [])
+    write_csvs(records, listing.parents[1])
+    write_listing(records, listing)
     tally = ", ".join(f"{count} {status}" for status, count in Counter(r.status for r in records).items())
-    print(f"{table}: {tally}. All answers agree.")
+    print(f"Cells: {tally}. No answer is wrong.")
 
 
 @app.command()
-def report(
-    part: str, target: Path, listing: Path, others: Annotated[list[Path] | None, typer.Argument()] = None
-) -> None:
-    """Write the tables, the plots or the page, from the listed records and then other machines'."""
-    paths = [*map(Path, listing.read_text("utf-8").splitlines()), *(others or [])]
-    resolve_name(f"scancore.report.{part}:write_{part}")([Record.read(path) for path in paths], target)
+def report(writer: str, target: Path, listing: Path) -> None:
+    """Write the tables, the plots or the page, from the listed records."""
+    from scancore.report.sources import read_listing
+
+    resolve_name(writer)(read_listing(listing), target)
+
+
+@app.command()
+def bundle(target: Path, listing: Path) -> None:
+    """Pack the listed records, and what stdin names."""
+    from scancore.pipeline.bundle import write_bundle
+    from scancore.report.sources import read_listing
+
+    write_bundle(read_listing(listing), json.load(sys.stdin), target)
 
 
 if __name__ == "__main__":

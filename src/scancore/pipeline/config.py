@@ -1,9 +1,11 @@
 """The workflow's configuration, checked so that each mistake is named in one line."""
 
+import copy
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,11 +14,12 @@ from typing import Any
 import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
-from scancore.bench.peers import PEERS
 from scancore.datasets.catalogue import PUBLISHED, Entry
 from scancore.graph.generators.spec import check_spec
-from scancore.kernel.registry import KERNELS, is_cuda
+from scancore.kernel.registry import VARIANTS
 from scancore.kernel.rule import CoreRule
+from scancore.kernel.variant import Command, Variant
+from scancore.pipeline import grids, kernels
 from scancore.support.errors import InputError
 from scancore.support.memory import parse_size
 
@@ -33,13 +36,17 @@ class Config:
     datasets: list[str]
     emulated: list[str]
     orders: list[str]
+    kernels: dict[str, Variant]  # the shipped variants too
     variants: list[str]
+    baseline: str | None
+    tasks: list[str]
     gpus: list[int]
     balance: list[str]
     threads: list[int | str]
     ranks: list[int]
-    eps: str
-    mu: int
+    eps: list[str]
+    mu: list[int]
+    rounds: int
     repeats: int
     gpu_memory: int | None
     timeout_s: float | None
@@ -48,6 +55,7 @@ class Config:
     records: list[str]
     sweep: dict[str, list[Any]]
     slurm: dict[str, str | None]
+    resolved: dict[str, Any]  # as a config file that gives every key
 
 
 def load(given: Mapping[str, Any], schema_file: Path) -> Config:
@@ -55,21 +63,53 @@ def load(given: Mapping[str, Any], schema_file: Path) -> Config:
     values = _as_meant(given, schema)
     if error := next(Draft202012Validator(schema).iter_errors(values), None):
         raise InputError(_explain(error))
-    own = {name: _checked_entry(name, entry) for name, entry in values["catalogue"].items()}
-    values["catalogue"] = PUBLISHED | own
-    _require_known("datasets", values["datasets"], values["catalogue"])
-    _require_known("emulated", values["emulated"], values["catalogue"])
-    _require_known("variants", values["variants"], [*KERNELS, *PEERS])
-    values["eps"] = _decimal(values["eps"])
+    values["resolved"] = copy.deepcopy(values)
+    families = {name: grids.members(name, entry) for name, entry in values["catalogue"].items()}
+    own = [
+        (name, _checked_entry(name, entry)) for family in families.values() for name, entry in family.items()
+    ]
+    if repeated := [name for name, count in Counter(name for name, _ in own).items() if count > 1]:
+        raise InputError(f"catalogue: {repeated[0]} is also the name of a dataset from a generator's list")
+    values["catalogue"] = PUBLISHED | dict(own)
+    for key in ("datasets", "emulated"):
+        _require_known(key, values[key], values["catalogue"] | families)
+        values[key] = list(
+            dict.fromkeys(member for name in values[key] for member in families.get(name, [name]))
+        )
+    values["eps"] = list(dict.fromkeys(map(_decimal, values["eps"])))
     values["sweep"]["eps"] = [_decimal(eps) for eps in values["sweep"]["eps"]]
     values["gpu_memory"] = values["gpu_memory"] and parse_size(values["gpu_memory"])
     values["ppscan"] = values["ppscan"] and str(Path(values["ppscan"]).expanduser().absolute())
     values["records"] = [str(Path(folder).expanduser()) for folder in values["records"]]
+    values["kernels"] = _variants(values["kernels"], values["variants"], values["ppscan"])
+    _require_known("variants", values["variants"], values["kernels"])
+    _require_known("baseline", [values["baseline"]] if values["baseline"] else [], values["variants"])
     config = Config(**values)
-    if set(config.datasets) <= set(config.emulated) and not any(map(is_cuda, config.variants)):
-        raise InputError("there is nothing to run: every dataset is under emulated, and no variant is CUDA")
+    _require_work(config)
     _require_files(config)
     return config
+
+
+def _variants(entries: Mapping[str, Any], in_use: list[str], ppscan: str | None) -> dict[str, Variant]:
+    variants = VARIANTS | {
+        "ppscan": replace(VARIANTS["ppscan"], command=Command([ppscan]) if ppscan else None)
+    }
+    for name, entry in entries.items():
+        try:
+            variants[name] = kernels.variant_of(name, entry)
+            if name in in_use:
+                kernels.require_files(variants[name])
+        except InputError as error:
+            raise InputError(f"kernels.{name}: {error}") from None
+    return variants
+
+
+def _require_work(config: Config) -> None:
+    if not config.datasets and not config.records:
+        raise InputError("datasets: expected a list of at least one item, or else folders under records")
+    can_emulate = any(config.kernels[name].gpu and config.kernels[name].ours for name in config.variants)
+    if config.datasets and set(config.datasets) <= set(config.emulated) and not can_emulate:
+        raise InputError("there is nothing to run: every dataset is under emulated, and no variant is CUDA")
 
 
 def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
@@ -78,9 +118,10 @@ def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
     if "object" in types and isinstance(value, Mapping):
         known, others = schema.get("properties", {}), schema.get("additionalProperties") or {}
         return {str(key): _as_meant(item, known.get(key, others)) for key, item in value.items()}
-    if "array" in types and value is not None:
+    if "array" in types and (isinstance(value, list) or (types == "array" and value is not None)):
         items = [_as_meant(item, schema["items"]) for item in (value if isinstance(value, list) else [value])]
-        return [item for index, item in enumerate(items) if item not in items[:index]]
+        may_repeat = schema.get("uniqueItems") is False
+        return [item for index, item in enumerate(items) if may_repeat or item not in items[:index]]
     if isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)?([eE]\d+)?", value):
         if "integer" in types and float(value).is_integer():
             return int(Decimal(value))

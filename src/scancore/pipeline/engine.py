@@ -9,6 +9,7 @@ from typing import Any
 from scancore.support.errors import InputError
 
 _RETRIES = "SCANCORE_RETRIES"
+_DEFAULT_JOB_RATE = (100, 1)  # jobs, seconds
 
 
 class Engine:
@@ -19,9 +20,23 @@ class Engine:
         # Rules say `python3`, which must be the interpreter that has scancore, activated or not.
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
+    def keep_scheduler_asleep(self) -> None:
+        """The default limit on jobs per second is never reached, but its timers wake the scheduler.
+
+        They pile up, one for each job, until the scheduler takes a whole core from the timed jobs.
+        """
+        settings = self._workflow.scheduling_settings
+        limit = settings and settings.max_jobs_per_timespan
+        if limit and (limit.max_jobs, limit.timespan) == _DEFAULT_JOB_RATE and self.runs_here():
+            settings.max_jobs_per_timespan = None
+
+    def runs_here(self) -> bool:
+        """Whether the jobs run on this machine, so that what it lacks they would lack."""
+        return not (self._workflow.non_local_exec or self._workflow.remote_exec)
+
     def on_slurm(self) -> bool:
         """Whether jobs are submitted, or this is a submitted job."""
-        return bool((self._workflow.non_local_exec or self._workflow.remote_exec) and shutil.which("sinfo"))
+        return not self.runs_here() and bool(shutil.which("sinfo"))
 
     def prepare_submission(self) -> None:
         if " " in sys.executable:

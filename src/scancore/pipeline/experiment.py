@@ -1,24 +1,24 @@
 """What the rules ask about the experiment: each job's files and parameters."""
 
 import json
+import os
 import re
+import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from scancore.bench.peers import PEERS
-from scancore.bench.record import TOO_FEW_GPUS, Record
 from scancore.datasets.catalogue import download_urls
-from scancore.kernel.registry import KERNELS, is_cuda
 from scancore.pipeline import cells, config, fingerprints, redo
 from scancore.pipeline.claim import claim_directory
 from scancore.pipeline.engine import Engine
 from scancore.pipeline.errors import one_line_errors
-from scancore.pipeline.measuring import Allowance
+from scancore.pipeline.measuring import RUN_ID, Allowance
 from scancore.pipeline.needs import MARGIN_MINUTES, Need, Needs, Wildcards
+from scancore.pipeline.schedule import Schedule
+from scancore.report.sources import record_files
 
 
 class Experiment:
@@ -27,6 +27,7 @@ class Experiment:
         with one_line_errors("config: "):
             self.config = config.load(given, self._engine.home / "workflow/schemas/config.schema.yaml")
         self.needs = Needs(self.config, self._engine.on_slurm)
+        self.schedule = Schedule(self.config, self._engine, self.needs)
         self._partitions_checked = False
 
     def names(self, *sources: str) -> str:
@@ -36,7 +37,9 @@ class Experiment:
 
     def variants(self, gpu: bool) -> str:
         """A wildcard constraint for the variants that do, or do not, run on a GPU."""
-        return "|".join(variant for variant in (*KERNELS, *PEERS) if is_cuda(variant) == gpu)
+        return "|".join(
+            re.escape(name) for name, variant in self.config.kernels.items() if variant.gpu == gpu
+        )
 
     def entry(self, wildcards: Wildcards) -> str:
         return json.dumps(self.config.catalogue[wildcards.dataset], sort_keys=True)
@@ -48,9 +51,7 @@ class Experiment:
     def source_files(self, wildcards: Wildcards) -> list[str]:
         """The graph's own file first."""
         entry = self.config.catalogue[wildcards.dataset]
-        names = [_file_name(url) for url in download_urls(entry)]
-        downloads = [cells.DOWNLOAD.format(dataset=wildcards.dataset, file=name) for name in names]
-        return downloads or [entry["path"]]
+        return [entry["path"]] if "path" in entry else self._files_of(wildcards.dataset)
 
     def source_fingerprint(self, wildcards: Wildcards) -> str:
         path = self.config.catalogue[wildcards.dataset].get("path")
@@ -75,47 +76,54 @@ class Experiment:
 
         return whole_store
 
-    def task(self, wildcards: Wildcards) -> str:
-        """All that decides a cell's record, apart from its graph."""
-        cell, settings = dict(wildcards.items()), self.config
-        variant, over_mpi = cell["variant"], cell.get("ranks", "1") != "1"
-        task = {"cell": cell, "eps": settings.eps, "mu": settings.mu}
-        task |= {"code": fingerprints.of_variant(variant, over_mpi, settings.ppscan)}
-        if "order" in cell:  # and so is timed, not emulated
-            task |= {"repeats": settings.repeats}
-            task |= {"gpu_memory": settings.gpu_memory} if is_cuda(variant) else {}
-            task |= {"ppscan": settings.ppscan} if variant == "ppscan" else {}
-        return json.dumps(task)
-
     def allowance(self, wildcards: Wildcards, resources: Any) -> str:
         """Snakemake reruns nothing when a param that takes `resources` changes."""
+        is_timed = "round" in wildcards.keys()  # noqa: SIM118  wildcards are a list of the values
         granted_s = 60 * max(resources.runtime - MARGIN_MINUTES, resources.runtime / 2)
-        allowed = Allowance(min(self.config.timeout_s or granted_s, granted_s))
+        allowed = Allowance(min(self.config.timeout_s or granted_s, granted_s) if is_timed else granted_s)
         if self._engine.on_slurm():
-            asked = self.needs.request(self.needs.measure(wildcards))
-            allowed = replace(
-                allowed,
-                slurm_mpi=self.config.slurm["mpi"],
-                slurm_gpus=(asked["gpu"] or 0) // int(wildcards.ranks),
-                slurm_cores=asked["threads"],
-                attempt=resources.nth_attempt,
-                attempts=self._engine.retries + 1,
-            )
+            allowed = replace(allowed, attempt=resources.nth_attempt, attempts=self._engine.retries + 1)
+            if is_timed:
+                asked, mpi = self.needs.request(self.needs.measure(wildcards)), self.config.slurm["mpi"]
+                gpus = (asked["gpu"] or 0) // int(wildcards.ranks)
+                allowed = replace(allowed, slurm_mpi=mpi, slurm_gpus=gpus, slurm_cores=asked["threads"])
         return allowed.to_json()
 
-    def records(self, _: Wildcards) -> list[str]:
-        return self._own_records
-
     def other_records(self, _: Wildcards) -> list[str]:
-        """Those that ship with the project, and those of the folders that the config names."""
-        folders = [self._engine.home / "results/measured", *map(Path, self.config.records)]
-        found = {path.resolve() for folder in folders for path in folder.rglob("[!.]*.json")}
-        return sorted(map(str, found - {Path(path).resolve() for path in self._own_records}))
+        """Those of the folders that the config names, and the single records that ship with the project."""
+        shipped = (self._engine.home / "results/measured").resolve()
+        studies = [config_file.parent for config_file in shipped.rglob("config.yaml")]
+        found = [path for folder in self.config.records for path in record_files(Path(folder).resolve())]
+        found += [path for path in record_files(shipped) if not any(map(path.is_relative_to, studies))]
+        own = Path("results/records").resolve()
+        return [str(path) for path in dict.fromkeys(found) if not path.is_relative_to(own)]
+
+    def bundle_contents(self, _: Wildcards) -> str:
+        """What `pipeline.bundle` packs beside the records."""
+        config = self.config
+        own = [config.kernels[name] for name in config.variants if not config.kernels[name].ours]
+        files = {variant.name: [str(file) for file in fingerprints.own_files(variant)] for variant in own}
+        datasets = {name: self._files_of(name) for name in config.datasets}
+        # A new comment changes no record, but it does belong in the bundle.
+        contents = [fingerprints.of_input(file) for paths in files.values() for file in paths]
+        return json.dumps(
+            {"config": config.resolved, "kernels": files, "datasets": datasets, "contents": contents}
+        )
+
+    def _files_of(self, dataset: str) -> list[str]:
+        entry = self.config.catalogue[dataset]
+        if "path" in entry:
+            return [str(file) for file in fingerprints.input_files(entry["path"])]
+        downloads = [
+            cells.DOWNLOAD.format(dataset=dataset, file=_file_name(url)) for url in download_urls(entry)
+        ]
+        return downloads or [cells.STORE.format(dataset=dataset, order="original")]
 
     def start(self) -> None:
         """Once for each run, before its first job."""
         with one_line_errors():
             claim_directory()
+            os.environ[RUN_ID] = secrets.token_hex(4)
             if self._engine.on_slurm():
                 self._engine.prepare_submission()
 
@@ -126,29 +134,6 @@ class Experiment:
                 for gpus in (0, 1):
                     self.needs.request(Need(0, 0, 0, gpus=gpus))
             self._partitions_checked = True
-
-    @cached_property
-    def _own_records(self) -> list[str]:
-        paths = [
-            *(cell.path for cell in cells.timed_cells(self.config)),
-            *cells.emulated_records(self.config),
-        ]
-        with one_line_errors():
-            for path in paths:
-                self._engine.redo(path, redo.why_redo_record(path, self.config, self._on_offer))
-        return paths
-
-    def _on_offer(self, record: Record) -> int:
-        """How many of the GPUs or cores that a record lacked each of its ranks would get now."""
-        lacked_gpus = record.status == TOO_FEW_GPUS
-        if self._engine.on_slurm():
-            asked = self.needs.request(Need(0, 0, 0, gpus=record.gpus, ranks=record.ranks, timed=True))
-            return (asked["gpu"] or 0) // record.ranks if lacked_gpus else asked["threads"]
-        if not lacked_gpus:
-            return self._engine.cores // record.ranks
-        from scancore.cuda.device import gpu_names
-
-        return len(gpu_names()) // record.ranks
 
 
 def _file_name(url: str) -> str:

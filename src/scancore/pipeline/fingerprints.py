@@ -1,46 +1,128 @@
-"""Short digests of what a job depends on beyond its input files' times. As params, they trigger reruns."""
+"""What a job depends on beyond its input files' times. As params, these digests trigger reruns."""
 
-import hashlib
-import re
-from collections.abc import Iterable
+import json
+import os
+import shutil
+from dataclasses import asdict
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
-import scancore
 from scancore.bench.machine import versions
-from scancore.bench.peers import PEERS
-from scancore.kernel.registry import KERNELS
+from scancore.kernel.variant import CLUSTER, Variant
+from scancore.support.source_digest import digest_of, imported_files, module_file, source_digest
 
-_SOURCES = Path(scancore.__file__).parents[1]
-# Code that runs inside the timed region. An edit elsewhere must not cost days of measurements.
-_TIMED_CODE = tuple(
-    f"scancore.{name}"
-    for name in ("cpu", "cuda", "scan", "mpi", "bench.peers", "support.intrinsics", "support.parallel")
+# Imported by timed code, but unable to change a time. An edit there must not cost days of measurements.
+_UNTIMED = (
+    *("bench.job", "bench.machine", "bench.record", "bench.verifier", "cuda.projection", "formats"),
+    *("graph.store", "kernel.registry", "kernel.variant", "support.compile_cache", "support.errors"),
+    *("support.files", "support.progress"),
 )
-_IMPORT = re.compile(r"^ *(?:from|import) (scancore[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
-_LIBRARIES = {"networkit": "networkit", "graphblas": "suitesparse-graphblas"}
+_CLUSTERING = ("scan.from_counts", "scan.roles")
+_SCRIPT_SUFFIXES = (".py", ".sh", ".jl", ".r", ".pl", ".rb", ".js", ".jar")
 _LARGEST_HASHED_FILE = 1 << 26
 
 
-@cache
-def of_variant(variant: str, over_mpi: bool, ppscan: str | None) -> str:
-    """Of the variant's module and the timed code that it imports, and of a peer's own program."""
-    roots = [(KERNELS | PEERS)[variant].partition(":")[0], "scancore.scan.core_checking"]
-    modules = _imported_from([*roots, "scancore.mpi.core_checking"] if over_mpi else roots)
-    parts = [path.read_bytes() for path in sorted(modules)]
-    if variant in _LIBRARIES:
-        parts.append(versions().get(_LIBRARIES[variant], "").encode())
-    if variant == "ppscan" and ppscan:
-        parts.append(of_input(ppscan).encode())
-    return _digest(parts)
+def of_variant(variant: Variant, task: str, over_mpi: bool) -> str:
+    """Of all that runs on the clock: the variant, the timing loop, and what they import."""
+    shipped = variant.ours or variant.adapter
+    roots = [module_file("scancore.bench.loop"), python_file(variant) if shipped else None]
+    roots += [module_file("scancore.bench.ranks")] * over_mpi
+    untimed = _UNTIMED + _CLUSTERING * (task != CLUSTER)
+    files = imported_files(filter(None, roots), follows=lambda module: _is_timed(module, untimed))
+    if not shipped:
+        files += _python_sources(python_file(variant), variant.source)
+    parts = [source_digest(files)]
+    for file in _program_files(variant):
+        parts.append(source_digest(_python_sources(file)) if file.suffix == ".py" else of_input(str(file)))
+    if variant.library:
+        parts.append(versions().get(variant.library[1], ""))
+    parts.append(json.dumps([variant.source, variant.command and asdict(variant.command)]))
+    return digest_of(part.encode() for part in parts)
+
+
+def of_modules(*modules: str) -> str:
+    """Of scancore modules, any templates beside them, and all that they import."""
+    roots = list(filter(None, map(module_file, modules)))
+    templates = sorted({path for root in roots for path in root.parent.glob("templates/*")})
+    return digest_of([source_digest(imported_files(roots)).encode(), *map(Path.read_bytes, templates)])
 
 
 @cache
 def of_input(name: str) -> str:
     """Of a user's file or folder. It sees a change that keeps, or turns back, the modification time."""
+    return digest_of(map(_stamp, input_files(name)))
+
+
+def input_files(name: str) -> list[Path]:
     path = Path(name)
     files = sorted(path.glob("*.bin")) if path.is_dir() else [path, path.with_suffix(".properties")]
-    return _digest(_stamp(file) for file in files if file.is_file())
+    return [file for file in files if file.is_file()]
+
+
+def python_file(variant: Variant) -> Path | None:
+    """Where the variant's function lies. Nothing is imported."""
+    place = variant.source.rpartition(":")[0]
+    if place.endswith(".py"):
+        return Path(place).absolute() if Path(place).is_file() else None
+    return module_file(place, [_home_of(place)])
+
+
+def own_files(variant: Variant) -> list[Path]:
+    """The files of a variant that are no part of scancore."""
+    programs = _program_files(variant)
+    imported = [file for script in programs if script.suffix == ".py" for file in _python_sources(script)]
+    files = [*_python_sources(python_file(variant), variant.source), *programs, *imported]
+    return sorted({file.absolute() for file in files if not file.is_relative_to(Path(__file__).parents[1])})
+
+
+def _is_timed(module: str, untimed: tuple[str, ...] = _UNTIMED) -> bool:
+    return not f"{module}.".startswith(tuple(f"scancore.{name}." for name in untimed))
+
+
+def _python_sources(file: Path | None, source: str = ".py:") -> list[Path]:
+    """A file and what it imports from beside it. In an installed package, only that package is followed."""
+    if file is None:
+        return []
+    place = source.rpartition(":")[0]
+    folder = file.absolute().parent if place.endswith(".py") else _home_of(place)
+    is_installed, packages = (
+        not place.endswith(".py") and folder != Path.cwd(),
+        ("scancore", place.split(".")[0]),
+    )
+    return imported_files(
+        [file.absolute()],
+        [folder],
+        lambda module: _is_timed(module) and (not is_installed or module.split(".")[0] in packages),
+    )
+
+
+def _home_of(module: str) -> Path:
+    """The folder from which a module is imported."""
+    top = module.split(".")[0]
+    spec = None if module_file(module, [Path.cwd()]) and top != "scancore" else find_spec(top)
+    places = [*(spec.submodule_search_locations or filter(None, [spec.origin]))] if spec else []
+    return Path(places[0]).parent if places else Path.cwd()
+
+
+def _program_files(variant: Variant) -> list[Path]:
+    """The program, the scripts among its arguments, and `sources`. Another argument may be its own log."""
+    files = []
+    if variant.command:
+        program, *arguments = variant.command.arguments
+        files.append(Path(shutil.which(program) or program))
+        files += [Path(argument) for argument in arguments if _is_script(argument)]
+    for source in map(Path, variant.sources):
+        inside = (
+            path for path in source.rglob("[!.]*") if path.is_file() and "__pycache__" not in path.parts
+        )
+        files += sorted(inside) if source.is_dir() else [source]
+    return files
+
+
+def _is_script(argument: str) -> bool:
+    is_code = os.access(argument, os.X_OK) or argument.lower().endswith(_SCRIPT_SUFFIXES)
+    return is_code and os.path.isfile(argument)  # noqa: PTH113  Path.is_file fails on a long argument
 
 
 def _stamp(file: Path) -> bytes:
@@ -48,31 +130,3 @@ def _stamp(file: Path) -> bytes:
     if status.st_size <= _LARGEST_HASHED_FILE:
         return file.read_bytes()
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode()
-
-
-def _digest(parts: Iterable[bytes]) -> str:
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:16]
-
-
-def source_file(module: str) -> Path:
-    path = _SOURCES.joinpath(*module.split("."))
-    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-
-
-def _imported_from(roots: list[str]) -> set[Path]:
-    found, pending = set(), list(roots)
-    while pending:
-        module = pending.pop()
-        path = source_file(module)
-        if module.startswith(_TIMED_CODE) and path not in found and path.is_file():
-            found.add(path)
-            pending += _imports(path)
-    return found
-
-
-@cache
-def _imports(path: Path) -> list[str]:
-    """Every name that may be a module: in `from a import b`, both a and a.b."""
-    imports = _IMPORT.findall(path.read_text("utf-8"))
-    inner = [f"{module}.{name}" for module, names in imports for name in re.findall(r"\w+", names)]
-    return [module for module, _ in imports] + inner

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from scancore.bench.peers import PEERS
 from scancore.datasets.catalogue import estimate_size
 from scancore.pipeline import slurm
 from scancore.pipeline.cells import ALL_CORES, STORE, Cell
@@ -63,14 +62,19 @@ class Needs:
         edges, csr_mb = self._size(wildcards.dataset)
         return Need(_BASE_MB + _COUNTING * csr_mb, csr_mb, _minutes(edges, "count"))
 
+    def answer(self, wildcards: Wildcards) -> Need:
+        need = self.scan(wildcards)
+        return replace(need, minutes=need.minutes + MARGIN_MINUTES)
+
     def measure(self, wildcards: Wildcards) -> Need:
         cell = Cell.of(wildcards)
+        variant = self._config.kernels[cell.variant]
         edges, csr_mb = self._size(cell.dataset)
         limit_s = self._config.timeout_s
         minutes = limit_s / 60 if limit_s else _minutes(edges * (self._config.repeats + 1), "count")
         return Need(
-            mem_mb=_BASE_MB + (_PEER if cell.variant in PEERS else _COUNTING) * csr_mb,
-            disk_mb=2 * csr_mb if cell.variant == "ppscan" else 1,
+            mem_mb=_BASE_MB + (_COUNTING if variant.ours else _PEER) * csr_mb,
+            disk_mb=2 * _text_mb(edges) if variant.command else 1,
             minutes=minutes + MARGIN_MINUTES,
             threads=None if cell.threads == ALL_CORES else int(cell.threads),
             gpus=cell.gpus,
@@ -82,10 +86,13 @@ class Needs:
         """A rule's `threads:`."""
         return lambda wildcards: self.request(estimate(wildcards))["threads"]
 
-    def resources(self, estimate: Estimate, timed: bool = False, gpu: bool = False) -> dict[str, Any]:
+    def resources(
+        self, estimate: Estimate, timed: bool = False, gpu: bool = False, supervised: bool = False
+    ) -> dict[str, Any]:
         """A rule's `resources:`. Left unset, account and partition can come from --default-resources."""
         site, keys = self._config.slurm, ["mem_mb", "disk_mb", "runtime"]
-        keys += ["nth_attempt", "slurm_extra", "mpi", "tasks", "nodes"] if timed else []
+        keys += ["nth_attempt"] if timed or supervised else []
+        keys += ["slurm_extra", "mpi", "tasks", "nodes"] if timed else []
         keys += ["gpu", "tasks_per_gpu"] if gpu else []
         keys += ["slurm_partition"] if gpu or site["partition"] else []
 

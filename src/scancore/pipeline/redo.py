@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from scancore.bench.record import EMULATED, OK, TOO_FEW_CORES, TOO_FEW_GPUS, UNTIMED, Record
+from scancore.bench.record import ANSWERED, TOO_FEW_CORES, TOO_FEW_GPUS, Record
 from scancore.graph import store
-from scancore.pipeline.config import Config
 from scancore.support.errors import InputError
 
 _DAMAGED = "it is truncated, damaged or of another version"
@@ -16,21 +15,21 @@ def why_redo_store(path: str) -> str | None:
     return _DAMAGED if Path(path).exists() and not store.is_whole(path) else None
 
 
-def why_redo_record(path: str, config: Config, on_offer: Callable[[Record], int]) -> str | None:
-    """`on_offer` tells how many of the GPUs or cores that a record lacked each rank would get now."""
+def why_redo_record(
+    path: str, retry: bool = False, on_offer: Callable[[str], int] = lambda _: 0
+) -> str | None:
+    """`on_offer` tells how many "GPUs" or "cores" each rank would get now."""
     if not Path(path).exists():
         return None
     try:
         record = Record.read(path)
     except InputError:
         return _DAMAGED
-    if (record.eps, record.mu) != (config.eps, config.mu):
-        return f"it was measured at eps {record.eps}, mu {record.mu}"
-    if config.retry and record.status not in (OK, EMULATED, UNTIMED):
+    if retry and record.status not in ANSWERED:
         return f"its status is {record.status!r}"
-    if record.status in _RESOURCES:
+    if resource := _RESOURCES.get(record.status):
         needed = record.gpus if record.status == TOO_FEW_GPUS else record.threads
         # Not if as many were on offer last time, as on a Slurm node whose cards do not work.
-        if record.details.get("offered", 0) < needed <= on_offer(record):
-            return f"there are enough {_RESOURCES[record.status]} now"
+        if "offered" in record.details and record.details["offered"] < needed <= on_offer(resource):
+            return f"there are enough {resource} now"
     return None

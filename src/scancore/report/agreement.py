@@ -3,13 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scancore.bench.record import EMULATED, OK, UNTIMED, Record
+from scancore.bench.record import ANSWERED, WRONG, Record
 from scancore.datasets.catalogue import PUBLISHED, counts_are_exact
+from scancore.kernel.variant import NOTHING
 from scancore.report.study import graph_key, grouped, setting
 from scancore.report.wording import listed
 from scancore.support.errors import ScancoreError
 
-_ANSWER_FIELDS = ("vertices", "edges", "triangles", "cores", "digest", "cores_digest")
+_ANSWER_FIELDS = (
+    "vertices",
+    "edges",
+    "triangles",
+    "cores",
+    "clusters",
+    "digest",
+    "cores_digest",
+    "clusters_digest",
+)
 
 
 class DisagreementError(ScancoreError):
@@ -30,25 +40,32 @@ class Agreement:
 
 
 def check(records: Sequence[Record]) -> None:
-    if faults := [fault for agreement in compare(records) for fault in agreement.faults]:
-        raise DisagreementError("; ".join(faults))
+    if found := faults(records):
+        raise DisagreementError("; ".join(found))
+
+
+def faults(records: Sequence[Record]) -> list[str]:
+    """The first wrong answer of each variant, and each graph whose runs disagree."""
+    wrong = grouped((record for record in records if record.status == WRONG), lambda record: record.variant)
+    disagreements = [fault for agreement in compare(records) for fault in agreement.faults]
+    return [own[0].message for own in wrong.values()] + disagreements
 
 
 def compare(records: Sequence[Record]) -> list[Agreement]:
-    answered = [record for record in records if record.status in (OK, EMULATED, UNTIMED)]
+    answered = [record for record in records if record.status in ANSWERED and record.checked != NOTHING]
     return [_judge(runs) for runs in grouped(answered, lambda r: (graph_key(r), setting(r))).values()]
 
 
 def _judge(runs: list[Record]) -> Agreement:
     dataset = runs[0].dataset
-    faults = [fault for field in _ANSWER_FIELDS if (fault := _difference(runs, field))][:1]
+    found = [fault for field in _ANSWER_FIELDS if (fault := _difference(runs, field))][:1]
     warnings = [f"{dataset} has {text}" for text in [runs[0].graph_notes.get("size_warning")] if text]
     known, exact = _known_triangles(runs[0])
     wrong = [run for run in runs if known is not None and run.triangles not in (None, known)]
-    if wrong and not faults:
+    if wrong and not found:
         message = f"{dataset} has {wrong[0].triangles:,} triangles where the catalogue says {known:,}"
-        (faults if exact else warnings).append(message)
-    return Agreement(runs, faults, warnings, known)
+        (found if exact else warnings).append(message)
+    return Agreement(runs, found, warnings, known)
 
 
 def _difference(runs: list[Record], field: str) -> str | None:

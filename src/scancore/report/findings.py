@@ -1,15 +1,15 @@
-"""What one section's records show, in sentences. Nothing within the noise is called a gain."""
+"""What one section's records show, in sentences. Every gain that they name follows from its interval."""
 
-from collections import Counter
 from statistics import geometric_mean
 from typing import NamedTuple
 
 from scancore.bench.record import EMULATED, OK, UNTIMED, Record
 from scancore.datasets.published_timings import MACHINE, ORDERS
+from scancore.kernel.variant import NOTHING
 from scancore.report import scaling
-from scancore.report.noise import MARGIN, direction
+from scancore.report.noise import FASTER, SpeedUp, against_published, direction, mean_speed_up, speed_up
 from scancore.report.published import HELD, Comparison, Verdict, comparisons
-from scancore.report.study import NOUNS, Dataset, Section, grouped, total
+from scancore.report.study import NOUNS, Dataset, Section, caveats, grouped, total, winner
 from scancore.report.wording import counted, figure, listed, times
 
 
@@ -41,8 +41,8 @@ def order_pairs(dataset: Dataset) -> list[tuple[Record, Record]]:
     ]
 
 
-def gain(before: Record, after: Record) -> float:
-    return total(before).median / total(after).median
+def gain(before: Record, after: Record) -> SpeedUp:
+    return speed_up(total(after), total(before))
 
 
 def _fastest(section: Section, on_gpu: bool) -> str:
@@ -50,27 +50,32 @@ def _fastest(section: Section, on_gpu: bool) -> str:
     races = {
         dataset.name: race
         for dataset in section.datasets
-        if (race := [record for record in dataset.in_better_order if (record.gpus > 0) == on_gpu])
+        if (race := [r for r in dataset.in_better_order if (r.gpus > 0) == on_gpu and r.checked != NOTHING])
     }
     contested = [race for race in races.values() if len(race) > 1]
     if not contested:
         alone = [
-            f"{race[0].variant} took {figure(total(race[0]).median)} s on {name}"
+            f"{race[0].variant}{caveats(race[0])} took {figure(total(race[0]).seconds)} s on {name}"
             for name, race in races.items()
         ]
-        return f"Only one variant was timed: {listed(alone)}." if alone else ""
-    won = [race for race in contested if all(total(race[0]).beats(total(other)) for other in race[1:])]
+        return f"Only one variant was timed and checked: {listed(alone)}." if alone else ""
+    won = [race for race in contested if winner(race)]
     sentences = []
     for variant, wins in sorted(grouped(won, lambda race: race[0].variant).items(), key=lambda w: -len(w[1])):
-        lead = times(geometric_mean(gain(race[1], race[0]) for race in wins))
+        lead = mean_speed_up((total(race[0]), total(race[1])) for race in wins)
         where = f"{len(wins)} of {len(contested)} datasets" if len(contested) > 1 else wins[0][0].dataset
-        rival, *others = {race[1].variant for race in wins}
-        mean = " (geometric mean)" * (len(wins) > 1)
+        rival, *others = {race[1].variant + caveats(race[1]) for race in wins}
+        mean = ", as a geometric mean" * (len(wins) > 1)
         sentences.append(
             f"{variant} won on {where}, {lead} as fast as {'the next' if others else rival}{mean}."
         )
-    if tied := len(contested) - len(won):
-        sentences.append(f"On {counted(tied, 'dataset')} no variant led by more than the noise.")
+    open_races = grouped(
+        (race for race in contested if not winner(race)), lambda r: gain(r[1], r[0]).why_undecided
+    )
+    for reason, tied in open_races.items():
+        sentences.append(
+            f"Undecided on {counted(len(tied), 'dataset')}: {reason or 'no lead beyond its interval'}."
+        )
     return "\n".join(sentences)
 
 
@@ -82,12 +87,12 @@ def _rev_deg(section: Section) -> str:
     faster, slower, same = (by_effect.get(sign, []) for sign in (1, -1, 0))
     text = (
         f"Of {counted(len(pairs), 'pair')} of dataset and variant, rev_deg made {len(faster)} faster and "
-        f"{len(slower)} slower, and left {len(same)} within the noise."
+        f"{len(slower)} slower, and left {len(same)} undecided."
     )
-    for word, changed, power in (("gain", faster, 1), ("loss", slower, -1)):
+    for word, changed in (("gain", faster), ("loss", [(dataset, b, a) for dataset, a, b in slower])):
         if changed:
-            ratio, variant, name = max((gain(a, b) ** power, a.variant, d.name) for d, a, b in changed)
-            text += f" Largest {word}: {times(ratio)}, {variant} on {name}."
+            dataset, slow, quick = max(changed, key=lambda pair: gain(*pair[1:]).ratio)
+            text += f" Largest {word}: {gain(slow, quick)}, {slow.variant} on {dataset.name}."
     return text
 
 
@@ -98,14 +103,14 @@ def _scaling(section: Section, dimension: str) -> str:
     span = min((line.counts[0], -line.counts[-1]) for _, line in lines)
     lines = [(dataset, line) for dataset, line in lines if (line.counts[0], -line.counts[-1]) == span]
     step = f"From {span[0]} to {-span[1]} {NOUNS[dimension]}s"
-    gained = [(d, line) for d, line in lines if total(line.records[-1]).beats(total(line.records[0]))]
+    gained = [(d, line) for d, line in lines if line.speed_ups[-1].verdict == FASTER]
     if not gained:
-        return f"{step}, no variant gained more than the noise."
-    dataset, best = max(gained, key=lambda pair: pair[1].speed_ups[-1])
-    mean = geometric_mean(line.speed_ups[-1] for _, line in lines)
+        return f"{step}, no variant gained beyond its interval."
+    dataset, best = max(gained, key=lambda pair: pair[1].speed_ups[-1].ratio)
+    mean = mean_speed_up((total(line.records[-1]), total(line.records[0])) for _, line in lines)
     return (
-        f"{step}, {len(gained)} of {counted(len(lines), 'case')} gained more than the noise. "
-        f"The speed-up was {times(mean)} as a geometric mean, and at best {times(best.speed_ups[-1])}, "
+        f"{step}, {len(gained)} of {counted(len(lines), 'case')} gained beyond the interval. "
+        f"The speed-up was {mean} as a geometric mean, and at best {best.speed_ups[-1]}, "
         f"{best.records[0].variant} on {dataset.name}."
     )
 
@@ -121,7 +126,7 @@ def _projection(section: Section) -> str:
         return ""
     gpus = max(count for (count, _), _ in projections)
     means = {
-        variant: geometric_mean(speed_up for (_, speed_up), _ in own)
+        variant: geometric_mean(ratio for (_, ratio), _ in own)
         for variant, own in grouped(projections, lambda projection: projection[1]).items()
     }
     best = max(means, key=means.__getitem__)
@@ -146,32 +151,26 @@ def _published(section: Section) -> list[Finding]:
 
 def _published_times(compared: list[Comparison]) -> str:
     bests = [
-        (min((c.ours[cell] for cell in c.rivals), key=lambda r: total(r).median), min(c.theirs.values()))
+        (min(checked, key=lambda record: total(record).seconds), min(c.theirs.values()))
         for c in compared
-        if c.rivals
+        if (checked := [c.ours[cell] for cell in c.rivals if c.ours[cell].checked != NOTHING])
     ]
     if not bests:
         return ""
-    best_ratio = geometric_mean(theirs / total(ours).median for ours, theirs in bests)
-    winner, *others = {ours.variant for ours, _ in bests}
-    subject = "The best variant" if others else winner
-    text = f"{subject} was {_speed(best_ratio)} here as the best on the study's {MACHINE}"
+    best_ratio = against_published((total(ours), theirs) for ours, theirs in bests)
+    fastest, *others = {ours.variant for ours, _ in bests}
+    subject = "The best variant" if others else fastest
+    text = f"{subject} was {best_ratio} as fast here as the best on the study's {MACHINE}"
     if len(bests) > 1:
         text += f", as a geometric mean of {len(bests)} datasets."
     else:
-        text += f": {figure(total(bests[0][0]).median)} s against {figure(bests[0][1])} s."
-    if ratios := [c.theirs[cell] / total(c.ours[cell]).median for c in compared for cell in c.shared]:
+        text += f": {figure(total(bests[0][0]).seconds)} s against {figure(bests[0][1])} s."
+    if ratios := [(total(c.ours[cell]), c.theirs[cell]) for c in compared for cell in c.shared]:
         text += (
-            f"\nThe published variants themselves were {_speed(geometric_mean(ratios))} here, as a geometric "
-            f"mean of {counted(len(ratios), 'cell')}."
+            f"\nThe published variants themselves were {against_published(ratios)} as fast here, "
+            f"as a geometric mean of {counted(len(ratios), 'cell')}."
         )
-    return text
-
-
-def _speed(ratio: float) -> str:
-    if 1 / MARGIN <= ratio <= MARGIN:
-        return "about as fast"
-    return f"{times(ratio)} as fast" if ratio >= 1 else f"{times(1 / ratio)} as slow"
+    return f"{text} The machines differ, so this is no verdict on the programs."
 
 
 def _tally(verdicts: list[tuple[str, Verdict | None]], noun: str) -> str:
@@ -184,15 +183,21 @@ def _tally(verdicts: list[tuple[str, Verdict | None]], noun: str) -> str:
 
 
 def _not_measured(section: Section) -> str:
-    statuses = Counter(record.status for record in section.records if record.status not in (OK, UNTIMED))
+    untimed = grouped(
+        (r for r in section.records if r.status not in (OK, UNTIMED)), lambda record: record.status
+    )
     sentences = []
     if not any(record.gpus and record.status == OK for record in section.records):
         sentences.append("No GPU time was measured on this machine.")
-    if emulated := statuses.pop(EMULATED, 0):
+    if emulated := untimed.pop(EMULATED, []):
         sentences.append(
-            f"Emulation checked the answers of {counted(emulated, 'CUDA run')}, and gives no times."
+            f"Emulation checked the answers of {counted(len(emulated), 'CUDA run')}, and gives no times."
         )
-    sentences += [
-        f"Without a time: {counted(count, 'cell')} ({status})." for status, count in statuses.items()
-    ]
-    return " ".join(sentences)
+    lines = [" ".join(sentences)]
+    for status, own in untimed.items():
+        example = f" For {own[0].variant}, {own[0].message.rstrip('.')}." if own[0].message else ""
+        lines.append(
+            f"Without a time: {counted(len(own), 'cell')} ({status}) of {listed(r.variant for r in own)}."
+            + example
+        )
+    return "\n".join(filter(None, lines))

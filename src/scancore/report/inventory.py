@@ -1,8 +1,11 @@
 """The page's account of what was run: answers, graphs, hardware and versions."""
 
-from scancore.bench.record import EMULATED, Record
+from collections.abc import Sequence
+
+from scancore.bench.record import EMULATED, WRONG, Record
+from scancore.kernel.variant import NOTHING
 from scancore.report.agreement import Agreement
-from scancore.report.study import Section, graph_key, grouped
+from scancore.report.study import Section, graph_key, grouped, setting_name
 from scancore.report.tables.markup import Table
 from scancore.report.wording import counted, listed
 
@@ -24,15 +27,20 @@ def summary(study: list[Section]) -> str:
     )
 
 
-def agreement_sentence(agreements: list[Agreement]) -> str:
+def agreement_sentence(agreements: list[Agreement], records: Sequence[Record]) -> str:
+    if wrong := [record.variant for record in records if record.status == WRONG]:
+        return f"A wrong answer came from {listed(wrong)}. Such a cell has no time."
     if faulty := [agreement for agreement in agreements if agreement.faults]:
         names = listed(agreement.records[0].dataset for agreement in faulty)
         return f"The answers disagree on {names}. Trust none of these times."
     compared = [agreement for agreement in agreements if len(agreement.records) > 1]
     if not compared:
-        return "No graph was answered twice, so there was nothing to compare."
+        return "No graph has two answers in these records, so there was nothing to compare."
     runs = sum(len(agreement.records) for agreement in compared)
-    return f"All answers agree: {counted(runs, 'run')} on {counted(len(compared), 'graph')} were compared."
+    graphs = len({graph_key(agreement.records[0]) for agreement in compared})
+    text = f"All answers agree: {counted(runs, 'run')} on {counted(graphs, 'graph')} were compared."
+    unchecked = [record.variant for record in records if record.checked == NOTHING]
+    return text + f" No answer could be checked for {listed(unchecked)}." * bool(unchecked)
 
 
 def agreement_table(agreements: list[Agreement]) -> Table:
@@ -48,10 +56,10 @@ def agreement_table(agreements: list[Agreement]) -> Table:
             agreement.known_triangles,
             agreement.answer("cores"),
         )
-        rows.append([first.dataset, f"{first.eps}, {first.mu}", outcome, *map(_number, numbers)])
+        rows.append([first.dataset, setting_name(first), outcome, *map(_number, numbers)])
     headings = [
         "Dataset",
-        "eps, mu",
+        "Setting",
         "Outcome",
         "Runs",
         "Of them emulated",

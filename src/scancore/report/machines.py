@@ -12,16 +12,23 @@ def host_name(record: Record) -> str:
     return f"{cpu}, {memory / 2**30:.0f} GiB" if memory else cpu
 
 
+def host(record: Record) -> tuple[str, str]:
+    """Equal only on one machine. Version 1 records have no id."""
+    return host_name(record), record.hardware.get("id", "")
+
+
 def machine_names(records: Sequence[Record]) -> list[str]:
     """A name for each record. A host's CPU records join its GPU records, if it has one kind of card."""
-    cards: dict[str, set[str]] = {}
+    cards: dict[tuple[str, str], set[str]] = {}
     for record in records:
-        cards.setdefault(host_name(record), set()).update(filter(None, [_cards(record)]))
+        cards.setdefault(host(record), set()).update(filter(None, [_cards(record)]))
     names = []
     for record in records:
-        host = host_name(record)
-        card = next(iter(cards[host])) if len(cards[host]) == 1 else _cards(record)
-        names.append(f"{card} with {host}" if card else host)
+        name, identity = own = host(record)
+        card = next(iter(cards[own])) if len(cards[own]) == 1 else _cards(record)
+        if sum(other == name for other, _ in cards) > 1:
+            name += f" ({identity or 'no id'})"
+        names.append(f"{card} with {name}" if card else name)
     return names
 
 

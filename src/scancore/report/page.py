@@ -1,4 +1,4 @@
-"""report.html: one page with everything inside it, and no script."""
+"""report.html: one page with everything inside it, and no script. findings.txt repeats its findings."""
 
 import base64
 from collections.abc import Sequence
@@ -8,20 +8,24 @@ import jinja2
 
 from scancore.bench.record import Record
 from scancore.report import inventory, noise
-from scancore.report.agreement import compare
+from scancore.report.agreement import compare, faults
 from scancore.report.findings import findings
 from scancore.report.plots import PLOTS, render
-from scancore.report.study import sections
+from scancore.report.study import Section, sections
 from scancore.report.tables import documents
+from scancore.report.wording import one_line
 from scancore.support.files import atomic_output
+
+_MOST_LINES = 30  # of findings.txt, which ends a run on the terminal
 
 
 def write_page(records: Sequence[Record], path: str | Path) -> None:
     study, agreements = sections(records), compare(records)
+    agreement = inventory.agreement_sentence(agreements, records)
     images = {
         name: base64.b64encode(svg).decode()
         for name, plot in PLOTS.items()
-        for svg in render(plot, study, ["svg"])
+        if (svg := render(plot, study, "svg"))
     }
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("scancore.report", "templates"),
@@ -34,9 +38,9 @@ def write_page(records: Sequence[Record], path: str | Path) -> None:
         summary=inventory.summary(study),
         findings=[(section.title, findings(section)) for section in study],
         noise_rule=noise.RULE,
-        agreement=inventory.agreement_sentence(agreements),
-        faults=[fault for agreement in agreements for fault in agreement.faults],
-        warnings=[warning for agreement in agreements for warning in agreement.warnings],
+        agreement=agreement,
+        faults=faults(records),
+        warnings=list(dict.fromkeys(warning for one in agreements for warning in one.warnings)),
         agreement_table=inventory.agreement_table(agreements),
         documents={name: document for name, document in documents(study).items() if document.chapters},
         plots=PLOTS,
@@ -46,3 +50,15 @@ def write_page(records: Sequence[Record], path: str | Path) -> None:
     )
     with atomic_output(path) as scratch:
         scratch.write_text(page, encoding="utf-8")
+    with atomic_output(Path(path).with_name("findings.txt")) as scratch:
+        scratch.write_text(_plain_findings(study, agreement), encoding="utf-8")
+
+
+def _plain_findings(study: list[Section], agreement: str) -> str:
+    lines = [agreement]
+    for section in study:
+        lines.append(f"{section.title}:")
+        lines += [f"  {topic}: {line}" for topic, text in findings(section) for line in text.splitlines()]
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES - 1 :] = ["The report has more findings."]
+    return "".join(f"{one_line(line)}\n" for line in lines)

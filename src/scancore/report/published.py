@@ -8,7 +8,8 @@ from itertools import combinations
 from scancore.bench.record import Record
 from scancore.datasets.catalogue import PUBLISHED, estimate_size
 from scancore.datasets.published_timings import EPS, MU, ORDERS, published_timings
-from scancore.report.noise import direction, published_direction
+from scancore.kernel.variant import CORE_CHECKING
+from scancore.report.noise import direction, published_direction, speed_up
 from scancore.report.study import TOTAL, Dataset, Section, total
 from scancore.report.wording import counted, listed, times
 
@@ -79,12 +80,12 @@ class Comparison:
                 continue
             old, new = total(self.ours[before]), total(self.ours[after])
             there, here = published_direction(self.theirs[after], self.theirs[before]), direction(new, old)
-            if here == there and min(old.repeats, new.repeats) > 1:
+            if not published_direction(new.seconds, old.seconds) and not there:
+                here = 0  # as small a change as the study's, however surely we measured it
+            if here == there and speed_up(new, old).low:
                 same += 1
                 continue
-            gains = (
-                f"{times(old.median / new.median)} against {times(self.theirs[before] / self.theirs[after])}"
-            )
+            gains = f"{speed_up(new, old)} against {times(self.theirs[before] / self.theirs[after])}"
             change = f"{variant} is {_EFFECTS[here]} here and was {_EFFECTS[there]} there (gain {gains})"
             (opposite if here else unclear).append(change if here else variant)
         if not (judged := same + len(opposite) + len(unclear)):
@@ -96,7 +97,7 @@ class Comparison:
 
 
 def comparisons(section: Section) -> list[Comparison]:
-    if (Fraction(section.eps), section.mu) != (Fraction(EPS), MU):
+    if (section.task, Fraction(section.eps), section.mu) != (CORE_CHECKING, Fraction(EPS), MU):
         return []
     found = (_compare(dataset) for dataset in section.datasets if dataset.records[0].dataset in PUBLISHED)
     return [comparison for comparison in found if comparison.ours]

@@ -4,6 +4,7 @@ import statistics
 from dataclasses import dataclass
 
 from scancore.bench.record import Record
+from scancore.report.noise import SpeedUp, speed_up
 from scancore.report.study import NOUNS, Dataset, Item, grouped, seconds_by_column, timing, total
 
 BALANCES = ("static", "dynamic")
@@ -21,8 +22,8 @@ class Series:
         return [getattr(record, self.dimension) for record in self.records]
 
     @property
-    def speed_ups(self) -> list[float]:
-        return [total(self.records[0]).median / total(record).median for record in self.records]
+    def speed_ups(self) -> list[SpeedUp]:
+        return [speed_up(total(record), total(self.records[0])) for record in self.records]
 
 
 def series(dataset: Dataset, dimension: str) -> list[Series]:
@@ -53,7 +54,7 @@ def imbalance(record: Record) -> float | None:
 
 
 def communication_share(record: Record) -> float:
-    return record.details.get("communication_s", 0.0) / total(record).median
+    return record.details.get("communication_s", 0.0) / total(record).seconds
 
 
 def projected_speed_ups(record: Record, balance: str) -> dict[int, float]:
@@ -62,7 +63,7 @@ def projected_speed_ups(record: Record, balance: str) -> dict[int, float]:
     compute = seconds_by_column(record).get("compute_s")
     if not projected or compute is None or record.gpus != 1:
         return {}
-    whole = total(record).median
+    whole = total(record).seconds
     host = max(whole - compute, 0.0)
     return {1: 1.0} | {int(gpus): whole / (host + seconds) for gpus, seconds in projected.items()}
 

@@ -1,5 +1,6 @@
 """Records sorted into what may be compared: a section for each machine and setting, and in it each graph."""
 
+import statistics
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -7,18 +8,17 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeVar
 
-from scancore.bench.peers import PEERS
-from scancore.bench.record import OK, Record
-from scancore.kernel.registry import KERNELS
-from scancore.report.machines import host_name, machine_names
+from scancore.bench.record import OK, WALL_CLOCK, Record
+from scancore.kernel.registry import VARIANTS
+from scancore.kernel.variant import CORE_CHECKING, COUNT, NOTHING
+from scancore.report.machines import host, host_name, machine_names
 from scancore.report.noise import Timing
 from scancore.report.wording import counted, listed, one_line
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
-TOTAL = "core_checking_s"
-VARIANTS = (*KERNELS, *PEERS)
+TOTAL = "core_checking_s"  # the published name; it holds the whole time of any task
 NOUNS = {"gpus": "GPU", "threads": "thread", "ranks": "rank"}  # the counts that a cell may vary
 
 
@@ -30,23 +30,36 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 
 def timing(record: Record) -> Timing | None:
-    """None unless the time was really measured. A peer's clock may be too coarse for a tiny graph."""
-    return total(record) if record.status == OK and record.samples and total(record).median > 0 else None
-
-
-def seconds_by_column(record: Record) -> dict[str, float]:
-    """Those of the median repeat, or the mean of the middle two, so that the phases add up to the total."""
-    if not timing(record):
-        return {}
-    totals = record.samples[TOTAL]
-    ranked = sorted(range(len(totals)), key=totals.__getitem__)
-    low, high = ranked[(len(totals) - 1) // 2], ranked[len(totals) // 2]
-    return {column: (times[low] + times[high]) / 2 for column, times in record.samples.items()}
+    """None unless the time was really measured. A program's clock may be too coarse for a tiny graph."""
+    return total(record) if record.status == OK and record.samples and total(record).low > 0 else None
 
 
 def total(record: Record) -> Timing:
-    """The core-checking time of a record that is known to have one."""
-    return Timing.of(record.samples[TOTAL])
+    """The time of a record that is known to have one."""
+    medians = tuple(statistics.median(record.samples[TOTAL][repeats]) for repeats in _rounds(record))
+    machines = frozenset((host_name(record), entry["machine"]) for entry in record.rounds) | {host(record)}
+    return Timing(
+        medians, machines, tuple(entry["run"] for entry in record.rounds), record.checked != NOTHING
+    )
+
+
+def seconds_by_column(record: Record) -> dict[str, float]:
+    """The total, shared out as in the rounds' median repeats, so that the phases add up to it."""
+    if not (whole := timing(record)):
+        return {}
+    totals, middles = record.samples[TOTAL], []
+    for repeats in _rounds(record):
+        ranked = sorted(range(len(totals))[repeats], key=totals.__getitem__)
+        middles += [ranked[(len(ranked) - 1) // 2], ranked[len(ranked) // 2]]
+    sums = {column: sum(times[index] for index in middles) for column, times in record.samples.items()}
+    return {column: whole.seconds * (part / sums[TOTAL]) for column, part in sums.items()}
+
+
+def _rounds(record: Record) -> list[slice]:
+    """Where each round's samples lie. A record that lists no rounds is one."""
+    rounds = max(len(record.rounds), 1)
+    repeats = len(record.samples[TOTAL]) // rounds
+    return [slice(number * repeats, (number + 1) * repeats) for number in range(rounds)]
 
 
 def graph_key(record: Record) -> tuple[str, str]:
@@ -54,8 +67,33 @@ def graph_key(record: Record) -> tuple[str, str]:
     return record.dataset, record.graph_notes.get("fingerprint") or host_name(record)
 
 
-def setting(record: Record) -> tuple[Fraction, int]:
-    return Fraction(str(record.eps)), record.mu
+def setting(record: Record) -> tuple[str, Fraction, int]:
+    return record.task, Fraction(str(record.eps)), record.mu
+
+
+def setting_name(record: Record) -> str:
+    prefix = "" if record.task == CORE_CHECKING else f"{record.task}, "
+    return COUNT if record.task == COUNT else f"{prefix}eps {record.eps}, mu {record.mu}"
+
+
+def cell_key(record: Record) -> tuple:
+    return record.dataset, setting(record), record.order, record.variant, resources(record), record.balance
+
+
+def caveats(record: Record) -> str:
+    """What must stand beside a variant's name, such as " (wall time)"."""
+    flags = ["wall time"] * (record.clock == WALL_CLOCK) + ["unchecked"] * (record.checked == NOTHING)
+    return f" ({', '.join(flags)})" if flags else ""
+
+
+def winner(records: Sequence[Record]) -> Record | None:
+    """The timed record that beats all others whose answers were checked. A lone one wins nothing."""
+    checked = sorted(
+        (record for record in records if record.checked != NOTHING), key=lambda r: total(r).seconds
+    )
+    if len(checked) > 1 and all(total(checked[0]).beats(total(other)) for other in checked[1:]):
+        return checked[0]
+    return None
 
 
 def resources(record: Record) -> tuple[int, int, int]:
@@ -73,7 +111,7 @@ def conditions(records: Sequence[Record]) -> str:
         (
             f"{record.ranks} ranks of " * (record.ranks > 1)
             + (counted(record.gpus, "GPU") if record.gpus else counted(record.threads, "thread"))
-            for record in sorted(records, key=_place)
+            for record in sorted(records, key=place)
         ),
         "or",
     )
@@ -108,7 +146,7 @@ class Dataset:
     @property
     def in_better_order(self) -> list[Record]:
         """Of `comparable`, each variant's lower time; the fastest variant first."""
-        ranked = sorted(self.comparable, key=lambda record: total(record).median)
+        ranked = sorted(self.comparable, key=lambda record: total(record).seconds)
         return [own[0] for own in grouped(ranked, lambda record: record.variant).values()]
 
     def label(self, record: Record, without: str = "") -> str:
@@ -119,19 +157,20 @@ class Dataset:
             count, varies = getattr(record, field), len({getattr(other, field) for other in family}) > 1
             if varies and field != without and (field, count) != ("ranks", 1):
                 parts.append(counted(count, noun))
-        return ", ".join(parts + [record.balance] * (record.balance != "static"))
+        return ", ".join(parts + [record.balance] * (record.balance != "static")) + caveats(record)
 
 
 @dataclass(frozen=True)
 class Section:
     machine: str
+    task: str
     eps: str
     mu: int
     datasets: list[Dataset]
 
     @property
     def title(self) -> str:
-        return f"{self.machine}; eps {self.eps}, mu {self.mu}"
+        return f"{self.machine}; {setting_name(self.records[0])}"
 
     @property
     def records(self) -> list[Record]:
@@ -144,7 +183,7 @@ def sections(records: Sequence[Record]) -> list[Section]:
     found = []
     for (machine, _), pairs in grouped(placed, lambda pair: (pair[0], setting(pair[1]))).items():
         own = [record for _, record in pairs]
-        found.append(Section(one_line(machine), str(own[0].eps), own[0].mu, _datasets(own)))
+        found.append(Section(one_line(machine), own[0].task, str(own[0].eps), own[0].mu, _datasets(own)))
     return found
 
 
@@ -158,17 +197,17 @@ def _datasets(records: list[Record]) -> list[Dataset]:
     return [
         Dataset(
             one_line(name if namesakes[name] == 1 else f"{name} ({content})"),
-            sorted(_newest(own), key=_place),
+            sorted(_newest(own), key=place),
         )
         for (name, content), own in graphs.items()
     ]
 
 
 def _variant_place(variant: str) -> tuple[int, str]:
-    return VARIANTS.index(variant) if variant in VARIANTS else len(VARIANTS), variant
+    return list(VARIANTS).index(variant) if variant in VARIANTS else len(VARIANTS), variant
 
 
-def _place(record: Record) -> tuple:
+def place(record: Record) -> tuple:
     """As the published tables run, with a block of variants for each way to run them."""
     order = record.order != "original", record.order != "rev_deg", record.order
     way = not record.gpus, resources(record), record.balance != "static"
@@ -176,7 +215,7 @@ def _place(record: Record) -> tuple:
 
 
 def _newest(records: list[Record]) -> list[Record]:
-    cells = grouped(records, lambda r: (r.order, r.variant, resources(r), r.balance)).values()
+    cells = grouped(records, cell_key).values()
     return [
         max(cell, key=lambda record: (record.status == OK, record.edges is not None, record.created))
         for cell in cells

@@ -1,14 +1,17 @@
-"""timings.csv: a row for each record, with the time columns of its median repeat."""
+"""timings.csv, with a row for each cell, and comparisons.csv, with each cell's speed-up over its baseline."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from scancore.bench.record import TIME_COLUMNS, Record
+from scancore.bench.record import ANSWERED, TIME_COLUMNS, Record
+from scancore.kernel.variant import COUNT
+from scancore.report.baseline import Match, matches
 from scancore.report.machines import machine_names
+from scancore.report.noise import UNDECIDED
 from scancore.report.scaling import imbalance
-from scancore.report.study import seconds_by_column, timing
+from scancore.report.study import TOTAL, seconds_by_column, sections, timing
 from scancore.support.files import atomic_output
 
 _DETAILS = ("peak_device_bytes", "copied_bytes", "communication_s", "communication_bytes")
@@ -17,26 +20,54 @@ COLUMNS = (
     *TIME_COLUMNS,
     *("core_checking_min_s", "core_checking_max_s", "repeats", "balance", "ranks", "eps", "mu", "passes"),
     *("imbalance", "peak_memory_bytes", *_DETAILS, "digest", "machine", "created", "message"),
+    *("task", "rounds", "edges_per_s", "clock", "checked"),
+)
+COMPARISON_COLUMNS = (
+    *("dataset", "order", "variant", "gpus", "threads", "balance", "ranks", "task", "eps", "mu", "machine"),
+    *("clock", "checked", "baseline", "speedup", "low", "high", "verdict"),
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
+def write_csvs(records: Sequence[Record], folder: Path) -> None:
+    write_csv(records, folder / "timings.csv")
+    _write(COMPARISON_COLUMNS, map(_comparison, matches(sections(records))), folder / "comparisons.csv")
+
+
 def write_csv(records: Sequence[Record], path: str | Path) -> None:
+    named = zip(machine_names(records), records, strict=True)
+    _write(COLUMNS, (_identity(record, machine) | _figures(record) for machine, record in named), path)
+
+
+def _write(columns: Sequence[str], rows: Iterable[dict[str, Any]], path: str | Path) -> None:
     with atomic_output(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(COLUMNS)
-        for machine, record in zip(machine_names(records), records, strict=True):
-            row = {**vars(record), **_figures(record), "machine": machine}
-            writer.writerow(_cell(row.get(column)) for column in COLUMNS)
+        writer.writerow(columns)
+        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def _identity(record: Record, machine: str) -> dict[str, Any]:
+    unused = ["eps", "mu"] * (record.task == COUNT) + ["checked"] * (record.status not in ANSWERED)
+    unused += ["clock"] * (not record.samples)
+    return vars(record) | dict.fromkeys([*unused, "rounds"]) | {"machine": machine}
 
 
 def _figures(record: Record) -> dict[str, Any]:
     figures = {key: record.details.get(key) for key in _DETAILS if timing(record) or not key.endswith("_s")}
     figures |= seconds_by_column(record)
     if whole := timing(record):
-        figures |= {"core_checking_min_s": whole.low, "core_checking_max_s": whole.high}
-        figures |= {"repeats": whole.repeats, "imbalance": imbalance(record)}
+        samples, rounds = record.samples[TOTAL], len(whole.rounds)
+        figures |= {"core_checking_min_s": min(samples), "core_checking_max_s": max(samples)}
+        figures |= {"repeats": len(samples) // rounds, "rounds": rounds, "imbalance": imbalance(record)}
+        figures |= {"edges_per_s": (record.edges or 0) / whole.seconds}
     return figures
+
+
+def _comparison(match: Match) -> dict[str, Any]:
+    row = _identity(match.record, match.section.machine) | {"baseline": match.baseline, "verdict": UNDECIDED}
+    if gain := match.speed_up:
+        row |= {"speedup": gain.ratio, "low": gain.low, "high": gain.high, "verdict": gain.verdict}
+    return row
 
 
 def _cell(value: Any) -> Any:

@@ -29,6 +29,10 @@ _VERTEX_BYTES = 40
 _PENDING_PIECE = 1 << 16
 
 
+def core_flags_pruned(graph: Graph, rule: CoreRule, threads: int) -> np.ndarray:
+    return _search(graph, rule, threads).similar >= rule.mu
+
+
 def cluster_pruned(graph: Graph, rule: CoreRule, threads: int) -> Assignment:
     search = _search(graph, rule, threads)
     cores, pending = search.similar >= rule.mu, search.pending[: search.pending_size[0]]

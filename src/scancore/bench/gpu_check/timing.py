@@ -13,11 +13,12 @@ from scancore.bench import loop
 from scancore.bench.gpu_check.graphs import Dataset
 from scancore.bench.gpu_check.targets import AT_LEAST, OURS
 from scancore.bench.gpu_check.verification import REFERENCE
-from scancore.bench.machine import stamped
+from scancore.bench.machine import cards_in_use, stamped
 from scancore.bench.record import OUT_OF_MEMORY, TIMED_OUT, Record
 from scancore.graph.csr import Graph
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
+from scancore.kernel.registry import variant_named
 from scancore.kernel.rule import CoreRule
 from scancore.scan.core_checking import check_cores
 
@@ -66,5 +67,5 @@ class Timing:
         return float(max(run.details["busy_s"]))
 
     def _untimed(self, cell: Record, status: str, message: str) -> Record:
-        cards = loop.cards_in_use(cell.variant, self.options)
+        cards = cards_in_use(variant_named(cell.variant), self.options)
         return replace(stamped(cell, cards), status=status, message=message)

@@ -1,11 +1,9 @@
-"""Other people's programs, as variants. The fairness rules are in docs/workflow.md.
+"""Other people's programs, as variants. The fairness rules are in docs/benchmark.md.
 
-A peer is a module with a context manager `prepared(graph, job)`. It hands the graph over, untimed, and
+An adapter is a module with a context manager `prepared(graph, job)`. It hands the graph over, untimed, and
 yields a function that runs one trial.
 """
 
-PEERS = {
-    "networkit": "scancore.bench.peers.networkit:prepared",
-    "graphblas": "scancore.bench.peers.graphblas:prepared",
-    "ppscan": "scancore.bench.peers.ppscan:prepared",
-}
+from scancore.kernel.registry import VARIANTS
+
+PEERS = {name: variant.source for name, variant in VARIANTS.items() if not variant.ours}

@@ -2,24 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from time import perf_counter
 
+import graphblas
 import numpy as np
 
 from scancore.bench.job import Job
-from scancore.bench.loop import Trial
 from scancore.bench.peers.lower_triangle import LowerTriangle
+from scancore.bench.trial import Trial
 from scancore.graph.csr import Graph
-from scancore.support.errors import UnavailableError
 
 
 @contextmanager
 def prepared(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
-    if not find_spec("graphblas"):
-        raise UnavailableError("GraphBLAS is not installed: pip install python-graphblas")
-    import graphblas
-
     graphblas.ss.config["nthreads"] = job.record.threads
     lower, size = LowerTriangle(graph), graph.vertices
     mask = graphblas.Matrix.from_coo(lower.rows, lower.columns, 0, np.int32, nrows=size, ncols=size)

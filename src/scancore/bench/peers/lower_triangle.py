@@ -1,12 +1,11 @@
-"""Libraries give one count for each edge. This takes theirs to ours, and on to the cores."""
+"""Libraries give one count for each edge. This takes theirs to ours, and on through the task."""
 
 import numpy as np
 
 from scancore.bench.job import Job
-from scancore.bench.loop import Trial
+from scancore.bench.trial import Trial
 from scancore.graph.csr import Graph
-from scancore.kernel.contract import KernelRun, timed
-from scancore.scan.similarity import core_flags
+from scancore.kernel.contract import KernelRun
 
 
 class LowerTriangle:
@@ -23,7 +22,4 @@ class LowerTriangle:
         """Finish a peer's run. Moving its counts into the CSR is not charged to it."""
         counts = np.empty(len(self._is_lower), np.int32)
         counts[self._is_lower], counts[~self._is_lower] = edge_counts, edge_counts[self._transposed]
-        run = KernelRun(counts, seconds={"compute": compute_s, "bin_search": 0.0})
-        with timed(run.seconds, "sim_cal"):
-            run.cores = core_flags(self._graph, counts, job.rule, job.record.threads)
-        return Trial.of(self._graph, run, job.record.threads)
+        return Trial.from_counts(self._graph, KernelRun(counts, seconds={"compute": compute_s}), job)

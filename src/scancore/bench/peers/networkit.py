@@ -8,8 +8,8 @@ import networkit
 import numpy as np
 
 from scancore.bench.job import Job
-from scancore.bench.loop import Trial
 from scancore.bench.peers.lower_triangle import LowerTriangle
+from scancore.bench.trial import Trial
 from scancore.graph.csr import Graph
 
 

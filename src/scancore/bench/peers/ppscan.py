@@ -1,11 +1,7 @@
 """A user's own build of ppSCAN (RapidsAtHKUST/ppSCAN). It prunes, so it gives cores but no counts."""
 
-import os
-import re
-import signal
-import subprocess
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -14,15 +10,16 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from scancore.bench.job import Job
-from scancore.bench.loop import Answer, Trial
-from scancore.bench.machine import high_water_mark
+from scancore.bench.peers import program
+from scancore.bench.record import OWN_CLOCK
+from scancore.bench.trial import Result, Trial, single_phase
 from scancore.formats import ppscan
 from scancore.graph.csr import Graph
-from scancore.support.errors import OutOfMemoryError, ScancoreError, UnavailableError
+from scancore.kernel.variant import CLUSTER
+from scancore.support.errors import ScancoreError, UnavailableError
 
 _CORE_CHECKING_PHASES = ("prune execution time", "first-phase bsp time", "second-phase bsp time")
 _WHOLE_CLUSTERING = "Total time without IO"
-_POLL_S = 0.02
 
 
 @contextmanager
@@ -38,39 +35,27 @@ def prepared(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
 
 
 def _trial(graph: Graph, job: Job, folder: Path) -> Trial:
+    assert job.variant.command
     eps, mu = f"{Decimal(job.record.eps):.2f}", str(job.rule.mu)
-    printed, peak = _run([str(job.ppscan), str(folder), eps, mu, "output"], job.record.threads)
-    core_checking = sum(_seconds(printed, phase) for phase in _CORE_CHECKING_PHASES)
-    result, cores = folder / f"result-{eps}-{mu}.txt", np.zeros(graph.vertices, np.bool_)
-    with result.open() as lines:
+    done = program.run([*job.variant.command.arguments, str(folder), eps, mu, "output"], folder.parent)
+    core_checking = sum(_seconds(done, phase) for phase in _CORE_CHECKING_PHASES)
+    clustering = _seconds(done, _WHOLE_CLUSTERING)
+    listing, cores = folder / f"result-{eps}-{mu}.txt", np.zeros(graph.vertices, np.bool_)
+    with listing.open() as lines:
         cores[[int(line.split()[1]) for line in lines if line.startswith("c ")]] = True
-    result.unlink()
-    seconds = dict.fromkeys(("core_checking_s", "compute_s", "without_transfer_s"), core_checking)
-    seconds |= {"bin_search_s": 0.0, "sim_cal_s": 0.0}
-    details = {"clustering_s": _seconds(printed, _WHOLE_CLUSTERING)}
-    return Trial(Answer.of_cores(graph, cores), seconds, details=details, peak_memory=peak)
+    listing.unlink()
+    result = Result(cores=cores)
+    return Trial(
+        result.answer(graph, job.record.threads),
+        single_phase(clustering if job.record.task == CLUSTER else core_checking),
+        details={"clustering_s": clustering},
+        peak_memory=done.peak_memory,
+        clock=OWN_CLOCK,
+        result=result,
+    )
 
 
-def _run(command: list[str], threads: int) -> tuple[str, int | None]:
-    """What ppSCAN printed, and its peak memory. It has no thread option, so it is held to some cores."""
-    cores = sorted(os.sched_getaffinity(0))[:threads]
-    hold = partial(os.sched_setaffinity, 0, cores)
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, preexec_fn=hold
-    ) as process:
-        peak, printed = None, None
-        while printed is None:
-            peak = high_water_mark(process.pid) or peak
-            with suppress(subprocess.TimeoutExpired):
-                printed = process.communicate(timeout=_POLL_S)[0]
-    if process.returncode == -signal.SIGKILL:
-        raise OutOfMemoryError("ppSCAN was killed, as happens when memory runs out")
-    if process.returncode:
-        raise ScancoreError(f"{command[0]} ended with status {process.returncode}: {printed[-200:].strip()}")
-    return printed, peak
-
-
-def _seconds(printed: str, label: str) -> float:
-    if not (match := re.search(rf"{label}:\s*(\d+) ms", printed)):
+def _seconds(done: program.Finished, label: str) -> float:
+    if label not in done.printed:
         raise ScancoreError(f"ppSCAN printed no {label!r}; build ppSCAN-release at commit 2fea37c")
-    return int(match[1]) / 1000
+    return done.number(rf"{label}:\s*(\d+) ms", "time") / 1000

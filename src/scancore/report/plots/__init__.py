@@ -1,4 +1,4 @@
-"""The plots, under the fixed names of `report.names`. One without data says what it lacks."""
+"""The plots, under the fixed names of `report.names`. One without data is not drawn."""
 
 import io
 from collections.abc import Sequence
@@ -6,36 +6,50 @@ from pathlib import Path
 
 from scancore.bench.record import Record
 from scancore.report.names import PLOT_FORMATS, PLOT_NAMES
-from scancore.report.plots import bars, curves, overview, published
-from scancore.report.plots.sheet import placeholder
+from scancore.report.plots import bars, curves, overview, published, trends
 from scancore.report.plots.style import Plot, styled
 from scancore.report.study import Section, sections
+from scancore.report.tables.markup import markdown_text
+from scancore.support.errors import InputError
 from scancore.support.files import atomic_output
 
 PLOTS = {
     "overview": Plot(
         overview.overview,
-        "Core checking at a glance",
-        "Median seconds of each variant in its better vertex order, shaded against the fastest of its row.",
+        "The study at a glance",
+        "Seconds of each variant in its better vertex order, shaded against the fastest of its row.",
         "No cell has a measured time.",
     ),
     "variants": Plot(
         bars.variants,
-        "Core-checking time by variant",
-        "Medians; whiskers span the repeats. Each panel has its own scale.",
+        "Time by variant",
+        "Whiskers span the rounds. Each panel has its own scale.",
         "No cell has a measured time.",
+    ),
+    "size": Plot(
+        trends.against_size,
+        "Time per edge against size",
+        "Whiskers span the rounds. Lines join the graphs that one generator entry lists.",
+        "It needs times on two graphs of different sizes.",
+    ),
+    "eps": Plot(
+        trends.against_eps,
+        "Time against eps",
+        "Whiskers span the rounds. Each panel has its own scale.",
+        "Only one eps was timed. List more under eps.",
     ),
     "phases": Plot(
         bars.phases,
         "Where the time goes",
         "Each phase's share of core checking. A kernel that mirrors or checks cores as it counts "
         "shows no phase for it.",
-        "No cell has a measured time.",
+        "No cell has a measured time for core checking.",
     ),
     "rev_deg": Plot(
         bars.rev_deg,
         "The effect of descending-degree order",
-        "Time in the original order over time in rev_deg. Reordering itself is not timed.",
+        "Time in the original order over time in rev_deg; whiskers show the 95% interval. "
+        "Reordering itself is not timed.",
         "No variant was timed in both orders. Set orders: [original, rev_deg].",
     ),
     "gpu_scaling": Plot(
@@ -48,7 +62,7 @@ PLOTS = {
     "cpu_scaling": Plot(
         curves.cpu_scaling,
         "Scaling over threads and MPI ranks",
-        "Speed-up over the smallest count that was run.",
+        "Speed-up over the smallest count that was run. Whiskers show its 95% interval.",
         "Only one thread count and one rank count were timed. List more under threads or ranks.",
     ),
     "published": Plot(
@@ -64,26 +78,41 @@ _WITHOUT_DATES = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None
 
 
 def write_plots(records: Sequence[Record], folder: str | Path) -> None:
-    study = sections(records)
-    Path(folder).mkdir(parents=True, exist_ok=True)
+    """Also captions.md, which has the titles that the PDF files leave to a paper."""
+    study, folder = sections(records), Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    blocks = [
+        "# Plots",
+        *(f"Measured on {markdown_text(name)}." for name in dict.fromkeys(s.machine for s in study)),
+    ]
     for name in PLOT_NAMES:
-        images = render(PLOTS[name], study, PLOT_FORMATS) or _lacking(PLOTS[name])
-        for suffix, image in zip(PLOT_FORMATS, images, strict=True):
-            with atomic_output(Path(folder) / f"{name}.{suffix}") as scratch:
-                scratch.write_bytes(image)
+        plot = PLOTS[name]
+        drawn = [_save(plot, study, folder / f"{name}.{suffix}") for suffix in PLOT_FORMATS]
+        blocks.append(
+            f"- `{name}`: {plot.title}. {plot.caption if all(drawn) else f'Not drawn. {plot.lacking}'}"
+        )
+    with atomic_output(folder / "captions.md") as scratch:
+        scratch.write_text("\n\n".join(blocks) + "\n", "utf-8")
 
 
-def render(plot: Plot, study: list[Section], formats: Sequence[str]) -> list[bytes]:
-    """The plot in each format, or nothing if the study has no data for it."""
+def write_plot(records: Sequence[Record], path: Path) -> None:
+    if not _save(PLOTS[path.stem], sections(records), path):
+        raise InputError(f"{path} has nothing to show. {PLOTS[path.stem].lacking}")
+
+
+def render(plot: Plot, study: list[Section], suffix: str) -> bytes | None:
+    """None if the study has no data for the plot. A PDF has no title: it goes under a paper's caption."""
     with styled():
-        if (figure := plot.draw(study, plot.title)) is None:
-            return []
-        images = []
-        for suffix in formats:
-            figure.savefig(buffer := io.BytesIO(), format=suffix, metadata=_WITHOUT_DATES[suffix])
-            images.append(buffer.getvalue())
-        return images
+        if (figure := plot.draw(study, "" if suffix == "pdf" else plot.title)) is None:
+            return None
+        figure.savefig(buffer := io.BytesIO(), format=suffix, metadata=_WITHOUT_DATES[suffix])
+        return buffer.getvalue()
 
 
-def _lacking(plot: Plot) -> list[bytes]:
-    return render(plot._replace(draw=lambda _, title: placeholder(title, plot.lacking)), [], PLOT_FORMATS)
+def _save(plot: Plot, study: list[Section], path: Path) -> bool:
+    if (image := render(plot, study, path.suffix[1:])) is None:
+        path.unlink(missing_ok=True)  # it would show an earlier run
+        return False
+    with atomic_output(path) as scratch:
+        scratch.write_bytes(image)
+    return True

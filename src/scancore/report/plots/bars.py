@@ -10,14 +10,16 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from scancore.bench.record import Record
+from scancore.kernel.variant import CORE_CHECKING
 from scancore.report.findings import gain, order_pairs
-from scancore.report.noise import direction
+from scancore.report.noise import SpeedUp, direction
 from scancore.report.plots.sheet import LETTER, Frame, Layout, sheet
 from scancore.report.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, Panel, panels
 from scancore.report.study import (
     TOTAL,
     Dataset,
     Section,
+    caveats,
     conditions,
     grouped,
     seconds_by_column,
@@ -38,7 +40,7 @@ _PHASE_COLOURS = {
 _EFFECTS = {
     1: ("rev_deg is faster", BLUE),
     -1: ("rev_deg is slower", VERMILION),
-    0: ("within the noise", GREY),
+    0: ("undecided", GREY),
 }
 
 
@@ -53,9 +55,9 @@ def variants(study: list[Section], title: str) -> Figure | None:
         for record in panel.data:
             time = total(record)
             y = rows[record.variant] - 0.4 + thickness * (orders.index(record.order) + 0.5)
-            axes.barh(y, time.median, thickness, color=colours[record.order])
+            axes.barh(y, time.seconds, thickness, color=colours[record.order])
             axes.plot([time.low, time.high], [y, y], color=INK, linewidth=0.9)
-            _annotate(axes, figure(time.median), time.high, y)
+            _annotate(axes, figure(time.seconds), time.high, y)
         axes.set_xlim(0, 1.25 * max(total(record).high for record in panel.data))
         axes.locator_params("x", nbins=4)
         axes.set_xlabel("seconds")
@@ -63,7 +65,9 @@ def variants(study: list[Section], title: str) -> Figure | None:
 
 
 def phases(study: list[Section], title: str) -> Figure | None:
-    if not (found := panels(study, _in_first_order)):
+    if not (
+        found := panels([section for section in study if section.task == CORE_CHECKING], _in_first_order)
+    ):
         return None
     spent = np.sum([_phase_seconds(record) for panel in found for record in panel.data], axis=0)
     page, all_bars = _bar_sheet(title, found, compress(_PHASE_COLOURS.items(), spent))
@@ -75,7 +79,7 @@ def phases(study: list[Section], title: str) -> Figure | None:
         ):
             axes.barh(ys, share, 0.7, end - share, color=colour)
         for y, record in zip(ys, panel.data, strict=True):
-            _annotate(axes, f"{figure(total(record).median)} s", 100, y)
+            _annotate(axes, f"{figure(total(record).seconds)} s", 100, y)
         axes.set_xticks([0, 25, 50, 75, 100])
         axes.spines["bottom"].set_bounds(0, 100)
         axes.set(xlim=(0, 128), xlabel=f"% of the time, in {panel.data[0].order} order")
@@ -89,11 +93,18 @@ def rev_deg(study: list[Section], title: str) -> Figure | None:
     page, all_bars = _bar_sheet(title, originals, _EFFECTS.values())
     for (axes, rows), panel in zip(all_bars, found, strict=True):
         for before, after in panel.data:
-            length, y = math.log2(gain(before, after)), rows[before.variant]
-            axes.barh(y, length, 0.7, color=_EFFECTS[direction(total(after), total(before))][1])
-            _annotate(axes, times(gain(before, after)), max(length, 0), y)
-        _ratio_axis(axes, max(abs(math.log2(gain(*pair))) for pair in panel.data))
+            effect, y = gain(before, after), rows[before.variant]
+            axes.barh(
+                y, math.log2(effect.ratio), 0.7, color=_EFFECTS[direction(total(after), total(before))][1]
+            )
+            axes.plot(_doublings(effect), [y, y], color=INK, linewidth=0.9)
+            _annotate(axes, times(effect.ratio), max(*_doublings(effect), 0), y)
+        _ratio_axis(axes, max(abs(end) for pair in panel.data for end in _doublings(gain(*pair))))
     return page
+
+
+def _doublings(effect: SpeedUp) -> list[float]:
+    return [math.log2(end or effect.ratio) for end in (effect.low, effect.high)]
 
 
 def _ratio_axis(axes: Axes, doublings: float) -> None:
@@ -133,19 +144,22 @@ def _bar_sheet(
         )
         for panel in found
     ]
-    left = 0.3 + LETTER * max(len(name) for own in names.values() for name in own)
+    labels = {record.variant: record.variant + caveats(record) for panel in found for record in panel.data}
+    left = 0.3 + LETTER * max(map(len, labels.values()))
     keys = {label: Patch(color=colour) for label, colour in legend}
     page, all_axes = sheet(title, frames, Layout(4, 2.0, left, 0.25), keys)
     leftmost = all_axes[0].get_position().x0
     return page, [
-        _name_rows(axes, names[panel.section.title], panel.data, axes.get_position().x0 == leftmost)
+        _name_rows(
+            axes, names[panel.section.title], panel.data, labels if axes.get_position().x0 == leftmost else {}
+        )
         for axes, panel in zip(all_axes, found, strict=True)
     ]
 
 
-def _name_rows(axes: Axes, names: list[str], records: list[Record], labelled: bool) -> Bars:
+def _name_rows(axes: Axes, names: list[str], records: list[Record], labels: dict[str, str]) -> Bars:
     rows = {name: row for row, name in enumerate(names)}
-    shown = names if labelled else []
+    shown = [labels[name] for name in names] if labels else []
     axes.set_yticks(range(len(shown)), shown)
     axes.set_ylim(len(names) - 0.45, -0.55)
     axes.tick_params("y", length=0)

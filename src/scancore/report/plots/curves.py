@@ -1,7 +1,7 @@
 """Scaling curves. Each dataset has a pair of panels: the speed-up, and what holds it back."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from scancore.report import scaling
+from scancore.report.noise import SpeedUp
 from scancore.report.plots.sheet import Frame, Layout, sheet
-from scancore.report.plots.style import GREY, INK, Panel, panels, variant_style
+from scancore.report.plots.style import GREY, INK, Panel, panels, variant_styles
 from scancore.report.study import NOUNS, Dataset, Section, conditions, grouped
 
 _DASHES: dict[str, Any] = {"static": "-", "dynamic": "--", "projected": ":"}
@@ -23,6 +24,7 @@ class Curve(NamedTuple):
     kind: str  # a key of _DASHES
     counts: list[int]
     values: list[float]
+    intervals: Sequence[SpeedUp] = ()
 
 
 class Chart(NamedTuple):
@@ -48,7 +50,8 @@ def _imbalances(line: scaling.Series) -> list[float]:
 
 def _efficiencies(line: scaling.Series) -> list[float]:
     return [
-        100 * gain * line.counts[0] / count for count, gain in zip(line.counts, line.speed_ups, strict=True)
+        100 * gain.ratio * line.counts[0] / count
+        for count, gain in zip(line.counts, line.speed_ups, strict=True)
     ]
 
 
@@ -74,9 +77,15 @@ def _measured(dataset: Dataset, dimension: str) -> list[Chart]:
             f"measured, {_footing(next(iter(lines.values())))}",
             dimension,
             quantity,
-            [Curve(*key, line.counts, values(line)) for key, line in lines.items()],
+            [
+                Curve(*key, line.counts, values(line), line.speed_ups * (quantity == _SPEED_UP))
+                for key, line in lines.items()
+            ],
         )
-        for quantity, values in ((_SPEED_UP, lambda line: line.speed_ups), _COMPANIONS[dimension])
+        for quantity, values in (
+            (_SPEED_UP, lambda line: [gain.ratio for gain in line.speed_ups]),
+            _COMPANIONS[dimension],
+        )
         if lines
     ]
 
@@ -102,22 +111,27 @@ def _draw(title: str, found: list[Panel]) -> Figure | None:
     if not charts:
         return None
     frames = [Frame(panel.section.title, panel.dataset.name, chart.subject, 1.6) for panel, chart in charts]
-    legend = _legend([curve for _, chart in charts for curve in chart.curves])
+    curves = [curve for _, chart in charts for curve in chart.curves]
+    styles = variant_styles(curve.variant for curve in curves)
+    legend = _legend(curves, styles)
     figure, all_axes = sheet(title, frames, Layout(4, 2.0, 0.7, 0.7), legend)
     for axes, (_, chart) in zip(all_axes, charts, strict=True):
-        _draw_chart(axes, chart)
+        _draw_chart(axes, chart, styles)
     return figure
 
 
-def _draw_chart(axes: Axes, chart: Chart) -> None:
+def _draw_chart(axes: Axes, chart: Chart, styles: dict[str, Any]) -> None:
     counts = sorted({count for curve in chart.curves for count in curve.counts})
     if chart.quantity.endswith(_SPEED_UP):
         axes.plot(counts, [count / counts[0] for count in counts], color=GREY, linewidth=1)
     for curve in chart.curves:
-        style: dict[str, Any] = {**variant_style(curve.variant), "linestyle": _DASHES[curve.kind]}
+        style: dict[str, Any] = {**styles[curve.variant], "linestyle": _DASHES[curve.kind]}
         if curve.kind != "static":
             style["markerfacecolor"] = "white"
         axes.plot(curve.counts, curve.values, **style)
+        for count, gain in zip(curve.counts[1:], curve.intervals[1:], strict=False):
+            if gain.low and gain.high:
+                axes.vlines(count, gain.low, gain.high, color=style["color"], linewidth=0.9)
     if chart.curves[0].kind == "projected":
         axes.set_facecolor("#FBF3E0")
         axes.text(0.04, 0.95, "PROJECTED,\nnot measured", weight="bold", va="top", transform=axes.transAxes)
@@ -128,10 +142,8 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
     axes.grid()
 
 
-def _legend(curves: list[Curve]) -> dict[str, Artist]:
-    legend: dict[str, Artist] = {
-        curve.variant: Line2D([], [], **variant_style(curve.variant)) for curve in curves
-    }
+def _legend(curves: list[Curve], styles: dict[str, Any]) -> dict[str, Artist]:
+    legend: dict[str, Artist] = {curve.variant: Line2D([], [], **styles[curve.variant]) for curve in curves}
     if (kinds := {curve.kind for curve in curves}) != {"static"}:
         legend |= {
             kind: Line2D([], [], color=INK, linestyle=dash) for kind, dash in _DASHES.items() if kind in kinds

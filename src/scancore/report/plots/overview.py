@@ -10,12 +10,12 @@ from matplotlib.patches import Patch
 from scancore.bench.record import Record
 from scancore.report.plots.sheet import LETTER, LINE, Frame, Layout, sheet
 from scancore.report.plots.style import BLUE, INK, Panel, panels
-from scancore.report.study import Section, conditions, grouped, total, variants_of
+from scancore.report.study import Section, caveats, conditions, grouped, total, variants_of, winner
 from scancore.report.wording import figure
 
 _SHADES = {
-    "fastest, or within its noise": BLUE,
-    "up to 2 times as long": "#7DB9DE",
+    "fastest, with 95% confidence": BLUE,
+    "up to 2 times the lowest time": "#7DB9DE",
     "up to 5 times": "#C3DFF0",
     "longer": "#F0F5F9",
 }
@@ -41,7 +41,7 @@ def overview(study: list[Section], title: str) -> Figure | None:
 
 
 def _frame(rows: list[Panel], records: list[Record]) -> Frame:
-    heading_lines = max(len(_heading(record.variant).splitlines()) for record in records)
+    heading_lines = max(len(_heading(record).splitlines()) for record in records)
     group = f"{rows[0].section.title}; seconds on {conditions(records)}"
     return Frame(group, "", "", _ROW * len(rows), 0.05 + 0.85 * LINE * heading_lines)
 
@@ -53,28 +53,27 @@ def _draw_grid(axes: Axes, rows: list[Panel], variants: list[str]) -> None:
         for x, variant in enumerate(variants):
             text = "no time"
             if record := by_variant.get(variant):
-                text, shades[y][x] = figure(total(record).median), _shade(record, row.data[0])
+                text, shades[y][x] = figure(total(record).seconds), _shade(record, row.data)
             colour, weight = ("white", "bold") if shades[y][x] == 0 else (INK, "normal")
             axes.text(x, y, text, ha="center", va="center_baseline", color=colour, weight=weight)
     xs, ys = ([edge - 0.5 for edge in range(len(side) + 1)] for side in (variants, rows))
     colours = ListedColormap(list(_SHADES.values()))
     axes.pcolormesh(xs, ys, shades, cmap=colours, vmin=0, vmax=len(_SHADES), edgecolors="white", lw=1.5)
-    axes.set_xticks(range(len(variants)), list(map(_heading, variants)), size=8)
+    headings = {record.variant: _heading(record) for row in rows for record in row.data}
+    axes.set_xticks(range(len(variants)), [headings[variant] for variant in variants], size=8)
     axes.set_yticks(range(len(rows)), list(map(_name, rows)))
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.spines[:].set_visible(False)
 
 
-def _shade(record: Record, fastest: Record) -> int:
-    """Without repeats the noise is unknown, and a slower time is shaded by its ratio."""
-    time, best = total(record), total(fastest)
-    if record is fastest or (min(time.repeats, best.repeats) > 1 and not best.beats(time)):
+def _shade(record: Record, row: list[Record]) -> int:
+    if record is winner(row):
         return 0
-    return 1 + sum(time.median > ratio * best.median for ratio in (2, 5))
+    return 1 + sum(total(record).seconds > ratio * total(row[0]).seconds for ratio in (2, 5))
 
 
-def _heading(variant: str) -> str:
-    return textwrap.fill(variant, _HEADING_LETTERS, max_lines=4, placeholder="...")
+def _heading(record: Record) -> str:
+    return textwrap.fill(record.variant + caveats(record), _HEADING_LETTERS, max_lines=6, placeholder="...")
 
 
 def _name(row: Panel) -> str:

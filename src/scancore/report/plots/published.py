@@ -8,7 +8,7 @@ from matplotlib.ticker import NullFormatter
 
 from scancore.datasets.published_timings import MACHINE, ORDERS, published_timings
 from scancore.report.plots.sheet import Frame, Layout, sheet
-from scancore.report.plots.style import GREY, variant_style
+from scancore.report.plots.style import GREY, variant_styles
 from scancore.report.published import comparisons
 from scancore.report.study import Section, grouped, total
 
@@ -25,14 +25,15 @@ def against_published(study: list[Section], title: str) -> Figure | None:
     if not found:
         return None
     every = [point for points in found.values() for point in points]
-    legend = {_label(name): Line2D([], [], **_style(name)) for name, _, _ in every}
+    styles = {name: own | _style(name) for name, own in variant_styles(name for name, _, _ in every).items()}
+    legend = {_label(name): Line2D([], [], **styles[name]) for name, _, _ in every}
     legend["equal times"] = Line2D([], [], color=GREY, linewidth=1)
     limits = (min(min(point[1:]) for point in every) / 2, max(max(point[1:]) for point in every) * 2)
     figure, all_axes = sheet(title, list(found), Layout(2, 2.9, 0.75, 0.75), legend)
     for axes, points in zip(all_axes, found.values(), strict=True):
         axes.loglog(limits, limits, color=GREY, linewidth=1)
         for variant, own in grouped(points, lambda point: point[0]).items():
-            axes.plot([point[1] for point in own], [point[2] for point in own], **_style(variant))
+            axes.plot([point[1] for point in own], [point[2] for point in own], **styles[variant])
         axes.set(xlim=limits, ylim=limits, xlabel=f"seconds on the {MACHINE}", ylabel="seconds here")
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter("{x:g}")
@@ -43,7 +44,7 @@ def against_published(study: list[Section], title: str) -> Figure | None:
 
 def _points(section: Section, order: str) -> list[Point]:
     return [
-        (cell[1], seconds, total(comparison.ours[cell]).median)
+        (cell[1], seconds, total(comparison.ours[cell]).seconds)
         for comparison in comparisons(section)
         for cell, seconds in comparison.rivals.items()
         if cell[0] == order
@@ -60,4 +61,4 @@ def _label(variant: str) -> str:
 
 def _style(variant: str) -> dict[str, Any]:
     hollow = {} if _is_published(variant) else {"markerfacecolor": "white", "markersize": 6}
-    return variant_style(variant) | {"linestyle": "", "alpha": 0.85} | hollow
+    return {"linestyle": "", "alpha": 0.85} | hollow

@@ -1,4 +1,4 @@
-"""A sheet of small panels under one title and legend, with a block of rows for each machine.
+"""A sheet of small panels under one legend and perhaps a title, with a block of rows for each machine.
 
 Sizes are in inches and worked out here, as matplotlib's own layout takes seconds for dozens of panels.
 """
@@ -51,13 +51,15 @@ def sheet(
     inner = (width - spaces) / columns
     legend_columns = _legend_columns(list(legend), width)
 
-    down = 0.47 + 0.185 * -(-len(legend) // legend_columns)
+    top = 0.38 if title else 0.02
+    down = top + 0.09 + 0.185 * -(-len(legend) // legend_columns)
     texts: list[tuple[float, float, str, dict[str, Any]]] = [
         (_MARGIN, _MARGIN, title, {"size": 13, "weight": "bold"})
     ]
     boxes = []
     for group, own in groups.items():
-        heading = _wrapped(group, (width - 2 * _MARGIN) / LETTER)
+        # Without a title, a heading is kept only to tell groups apart.
+        heading = _wrapped(group if title or len(groups) > 1 else "", (width - 2 * _MARGIN) / LETTER)
         texts.append((_MARGIN, down + 0.08, heading, {"style": "italic"}))
         down += 0.17 + _height(heading)
         for start in range(0, len(own), columns):
@@ -77,18 +79,11 @@ def sheet(
     figure = Figure((width, down))
     for x, y, text, style in texts:
         figure.text(x / width, 1 - y / down, text, va="top", **style)
-    corner = (0.08 / width, 1 - 0.38 / down)
+    corner = (0.08 / width, 1 - top / down)
     figure.legend(
         [*legend.values()], [*legend], loc="upper left", bbox_to_anchor=corner, ncols=legend_columns
     )
     return figure, [figure.add_axes((x / width, 1 - y / down, inner / width, h / down)) for x, y, h in boxes]
-
-
-def placeholder(title: str, reason: str) -> Figure:
-    figure = Figure((_LEAST_WIDTH, 1.0))
-    figure.text(0.02, 0.85, title, size=13, weight="bold", va="top")
-    figure.text(0.02, 0.48, f"Not drawn. {reason}", size=9.5, va="top", wrap=True)
-    return figure
 
 
 def _legend_columns(labels: list[str], width: float) -> int:

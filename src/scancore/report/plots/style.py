@@ -1,15 +1,15 @@
 """What the plots share: a colour-blind-safe palette, and a panel for each dataset."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.figure import Figure
 
-from scancore.kernel.registry import is_cuda
-from scancore.report.study import VARIANTS, Dataset, Section
+from scancore.kernel.registry import VARIANTS
+from scancore.report.study import Dataset, Section
 
 # Okabe and Ito's palette. Variants differ in marker too, so colour never stands alone.
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK = PALETTE = (
@@ -60,14 +60,18 @@ def styled() -> Iterator[None]:
         yield
 
 
-def variant_style(variant: str) -> dict[str, Any]:
-    """The same in every plot. GPU and CPU variants rarely share a panel, so they may share colours."""
-    known = [other for other in VARIANTS if is_cuda(other) == is_cuda(variant)]
-    index = known.index(variant) if variant in known else len(known)
-    return {
-        "color": PALETTE[index % len(PALETTE)],
-        "marker": _MARKERS[(index + 7 * (not is_cuda(variant))) % len(_MARKERS)],
-    }
+def variant_styles(variants: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """No two alike. Ours keep theirs from plot to plot, and the others take the colours that are left."""
+    styles, names = {}, sorted(set(variants))
+    for name in names:
+        if name in VARIANTS:  # GPU and CPU variants rarely share a panel, so they may share colours
+            gpu = VARIANTS[name].gpu
+            index = [other.name for other in VARIANTS.values() if other.gpu == gpu].index(name)
+            styles[name] = PALETTE[index % len(PALETTE)], _MARKERS[(index + 7 * (not gpu)) % len(_MARKERS)]
+    for name in (name for name in names if name not in VARIANTS):
+        colours, markers = ([style[part] for style in styles.values()] for part in (0, 1))
+        styles[name] = min(PALETTE, key=colours.count), min(_MARKERS, key=markers.count)
+    return {name: {"color": colour, "marker": marker} for name, (colour, marker) in styles.items()}
 
 
 def panels(study: list[Section], select: Callable[[Dataset], Any]) -> list[Panel]:

@@ -24,6 +24,7 @@ _LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "\N{MULTIPLICATION SIGN}": r"$\times$",
+        "\N{PLUS-MINUS SIGN}": r"$\pm$",
         ABSENT: "--",
     }
 )
@@ -39,6 +40,11 @@ class Table:
     best: int | None = None
     notes: list[str] = field(default_factory=list)
     text_columns: int = 1
+    bold_cells: frozenset[tuple[int, int]] = frozenset()  # (row, column); `best` makes a whole row bold
+    unit: str = "Seconds."
+
+    def is_bold(self, row: int, column: int) -> bool:
+        return row == self.best or (row, column) in self.bold_cells
 
 
 @dataclass(frozen=True)
@@ -68,35 +74,42 @@ class Document:
 
 
 def markdown(document: Document) -> str:
-    blocks = [f"# {document.title}", *map(_markdown_text, document.opening)]
+    blocks = [f"# {document.title}", *map(markdown_text, document.opening)]
     for chapter in document.chapters:
-        blocks.append(f"## {_markdown_text(chapter.title)}")
+        blocks.append(f"## {markdown_text(chapter.title)}")
         for table in chapter.tables:
-            blocks += [f"### {_markdown_text(table.title)}", _markdown_table(table)]
-            blocks += map(_markdown_text, table.notes)
+            blocks += [f"### {markdown_text(table.title)}", _markdown_table(table)]
+            blocks += map(markdown_text, table.notes)
     return "\n\n".join(blocks) + "\n"
 
 
 def latex(document: Document) -> str:
     """Floats to \\input or paste into a paper."""
-    comments = [f"{document.title}. Needs \\usepackage{{booktabs,graphicx}}.", *document.opening]
-    floats = [_latex_table(table, chapter.title) for chapter in document.chapters for table in chapter.tables]
+    comments = [
+        f"{document.title}. Needs \\usepackage{{booktabs}}; with graphicx, wide tables shrink to fit.",
+        *document.opening,
+    ]
+    tables = [(table, chapter.title) for chapter in document.chapters for table in chapter.tables]
+    stem = re.sub(r"[^a-z0-9]+", "-", document.title.lower())
+    floats = [_latex_table(*table, f"tab:{stem}-{number}") for number, table in enumerate(tables, 1)]
     for position in range(_FLOATS_AT_ONCE - 1, len(floats), _FLOATS_AT_ONCE):
         floats[position] += "\n\\clearpage"
     return "\n\n".join(["\n".join(f"% {line}" for line in comments), *floats]) + "\n"
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
     return html.escape(_MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(text)), quote=False).replace("&amp; ", "& ")
 
 
 def _markdown_table(table: Table) -> str:
     width = len(table.headings)
-    lines = [list(map(_markdown_text, table.headings))]
+    lines = [list(map(markdown_text, table.headings))]
     lines.append(["---" if column < table.text_columns else "---:" for column in range(width)])
     for index, row in enumerate(table.rows):
-        cells = [_markdown_text(cell) for cell in row] + [""] * (width - len(row))
-        lines.append([f"**{cell}**" if cell and index == table.best else cell for cell in cells])
+        cells = [markdown_text(cell) for cell in row] + [""] * (width - len(row))
+        lines.append(
+            [f"**{cell}**" if cell and table.is_bold(index, at) else cell for at, cell in enumerate(cells)]
+        )
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
@@ -104,15 +117,19 @@ def _latex_text(text: str) -> str:
     return one_line(text).translate(_LATEX)
 
 
-def _latex_table(table: Table, chapter: str) -> str:
+def _latex_table(table: Table, chapter: str, label: str) -> str:
     width = len(table.headings)
-    caption = _latex_text(f"{table.title}. Seconds. {chapter}.")
-    lines = [r"\begin{table}[htbp]", rf"\caption{{{caption}}}", r"\smallskip\centering\footnotesize"]
+    caption = _latex_text(" ".join(filter(None, [f"{table.title}.", table.unit, f"{chapter}."])))
+    lines = [r"\begin{table}[htbp]", rf"\caption{{{caption}}}", rf"\label{{{label}}}"]
+    lines += [r"\smallskip\centering\footnotesize", r"\providecommand{\resizebox}[3]{#3}"]
     lines += [r"\setlength{\tabcolsep}{3pt}", _SHRINK_TO_FIT + "{%"]
     lines.append(rf"\begin{{tabular}}{{{'l' * table.text_columns}{'r' * (width - table.text_columns)}}}")
     lines += [r"\toprule", " & ".join(map(_latex_heading, table.headings)) + r" \\", r"\midrule"]
     for index, row in enumerate(table.rows):
-        cells = [rf"\textbf{{{cell}}}" if index == table.best else cell for cell in map(_latex_text, row)]
+        cells = [
+            rf"\textbf{{{cell}}}" if table.is_bold(index, at) else cell
+            for at, cell in enumerate(map(_latex_text, row))
+        ]
         if len(row) < width:
             cells[-1] = rf"\multicolumn{{{width - len(row) + 1}}}{{l}}{{{cells[-1]}}}"
         lines.append(" & ".join(cells) + r" \\")

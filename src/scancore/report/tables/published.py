@@ -2,15 +2,17 @@
 
 from scancore.datasets.catalogue import PUBLISHED
 from scancore.datasets.published_timings import CITATION, MACHINE, ORDERS
+from scancore.report.noise import against_published
 from scancore.report.published import Comparison, comparisons
-from scancore.report.study import Section, conditions, total
+from scancore.report.study import Section, caveats, conditions, total
 from scancore.report.tables.markup import ABSENT, Chapter, Document, Table
-from scancore.report.wording import figure, times
+from scancore.report.wording import figure
 
 _HEADINGS = ["Variant", *(text for o in ORDERS for text in (f"Here, {o}", f"Published, {o}", "Speed-up"))]
 _PREFACE = [
     f"Core-checking seconds. The published times were taken on one {MACHINE}, by {CITATION}. "
-    "A speed-up is the published time over ours, so it compares machine and program together.",
+    "A speed-up is the published time over ours, so it compares machine and program together and is no "
+    "verdict. Its 95% interval, in brackets, shows the noise of our time alone.",
 ]
 
 
@@ -25,8 +27,12 @@ def document(study: list[Section]) -> Document:
 
 def _table(comparison: Comparison) -> Table:
     variants = dict.fromkeys(variant for _, variant in [*comparison.theirs, *comparison.ours])
+    flags = {record.variant: caveats(record) for record in comparison.ours.values()}
     rows = [
-        [variant, *(text for order in ORDERS for text in _cells(comparison, (order, variant)))]
+        [
+            variant + flags.get(variant, ""),
+            *(text for order in ORDERS for text in _cells(comparison, (order, variant))),
+        ]
         for variant in variants
     ]
     return Table(
@@ -35,12 +41,12 @@ def _table(comparison: Comparison) -> Table:
 
 
 def _cells(comparison: Comparison, cell: tuple[str, str]) -> list[str]:
-    ours = total(comparison.ours[cell]).median if cell in comparison.ours else None
+    ours = total(comparison.ours[cell]).seconds if cell in comparison.ours else None
     theirs, rival = comparison.theirs.get(cell), comparison.rivals.get(cell)
     return [
         figure(ours) if ours else ABSENT,
         figure(theirs) if theirs else f"({figure(rival)})" if rival else ABSENT,
-        times(rival / ours) if rival and ours else ABSENT,
+        str(against_published([(total(comparison.ours[cell]), rival)])) if rival and ours else ABSENT,
     ]
 
 

@@ -7,7 +7,7 @@ from scancore.report.tables.markup import ABSENT, Chapter, Document, Table
 from scancore.report.wording import counted, figure, size, times
 
 _PREFACE = [
-    "Core-checking seconds, with the speed-up over the smallest count in brackets. "
+    "Seconds, then the speed-up over the smallest count, with its 95% interval in brackets. "
     "Imbalance (the busiest GPU's time over the mean) and communication (its share of the time, and its "
     "bytes) are those of the largest count."
 ]
@@ -48,12 +48,15 @@ def _tables(dataset: Dataset) -> list[Table]:
 
 def _measured(dataset: Dataset, lines: list[scaling.Series]) -> Table:
     dimension, order = lines[0].dimension, lines[0].records[0].order
-    seconds = [
-        {count: total(record).median for count, record in zip(line.counts, line.records, strict=True)}
+    cells = [
+        {
+            count: figure(total(record).seconds) + f"; {gain}" * (count != line.counts[0])
+            for count, record, gain in zip(line.counts, line.records, line.speed_ups, strict=True)
+        }
         for line in lines
     ]
     labels = [dataset.label(line.records[-1], dimension) for line in lines]
-    headings, rows = _grid(NOUNS[dimension], labels, seconds)
+    headings, rows = _grid(NOUNS[dimension], labels, cells)
     if dimension in _LAST_COLUMNS:
         heading, describe = _LAST_COLUMNS[dimension]
         headings.append(heading)
@@ -62,29 +65,25 @@ def _measured(dataset: Dataset, lines: list[scaling.Series]) -> Table:
 
 
 def _projected(dataset: Dataset, records: list[Record]) -> Table:
-    seconds = {
-        f"{record.variant}, {balance}": {gpus: total(record).median / gain for gpus, gain in gains.items()}
+    cells = {
+        f"{record.variant}, {balance}": {
+            gpus: figure(total(record).seconds / gain) + f"; {times(gain)}" * (gpus > 1)
+            for gpus, gain in gains.items()
+        }
         for record in records
         for balance in scaling.BALANCES
         if (gains := scaling.projected_speed_ups(record, balance))
     }
-    headings, rows = _grid("GPU", list(seconds), list(seconds.values()))
+    headings, rows = _grid("GPU", list(cells), list(cells.values()))
     headings[2:] = [f"{heading}, projected" for heading in headings[2:]]
     title = f"{dataset.name}, {records[0].order}: PROJECTED over GPUs, not measured"
     return Table(title, headings, rows, notes=[_PROJECTION_NOTE])
 
 
-def _grid(noun: str, labels: list[str], seconds: list[dict[int, float]]) -> tuple[list[str], list[list[str]]]:
-    counts = sorted({count for by_count in seconds for count in by_count})
+def _grid(noun: str, labels: list[str], cells: list[dict[int, str]]) -> tuple[list[str], list[list[str]]]:
+    counts = sorted({count for by_count in cells for count in by_count})
     rows = [
-        [label, *(_cell(by_count, count) for count in counts)]
-        for label, by_count in zip(labels, seconds, strict=True)
+        [label, *(by_count.get(count, ABSENT) for count in counts)]
+        for label, by_count in zip(labels, cells, strict=True)
     ]
     return ["Variant", *(counted(count, noun) for count in counts)], rows
-
-
-def _cell(seconds: dict[int, float], count: int) -> str:
-    if count not in seconds:
-        return ABSENT
-    least = min(seconds)
-    return figure(seconds[count]) + f" ({times(seconds[least] / seconds[count])})" * (count != least)

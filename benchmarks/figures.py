@@ -1,0 +1,95 @@
+"""The tables of docs/performance.md, derived from the committed records. This times nothing.
+
+python benchmarks/figures.py
+"""
+
+from pathlib import Path
+
+from scancore.bench.record import Record
+from scancore.report.noise import SpeedUp, mean_speed_up, speed_up
+from scancore.report.sources import read_results
+from scancore.report.study import grouped, timing, total
+from scancore.report.wording import figure, listed
+
+STUDY = Path(__file__).parents[1] / "results/measured/cpu-study"
+COUNTERS = ("acctricnt-bitmap", "acctricnt-forward", "jaccard-ml")
+LARGE_EDGES = 1_000_000  # smaller graphs take milliseconds, much of it in starting threads
+
+Cells = dict[str, Record]  # by variant
+
+
+def races(task: str) -> dict[tuple[str, str], Cells]:
+    """By dataset and eps, the smallest graph first."""
+    timed = [record for record in read_results(STUDY) if record.task == task and timing(record)]
+    found = grouped(sorted(timed, key=lambda record: record.edges), lambda r: (r.dataset, r.eps))
+    return {key: {record.variant: record for record in own} for key, own in found.items()}
+
+
+def best(cells: Cells, variants: tuple[str, ...]) -> Record:
+    return min((cells[name] for name in variants if name in cells), key=lambda record: total(record).seconds)
+
+
+def mean(task: str, ours: str, rivals: tuple[str, ...], large: bool) -> SpeedUp:
+    chosen = [cells for cells in races(task).values() if (cells[ours].edges >= LARGE_EDGES) == large]
+    return mean_speed_up((total(cells[ours]), total(best(cells, rivals))) for cells in chosen)
+
+
+def headlines(large: bool = True) -> tuple[SpeedUp, SpeedUp]:
+    """Counting against the best C++ program on each graph, and clustering against ppSCAN."""
+    return mean("count", "cpu-pivot", COUNTERS, large), mean("cluster", "cpu-pruned", ("ppscan-avx2",), large)
+
+
+def table(headings: list[str], rows: list[list[str]]) -> str:
+    lines = [f"| {' | '.join(row)} |" for row in (headings, *rows)]
+    return "\n".join([lines[0], "|---|" + "--:|" * (len(headings) - 1), *lines[1:]])
+
+
+def seconds(cells: Cells, variant: str) -> str:
+    return figure(total(cells[variant]).seconds) if variant in cells else "no time"
+
+
+def counting() -> str:
+    rows = [
+        [
+            dataset,
+            f"{cells['cpu-pivot'].edges:,}",
+            *(seconds(cells, variant) for variant in ("cpu-pivot", *COUNTERS)),
+            str(speed_up(total(cells["cpu-pivot"]), total(best(cells, COUNTERS)))),
+        ]
+        for (dataset, _), cells in races("count").items()
+    ]
+    return table(["Graph", "Edges", "cpu-pivot", *COUNTERS, "Against the best"], rows)
+
+
+def clustering() -> str:
+    found = races("cluster")
+    settings = sorted({eps for _, eps in found})
+
+    def cell(cells: Cells) -> str:
+        gain = speed_up(total(cells["cpu-pruned"]), total(cells["ppscan-avx2"]))
+        return f"{seconds(cells, 'cpu-pruned')} s, {gain}"
+
+    datasets = dict.fromkeys(dataset for dataset, _ in found)
+    rows = [[dataset, *(cell(found[dataset, eps]) for eps in settings)] for dataset in datasets]
+    return table(["Graph", *(f"eps {eps}" for eps in settings)], rows)
+
+
+def means() -> str:
+    sizes = {"A million edges or more": True, "Fewer": False}
+    rows = [[name, *map(str, headlines(large))] for name, large in sizes.items()]
+    return table(["Graphs", "Counting, against the best C++ program", "Clustering, against ppSCAN"], rows)
+
+
+def counting_wins() -> str:
+    cases = [
+        f"{dataset} at eps {eps}"
+        for (dataset, eps), cells in races("cluster").items()
+        if total(cells["cpu-pivot"]).beats(total(cells["cpu-pruned"]))
+    ]
+    return f"Counting every edge with `cpu-pivot` beat pruning on {listed(cases) or 'no graph'}."
+
+
+PARTS = (means, counting, clustering, counting_wins)
+
+if __name__ == "__main__":
+    print("\n\n".join(part() for part in PARTS))

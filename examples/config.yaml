@@ -1,0 +1,20 @@
+# One kernel of each kind, beside cpu-pivot. docs/benchmark.md explains the keys. In this folder, run:
+#
+#   cc -O3 -fopenmp count_triangles.c -o count_triangles
+#   scancore run
+
+kernels:
+  my-numba: {python: "numba_kernel.py:count"}
+  my-cuda: {python: "cuda_kernel.py:count", gpu: true}
+  my-c:
+    command: [./count_triangles, "{graph}", "{output}"]
+    format: mtx
+    seconds: 'Time: ([\d.]+) s'
+    sources: [count_triangles.c]
+variants: [cpu-pivot, my-numba, my-cuda, my-c]
+tasks: [count]
+
+catalogue:
+  ba: {generator: barabasi_albert, n: [20000, 80000], m: 16}
+datasets: [ba]
+orders: [original]

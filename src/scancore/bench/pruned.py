@@ -1,0 +1,29 @@
+"""cpu-pruned as a variant. It decides most edges without counting them, so it gives no counts."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import perf_counter
+
+from scancore.bench.job import Job
+from scancore.bench.trial import Result, Trial, single_phase
+from scancore.graph.csr import Graph
+from scancore.kernel.variant import CLUSTER
+from scancore.scan.pruned import cluster_pruned, core_flags_pruned
+from scancore.scan.roles import CORE, Assignment
+
+
+@contextmanager
+def prepared(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
+    method = cluster_pruned if job.record.task == CLUSTER else core_flags_pruned
+    rule, threads = job.rule, job.record.threads
+
+    def trial() -> Trial:
+        start = perf_counter()
+        found = method(graph, rule, threads)
+        seconds = perf_counter() - start
+        result = (
+            Result(None, found.roles == CORE, found) if isinstance(found, Assignment) else Result(None, found)
+        )
+        return Trial(result.answer(graph, threads), single_phase(seconds), result=result)
+
+    yield trial

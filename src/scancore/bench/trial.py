@@ -1,0 +1,103 @@
+"""One run of a task: its seconds, and its answer in a form that no vertex order changes."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from scancore.bench.job import Job
+from scancore.bench.record import LOOP_CLOCK, TIME_COLUMNS
+from scancore.graph.csr import Graph
+from scancore.kernel.contract import KernelRun, timed
+from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT
+from scancore.scan.digest import digest
+from scancore.scan.similarity import core_flags
+
+if TYPE_CHECKING:
+    from scancore.scan.roles import Assignment
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What every variant must agree on. What a variant or a task does not give is None."""
+
+    cores: int | None = None
+    cores_digest: str | None = None
+    triangles: int | None = None
+    digest: str | None = None  # of the counts, and of the cores if the task has any
+    clusters: int | None = None
+    clusters_digest: str | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """The arrays behind an answer. They are kept only to show where a wrong answer is wrong."""
+
+    counts: np.ndarray | None = None
+    cores: np.ndarray | None = None
+    assignment: "Assignment | None" = None
+
+    def answer(self, graph: Graph, threads: int) -> Answer:
+        answer = Answer()
+        if self.cores is not None:
+            cores_digest = _hashed(np.packbits(_by_id(graph, self.cores)))
+            answer = Answer(int(self.cores.sum()), cores_digest)
+        if self.counts is not None:
+            cores = np.zeros(graph.vertices, np.bool_) if self.cores is None else self.cores
+            triangles = int(self.counts.sum(dtype=np.int64)) // 6
+            answer = replace(answer, triangles=triangles, digest=digest(graph, self.counts, cores, threads))
+        if (found := self.assignment) is not None:
+            further = graph.id_positions()[found.shared_borders].astype(np.int64) << 32 | found.further_labels
+            parts = _by_id(graph, found.roles), _by_id(graph, found.labels), np.sort(further)
+            answer = replace(answer, clusters=int(found.clusters), clusters_digest=_hashed(*parts))
+        return answer
+
+
+@dataclass(frozen=True)
+class Trial:
+    answer: Answer
+    seconds: dict[str, float]  # by time column
+    passes: int = 1
+    details: dict[str, Any] = field(default_factory=dict)
+    peak_memory: int | None = None  # where the work is done in other processes
+    clock: str = LOOP_CLOCK
+    result: Result = field(default_factory=Result)
+
+    @classmethod
+    def from_counts(cls, graph: Graph, run: KernelRun, job: Job) -> "Trial":
+        """Finish the task from mirrored counts, on the clock."""
+        task, rule, threads = job.record.task, job.rule, job.record.threads
+        result = Result(run.counts, None if task == COUNT else run.cores)
+        if task == CORE_CHECKING and run.cores is None:
+            with timed(run.seconds, "sim_cal"):
+                result = Result(run.counts, core_flags(graph, run.counts, rule, threads))
+        elif task == CLUSTER:
+            from scancore.scan.from_counts import cluster_from_counts
+            from scancore.scan.roles import CORE
+
+            with timed(run.seconds, "sim_cal"):
+                assignment = cluster_from_counts(graph, run.counts, rule, threads)
+            result = Result(run.counts, assignment.roles == CORE, assignment)
+        return cls(result.answer(graph, threads), phase_columns(run), run.passes, run.details, result=result)
+
+
+def phase_columns(run: KernelRun) -> dict[str, float]:
+    phases = {f"{phase}_s": run.seconds.get(phase, 0.0) for phase in ("bin_search", "sim_cal", "compute")}
+    total = sum(phases.values())
+    return {"core_checking_s": total, **phases, "without_transfer_s": total - run.transfer_wait_s}
+
+
+def single_phase(seconds: float) -> dict[str, float]:
+    """The time columns of a variant that has one time for the whole task."""
+    return dict.fromkeys(TIME_COLUMNS, seconds) | {"bin_search_s": 0.0, "sim_cal_s": 0.0}
+
+
+def _by_id(graph: Graph, values: np.ndarray) -> np.ndarray:
+    ordered = np.empty_like(values)
+    ordered[graph.id_positions()] = values
+    return ordered
+
+
+def _hashed(*arrays: np.ndarray) -> str:
+    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:16]

@@ -1,0 +1,49 @@
+"""The one description of anything that can be timed: our kernels, peers and users' entries."""
+
+from dataclasses import dataclass
+from typing import Any
+
+# A task is what the clock covers, from the CSR in host memory to the result in host memory.
+COUNT, CORE_CHECKING, CLUSTER = TASKS = ("count", "core-checking", "cluster")
+
+# What a variant returns, and so what can be checked.
+COUNTS = "counts"  # of every edge
+CLUSTERS = "clusters"  # every vertex's role and clusters
+CORES = "cores"  # which vertices are cores
+TOTALS = "totals"  # only the number of triangles or of cores
+NOTHING = "nothing"
+
+# Which end of an edge counts it when MPI ranks share the rows.
+AT_PIVOT, AT_SMALLER_END = "pivot", "smaller end"
+
+
+@dataclass(frozen=True)
+class Command:
+    """An executable, and how to read what it prints. docs/benchmark.md explains each field."""
+
+    arguments: list[str]
+    format: str = "edges"
+    seconds: list[str] | None = None  # patterns whose times add up
+    unit: str = "s"
+    triangles: str | None = None
+    cores: str | None = None
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    source: str  # "module:function" or "file.py:function"
+    gpu: bool = False
+    tasks: tuple[str, ...] = TASKS
+    returns: str = COUNTS
+    adapter: bool = False  # the source is a `prepared` context manager, not a kernel's count function
+    ours: bool = False  # if ours crashes the run fails; another's crash marks its cell
+    edge_owner: str | None = None  # None runs in one process only
+    library: tuple[str, str] | None = None  # a module that it needs, and the package with its version
+    command: Command | None = None
+    sources: tuple[str, ...] = ()  # further files that it is made from
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Variant":
+        restored = {key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()}
+        return cls(**restored | {"command": fields["command"] and Command(**fields["command"])})  # type: ignore[arg-type]
