@@ -7,7 +7,7 @@ counts as one observation, the median of its repeats. Times vary by factors, so 
 import math
 import statistics
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from scipy.special import stdtrit
@@ -99,7 +99,7 @@ def mean_speed_up(pairs: Iterable[tuple[Timing, Timing]]) -> SpeedUp:
 
 def against_published(pairs: Iterable[tuple[Timing, float]]) -> SpeedUp:
     """The interval shows our own noise alone. The machines differ, so there is no verdict."""
-    steady = [(ours, Timing((seconds,) * FEWEST_ROUNDS, ours.machines)) for ours, seconds in pairs]
+    steady = [(ours, replace(ours, rounds=(seconds,) * FEWEST_ROUNDS)) for ours, seconds in pairs]
     found = mean_speed_up(steady)
     return found._replace(verdict=UNDECIDED, why_undecided=found.why_undecided or "different machines")
 
