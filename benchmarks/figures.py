@@ -12,7 +12,7 @@ from scancore.report.study import grouped, timing, total
 from scancore.report.wording import figure, listed
 
 STUDY = Path(__file__).parents[1] / "results/measured/cpu-study"
-COUNTERS = ("acctricnt-bitmap", "acctricnt-forward", "jaccard-ml")
+COUNTERS = ("acctricnt-bitmap", "acctricnt-bitmap-deg", "acctricnt-forward-deg", "jaccard-ml")
 LARGE_EDGES = 1_000_000  # smaller graphs take milliseconds, much of it in starting threads
 
 Cells = dict[str, Record]  # by variant

@@ -80,7 +80,8 @@ def test_a_kill_during_each_stage(tmp_path, stalling_server, monkeypatch):
         wait_until(lambda: any(part.stat().st_size for part in workspace.files("downloads/far/*.part")), run)
     assert workspace.files("downloads/far/*.txt") == []
     stages = [(["prepare"], [far]), (["prepare", "results/graphs/made/original.csr"], [])]
-    stages += [([word], []) for word in ("reorder", "scancore.bench.worker", "timings", "plots")]
+    later = ("reorder", "scancore.bench.worker", "timings", "scancore.report.plots:write_plots")
+    stages += [([word], []) for word in later]
     kept = {}
     for words, targets in stages:
         with workspace.running("--cores", "1", *targets) as run:
