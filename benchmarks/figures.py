@@ -9,7 +9,7 @@ from scancore.bench.record import Record
 from scancore.report.noise import SpeedUp, mean_speed_up, speed_up
 from scancore.report.sources import read_results
 from scancore.report.study import grouped, timing, total
-from scancore.report.wording import figure, listed
+from scancore.report.wording import figure
 
 STUDY = Path(__file__).parents[1] / "results/measured/cpu-study"
 COUNTERS = ("acctricnt-bitmap", "acctricnt-bitmap-deg", "acctricnt-forward-deg", "jaccard-ml")
@@ -80,16 +80,7 @@ def means() -> str:
     return table(["Graphs", "Counting, against the best C++ program", "Clustering, against ppSCAN"], rows)
 
 
-def counting_wins() -> str:
-    cases = [
-        f"{dataset} at eps {eps}"
-        for (dataset, eps), cells in races("cluster").items()
-        if total(cells["cpu-pivot"]).beats(total(cells["cpu-pruned"]))
-    ]
-    return f"Counting every edge with `cpu-pivot` beat pruning on {listed(cases) or 'no graph'}."
-
-
-PARTS = (means, counting, clustering, counting_wins)
+PARTS = (means, counting, clustering)
 
 if __name__ == "__main__":
     print("\n\n".join(part() for part in PARTS))
