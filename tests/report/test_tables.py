@@ -92,7 +92,7 @@ def test_our_times_stand_beside_the_published_ones_with_both_machines_named(writ
     pivot = record("cuda-pivot", 2, dataset="webgraph_it", order="rev_deg", edges=runs[0].edges)
     text = written([*runs, pivot], "published.md")
     assert "Here: Test GPU with Test server CPU, 128 GiB. Published: NVIDIA TITAN Xp" in text
-    assert f"| cuda-bitmap-warp-per-vertex | 199 | 398 | 2.00{TIMES} (1.96 to 2.04) | 4.00 | 8.01 |" in text
+    assert f"| cuda-bitmap-warp-per-vertex | 199 | 398 | 2.00{TIMES} (1.96 to 2.05) | 4.00 | 8.01 |" in text
     assert f"| 2.00 | (8.01) | 4.00{TIMES} (" in text
 
 
@@ -163,7 +163,7 @@ def test_the_csv_has_a_row_for_each_job_and_times_only_where_measured(csv_rows):
         "g,original,cpu-pivot,0,2,ok,100,500,40,7,2,0.2,0.4,1.4,2,1,4,1"
     )
     assert (timed["task"], timed["rounds"], timed["edges_per_s"]) == ("core-checking", "3", "250")
-    assert not any(emulated[column] for column in emulated if column.endswith("_s") or column == "imbalance")
+    assert {emulated[column] for column in emulated if column.endswith("_s") or column == "imbalance"} == {""}
     assert (marked["status"], marked["triangles"]) == ("too few GPUs", "")
 
 

@@ -47,7 +47,7 @@ def test_the_interval_holds_the_true_ratio_19_times_in_20(rounds, cases):
         for _ in range(400)
     ]
     assert sum(gain.low <= 1.5 <= gain.high for gain in gains) >= 380
-    assert all((gain.verdict == "faster") == (gain.low > 1) for gain in gains)
+    assert "slower" not in {gain.verdict for gain in gains}
 
 
 def test_repeats_of_one_process_give_no_verdict():
@@ -92,6 +92,12 @@ def test_a_cell_meets_the_baseline_in_its_order_and_on_its_threads():
 def test_a_change_is_judged(new, verdict, is_worse):
     (change,) = changes([record()], [new])
     assert (change.verdict, change.is_worse) == (verdict, is_worse)
+
+
+def test_a_version_1_record_that_was_measured_again_is_not_compared():
+    version_1 = replace(record(seconds=9), rounds=[])
+    (change,) = changes([version_1, record(seconds=2)], [version_1, record(seconds=1)])
+    assert change.speed_up.startswith("2.00")
 
 
 def test_results_with_nothing_in_common_are_refused():

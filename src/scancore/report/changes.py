@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scancore.bench.record import FAILED, KILLED, OUT_OF_MEMORY, TIMED_OUT, WRONG, Record
-from scancore.report.machines import host
+from scancore.report.machines import host, host_name
 from scancore.report.noise import SLOWER, UNDECIDED, speed_up
 from scancore.report.study import cell_key, conditions, grouped, setting_name, timing, total
 from scancore.report.wording import counted, figure, one_line
@@ -41,7 +41,7 @@ def changes(old: Sequence[Record], new: Sequence[Record]) -> list[Change]:
     before, after = (grouped(records, cell_key) for records in (old, new))
     found = []
     for cell in after | before:
-        earlier, later = before.get(cell, []), after.get(cell, [])
+        earlier, later = _current(before.get(cell, [])), _current(after.get(cell, []))
         found += [_change(_partner(record, earlier), record) for record in later]
         found += [_change(record, None) for record in earlier if not later]
     found = [change for change in found if any(record and timing(record) for record in change[:2])]
@@ -56,6 +56,12 @@ def describe(found: Sequence[Change]) -> str:
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     tally = ", ".join(f"{count} {verdict}" for verdict, count in Counter(c.verdict for c in found).items())
     return "\n".join([*lines, f"{counted(len(found), 'cell')}: {tally}."])
+
+
+def _current(records: list[Record]) -> list[Record]:
+    """An upgraded folder keeps its version 1 records, which have no rounds, beside the new ones."""
+    renewed = {host_name(record) for record in records if record.rounds}
+    return [record for record in records if record.rounds or host_name(record) not in renewed]
 
 
 def _partner(record: Record, earlier: list[Record]) -> Record | None:

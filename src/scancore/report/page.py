@@ -58,7 +58,8 @@ def _plain_findings(study: list[Section], agreement: str) -> str:
     lines = [agreement]
     for section in study:
         lines.append(f"{section.title}:")
-        lines += [f"  {topic}: {line}" for topic, text in findings(section) for line in text.splitlines()]
+        own = [f"  {topic}: {line}" for topic, text in findings(section) for line in text.splitlines()]
+        lines += [line for line in own if line not in lines or not line.startswith("  Not measured")]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 1 :] = ["The report has more findings."]
     return "".join(f"{one_line(line)}\n" for line in lines)
