@@ -17,7 +17,7 @@ from pathlib import Path
 
 from generation import spec_of
 
-from scancore.api.engine import Engine
+from scancore.api.dispatch import count_with
 from scancore.graph import store
 from scancore.graph.generators import generate
 from scancore.kernel.contract import Options
@@ -50,9 +50,9 @@ def peak_growth(work):
 
 
 def as_rank(what, path):
-    from scancore.mpi import engine, world
+    from scancore.mpi import commands, world
 
-    with engine.ranks() as together:
+    with commands.start() as together:
         comm, graph = world.start().COMM_WORLD, store.load(path)
         if what == "memory":
             rule, small = CoreRule.parse(0.2, 5), generate(spec_of("rmat", 20_000), 1)
@@ -62,7 +62,7 @@ def as_rank(what, path):
             )
         else:
             figure = [time_both(comm, together, graph) for _ in range(REPEATS + 1)][1:]
-        if together.speaks:
+        if together.is_first:
             print(json.dumps(figure))
 
 
@@ -70,14 +70,14 @@ def time_both(comm, together, graph):
     """One process, while the other ranks sleep, and then all of them."""
     from scancore.mpi.world import on_first
 
-    def timed(engine):
+    def timed(count):
         start = time.perf_counter()
-        counts = engine.count(graph, KERNEL, Options())
+        counts = count(graph, KERNEL, Options())
         return time.perf_counter() - start, counts.triangles
 
-    alone, triangles = on_first(comm, lambda: timed(Engine()))
+    alone, triangles = on_first(comm, lambda: timed(count_with))
     comm.Barrier()
-    shared, shared_triangles = timed(together)
+    shared, shared_triangles = timed(together.count)
     assert shared_triangles == triangles
     return alone, max(comm.allgather(shared))
 

@@ -43,10 +43,17 @@ def test_an_empty_graph_gives_empty_results():
     assert counts.sweep(0.5, 2).suggested is None
 
 
+def test_the_edge_columns_take_one_walk_over_the_edges(monkeypatch):
+    counts = scancore.count([(1, 2), (2, 3), (1, 3), (3, 4)])
+    assert counts.u.tolist() == [1, 1, 2, 3]
+    monkeypatch.setattr("scancore.api.counts.edge_slots", None)
+    assert (counts.v.tolist(), counts.common.tolist()) == ([2, 3, 3, 4], [1, 1, 1, 0])
+
+
 def test_clustering_counts_does_not_count_again(monkeypatch):
     counts = scancore.count(nx.karate_club_graph())
-    monkeypatch.setattr("scancore.api.engine.Engine.count", None)
-    monkeypatch.setattr("scancore.api.engine.Engine.cluster", None)
+    monkeypatch.setattr("scancore.api.dispatch.check_cores", None)
+    monkeypatch.setattr("scancore.api.dispatch.cluster_pruned", None)
     expected = oracle.cores(adjacency_of(counts.graph), 0.5, 3)
     assert scancore.cluster(counts, 0.5, 3).cores == len(expected)
     assert scancore.sweep(counts, [0.5], [3]).points[0].cores == len(expected)

@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scancore.cpu import pivot, pivot_words, symmetry
+from scancore.cpu import pivot
+from scancore.cpu.pivot import mirror
 from scancore.graph.build import from_arcs
 from scancore.graph.generators import generate
-from scancore.kernel.contract import NOT_OWNED, Options
+from scancore.kernel.contract import Options
+from scancore.kernel.rank import NOT_OWNED, Rank
 from scancore.kernel.registry import KERNELS, is_cuda
 from scancore.kernel.rule import CoreRule
 from scancore.scan.core_checking import check_cores
@@ -17,8 +19,8 @@ from tests.support.graphs import entries, graphs, make_graph, naive_cores, naive
 
 CPU_KERNELS = [kernel for kernel in KERNELS if not is_cuda(kernel)]
 LAYOUTS = {
-    "lists": lambda graph, threads: pivot.count_by_lists(graph, Options(threads)),
-    "words": pivot_words.count_by_words,
+    "lists": pivot.count_by_lists,
+    "words": pivot.count_by_words,
 }
 
 
@@ -45,7 +47,8 @@ def test_each_layout_matches_the_oracle(layout, graph):
 def test_shares_own_each_edge_once(kernel, graph, cuts):
     bounds = [0, *sorted(int(cut * graph.vertices) for cut in cuts), graph.vertices]
     shares = [
-        resolve_name(KERNELS[kernel])(graph, Options(rows=rows), None).counts for rows in pairwise(bounds)
+        resolve_name(KERNELS[kernel])(graph, Options(mpi=Rank(rows)), None).counts
+        for rows in pairwise(bounds)
     ]
     found = dict(zip(entries(graph), np.concatenate(shares).tolist(), strict=True))
     for (u, v), expected in zip(entries(graph), naive_counts(graph), strict=True):
@@ -62,7 +65,7 @@ def test_shares_own_each_edge_once(kernel, graph, cuts):
     ids=lambda spec: spec["generator"],
 )
 def test_kernels_agree_where_work_is_cut_into_pieces(spec, threads, monkeypatch):
-    monkeypatch.setattr(symmetry, "_STEP_ENTRIES", 50_000)
+    monkeypatch.setattr(mirror, "_STEP_ENTRIES", 50_000)
     graph = generate(spec)
     expected = counts_of(graph, "cpu-merge", 1)
     assert expected.any()

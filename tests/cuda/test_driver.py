@@ -9,7 +9,7 @@ from tests.support import mock_driver
 
 START = """
 import numpy as np, pytest
-from scancore.cuda import device
+from scancore.cuda import discovery
 from scancore.kernel.contract import Options
 from scancore.kernel.rule import CoreRule
 from scancore.scan.core_checking import check_cores
@@ -62,11 +62,11 @@ def run(tmp_path_factory):
 def test_cards_budgets_retries_and_faults(run):
     code = """
 import logging, sys
-from scancore.api.engine import choose_kernel
+from scancore.api.dispatch import choose_kernel
 
-assert device.gpu_names() == ["Mock H100"] * 2 and "numba.cuda.dispatcher" not in sys.modules
+assert discovery.gpu_names() == ["Mock H100"] * 2 and "numba.cuda.dispatcher" not in sys.modules
 assert choose_kernel(graph, "auto", Options()) == "cpu-pivot"
-device._EDGES_WHILE_CUDA_STARTS = 500
+discovery._EDGES_WHILE_CUDA_STARTS = 500
 assert choose_kernel(graph, "auto", Options()) == "cuda-pivot"
 assert choose_kernel(graph, "auto", Options(threads=8)) == "cpu-pivot"
 
@@ -112,7 +112,9 @@ print(json.dumps(ends))
     speed, skipped, late, billion = (line for line in lines if line.startswith("Target"))
     assert "geometric mean" in speed and "NOT MEASURED" in skipped and "NOT MEASURED" in late
     assert " s; the target" in billion
-    assert all("is not" in end for end in json.loads(lines[-1]))
+    assert json.loads(lines[-1]) == [
+        f"scancore: the {name} target is not measured" for name in ("speed", "order")
+    ]
 
     timed = [Record.read(path) for path in (tmp_path / "timed").iterdir()]
     assert len(timed) == 15 and len({record.digest for record in timed}) == 1

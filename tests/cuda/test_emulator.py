@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from scancore.bench.gpu_check.graphs import SHORT_ROWS, with_rows_of
-from scancore.cuda import device
+from scancore.cuda import discovery
 from scancore.cuda.emulator.device import EmulatedDevice
 from scancore.cuda.emulator.threads import EmulatedCuda, KernelError
 from scancore.cuda.language import cuda, kernel
@@ -69,7 +69,7 @@ def test_ctrl_c_stops_a_long_kernel():
 import signal
 from scancore.cuda.language import cuda, kernel
 from scancore.cuda.emulator.device import EmulatedDevice
-from scancore.cuda.team import Team
+from scancore.cuda.pool import WorkerPool
 
 @kernel(threads=32)
 def endless() -> None:
@@ -79,8 +79,8 @@ def endless() -> None:
         cuda.syncwarp()
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-with Team([EmulatedDevice()], 1) as team:
-    team.each(lambda worker: (worker.device.launch(endless, 1), worker.finish_kernels()))
+with WorkerPool([EmulatedDevice()], 1) as pool:
+    pool.each(lambda worker: (worker.device.launch(endless, 1), worker.finish_kernels()))
 """
     with subprocess.Popen(
         [sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.PIPE
@@ -98,13 +98,13 @@ with Team([EmulatedDevice()], 1) as team:
     ("cards", "message"), [([], "no usable NVIDIA GPU.*--emulate"), (["one"], "needs 2 GPUs")]
 )
 def test_missing_gpus_are_named(monkeypatch, cards, message):
-    monkeypatch.setattr(device, "cards", lambda: cards)
+    monkeypatch.setattr(discovery, "cards", lambda: cards)
     with pytest.raises(UnavailableError, match=message):
         method("cuda-pivot")(make_graph([(0, 1)]), Options(gpus=2), None)
 
 
 def test_a_gpu_without_numba_cuda_names_the_extra(monkeypatch):
-    monkeypatch.setattr(device, "cards", lambda: ["one"])
-    monkeypatch.setattr(device, "find_spec", lambda name: None)
+    monkeypatch.setattr(discovery, "cards", lambda: ["one"])
+    monkeypatch.setattr(discovery, "find_spec", lambda name: None)
     with pytest.raises(UnavailableError, match=r"\.\[cuda\]"):
-        device.require_gpus(1)
+        discovery.require_gpus(1)

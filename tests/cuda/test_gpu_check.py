@@ -89,7 +89,7 @@ def test_the_speed_target():
     assert targets.speed(contest("a", 1, 0.9) + contest("b", 1, 99)).met is False
     all_but_one = contest("a", 1, 9)[:-1]
     assert targets.speed(all_but_one).met is None
-    skipped = Record("a", "random", targets.PUBLISHED[-1], status=TIMED_OUT, details={targets.AT_LEAST: 2.5})
+    skipped = Record("a", "random", targets.PUBLISHED[-1], status=TIMED_OUT, details={"at_least_s": 2.5})
     assert "MISSED: geometric mean 2.50x" in str(targets.speed([*all_but_one, skipped]))
 
 

@@ -27,10 +27,10 @@ def check_plan(plan, offsets, budget):
     assert [first for first, _ in plan.passes] == [0, *(last for _, last in plan.passes[:-1])]
     assert plan.passes[-1][1] == vertices
     weights = [int(offsets[last] - offsets[first]) + last - first for first, last in plan.passes]
-    assert max(weights) <= plan.layout.away
-    homes = split_rows(offsets, (0, vertices), plan.layout.home)
-    assert max(offsets[last] - offsets[first] for first, last in homes) <= plan.buffers["rows"].length
-    return weights, homes
+    assert max(weights) <= plan.layout.target
+    source_blocks = split_rows(offsets, (0, vertices), plan.layout.source)
+    assert max(offsets[last] - offsets[first] for first, last in source_blocks) <= plan.buffers["rows"].length
+    return weights, source_blocks
 
 
 @pytest.fixture(scope="module")
@@ -51,8 +51,12 @@ def friendster():
 def test_friendster_on_12_and_80_gb(friendster, variant):
     offsets, shape = friendster
     small, large = (make_plan(method(variant), offsets, shape, gb * 10**9) for gb in (12, 80))
-    weights, homes = check_plan(small, offsets, 12 * 10**9)
-    assert small.nbytes > 11.9e9 and 4 <= len(homes) <= 8 and len(homes) < len(small.passes) <= 32
+    weights, source_blocks = check_plan(small, offsets, 12 * 10**9)
+    assert (
+        small.nbytes > 11.9e9
+        and 4 <= len(source_blocks) <= 8
+        and len(source_blocks) < len(small.passes) <= 32
+    )
     assert sum(weights) == shape.entries + shape.vertices and max(weights) < 1.01 * min(weights)
     check_plan(large, offsets, 80 * 10**9)
     assert large.passes == [(0, shape.vertices)] and large.nbytes > 8 * shape.entries

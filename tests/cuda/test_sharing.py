@@ -6,10 +6,10 @@ from threading import Event
 import numpy as np
 import pytest
 
-from scancore.cuda import balance
 from scancore.cuda.emulator.device import EmulatedDevice
 from scancore.cuda.launcher import launch
 from scancore.cuda.projection import finishing_time
+from scancore.kernel import balance
 from scancore.kernel.contract import Options
 from tests.support.gpu import assert_right, method, run_on
 from tests.support.graphs import make_graph
@@ -21,8 +21,8 @@ RING = make_graph(pairwise([*range(64), 0]))
 def test_ranges_have_equal_published_cost(monkeypatch, sample_size, slack):
     monkeypatch.setattr(balance, "_SAMPLE_SIZE", sample_size)
     graph = make_graph((np.random.default_rng(0).random((8000, 2)) ** 1.5 * 1000).astype(int).tolist())
-    (sweep,) = method("cuda-4-8").sweeps(keeps_counts=False, whole_graph=True)
-    ranges = balance.equal_cost_ranges(graph, (0, graph.vertices), 4, sweep.cost)
+    (phase,) = method("cuda-4-8").phases(keeps_counts=False, whole_graph=True)
+    ranges = balance.equal_cost_ranges(graph, (0, graph.vertices), 4, phase.cost)
     u, v = np.repeat(np.arange(graph.vertices), graph.degrees), graph.neighbours
     costs = [(graph.degrees[v] + 2)[(v > u) & (first <= u) & (u < last)].sum() for first, last in ranges]
     assert sum(costs) == (graph.degrees[v] + 2)[v > u].sum()
@@ -68,9 +68,9 @@ def test_an_emulated_run_reports_no_time():
     assert set(run.details) == {"copied_bytes", "peak_device_bytes"} and run.transfer_wait_s == 0
 
 
-def test_a_rehearsal_does_every_task_of_every_sweep_on_one_gpu():
-    run, sweeps = launch(method("cuda-pivot"), RING, Options(), None, [EmulatedDevice()], rehearsed_ranges=8)
-    assert [len(sweep.task_s) for sweep in sweeps] == [8, 8] and not run.counts.any()
+def test_a_projection_does_every_task_of_every_phase_on_one_gpu():
+    run, phases = launch(method("cuda-pivot"), RING, Options(), None, [EmulatedDevice()], projected_ranges=8)
+    assert [len(phase.task_s) for phase in phases] == [8, 8] and not run.counts.any()
 
 
 def test_projected_finishing_times():

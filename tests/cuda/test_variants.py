@@ -13,7 +13,8 @@ from scancore.cuda import bitmap, worker
 from scancore.cuda.emulator.device import EmulatedDevice
 from scancore.cuda.launcher import launch
 from scancore.cuda.pivot import host
-from scancore.kernel.contract import NOT_OWNED, Options
+from scancore.kernel.contract import Options
+from scancore.kernel.rank import NOT_OWNED, Rank
 from tests.support.gpu import BITMAP, VARIANTS, assert_right, cramped, least_memory, method
 from tests.support.graphs import entries, graphs, make_graph, naive_counts
 from tests.support.ptx.device import PtxDevice
@@ -130,7 +131,11 @@ def test_shares_of_the_rows_own_each_edge_once(variant, in_passes):
     graph, memory = mixed(), cramped(variant, mixed()) if in_passes else None
     shares = [
         launch(
-            method(variant), graph, Options(rows=rows, gpu_memory=memory), None, [PtxDevice(), PtxDevice()]
+            method(variant),
+            graph,
+            Options(mpi=Rank(rows), gpu_memory=memory),
+            None,
+            [PtxDevice(), PtxDevice()],
         )[0]
         for rows in pairwise([0, 20, 20, 51, graph.vertices])
     ]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numba import njit
 
 from scancore.kernel.rule import CoreRule
-from scancore.scan.judging import Bound, fewest_common
+from scancore.scan.pruning_rules import Bound, fewest_common
 from scancore.scan.similarity import is_similar
 from scancore.support.errors import InputError
 

@@ -65,7 +65,7 @@ def test_clustering_code_concerns_the_cluster_task(changed_by):
 
 
 def test_comments_and_docstrings_concern_nobody(changed_by):
-    assert changed_by("scancore/cpu/pivot.py", text='\n# why\n"""More words."""\n') == set()
+    assert changed_by("scancore/cpu/pivot/lists.py", text='\n# why\n"""More words."""\n') == set()
 
 
 def test_an_edit_to_report_code_concerns_its_output(changed_by):

@@ -7,13 +7,13 @@ import psutil
 import pytest
 
 from scancore.bench.record import Record
-from scancore.cuda import device
+from scancore.cuda import discovery
 from scancore.graph import store
 from scancore.kernel.registry import VARIANTS
 from scancore.kernel.variant import Command
 from scancore.pipeline.cells import Cell, Setting
 from scancore.pipeline.kernels import variant_of
-from scancore.pipeline.measuring import Allowance, measure
+from scancore.pipeline.measuring import Limits, measure
 from scancore.pipeline.redo import why_redo_record
 from scancore.support.errors import OutOfMemoryError, ScancoreError
 from tests.support.graphs import make_graph
@@ -37,14 +37,14 @@ def cell(tmp_path, output):
         cell = Cell("g", "original", variant.name, gpus, "static", threads, ranks, str(Setting(eps=eps)))
         description = {"cell": cell._asdict(), "variant": asdict(variant), "code": "", "repeats": 1}
         inputs = [str(tmp_path / "g.csr"), "", *earlier]
-        measure(description, inputs, output, cores, Allowance(**allowed)).write(output)
+        measure(description, inputs, output, cores, Limits(**allowed)).write(output)
         return Record.read(output)
 
     return run
 
 
 def test_too_few_gpus_until_enough_appear(cell, output, monkeypatch):
-    monkeypatch.setattr(device, "gpu_names", lambda: ["card"])
+    monkeypatch.setattr(discovery, "gpu_names", lambda: ["card"])
     record = cell("cuda-pivot", gpus=2)
     assert (record.status, record.gpus, record.samples) == ("too few GPUs", 2, {})
     assert why_redo_record(output, False, lambda _: 1) is None
@@ -52,7 +52,7 @@ def test_too_few_gpus_until_enough_appear(cell, output, monkeypatch):
 
 
 def test_granted_gpus_that_do_not_work_are_retried_only_on_request(cell, output, monkeypatch):
-    monkeypatch.setattr(device, "gpu_names", list)
+    monkeypatch.setattr(discovery, "gpu_names", list)
     assert cell("cuda-pivot", gpus=2, slurm_mpi="pmi2", slurm_gpus=2).status == "too few GPUs"
     assert why_redo_record(output, False, lambda _: 2) is None
     assert why_redo_record(output, True, lambda _: 2)

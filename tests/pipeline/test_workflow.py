@@ -1,6 +1,7 @@
 """Whole runs of the workflow on small graphs."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from scancore.support.errors import InputError
 from tests.support import oracle
 from tests.support.graphs import REPOSITORY
 from tests.support.mpi import isolated
-from tests.support.workflow import RUN, TABLE, Workspace, figures, outputs, pretend_ppscan
+from tests.support.workflow import RUN, TABLE, Workspace, figures, outputs, pretend_ppscan, script
 
 TWO_DATASETS = {
     "catalogue": {"mine": {"path": "g.txt"}, "made/up": {"generator": "uniform", "n": 300, "k": 8}},
@@ -40,7 +41,7 @@ def records_among(paths):
 
 
 def pretend_cards(count):
-    return f"import scancore.cuda.device as device; device.gpu_names = lambda: ['card'] * {count}"
+    return f"import scancore.cuda.discovery as found; found.gpu_names = lambda: ['card'] * {count}"
 
 
 def run_with(workspace, prelude, *arguments):
@@ -86,6 +87,16 @@ def test_no_timer_wakes_snakemake_during_a_timed_job(tmp_path):
     assert "a timer started" not in run_with(Workspace(tmp_path, orders=["original"]), spy, TABLE)
 
 
+def test_timed_jobs_of_one_thread_still_run_one_at_a_time(tmp_path):
+    workspace = Workspace(tmp_path)
+    note = "print({!r}, file=open('events', 'a'), flush=True)".format
+    program = script(tmp_path / "nap", f"import time\n{note('start')}\ntime.sleep(0.5)\n{note('end')}")
+    kernels = {name: {"command": [program]} for name in ("a", "b")}
+    workspace.configure(kernels=kernels, variants=list(kernels), orders=["original"], threads=[1])
+    workspace.run(TABLE, "--cores", "2")
+    assert (workspace.path / "events").read_text().split() == ["start", "end"] * 4
+
+
 def test_planning_loads_no_numba(tmp_path):
     report = "import atexit, sys; atexit.register(lambda: print('numba:', 'numba' in sys.modules))"
     said = run_with(Workspace(tmp_path), report, "-n", "--config", "mu=3", "--", "all", "clusters", "network")
@@ -105,15 +116,13 @@ class TestAfterAWholeRun:
         assert figures(finished.edges) in finished.answers()
         assert len(finished.answers()) == 2
         assert "made/up" in finished.files("report.html")[0].read_text()
-        assert "(GPU)" not in finished.files("tables/core_checking.md")[0].read_text().partition("## ")[2]
-        assert {plot.stem for plot in finished.files("plots/*.pdf")} == {
-            "overview",
-            "variants",
-            "size",
-            "phases",
-            "rev_deg",
-        }
-        assert all(plot.read_bytes().startswith(b"\x89PNG") for plot in finished.files("plots/*.png"))
+        headings = re.findall(r"^#{2,} .*", finished.files("tables/core_checking.md")[0].read_text(), re.M)
+        assert any("made/up" in heading for heading in headings)
+        assert not any("(GPU)" in heading for heading in headings)
+        for suffix in ("png", "pdf"):
+            plots = finished.files(f"plots/*.{suffix}")
+            assert [plot.stem for plot in plots] == ["overview", "phases", "rev_deg", "size", "variants"]
+            assert all(suffix.upper().encode() in plot.read_bytes()[:4] for plot in plots)
 
     def test_a_second_run_does_nothing_even_on_other_cores_or_by_plain_snakemake(self, finished):
         assert finished.run() == set()

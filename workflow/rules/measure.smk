@@ -16,9 +16,9 @@ rule answer:
         **needs.resources(needs.answer, supervised=True),
     params:
         description=schedule.description,
-        allowance=experiment.allowance,
+        limits=experiment.limits,
     shell:
-        "python3 -Pm scancore.pipeline.measuring answer {params.description:q} {params.allowance:q}"
+        "python3 -Pm scancore.pipeline.measuring answer {params.description:q} {params.limits:q}"
         " {threads} {output:q} {input:q} 2>&1 | tee {log:q} >&2"
 
 
@@ -41,9 +41,9 @@ rule measure_cpu:
         **needs.resources(needs.measure, timed=True),
     params:
         description=schedule.description,
-        allowance=experiment.allowance,
+        limits=experiment.limits,
     shell:
-        "python3 -Pm scancore.pipeline.measuring measure {params.description:q} {params.allowance:q}"
+        "python3 -Pm scancore.pipeline.measuring measure {params.description:q} {params.limits:q}"
         " {threads} {output:q} {input:q} 2>&1 | tee {log:q} >&2"
 
 

@@ -4,40 +4,29 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from scancore.api.tables import Batch, as_frame, in_id_order
-from scancore.graph.csr import Graph
+from scancore.api.result import GraphResult
+from scancore.api.tables import Batch, in_id_order
+from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule
 from scancore.scan.roles import BORDER, CORE, HUB, NO_CLUSTER, OUTLIER, ROLES, Assignment
 from scancore.support.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _BATCH_ROWS = 1 << 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Clustering:
+class Clustering(GraphResult):
     """Each vertex's role and clusters. `roles` and `labels` go with `ids`."""
 
-    graph: Graph
     rule: CoreRule
     assignment: Assignment
     kernel: str
     seconds: dict[str, float]
-    details: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def vertices(self) -> int:
-        return self.graph.vertices
-
-    @property
-    def edges(self) -> int:
-        return self.graph.edges
+    details: Details = field(default_factory=Details)
 
     @property
     def clusters(self) -> int:
@@ -59,10 +48,6 @@ class Clustering:
     def outliers(self) -> int:
         return self._with_role(OUTLIER)
 
-    @property
-    def ids(self) -> np.ndarray:
-        return self.graph.ids
-
     @cached_property
     def roles(self) -> np.ndarray:
         """0 for a core, 1 for a border, 2 for a hub and 3 for an outlier."""
@@ -74,7 +59,6 @@ class Clustering:
         return in_id_order(self.graph, self.assignment.labels)
 
     def figures(self) -> dict[str, Any]:
-        """What `--json` prints."""
         names = ("vertices", "edges", "cores", "clusters", "borders", "hubs", "outliers", "kernel")
         setting = {"eps": float(self.rule.eps), "mu": self.rule.mu}
         return {name: getattr(self, name) for name in names} | setting | {"seconds": self.seconds}
@@ -91,15 +75,12 @@ class Clustering:
                 "cluster": self._cluster_ids(clusters),
             }
 
-    def to_pandas(self) -> "pd.DataFrame":
-        return as_frame(self.batches())
-
     def write(self, path: str | Path, to: str = "table") -> None:
         """Write a table, as TSV, CSV or Parquet by the suffix, or with to="ppscan" that program's result."""
-        from scancore.formats.table import write_rows, write_table
+        from scancore.formats.table import write_rows
 
         if check_layout(to) == "table":
-            write_table(self.batches(), path)
+            super().write(path)
         else:
             write_rows("c/n vertex_id cluster_id\n", self._ppscan_batches(), path, " ")
 

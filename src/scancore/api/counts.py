@@ -3,23 +3,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from scancore.api.clustering import Clustering
-from scancore.api.grid import Sweep, parse_grid, sweep_counts
-from scancore.api.tables import Batch, as_frame, edge_slots, in_id_order
-from scancore.graph.csr import Graph
+from scancore.api.grid import Grid, Sweep, parse_grid, sweep_counts
+from scancore.api.result import GraphResult
+from scancore.api.tables import Batch, edge_slots, in_id_order
 from scancore.kernel.contract import timed
+from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule, Eps
 from scancore.scan.from_counts import cluster_from_counts
 from scancore.scan.triangles import vertex_triangles
 from scancore.support.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SCORES = {
     "similarity": lambda common, degree_u, degree_v: (common + 2) / np.sqrt((degree_u + 1) * (degree_v + 1)),
@@ -28,52 +25,39 @@ SCORES = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Counts:
+class Counts(GraphResult):
     """Common neighbours of every edge. `u`, `v`, `common` and the scores have an element for each edge."""
 
-    graph: Graph
     entry_counts: np.ndarray  # int32, aligned with graph.neighbours
     kernel: str
     passes: int
     threads: int
     seconds: dict[str, float]
-    details: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def vertices(self) -> int:
-        return self.graph.vertices
-
-    @property
-    def edges(self) -> int:
-        return self.graph.edges
+    details: Details = field(default_factory=Details)
 
     @cached_property
     def triangles(self) -> int:
         return int(self.entry_counts.sum(dtype=np.int64)) // 6
 
-    @cached_property
+    @property
     def u(self) -> np.ndarray:
-        return self._column("u")
+        return self._edge_list["u"]
 
-    @cached_property
+    @property
     def v(self) -> np.ndarray:
-        return self._column("v")
+        return self._edge_list["v"]
 
-    @cached_property
+    @property
     def common(self) -> np.ndarray:
-        return self._column("common")
+        return self._edge_list["common"]
 
     @cached_property
     def similarity(self) -> np.ndarray:
-        return self._column("similarity")
+        return self._score("similarity")
 
     @cached_property
     def jaccard(self) -> np.ndarray:
-        return self._column("jaccard")
-
-    @property
-    def ids(self) -> np.ndarray:
-        return self.graph.ids
+        return self._score("jaccard")
 
     @cached_property
     def vertex_triangles(self) -> np.ndarray:
@@ -81,7 +65,6 @@ class Counts:
         return in_id_order(self.graph, vertex_triangles(self.graph, self.entry_counts, self.threads))
 
     def figures(self) -> dict[str, Any]:
-        """What `--json` prints."""
         names = ("vertices", "edges", "triangles", "kernel", "passes", "seconds")
         return {name: getattr(self, name) for name in names}
 
@@ -96,7 +79,10 @@ class Counts:
 
     def sweep(self, eps: Eps | Iterable[Eps], mu: int | Iterable[int]) -> Sweep:
         """SCAN at every pair of these values, without counting again."""
-        return sweep_counts(self.graph, self.entry_counts, parse_grid(eps, mu), self.threads, self.seconds)
+        return self.sweep_over(parse_grid(eps, mu))
+
+    def sweep_over(self, grid: Grid) -> Sweep:
+        return sweep_counts(self.graph, self.entry_counts, grid, self.threads, self.seconds)
 
     def batches(self, scores: Sequence[str] = ()) -> Iterator[Batch]:
         """The columns u, v, common and any of SCORES, by u and then v, with u < v."""
@@ -109,20 +95,16 @@ class Counts:
     def counts_at(self, slots: np.ndarray) -> np.ndarray:
         return self.entry_counts[slots]
 
-    def to_pandas(self, scores: Sequence[str] = ()) -> "pd.DataFrame":
-        return as_frame(self.batches(scores))
-
-    def write(self, path: str | Path, scores: Sequence[str] = ()) -> None:
-        """Write TSV, CSV or Parquet, by the suffix."""
-        from scancore.formats.table import write_table
-
-        write_table(self.batches(scores), path)
-
     def __repr__(self) -> str:
         return f"Counts(vertices={self.vertices}, edges={self.edges}, triangles={self.triangles})"
 
-    def _column(self, name: str) -> np.ndarray:
-        return np.concatenate([batch[name] for batch in self.batches([name] if name in SCORES else [])])
+    @cached_property
+    def _edge_list(self) -> Batch:
+        batches = list(self.batches())
+        return {name: np.concatenate([batch.pop(name) for batch in batches]) for name in ("u", "v", "common")}
+
+    def _score(self, name: str) -> np.ndarray:
+        return np.concatenate([batch[name] for batch in self.batches([name])])
 
 
 def check_scores(scores: Sequence[str]) -> list[str]:

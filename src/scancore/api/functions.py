@@ -5,8 +5,8 @@ from typing import Any
 
 from scancore.api.clustering import Clustering
 from scancore.api.counts import Counts
-from scancore.api.engine import AUTO, Engine, make_options
-from scancore.api.grid import Sweep, parse_grid, sweep_counts
+from scancore.api.dispatch import AUTO, cluster_with, count_with, make_options
+from scancore.api.grid import Sweep, parse_grid
 from scancore.api.interop import as_graph
 from scancore.kernel.rule import CoreRule, Eps
 
@@ -23,7 +23,7 @@ def count(
 ) -> Counts:
     """Count the common neighbours of every edge. `gpu_memory` is a size such as "8G", for each GPU."""
     options = make_options(kernel, threads, gpus, gpu_memory, balance, emulate)
-    return Engine().count(as_graph(graph, threads), kernel, options)
+    return count_with(as_graph(graph, threads), kernel, options)
 
 
 def cluster(
@@ -39,11 +39,11 @@ def cluster(
     if isinstance(graph, Counts):
         return graph.cluster_by(rule, {})
     options = make_options(kernel, threads, **gpu_options, clustering=True)
-    return Engine().cluster(as_graph(graph, threads), kernel, options, rule)
+    return cluster_with(as_graph(graph, threads), kernel, options, rule)
 
 
 def sweep(graph: Any, eps: Eps | Iterable[Eps], mu: int | Iterable[int], **options: Any) -> Sweep:
     """Count once, with the options of `count`, and cluster at every pair of these values."""
     grid = parse_grid(eps, mu)
     counts = graph if isinstance(graph, Counts) else count(graph, **options)
-    return sweep_counts(counts.graph, counts.entry_counts, grid, counts.threads, counts.seconds)
+    return counts.sweep_over(grid)

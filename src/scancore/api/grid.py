@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from scancore.api.tables import Batch, as_frame
+from scancore.api.result import Result
+from scancore.api.tables import Batch
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import timed
 from scancore.kernel.rule import CoreRule, Eps
@@ -15,12 +16,8 @@ from scancore.scan.from_counts import cluster_at_level
 from scancore.scan.quality import quality_of
 from scancore.scan.roles import ROLES
 from scancore.scan.similarity import MOST_LEVELS, similarity_levels
-from scancore.scan.team import Team
 from scancore.support.errors import InputError
 from scancore.support.progress import progress
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Grid(NamedTuple):
@@ -42,7 +39,7 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sweep:
+class Sweep(Result):
     vertices: int
     edges: int
     points: list[Point]  # by eps and then mu
@@ -54,7 +51,6 @@ class Sweep:
         return max((p for p in self.points if p.clusters), key=lambda point: point.modularity, default=None)
 
     def figures(self) -> dict[str, Any]:
-        """What `--json` prints."""
         points = [point._asdict() for point in self.points]
         suggested = self.suggested._asdict() if self.suggested else None
         return vars(self) | {"points": points, "suggested": suggested}
@@ -62,15 +58,6 @@ class Sweep:
     def batches(self) -> list[Batch]:
         columns = map(np.array, zip(*self.points, strict=True))
         return [dict(zip(Point._fields, columns, strict=True))]
-
-    def to_pandas(self) -> "pd.DataFrame":
-        return as_frame(self.batches())
-
-    def write(self, path: str | Path) -> None:
-        """Write TSV, CSV or Parquet, by the suffix."""
-        from scancore.formats.table import write_table
-
-        write_table(self.batches(), path)
 
     def plot(self, path: str | Path) -> None:
         """Draw heat maps, as PNG, PDF or SVG by the suffix."""
@@ -100,7 +87,7 @@ def sweep_counts(
         levels = similarity_levels(graph, counts, grid.rules, threads)
         for level, rule in enumerate(grid.rules, 1):
             for mu in grid.mus:
-                found = cluster_at_level(graph, levels, level, mu, threads, Team())
+                found = cluster_at_level(graph, levels, level, mu, threads)
                 cores, borders, hubs, outliers = (
                     int(np.count_nonzero(found.roles == role)) for role in range(len(ROLES))
                 )

@@ -1,15 +1,11 @@
 """Results as columns, in the order of the input's ids whatever the order inside."""
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import numpy as np
 
 from scancore.graph.csr import Graph
 from scancore.support.parallel import row_ranges
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Batch = dict[str, np.ndarray]
 
@@ -41,15 +37,3 @@ def edge_slots(graph: Graph) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarra
         kept = np.flatnonzero(smaller < larger)
         kept = kept[np.argsort(smaller[kept].astype(np.int64) << 32 | larger[kept])]
         yield smaller[kept], larger[kept], slots[kept]
-
-
-def as_frame(batches: Iterable[Batch]) -> "pd.DataFrame":
-    import pandas as pd
-
-    def as_column(values: np.ndarray) -> object:
-        if isinstance(values, np.ma.MaskedArray):
-            return pd.arrays.IntegerArray(values.data, np.ma.getmaskarray(values))
-        return values
-
-    frames = [pd.DataFrame({name: as_column(values) for name, values in batch.items()}) for batch in batches]
-    return pd.concat(frames, ignore_index=True)

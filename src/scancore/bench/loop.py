@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 from scancore.bench import machine, verifier
 from scancore.bench.entries import count_function
 from scancore.bench.job import Job
 from scancore.bench.record import EMULATED, OK, TIME_COLUMNS, UNTIMED, Record
-from scancore.bench.trial import Result, Trial
+from scancore.bench.trial import Outcome, Trial
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import CountFunction, Options
+from scancore.kernel.details import Details
 from scancore.kernel.registry import variant_named
 from scancore.kernel.variant import CLUSTER, CLUSTERS, CORE_CHECKING, CORES
 from scancore.scan.core_checking import check_cores_with
@@ -44,7 +46,7 @@ def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: lis
     def checked() -> Trial:
         done = trial()
         verifier.check(graph, job, done)
-        return replace(done, result=Result())  # so that repeats do not add to the peak memory
+        return replace(done, outcome=Outcome())  # so that repeats do not add to the peak memory
 
     warm_up, cell, returns = checked(), job.record, job.variant.returns
     machine.reset_peak_memory()
@@ -52,6 +54,7 @@ def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: lis
     if any(other.answer != warm_up.answer for other in timed):
         raise verifier.WrongAnswerError(f"{cell.variant} gave different answers in repeats on {cell.dataset}")
     median = sorted(timed or [warm_up], key=lambda one: one.seconds["core_checking_s"])[len(timed) // 2]
+    details = {key: value for key, value in median.details.items() if timed or not key.endswith("_s")}
     return replace(
         machine.stamped(cell, gpus),
         **vars(warm_up.answer),
@@ -61,7 +64,7 @@ def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: lis
         passes=median.passes,
         samples={column: [one.seconds[column] for one in timed] for column in TIME_COLUMNS if timed},
         peak_memory_bytes=max((one.peak_memory or machine.peak_memory() for one in timed), default=None),
-        details={key: value for key, value in median.details.items() if timed or not key.endswith("_s")},
+        details=cast(Details, details),
         graph_notes=graph.notes,
         clock=median.clock,
         checked=CORES if returns == CLUSTERS and cell.task != CLUSTER else returns,

@@ -52,9 +52,9 @@ def usable_cores() -> list[int]:
 
 def usable_cards(variant: Variant) -> list[str]:
     """Our kernels need numba-cuda. Another's may need only the driver."""
-    from scancore.cuda import device
+    from scancore.cuda import discovery
 
-    return device.gpu_names() or ([] if variant.ours else device.cards())
+    return discovery.gpu_names() or ([] if variant.ours else discovery.cards())
 
 
 def cards_in_use(variant: Variant, options: "Options") -> list[str]:

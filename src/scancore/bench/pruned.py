@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from time import perf_counter
 
 from scancore.bench.job import Job
-from scancore.bench.trial import Result, Trial, single_phase
+from scancore.bench.trial import Outcome, Trial, single_phase
 from scancore.graph.csr import Graph
 from scancore.kernel.variant import CLUSTER
 from scancore.scan.pruned import cluster_pruned, core_flags_pruned
@@ -21,9 +21,11 @@ def prepared(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
         start = perf_counter()
         found = method(graph, rule, threads)
         seconds = perf_counter() - start
-        result = (
-            Result(None, found.roles == CORE, found) if isinstance(found, Assignment) else Result(None, found)
+        outcome = (
+            Outcome(None, found.roles == CORE, found)
+            if isinstance(found, Assignment)
+            else Outcome(None, found)
         )
-        return Trial(result.answer(graph, threads), single_phase(seconds), result=result)
+        return Trial(outcome.answer(graph, threads), single_phase(seconds), outcome=outcome)
 
     yield trial

@@ -8,17 +8,19 @@ import numpy as np
 from scancore.bench import loop, machine
 from scancore.bench.job import Job
 from scancore.bench.record import OUT_OF_MEMORY, UNAVAILABLE, WRONG
-from scancore.bench.trial import Result, Trial, phase_columns
+from scancore.bench.trial import Outcome, Trial, phase_columns
 from scancore.bench.verifier import WrongAnswerError
 from scancore.graph import store
 from scancore.graph.csr import Graph
-from scancore.kernel.contract import KernelRun, Options
-from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT
+from scancore.kernel.contract import Options, timed
+from scancore.kernel.variant import CLUSTER, CORE_CHECKING
 from scancore.mpi import world
-from scancore.mpi.core_checking import check_cores, count_and_finish
-from scancore.mpi.team import RankTeam
+from scancore.mpi.collectives import Collectives
+from scancore.mpi.counting import count_share
+from scancore.scan.digest import join_digests, partial_digest
 from scancore.scan.from_counts import cluster_from_counts
 from scancore.scan.roles import CORE
+from scancore.scan.similarity import core_flags
 from scancore.support.errors import InputError, UnavailableError
 
 _STATUSES = {MemoryError: OUT_OF_MEMORY, UnavailableError: UNAVAILABLE, WrongAnswerError: WRONG}
@@ -29,12 +31,11 @@ def work_as_rank(job: Job, options: Options) -> None:
     with world.job() as comm:
         if comm.size != cell.ranks:
             raise InputError(f"the MPI launcher started a world of {comm.size}, not of {cell.ranks} ranks")
-        graph = store.load(job.store, cell.threads)
+        graph, ranks = store.load(job.store, cell.threads), Collectives(comm)
 
         def trial() -> Trial:
             comm.Barrier()
-            done = _trial(graph, job, options)
-            return replace(done, peak_memory=max(comm.allgather(machine.peak_memory())))
+            return trial_over_ranks(graph, job, options, ranks)
 
         try:
             record = loop.measure_trials(graph, job, trial, machine.cards_in_use(job.variant, options))
@@ -47,21 +48,29 @@ def work_as_rank(job: Job, options: Options) -> None:
             record.write(job.output)
 
 
-def _trial(graph: Graph, job: Job, options: Options) -> Trial:
-    """A rank holds only its share of the counts, so their total and digest come in the run's details."""
-    task, assignment = job.record.task, None
-
-    def finish(run: KernelRun, team: RankTeam) -> np.ndarray:
-        nonlocal assignment
-        if task != CLUSTER:
-            return np.zeros(graph.vertices, np.bool_)
-        assignment = cluster_from_counts(graph, run.counts, job.rule, options.threads, team)
-        return assignment.roles == CORE
-
-    if task == CORE_CHECKING:
-        run = check_cores(graph, job.record.variant, options, job.rule)
-    else:
-        run = count_and_finish(graph, job.record.variant, options, finish)
-    answer = Result(None, None if task == COUNT else run.cores, assignment).answer(graph, options.threads)
-    answer = replace(answer, triangles=run.details.pop("triangles"), digest=run.details.pop("digest"))
-    return Trial(answer, phase_columns(run), run.passes, run.details)
+def trial_over_ranks(graph: Graph, job: Job, options: Options, ranks: Collectives) -> Trial:
+    """A rank holds only its share of the counts, so their total and digest are summed over the ranks."""
+    task, threads, comm = job.record.task, options.threads, ranks.comm
+    seconds_before, bytes_before = ranks.seconds, ranks.bytes_received
+    run, rank = count_share(graph, job.record.variant, options, ranks)
+    outcome = Outcome()
+    with timed(run.seconds, "sim_cal"):
+        if task == CORE_CHECKING:
+            outcome = Outcome(
+                cores=rank.allgather(core_flags(graph, run.counts, job.rule, threads, rank.rows))
+            )
+        elif task == CLUSTER:
+            assignment = cluster_from_counts(graph, run.counts, job.rule, threads, rank)
+            outcome = Outcome(None, assignment.roles == CORE, assignment)
+    run.details["communication_s"] = max(comm.allgather(ranks.seconds - seconds_before))
+    run.details["communication_bytes"] = sum(comm.allgather(ranks.bytes_received - bytes_before))
+    run.details["collectives"] = dict(ranks.chosen)
+    cores = np.zeros(graph.vertices, np.bool_) if outcome.cores is None else outcome.cores
+    answer = replace(
+        outcome.answer(graph, threads),
+        triangles=ranks.total(int(run.counts.sum(dtype=np.int64))) // 6,
+        digest=join_digests(comm.allgather(partial_digest(graph, run.counts, cores, threads, rank.rows))),
+    )
+    return Trial(
+        answer, phase_columns(run), run.passes, run.details, max(comm.allgather(machine.peak_memory()))
+    )

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from scancore.kernel.details import Details
 from scancore.kernel.variant import CORE_CHECKING, CORES, COUNTS
 from scancore.support.errors import InputError
 from scancore.support.files import atomic_output
@@ -49,7 +50,7 @@ class Record:
     passes: int | None = None
     samples: dict[str, list[float]] = field(default_factory=dict)  # by time column: every round's repeats
     peak_memory_bytes: int | None = None
-    details: dict[str, Any] = field(default_factory=dict)  # the kernel's own, from the median repeat
+    details: Details = field(default_factory=Details)  # the kernel's own, from the median repeat
     graph_notes: dict[str, Any] = field(default_factory=dict)
     hardware: dict[str, Any] = field(default_factory=dict)  # id, cpu, cores, memory_bytes, gpus (names)
     versions: dict[str, str] = field(default_factory=dict)

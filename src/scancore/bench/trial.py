@@ -2,14 +2,15 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from scancore.bench.job import Job
 from scancore.bench.record import LOOP_CLOCK, TIME_COLUMNS
 from scancore.graph.csr import Graph
-from scancore.kernel.contract import KernelRun, timed
+from scancore.kernel.contract import MIRROR, KernelRun, timed
+from scancore.kernel.details import Details
 from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT
 from scancore.scan.digest import digest
 from scancore.scan.similarity import core_flags
@@ -31,7 +32,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Result:
+class Outcome:
     """The arrays behind an answer. They are kept only to show where a wrong answer is wrong."""
 
     counts: np.ndarray | None = None
@@ -59,31 +60,33 @@ class Trial:
     answer: Answer
     seconds: dict[str, float]  # by time column
     passes: int = 1
-    details: dict[str, Any] = field(default_factory=dict)
+    details: Details = field(default_factory=Details)
     peak_memory: int | None = None  # where the work is done in other processes
     clock: str = LOOP_CLOCK
-    result: Result = field(default_factory=Result)
+    outcome: Outcome = field(default_factory=Outcome)
 
     @classmethod
     def from_counts(cls, graph: Graph, run: KernelRun, job: Job) -> "Trial":
         """Finish the task from mirrored counts, on the clock."""
         task, rule, threads = job.record.task, job.rule, job.record.threads
-        result = Result(run.counts, None if task == COUNT else run.cores)
+        outcome = Outcome(run.counts, None if task == COUNT else run.cores)
         if task == CORE_CHECKING and run.cores is None:
             with timed(run.seconds, "sim_cal"):
-                result = Result(run.counts, core_flags(graph, run.counts, rule, threads))
+                outcome = Outcome(run.counts, core_flags(graph, run.counts, rule, threads))
         elif task == CLUSTER:
             from scancore.scan.from_counts import cluster_from_counts
             from scancore.scan.roles import CORE
 
             with timed(run.seconds, "sim_cal"):
                 assignment = cluster_from_counts(graph, run.counts, rule, threads)
-            result = Result(run.counts, assignment.roles == CORE, assignment)
-        return cls(result.answer(graph, threads), phase_columns(run), run.passes, run.details, result=result)
+            outcome = Outcome(run.counts, assignment.roles == CORE, assignment)
+        return cls(
+            outcome.answer(graph, threads), phase_columns(run), run.passes, run.details, outcome=outcome
+        )
 
 
 def phase_columns(run: KernelRun) -> dict[str, float]:
-    phases = {f"{phase}_s": run.seconds.get(phase, 0.0) for phase in ("bin_search", "sim_cal", "compute")}
+    phases = {f"{phase}_s": run.seconds.get(phase, 0.0) for phase in (MIRROR, "sim_cal", "compute")}
     total = sum(phases.values())
     return {"core_checking_s": total, **phases, "without_transfer_s": total - run.transfer_wait_s}
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from scancore.bench.job import Job
 from scancore.bench.record import Record
-from scancore.bench.trial import Result, Trial
+from scancore.bench.trial import Outcome, Trial
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
 from scancore.scan.core_checking import check_cores
@@ -38,8 +38,8 @@ def check(graph: Graph, job: Job, trial: Trial) -> None:
     # Totals come first, since they say more than digests do.
     field = min(differences, key=lambda field: field.endswith("digest"))
     fault = "it gives {0} for {2}, and the right value is {1}".format(*differences[field], field)
-    if cell.ranks == 1 and (trial.result.counts is not None or trial.result.cores is not None):
-        fault = _place_of_fault(graph, job, trial.result, reference, "digest" in differences) or fault
+    if cell.ranks == 1 and (trial.outcome.counts is not None or trial.outcome.cores is not None):
+        fault = _place_of_fault(graph, job, trial.outcome, reference, "digest" in differences) or fault
     raise wrong(job, fault)
 
 
@@ -65,21 +65,23 @@ def _ends(graph: Graph, slot: int) -> tuple[int, int]:
     return int(np.searchsorted(graph.offsets, slot, "right")) - 1, int(graph.neighbours[slot])
 
 
-def _place_of_fault(graph: Graph, job: Job, result: Result, reference: Record, in_digest: bool) -> str | None:
+def _place_of_fault(
+    graph: Graph, job: Job, outcome: Outcome, reference: Record, in_digest: bool
+) -> str | None:
     kernel = _SECOND_OPINION if job.record.variant == reference.variant else reference.variant
     right = check_cores(graph, kernel, Options(job.record.threads), job.rule)
-    if result.counts is not None and (differs := result.counts != right.counts).any():
+    if outcome.counts is not None and (differs := outcome.counts != right.counts).any():
         slot = int(differs.argmax())
-        given, true = int(result.counts[slot]), common_neighbours(graph, slot)
+        given, true = int(outcome.counts[slot]), common_neighbours(graph, slot)
         if given == true:
             _drop_reference(
                 job, f"{kernel} counts {right.counts[slot]}, not {true}, for {edge_name(graph, slot)}"
             )
         return f"for {edge_name(graph, slot)}, it counts {given} common neighbours, and there are {true}"
-    if result.cores is not None and (differs := result.cores != right.cores).any():
+    if outcome.cores is not None and (differs := outcome.cores != right.cores).any():
         vertex = int(differs.argmax())
         name = graph.ids[graph.id_positions()[vertex]]
-        if result.cores[vertex]:
+        if outcome.cores[vertex]:
             return f"it calls the vertex {name} a core, which it is not"
         return f"it misses the core {name}"
     if in_digest:

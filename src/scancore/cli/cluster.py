@@ -1,5 +1,6 @@
 """scancore cluster"""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -33,24 +34,24 @@ def cluster(
 ) -> None:
     """Find SCAN's clusters, with their cores and borders, and the hubs and outliers."""
     from scancore.api.clustering import check_layout
-    from scancore.api.engine import make_options
+    from scancore.api.dispatch import cluster_with, make_options
     from scancore.kernel.contract import timed
     from scancore.kernel.rule import CoreRule
 
     seconds = dict[str, float]()
-    with ranks.open_engine(mpi, tree, topology, uplinks, routing, alltoall, allgather) as engine:
+    with ranks.start(mpi, tree, topology, uplinks, routing, alltoall, allgather) as world:
         rule, layout = CoreRule.parse(eps, mu), check_layout(to)
-        options = make_options(
-            kernel, engine.threads(threads), gpus, gpu_memory, balance, emulate, clustering=True
-        )
+        own_threads = world.threads(threads) if world else threads
+        options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate, clustering=True)
         running.check_outputs(graph, [output], as_json)
         with timed(seconds, "read"):
-            opened = engine.open(lambda: open_graph(graph, format, columns, threads))
-        clustering = engine.cluster(opened, kernel, options, rule)
+            read = partial(open_graph, graph, format, columns, threads)
+            opened = world.open(read) if world else read()
+        clustering = (world.cluster if world else cluster_with)(opened, kernel, options, rule)
         seconds |= clustering.seconds
-        if engine.speaks:
+        if not world or world.is_first:
             if output:
                 with timed(seconds, "write"):
                     clustering.write(output, layout)
-            figures = clustering.figures() | running.circumstances(seconds, emulate, clustering.details)
+            figures = clustering.figures() | running.run_figures(seconds, emulate, clustering.details)
             running.show(figures, as_json, [output])

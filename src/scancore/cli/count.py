@@ -1,5 +1,6 @@
 """scancore count"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -37,24 +38,28 @@ def count(
 ) -> None:
     """Count the common neighbours of every edge."""
     from scancore.api.counts import check_scores
-    from scancore.api.engine import make_options
+    from scancore.api.dispatch import count_with, make_options
+    from scancore.formats.table import write_table
     from scancore.kernel.contract import timed
 
     outputs, seconds = [output, vertex_triangles], dict[str, float]()
-    with ranks.open_engine(mpi, tree, topology, uplinks, routing, alltoall, allgather) as engine:
-        options = make_options(kernel, engine.threads(threads), gpus, gpu_memory, balance, emulate)
+    with ranks.start(mpi, tree, topology, uplinks, routing, alltoall, allgather) as world:
+        own_threads = world.threads(threads) if world else threads
+        options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate)
         score_names = check_scores(scores)
         running.check_outputs(graph, outputs, as_json)
         with timed(seconds, "read"):
-            opened = engine.open(lambda: open_graph(graph, format, columns, threads))
-        counts = engine.count(opened, kernel, options)
+            read = partial(open_graph, graph, format, columns, threads)
+            opened = world.open(read) if world else read()
+        counts = (world.count if world else count_with)(opened, kernel, options)
         seconds |= counts.seconds
+        write = world.write if world else write_table
         if output:
             with timed(seconds, "write"):
-                engine.write(counts.batches(score_names), output)
+                write(counts.batches(score_names), output)
         if vertex_triangles:
             with timed(seconds, "write"):
-                engine.write([{"vertex": counts.ids, "triangles": counts.vertex_triangles}], vertex_triangles)
-        figures = counts.figures() | running.circumstances(seconds, emulate, counts.details)
-        if engine.speaks:
+                write([{"vertex": counts.ids, "triangles": counts.vertex_triangles}], vertex_triangles)
+        figures = counts.figures() | running.run_figures(seconds, emulate, counts.details)
+        if not world or world.is_first:
             running.show(figures, as_json, outputs)

@@ -41,7 +41,7 @@ def gpu_check(
     columns: ColumnsOption = None,
 ) -> None:
     """Verify every CUDA kernel against the CPU, and time them."""
-    from scancore.api.engine import AUTO, make_options
+    from scancore.api.dispatch import AUTO, make_options
     from scancore.bench.gpu_check.graphs import Dataset
     from scancore.bench.gpu_check.steps import GpuCheck
 

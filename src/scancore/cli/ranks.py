@@ -9,7 +9,7 @@ import typer
 from scancore.support.errors import InputError
 
 if TYPE_CHECKING:
-    from scancore.api.engine import Engine
+    from scancore.mpi.commands import MpiCommand
 
 _NETWORK = ("tree", "topology", "uplinks", "routing", "alltoall", "allgather")
 
@@ -31,14 +31,12 @@ AlltoallOption = Annotated[str | None, _with_mpi("NAME", "auto, mpi, optimal, sk
 AllgatherOption = Annotated[str | None, _with_mpi("NAME", "auto, mpi, ring, bruck or recursive-doubling.")]
 
 
-def open_engine(mpi: bool, *network: str | Path | None) -> AbstractContextManager["Engine"]:
+def start(mpi: bool, *network: str | Path | None) -> AbstractContextManager["MpiCommand | None"]:
     given = {name: value for name, value in zip(_NETWORK, network, strict=True) if value is not None}
     if mpi:
-        from scancore.mpi.engine import ranks
+        from scancore.mpi import commands
 
-        return ranks(**given)
+        return commands.start(**given)
     if given:
         raise InputError(f"--{next(iter(given))} needs --mpi")
-    from scancore.api.engine import Engine
-
-    return nullcontext(Engine())
+    return nullcontext()

@@ -7,8 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
+from scancore.kernel.details import Details
 from scancore.kernel.registry import KERNELS
 from scancore.support.errors import InputError
+from scancore.support.files import require_folder
 
 OutputOption = Annotated[
     Path | None,
@@ -38,8 +40,7 @@ def check_outputs(source: Path, outputs: list[Path | None], as_json: bool) -> No
             raise InputError(f"cannot write {path}: it is also {taken[path.resolve()]}")
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder")
-        if not path.parent.is_dir():
-            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+        require_folder(path)
         taken[path.resolve()] = "another output"
 
 
@@ -58,7 +59,7 @@ def show(figures: dict[str, Any], as_json: bool, outputs: list[Path | None], tex
     print(*lines, f"{'seconds':<{width}} {', '.join(phases)}{text}", sep="\n", file=stream)
 
 
-def circumstances(seconds: dict[str, float], emulate: bool, details: dict[str, Any]) -> dict[str, Any]:
+def run_figures(seconds: dict[str, float], emulate: bool, details: Details) -> dict[str, Any]:
     """The figures that tell how a result came about."""
-    told = {name: details[name] for name in ("ranks", "exchange") if name in details}
-    return told | ({"emulated": True} if emulate else {}) | {"seconds": seconds}
+    of_mpi = {name: value for name, value in details.items() if name in ("ranks", "exchange")}
+    return of_mpi | ({"emulated": True} if emulate else {}) | {"seconds": seconds}

@@ -33,8 +33,8 @@ def sweep(
     as_json: running.JsonOption = False,
 ) -> None:
     """Count once, cluster at every (eps, mu) of a grid, and suggest one."""
-    from scancore.api.engine import Engine, make_options
-    from scancore.api.grid import parse_grid, sweep_counts
+    from scancore.api.dispatch import count_with, make_options
+    from scancore.api.grid import parse_grid
     from scancore.kernel.contract import timed
 
     grid = parse_grid(_items(eps), [int(item) if item.isdecimal() else item for item in _items(mu)])  # type: ignore[misc]
@@ -47,13 +47,12 @@ def sweep(
     seconds = dict[str, float]()
     with timed(seconds, "read"):
         opened = open_graph(graph, format, columns, threads)
-    counts = Engine().count(opened, kernel, options)
-    result = sweep_counts(opened, counts.entry_counts, grid, options.threads, seconds | counts.seconds)
+    result = count_with(opened, kernel, options).sweep_over(grid)
     if output:
         result.write(output)
     if plot:
         result.plot(plot)
-    figures = result.figures() | running.circumstances(result.seconds, emulate, {})
+    figures = result.figures() | running.run_figures(seconds | result.seconds, emulate, {})
     running.show(figures, as_json, [output], _table(result))
 
 

@@ -1,1 +1,1 @@
-"""CPU kernels, one to a file."""
+"""The CPU kernels, each in a file or a package of its own."""

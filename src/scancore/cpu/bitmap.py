@@ -7,7 +7,7 @@ import numpy as np
 
 from scancore.cpu.forward import count_forward
 from scancore.graph.csr import Graph
-from scancore.kernel.contract import NOT_OWNED, KernelRun, Options
+from scancore.kernel.contract import KernelRun, Options
 from scancore.kernel.rule import CoreRule
 from scancore.support.jit import jit
 
@@ -25,12 +25,11 @@ def _count_rows(
         for w in row:
             bitmap[w >> 5] |= 1 << (w & 31)
         for position, v in enumerate(row):
-            common = NOT_OWNED
             if v > u:
                 common = 0
                 for slot in range(offsets[v], offsets[v + 1]):
                     w = neighbours[np.uint64(slot)]
                     common += (bitmap[w >> 5] >> (w & 31)) & 1
-            counts[offsets[u] - offsets[first] + position] = common
+                counts[offsets[u] - offsets[first] + position] = common
         for w in row:
             bitmap[w >> 5] = 0

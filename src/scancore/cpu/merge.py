@@ -6,7 +6,7 @@ from scancore.cpu.forward import count_forward
 from scancore.cpu.mirror import lower_bound
 from scancore.cpu.vectors import LANES, equal_pairs
 from scancore.graph.csr import Graph
-from scancore.kernel.contract import NOT_OWNED, KernelRun, Options
+from scancore.kernel.contract import KernelRun, Options
 from scancore.kernel.rule import CoreRule
 from scancore.support.intrinsics import unchecked
 from scancore.support.jit import inline, jit
@@ -54,7 +54,7 @@ def _count_rows(
     neighbour = unchecked(neighbours)
     for u in range(first, last):
         for slot in range(offsets[u], offsets[u + 1]):
-            v, common = neighbour[slot], NOT_OWNED
+            v = neighbour[slot]
             if v > u:
                 short, long = (offsets[u], offsets[u + 1]), (offsets[v], offsets[v + 1])
                 if short[1] - short[0] > long[1] - long[0]:
@@ -63,4 +63,4 @@ def _count_rows(
                     common = _gallop(neighbour, short[0], short[1], long[0], long[1])
                 else:
                     common = _merge(neighbour, short[0], short[1], long[0], long[1])
-            counts[slot - offsets[first]] = common
+                counts[slot - offsets[first]] = common

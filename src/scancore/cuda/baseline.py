@@ -11,25 +11,25 @@ from scancore.cuda.worker import Block, Worker
 
 
 @kernel(threads=WARP)
-def intersect_by_thread(home: Rows, away: Rows, counts: Int32s) -> None:
-    u = home.first + cuda.blockIdx.x
-    row = row_of(home, u)
-    start, end = edges_in_pass(u, row, away)
+def intersect_by_thread(source: Rows, target: Rows, counts: Int32s) -> None:
+    u = source.first + cuda.blockIdx.x
+    row = row_of(source, u)
+    start, end = edges_in_pass(u, row, target)
     if start == end:
         return
     for edge in range(start + cuda.threadIdx.x, end, WARP):
-        short, long = shorter_first(row, row_of(away, row.ids[edge]))
+        short, long = shorter_first(row, row_of(target, row.ids[edge]))
         if long.length // SKEW > short.length:
-            counts[row_start(home, u) + edge] = count_by_galloping(short, long)
+            counts[row_start(source, u) + edge] = count_by_galloping(short, long)
         else:
-            counts[row_start(home, u) + edge] = count_by_merging(short, long)
+            counts[row_start(source, u) + edge] = count_by_merging(short, long)
 
 
 class BaselineHybrid(PublishedVariant):
     kernels = (intersect_by_thread,)
 
-    def count_pass(self, worker: Worker, home: Block, away: Block) -> None:
-        worker.device.launch(intersect_by_thread, home.vertices, home.rows, away.rows, home.counts)
+    def count_pass(self, worker: Worker, source: Block, target: Block) -> None:
+        worker.device.launch(intersect_by_thread, source.vertices, source.rows, target.rows, source.counts)
 
 
 count = BaselineHybrid()

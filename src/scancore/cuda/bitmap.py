@@ -35,7 +35,7 @@ class Marks(NamedTuple):
 
 
 @kernel(threads=_THREADS)
-def intersect_by_bitmap(home: Rows, away: Rows, counts: Int32s, bitmaps: Bitmaps, taken: Int32s) -> None:
+def intersect_by_bitmap(source: Rows, target: Rows, counts: Int32s, bitmaps: Bitmaps, taken: Int32s) -> None:
     thread = cuda.threadIdx.x
     claim = pointer_to(cuda.shared.array(0, int32), 0)
     bitmap = pointer_to(bitmaps.words, cuda.blockIdx.x * bitmaps.words_each)
@@ -44,31 +44,31 @@ def intersect_by_bitmap(home: Rows, away: Rows, counts: Int32s, bitmaps: Bitmaps
         marks.filter[word] = 0
     while True:
         if thread == 0:
-            _claim_vertex(home, away, taken, claim)
+            _claim_vertex(source, target, taken, claim)
         cuda.syncthreads()
         u, start, end = claim[0], claim[1], claim[2]
         if start == end:
             return
-        row = row_of(home, u)
+        row = row_of(source, u)
         _mark(marks, row, thread)
         cuda.syncthreads()
         for edge in range(start + warp_in_block(), end, _WARPS):
-            common = _count_marked(marks, row_of(away, row.ids[edge]))
+            common = _count_marked(marks, row_of(target, row.ids[edge]))
             if cuda.laneid == 0:
-                counts[row_start(home, u) + edge] = common
+                counts[row_start(source, u) + edge] = common
         cuda.syncthreads()
         _unmark(marks, row, thread)
 
 
 @device_function
-def _claim_vertex(home: Rows, away: Rows, taken: Int32s, claim: Int32s) -> None:
+def _claim_vertex(source: Rows, target: Rows, taken: Int32s, claim: Int32s) -> None:
     """Take the next vertex that has edges in this pass. When none is left, the edges are empty."""
     u = start = end = 0
     while start == end:
-        u = home.first + atomic_add(taken, 0, 1)
-        if not home.first <= u < home.last:
+        u = source.first + atomic_add(taken, 0, 1)
+        if not source.first <= u < source.last:
             break
-        start, end = edges_in_pass(u, row_of(home, u), away)
+        start, end = edges_in_pass(u, row_of(source, u), target)
     claim[0], claim[1], claim[2] = u, start, end
 
 
@@ -125,11 +125,11 @@ class BitmapPerBlock(PublishedVariant):
         worker.device.fill(worker.arrays["bitmaps"], 0)
         super().prepare(worker)
 
-    def count_pass(self, worker: Worker, home: Block, away: Block) -> None:
+    def count_pass(self, worker: Worker, source: Block, target: Block) -> None:
         vertices, taken = worker.job.graph.vertices, worker.arrays["taken"]
         bitmaps = Bitmaps(worker.arrays["bitmaps"], _words(vertices), *filter_shape(vertices))
-        blocks = min(worker.job.plan.layout.scratch, home.vertices)
-        arguments = (home.rows, away.rows, home.counts, bitmaps, taken)
+        blocks = min(worker.job.plan.layout.scratch, source.vertices)
+        arguments = (source.rows, target.rows, source.counts, bitmaps, taken)
         shared_bytes = 4 * (_CLAIM_WORDS + bitmaps.filter_words)
         worker.device.fill(taken, 0)
         worker.device.launch(intersect_by_bitmap, blocks, *arguments, shared_bytes=shared_bytes)

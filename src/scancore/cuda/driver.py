@@ -16,9 +16,10 @@ from typing import Any
 import numpy as np
 from cuda.bindings import driver
 
-from scancore.cuda.compiler import compiled, cuda
+from scancore.cuda.compiler import compiled
 from scancore.cuda.device import COPY_BYTES, Device, DeviceFullError, Mark
 from scancore.cuda.language import Kernel
+from scancore.cuda.numba_cuda_internals import cuda, load_onto_device
 from scancore.support.errors import ScancoreError, UnavailableError
 
 _BLOCKS_PER_MULTIPROCESSOR = 16
@@ -83,8 +84,7 @@ class Gpu(Device):
         with _setting_up:
             self._stream = cuda.stream()
             for kernel in kernels:
-                for overload in compiled(kernel).overloads.values():
-                    overload.bind()
+                load_onto_device(compiled(kernel))
             for _ in range(copy_threads - self._card.idle_staging.qsize()):
                 address = int(_call(driver.cuMemHostAlloc, COPY_BYTES, 0))
                 buffer = np.ctypeslib.as_array((ctypes.c_uint8 * COPY_BYTES).from_address(address))

@@ -25,41 +25,41 @@ def _long_tile_bits(short: Row, long: Row) -> int:
 
 
 @kernel(threads=_WARPS * WARP)
-def merge_like_rows(home: Rows, away: Rows, counts: Int32s) -> None:
-    u = home.first + cuda.blockIdx.x
-    row = row_of(home, u)
-    start, end = edges_in_pass(u, row, away)
+def merge_like_rows(source: Rows, target: Rows, counts: Int32s) -> None:
+    u = source.first + cuda.blockIdx.x
+    row = row_of(source, u)
+    start, end = edges_in_pass(u, row, target)
     if start == end:
         return
     warp = warp_in_block()
     buffers = pointer_to(cuda.shared.array(_SHARED_WORDS, int32), warp * 2 * _BUFFER)
     for edge in range(start + warp, end, _WARPS):
-        short, long = shorter_first(row, row_of(away, row.ids[edge]))
+        short, long = shorter_first(row, row_of(target, row.ids[edge]))
         if long.length <= SKEW * short.length:
             common = count_by_tiles(short, long, _long_tile_bits(short, long), buffers, _BUFFER)
             if cuda.laneid == 0:
-                counts[row_start(home, u) + edge] = common
+                counts[row_start(source, u) + edge] = common
 
 
 @kernel(threads=WARP)
-def gallop_skewed_rows(home: Rows, away: Rows, counts: Int32s) -> None:
-    u = home.first + cuda.blockIdx.x
-    row = row_of(home, u)
-    start, end = edges_in_pass(u, row, away)
+def gallop_skewed_rows(source: Rows, target: Rows, counts: Int32s) -> None:
+    u = source.first + cuda.blockIdx.x
+    row = row_of(source, u)
+    start, end = edges_in_pass(u, row, target)
     if start == end:
         return
     for edge in range(start + cuda.threadIdx.x, end, WARP):
-        short, long = shorter_first(row, row_of(away, row.ids[edge]))
+        short, long = shorter_first(row, row_of(target, row.ids[edge]))
         if long.length > SKEW * short.length:
-            counts[row_start(home, u) + edge] = count_by_galloping(short, long)
+            counts[row_start(source, u) + edge] = count_by_galloping(short, long)
 
 
 class HybridKernels(PublishedVariant):
     kernels = (merge_like_rows, gallop_skewed_rows)
 
-    def count_pass(self, worker: Worker, home: Block, away: Block) -> None:
+    def count_pass(self, worker: Worker, source: Block, target: Block) -> None:
         for each in self.kernels:
-            worker.device.launch(each, home.vertices, home.rows, away.rows, home.counts)
+            worker.device.launch(each, source.vertices, source.rows, target.rows, source.counts)
 
 
 count = HybridKernels()

@@ -31,8 +31,8 @@ class Shape(NamedTuple):
 
 class Layout(NamedTuple):
     resident: bool  # the whole graph stays on the device
-    home: int  # the greatest weight of the rows being counted
-    away: int  # and of the rows that stream past them
+    source: int  # the greatest weight of the rows being counted
+    target: int  # and of the rows that stream past them
     scratch: int  # in the method's own unit
 
 
@@ -46,7 +46,7 @@ class Buffer(NamedTuple):
 
 
 class Needs(Protocol):
-    home_to_away: int
+    source_to_target: int
 
     def scratch_range(self, shape: Shape) -> tuple[int, int]: ...
     def buffers(self, shape: Shape, layout: Layout) -> dict[str, Buffer]: ...
@@ -80,7 +80,7 @@ def smallest_budget(needs: Needs, shape: Shape) -> int:
 def make_plan(needs: Needs, offsets: np.ndarray, shape: Shape, budget: int) -> Plan:
     """The plan with the fewest passes that takes at most `budget` bytes."""
     layout = _choose_layout(needs, shape, budget)
-    passes = split_rows(offsets, (0, shape.vertices), layout.away)
+    passes = split_rows(offsets, (0, shape.vertices), layout.target)
     return Plan(shape, layout, needs.buffers(shape, layout), passes)
 
 
@@ -119,14 +119,14 @@ def _choose_layout(needs: Needs, shape: Shape, budget: int) -> Layout:
             f"{format_size(budget)} of GPU memory is too little for this graph; "
             f"it needs at least {format_size(smallest_budget(needs, shape))} on each GPU"
         )
-    # A quarter of what is spare goes to scratch. The rest favours the home rows, since the whole graph
+    # A quarter of what is spare goes to scratch. The rest favours the source rows, since the whole graph
     # is copied once for each range of them.
     lean = widest(lambda scratch: lean._replace(scratch=scratch), *scratch_range, budget - spare * 3 // 4)
 
-    def with_home(home: int) -> Layout:
-        return lean._replace(home=home, away=max(lean.away, home // needs.home_to_away))
+    def with_source(source: int) -> Layout:
+        return lean._replace(source=source, target=max(lean.target, source // needs.source_to_target))
 
-    return widest(with_home, lean.home, resident.home, budget)
+    return widest(with_source, lean.source, resident.source, budget)
 
 
 def _leanest_layouts(needs: Needs, shape: Shape) -> tuple[Layout, Layout]:

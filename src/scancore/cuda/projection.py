@@ -5,15 +5,13 @@ It is a model. Every GPU is charged the set-up that one needed, and none slows a
 
 import heapq
 from dataclasses import replace
-from pkgutil import resolve_name
 from time import perf_counter
 
-from scancore.cuda.balance import RANGES_PER_GPU
-from scancore.cuda.device import open_devices
-from scancore.cuda.launcher import launch
+from scancore.cuda.discovery import open_devices
+from scancore.cuda.launcher import RANGES_PER_GPU, launch
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
-from scancore.kernel.registry import entry_point
+from scancore.kernel.registry import load_kernel
 from scancore.kernel.rule import CoreRule
 
 GPU_COUNTS = (2, 4, 8)
@@ -23,15 +21,15 @@ def project(
     graph: Graph, kernel: str, options: Options, rule: CoreRule | None
 ) -> dict[str, dict[str, float]]:
     """Projected compute_s by balance and GPU count. It costs one run for each balance."""
-    method, alone = resolve_name(entry_point(kernel)), replace(options, gpus=1)
+    method, alone = load_kernel(kernel), replace(options, gpus=1)
     projected = {}
     for balance, ranges_per_gpu in RANGES_PER_GPU.items():
         start = perf_counter()
         devices, ranges = open_devices(graph, alone), max(GPU_COUNTS) * ranges_per_gpu
-        _, sweeps = launch(method, graph, alone, rule, devices, rehearsed_ranges=ranges)
-        set_up = perf_counter() - start - sum(sum(sweep.task_s) for sweep in sweeps)
+        _, phases = launch(method, graph, alone, rule, devices, projected_ranges=ranges)
+        set_up = perf_counter() - start - sum(sum(phase.task_s) for phase in phases)
         projected[balance] = {
-            str(gpus): set_up + sum(finishing_time(sweep.task_s, gpus, ranges_per_gpu) for sweep in sweeps)
+            str(gpus): set_up + sum(finishing_time(phase.task_s, gpus, ranges_per_gpu) for phase in phases)
             for gpus in GPU_COUNTS
         }
     return projected

@@ -15,22 +15,22 @@ _SHARED_WORDS = 2 * _BUFFER
 
 
 @kernel(threads=WARP)
-def intersect_by_warp(home: Rows, away: Rows, counts: Int32s, long_bits: int) -> None:
-    u = home.first + cuda.blockIdx.x
-    row = row_of(home, u)
-    start, end = edges_in_pass(u, row, away)
+def intersect_by_warp(source: Rows, target: Rows, counts: Int32s, long_bits: int) -> None:
+    u = source.first + cuda.blockIdx.x
+    row = row_of(source, u)
+    start, end = edges_in_pass(u, row, target)
     if start == end:
         return
     buffers = pointer_to(cuda.shared.array(_SHARED_WORDS, int32), 0)
     leads = cuda.laneid == 0
     for edge in range(start, end):
-        short, long = shorter_first(row, row_of(away, row.ids[edge]))
+        short, long = shorter_first(row, row_of(target, row.ids[edge]))
         if long.length <= SKEW * short.length:
             common = count_by_tiles(short, long, long_bits, buffers, _BUFFER)
         else:
             common = count_by_galloping(short, long) if leads else 0
         if leads:
-            counts[row_start(home, u) + edge] = common
+            counts[row_start(source, u) + edge] = common
 
 
 class Tiled(PublishedVariant):
@@ -39,9 +39,9 @@ class Tiled(PublishedVariant):
     def __init__(self, long_tile: int) -> None:
         self._long_bits = long_tile.bit_length() - 1
 
-    def count_pass(self, worker: Worker, home: Block, away: Block) -> None:
+    def count_pass(self, worker: Worker, source: Block, target: Block) -> None:
         worker.device.launch(
-            intersect_by_warp, home.vertices, home.rows, away.rows, home.counts, self._long_bits
+            intersect_by_warp, source.vertices, source.rows, target.rows, source.counts, self._long_bits
         )
 
 

@@ -50,14 +50,14 @@ class Block(NamedTuple):
         return slice(self.rows.base, self.rows.base + self.entries)
 
 
-def row_buffers(shape: Shape, layout: Layout, away_counts: bool) -> dict[str, Buffer]:
-    """The buffers that a Worker keeps rows in. Away rows have two, one filling while the other is read."""
+def row_buffers(shape: Shape, layout: Layout, target_counts: bool) -> dict[str, Buffer]:
+    """The buffers that a Worker keeps rows in. Target rows have two, one filling while the other is read."""
     buffers = {"offsets": Buffer(shape.vertices + 1, np.int64)}
-    buffers |= dict.fromkeys(("rows", "counts"), Buffer(min(layout.home, shape.entries)))
+    buffers |= dict.fromkeys(("rows", "counts"), Buffer(min(layout.source, shape.entries)))
     if not layout.resident:
-        buffers["away rows"] = Buffer(2 * layout.away)
-        if away_counts:
-            buffers["away counts"] = Buffer(2 * layout.away)
+        buffers["target rows"] = Buffer(2 * layout.target)
+        if target_counts:
+            buffers["target counts"] = Buffer(2 * layout.target)
     return buffers
 
 
@@ -105,19 +105,19 @@ class Worker:
         if self.resident:
             self.transfers.wait_for(self.transfers.upload(self.arrays["counts"], self.job.counts))
 
-    def homes(self, rows: RowRange, with_counts: bool = False) -> Iterator[Block]:
+    def source_blocks(self, rows: RowRange, with_counts: bool = False) -> Iterator[Block]:
         """Bring `rows` to the device, as many at a time as fit."""
-        for part in split_rows(self.job.graph.offsets, rows, self.job.plan.layout.home):
+        for part in split_rows(self.job.graph.offsets, rows, self.job.plan.layout.source):
             if self.resident:
                 yield self.part(self.whole_graph(), part)
                 continue
-            home = self._block(part, self.arrays["rows"], self.arrays["counts"])
+            source = self._block(part, self.arrays["rows"], self.arrays["counts"])
             self.finish_kernels()
             if with_counts:
                 self.finish_downloads()
-            self.transfers.wait_for(self._upload(home, with_counts))
+            self.transfers.wait_for(self._upload(source, with_counts))
             self.finish_downloads()
-            yield home
+            yield source
 
     def passes(self, from_vertex: int = 0, with_counts: bool = False) -> Iterator[Block]:
         """Stream the graph's rows past. Each range is copied while the kernels read the one before."""
@@ -128,13 +128,15 @@ class Worker:
         for number, (first, last) in enumerate(self.job.plan.passes):
             if last <= from_vertex:
                 continue
-            size = self.job.plan.layout.away
+            size = self.job.plan.layout.target
             half = slice(number % 2 * size, (number % 2 + 1) * size)
-            counts = self.arrays.get("away counts", self.arrays["away rows"][:0])
-            away = self._block((max(first, from_vertex), last), self.arrays["away rows"][half], counts[half])
+            counts = self.arrays.get("target counts", self.arrays["target rows"][:0])
+            target = self._block(
+                (max(first, from_vertex), last), self.arrays["target rows"][half], counts[half]
+            )
             self.transfers.wait_until(last_read.popleft())
-            self.transfers.wait_for(self._upload(away, with_counts))
-            yield away
+            self.transfers.wait_for(self._upload(target, with_counts))
+            yield target
             last_read.append(self.device.mark())
 
     def fault_in_counts(self, block: Block) -> None:

@@ -2,43 +2,27 @@
 
 A kernel is a module with `count(graph, options, rule) -> KernelRun`. It must fill the counts. It may also
 check cores under `rule` (None when only counts are wanted); whatever it leaves is done on the CPU.
-
-With `options.rows`, a kernel does one share of the graph in O(V + share) private memory. Its counts then
-cover those rows alone. It fills the entries that it owns and marks the others NOT_OWNED; of the two entries
-of an edge, exactly one is owned, whichever way the rows are shared out. It checks no cores.
 """
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 
 from scancore.graph.csr import Graph
+from scancore.kernel.details import Details
+from scancore.kernel.rank import NOT_OWNED as NOT_OWNED
+from scancore.kernel.rank import Rank
+from scancore.kernel.released import Node as Node
 from scancore.kernel.rule import CoreRule
 from scancore.support.errors import InputError
 
 BALANCES = ("static", "dynamic")
-NOT_OWNED = -1
-
-
-class Node:
-    """The processes on one machine, which may build a table together and hold one copy of it.
-
-    This is a process on its own; the MPI layer overrides it with shared memory.
-    """
-
-    index = 0
-    size = 1
-
-    def zeros(self, length: int, dtype: type) -> np.ndarray:
-        """An array that every process of the node sees. All call this together."""
-        return np.zeros(length, dtype)
-
-    def barrier(self) -> None:
-        """Wait until what the others wrote so far can be read."""
+# The key of the mirroring phase in `seconds`. It is the published study's name, which found entries by binary
+# search.
+MIRROR = "bin_search"
 
 
 @dataclass(frozen=True)
@@ -49,14 +33,17 @@ class Options:
     balance: str = "static"
     emulate: bool = False
     first_gpu: int = 0
-    rows: tuple[int, int] | None = None  # (first, last), the latter excluded
+    rows: tuple[int, int] | None = None  # this and `node` are kept for older programs; see `kernel.released`
     node: Node = field(default_factory=Node)
+    mpi: Rank | None = None  # only for a kernel that asks to run over MPI; see `kernel.rank`
 
     def __post_init__(self) -> None:
         if self.gpus < 1:
             raise InputError(f"gpus must be at least 1, not {self.gpus}")
         if self.balance not in BALANCES:
             raise InputError(f"balance must be static or dynamic, not {self.balance!r}")
+        if self.rows and not (self.mpi and self.mpi.rows == self.rows):
+            object.__setattr__(self, "mpi", Rank(self.rows))
 
 
 @dataclass
@@ -66,7 +53,7 @@ class KernelRun:
     cores: np.ndarray | None = None  # bool for each vertex
     passes: int = 1
     transfer_wait_s: float = 0.0
-    details: dict[str, Any] = field(default_factory=dict)  # JSON-ready; run records keep it
+    details: Details = field(default_factory=Details)
     seconds: dict[str, float] = field(default_factory=dict)  # by phase; the caller fills it
 
 

@@ -1,19 +1,18 @@
 """Every shipped variant by name. Nothing is imported until one is loaded, so this is cheap to read."""
 
-from scancore.kernel.variant import (
-    AT_PIVOT,
-    AT_SMALLER_END,
-    CLUSTER,
-    CLUSTERS,
-    CORE_CHECKING,
-    CORES,
-    Variant,
-)
+from pkgutil import resolve_name
+from typing import Any
+
+from scancore.kernel.variant import AT_PIVOT, AT_SMALLER_END, CLUSTER, CLUSTERS, CORE_CHECKING, CORES, Variant
 from scancore.support.errors import InputError
 
 
 def _kernel(name: str, source: str, gpu: bool = False, edge_owner: str = AT_SMALLER_END) -> Variant:
     return Variant(name, f"scancore.{source}", gpu, ours=True, edge_owner=edge_owner)
+
+
+def _adapter(name: str, module: str, **facts: Any) -> Variant:
+    return Variant(name, f"scancore.bench.{module}:prepared", adapter=True, **facts)
 
 
 _PRUNING_TASKS = (CORE_CHECKING, CLUSTER)
@@ -28,29 +27,10 @@ _SHIPPED = [
     _kernel("cpu-merge", "cpu.merge:count"),
     _kernel("cpu-bitmap", "cpu.bitmap:count"),
     _kernel("cpu-pivot", "cpu.pivot:count", edge_owner=AT_PIVOT),
-    Variant(
-        "cpu-pruned",
-        "scancore.bench.pruned:prepared",
-        tasks=_PRUNING_TASKS,
-        returns=CLUSTERS,
-        adapter=True,
-        ours=True,
-    ),
-    Variant(
-        "networkit",
-        "scancore.bench.peers.networkit:prepared",
-        adapter=True,
-        library=("networkit", "networkit"),
-    ),
-    Variant(
-        "graphblas",
-        "scancore.bench.peers.graphblas:prepared",
-        adapter=True,
-        library=("graphblas", "suitesparse-graphblas"),
-    ),
-    Variant(
-        "ppscan", "scancore.bench.peers.ppscan:prepared", tasks=_PRUNING_TASKS, returns=CORES, adapter=True
-    ),
+    _adapter("cpu-pruned", "pruned", tasks=_PRUNING_TASKS, returns=CLUSTERS, ours=True),
+    _adapter("networkit", "peers.networkit", library=("networkit", "networkit")),
+    _adapter("graphblas", "peers.graphblas", library=("graphblas", "suitesparse-graphblas")),
+    _adapter("ppscan", "peers.ppscan", tasks=_PRUNING_TASKS, returns=CORES),
 ]
 VARIANTS = {variant.name: variant for variant in _SHIPPED}
 # The count functions, which `--kernel` chooses from.
@@ -64,6 +44,10 @@ def variant_named(name: str) -> Variant:
 
 def is_cuda(kernel: str) -> bool:
     return kernel in VARIANTS and VARIANTS[kernel].gpu
+
+
+def load_kernel(kernel: str) -> Any:
+    return resolve_name(entry_point(kernel))
 
 
 def entry_point(kernel: str) -> str:

@@ -69,5 +69,7 @@ def _own_place() -> Place:
     files = (Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/physical_package_id") for cpu in cpus)
     sockets = sorted({file.read_text().strip() for file in files if file.exists()})
     # Only srun tells each task its own place: mpiexec hands on what the batch script's node was told.
-    told = os.environ if "SLURM_STEP_ID" in os.environ else {}
-    return Place(task_switches(told), told.get("SLURMD_NODENAME") or platform.node(), tuple(sockets))
+    environment = os.environ if "SLURM_STEP_ID" in os.environ else {}
+    return Place(
+        task_switches(environment), environment.get("SLURMD_NODENAME") or platform.node(), tuple(sockets)
+    )

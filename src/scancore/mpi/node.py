@@ -5,44 +5,37 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from scancore.kernel.contract import Node
 from scancore.mpi import shared_file, world
 from scancore.support.parallel import thread_count
 
 
-class SharedNode(Node):
+class Node:
     def __init__(self, comm: world.Comm) -> None:
         self.comm = comm.Split_type(world.start().COMM_TYPE_SHARED, key=comm.rank)
         self.index, self.size = self.comm.rank, self.comm.size
 
     def zeros(self, length: int, dtype: type) -> np.ndarray:
         if self.size == 1:
-            return super().zeros(length, dtype)
+            return np.zeros(length, dtype)
         size = length * np.dtype(dtype).itemsize
         with ExitStack() as cleanup:
             path = self.comm.bcast(
                 None if self.index else cleanup.enter_context(shared_file.create(size)).name
             )
             mapping = shared_file.Mapping(path, size)
-            self.barrier()  # the file loses its name while empty, so a killed job leaves no memory taken
+            self.comm.Barrier()  # the file loses its name while empty, so a killed job leaves no memory taken
         mapping.enlarge_pages(self.index, self.size)
-        self.barrier()
-        return mapping.data.view(dtype)
-
-    def barrier(self) -> None:
         self.comm.Barrier()
-
-    def close(self) -> None:
-        self.comm.Free()
+        return mapping.data.view(dtype)
 
     def own_threads(self) -> int:
         """This rank's part of the cores, which other ranks may be free to use too."""
         cpus = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else {0}
-        sharers = sum(not cpus.isdisjoint(theirs) for theirs in self.comm.allgather(cpus))
-        return max(thread_count() // sharers, 1)
+        ranks_on_these_cores = sum(not cpus.isdisjoint(theirs) for theirs in self.comm.allgather(cpus))
+        return max(thread_count() // ranks_on_these_cores, 1)
 
     def first_gpu(self, each: int) -> int:
         """Ranks take `each` GPUs in turn, and share them once there are none left."""
-        from scancore.cuda.device import gpu_names
+        from scancore.cuda.discovery import gpu_names
 
         return self.index % max(len(gpu_names()) // each, 1) * each

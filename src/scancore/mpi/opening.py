@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 from scancore.graph import store
 from scancore.graph.csr import Graph
 from scancore.mpi import world
-from scancore.mpi.node import SharedNode
+from scancore.mpi.node import Node
 from scancore.support.errors import InputError
 
 
-def open_mapped(comm: world.Comm, node: SharedNode, read: Callable[[], Graph]) -> Graph:
+def open_mapped(comm: world.Comm, node: Node, read: Callable[[], Graph]) -> Graph:
     """A store is mapped where it is. Any other file is read once on each node, into a temporary store."""
     if comm.size == 1:
         return read()
@@ -35,7 +35,7 @@ def open_mapped(comm: world.Comm, node: SharedNode, read: Callable[[], Graph]) -
     with ExitStack() as cleanup:
         staged = world.on_first(node.comm, lambda: stage(cleanup))
         graph = mapped[0] if mapped else store.load(staged, 1) if staged else read_quietly()
-        node.barrier()  # a mapping outlives its file, so even an aborted job leaves nothing behind
+        node.comm.Barrier()  # a mapping outlives its file, so even an aborted job leaves nothing behind
     if len(set(comm.allgather((graph.vertices, graph.edges)))) > 1:
         raise InputError("the nodes see different graphs under that path; put the file on shared storage")
     return graph

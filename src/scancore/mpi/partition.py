@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from scancore.cuda.balance import Sample, equal_cost_ranges
+from scancore.cpu.degree_class import classes_of
 from scancore.graph.csr import Graph
+from scancore.kernel.balance import Sample, equal_cost_ranges
 from scancore.kernel.registry import variant_named
 from scancore.kernel.variant import AT_PIVOT
 
-# Costs are in list elements scanned. Every entry is also looked up, and exchanged with its reverse.
+# Costs are in list elements scanned. Every entry is also looked up, and mirrored.
 _ENTRY_COST = 15
 _VISIT_COST = 40
 # No entry counts for less than this part of the mean, so that no rank holds over about 5 E / P.
@@ -26,9 +27,8 @@ def cut_rows(graph: Graph, kernel: str, ranks: int) -> np.ndarray:
 
 
 def starts_at_pivot(sample: Sample) -> np.ndarray:
-    """Whether u outranks v, as in `cpu.orientation`: by quarter octaves of degree, then by coming first."""
-    fractions, octaves = np.frexp([sample.degree_u, sample.degree_v])
-    class_u, class_v = 4 * octaves + np.floor(8 * fractions)
+    """Whether u outranks v in cpu-pivot: by the class of its degree, and then by coming first."""
+    class_u, class_v = classes_of(sample.degree_u), classes_of(sample.degree_v)
     return (class_u > class_v) | ((class_u == class_v) & (sample.u < sample.v))
 
 

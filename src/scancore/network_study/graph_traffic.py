@@ -8,8 +8,9 @@ import numpy as np
 from scancore.cpu import pivot
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
+from scancore.kernel.rank import Rank
+from scancore.mpi.mirror import is_sparse
 from scancore.mpi.partition import cut_rows
-from scancore.mpi.reverse import is_sparse
 from scancore.network_study import simulated_alltoall
 from scancore.network_study.findings import Findings
 
@@ -19,7 +20,7 @@ _COUNT_BYTES, _TRIPLE_BYTES = 4, 12
 def evaluate(graph: Graph, name: str, threads: int, most_ranks: int) -> Findings:
     note = (
         f"The traffic is that of scancore count --mpi with cpu-pivot on {name} ({graph.edges:,} edges): "
-        "the counts of reverse edges. Its messages are uneven, and a phase waits for its longest."
+        "the mirrored counts. Its messages are uneven, and a phase waits for its longest."
     )
     traffic = cache(partial(traffic_matrix, graph, owned_counts(graph, threads)))
     title = "All-to-all of a partitioned graph: simulated time"
@@ -28,7 +29,7 @@ def evaluate(graph: Graph, name: str, threads: int, most_ranks: int) -> Findings
 
 def owned_counts(graph: Graph, threads: int) -> np.ndarray:
     """Which entry of an edge is owned does not depend on the number of ranks, so one count serves all."""
-    return pivot.count(graph, Options(threads, rows=(0, graph.vertices)), None).counts
+    return pivot.count(graph, Options(threads, mpi=Rank((0, graph.vertices))), None).counts
 
 
 def traffic_matrix(graph: Graph, owned: np.ndarray, ranks: int) -> np.ndarray:

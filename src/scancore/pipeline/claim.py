@@ -1,4 +1,9 @@
-"""One run at a time in a directory. Unlike Snakemake's lock files, these locks die with their processes."""
+"""One run at a time in a directory.
+
+Snakemake's own lock is switched off, by the public `nolock` in workflow/profiles. Its files outlive a killed
+run, and then need `--unlock`; nor can it tell whether that run's jobs are still going. The system's locks end
+with their process.
+"""
 
 import errno
 import fcntl
@@ -22,7 +27,7 @@ def claim_directory() -> None:
         raise ScancoreError(
             f"{Path.cwd()} is locked by another run; wait for it, or work elsewhere"
         ) from None
-    _outwait_orphans()
+    _wait_for_orphans()
     for leftover in list(Path("results").rglob(".partial-*")):
         if leftover.is_dir():
             shutil.rmtree(leftover)
@@ -35,7 +40,7 @@ def announce_job() -> None:
     _lock(_JOBS_LOCK, fcntl.LOCK_SH)
 
 
-def _outwait_orphans() -> None:
+def _wait_for_orphans() -> None:
     """Jobs outlive a Snakemake that is killed alone. They would disturb our timings and race for outputs."""
     try:
         held = _lock(_JOBS_LOCK, fcntl.LOCK_EX | fcntl.LOCK_NB)

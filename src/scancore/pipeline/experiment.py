@@ -13,21 +13,21 @@ from urllib.parse import unquote, urlsplit
 from scancore.datasets.catalogue import download_urls
 from scancore.pipeline import cells, config, fingerprints, redo
 from scancore.pipeline.claim import claim_directory
-from scancore.pipeline.engine import Engine
 from scancore.pipeline.errors import one_line_errors
-from scancore.pipeline.measuring import RUN_ID, Allowance
+from scancore.pipeline.measuring import RUN_ID, Limits
 from scancore.pipeline.needs import MARGIN_MINUTES, Need, Needs, Wildcards
 from scancore.pipeline.schedule import Schedule
+from scancore.pipeline.snakemake_internals import Snakemake
 from scancore.report.sources import record_files
 
 
 class Experiment:
     def __init__(self, workflow: Any, given: Mapping[str, Any]) -> None:
-        self._engine = Engine(workflow)
+        self._snakemake = Snakemake(workflow)
         with one_line_errors("config: "):
-            self.config = config.load(given, self._engine.home / "workflow/schemas/config.schema.yaml")
-        self.needs = Needs(self.config, self._engine.on_slurm)
-        self.schedule = Schedule(self.config, self._engine, self.needs)
+            self.config = config.load(given, self._snakemake.home / "workflow/schemas/config.schema.yaml")
+        self.needs = Needs(self.config, self._snakemake.on_slurm)
+        self.schedule = Schedule(self.config, self._snakemake, self.needs)
         self._partitions_checked = False
 
     def names(self, *sources: str) -> str:
@@ -71,27 +71,27 @@ class Experiment:
         def whole_store(wildcards: Wildcards) -> str:
             self._check_partitions()
             path = cells.STORE.format(dataset=wildcards.dataset, order=order or wildcards.order)
-            self._engine.redo(path, redo.why_redo_store(path))
+            self._snakemake.redo(path, redo.why_redo_store(path))
             return path
 
         return whole_store
 
-    def allowance(self, wildcards: Wildcards, resources: Any) -> str:
+    def limits(self, wildcards: Wildcards, resources: Any) -> str:
         """Snakemake reruns nothing when a param that takes `resources` changes."""
         is_timed = "round" in wildcards.keys()  # noqa: SIM118  wildcards are a list of the values
         granted_s = 60 * max(resources.runtime - MARGIN_MINUTES, resources.runtime / 2)
-        allowed = Allowance(min(self.config.timeout_s or granted_s, granted_s) if is_timed else granted_s)
-        if self._engine.on_slurm():
-            allowed = replace(allowed, attempt=resources.nth_attempt, attempts=self._engine.retries + 1)
+        limits = Limits(min(self.config.timeout_s or granted_s, granted_s) if is_timed else granted_s)
+        if self._snakemake.on_slurm():
+            limits = replace(limits, attempt=resources.nth_attempt, attempts=self._snakemake.retries + 1)
             if is_timed:
                 asked, mpi = self.needs.request(self.needs.measure(wildcards)), self.config.slurm["mpi"]
                 gpus = (asked["gpu"] or 0) // int(wildcards.ranks)
-                allowed = replace(allowed, slurm_mpi=mpi, slurm_gpus=gpus, slurm_cores=asked["threads"])
-        return allowed.to_json()
+                limits = replace(limits, slurm_mpi=mpi, slurm_gpus=gpus, slurm_cores=asked["threads"])
+        return limits.to_json()
 
     def other_records(self, _: Wildcards) -> list[str]:
         """Those of the folders that the config names, and the single records that ship with the project."""
-        shipped = (self._engine.home / "results/measured").resolve()
+        shipped = (self._snakemake.home / "results/measured").resolve()
         studies = [config_file.parent for config_file in shipped.rglob("config.yaml")]
         found = [path for folder in self.config.records for path in record_files(Path(folder).resolve())]
         found += [path for path in record_files(shipped) if not any(map(path.is_relative_to, studies))]
@@ -124,12 +124,12 @@ class Experiment:
         with one_line_errors():
             claim_directory()
             os.environ[RUN_ID] = secrets.token_hex(4)
-            if self._engine.on_slurm():
-                self._engine.prepare_submission()
+            if self._snakemake.on_slurm():
+                self._snakemake.prepare_submission()
 
     def _check_partitions(self) -> None:
         """Ahead of a job's resources, from where Snakemake would show the mistake with a traceback."""
-        if self._engine.on_slurm() and not self._partitions_checked:
+        if self._snakemake.on_slurm() and not self._partitions_checked:
             with one_line_errors("config: "):
                 for gpus in (0, 1):
                     self.needs.request(Need(0, 0, 0, gpus=gpus))

@@ -27,7 +27,7 @@ _EMULATION_LIMIT_S = 3600
 
 
 @dataclass(frozen=True)
-class Allowance:
+class Limits:
     """How a cell is run. Unlike its description, none of this makes a finished record stale."""
 
     timeout_s: float = 3600
@@ -42,34 +42,32 @@ class Allowance:
 
 
 def measure(
-    description: dict[str, Any], inputs: list[str], output: str, cores: int, allowed: Allowance
+    description: dict[str, Any], inputs: list[str], output: str, cores: int, limits: Limits
 ) -> Record:
     """Time one round. On Slurm, `cores` are each rank's; otherwise the ranks share them."""
     store, reference, *earlier_round = inputs
     if earlier_round and (earlier := Record.read(earlier_round[0])).status != OK:
         return earlier  # what hung or crashed is not tried in every round
     cell, variant = Cell.of(description["cell"]), Variant.from_json(description["variant"])
-    sharers = 1 if allowed.slurm_mpi else cell.ranks
-    record = replace(cell.record(cores // sharers), source=description["code"])
-    if lacking := _lack(record, variant, cores, sharers, allowed):
+    ranks_per_node = 1 if limits.slurm_mpi else cell.ranks
+    record = replace(cell.record(cores // ranks_per_node), source=description["code"])
+    if lacking := _lack(record, variant, cores, ranks_per_node, limits):
         return lacking
     launcher = []
     if cell.ranks > 1:
-        srun = ["srun", f"--mpi={allowed.slurm_mpi}", f"--cpus-per-task={cores}", "--kill-on-bad-exit"]
-        launcher = [*(srun if allowed.slurm_mpi else ["mpiexec"]), "-n", str(cell.ranks)]
+        srun = ["srun", f"--mpi={limits.slurm_mpi}", f"--cpus-per-task={cores}", "--kill-on-bad-exit"]
+        launcher = [*(srun if limits.slurm_mpi else ["mpiexec"]), "-n", str(cell.ranks)]
     job = Job(
         record, variant, store, output, description["repeats"], reference=reference, project=not earlier_round
     )
-    record = _attempt(replace(job, gpu_memory=description.get("gpu_memory")), launcher, allowed)
+    record = _attempt(replace(job, gpu_memory=description.get("gpu_memory")), launcher, limits)
     return replace(record, rounds=[{"machine": record.hardware["id"], "run": os.environ.get(RUN_ID, "")}])
 
 
-def answer(
-    description: dict[str, Any], inputs: list[str], output: str, cores: int, allowed: Allowance
-) -> Record:
+def answer(description: dict[str, Any], inputs: list[str], output: str, cores: int, limits: Limits) -> Record:
     """The answer that every variant is held to. It is not timed."""
     record = Cell(**description["cell"], order="original", variant=REFERENCE).record(cores)
-    return _attempt(Job(record, VARIANTS[REFERENCE], inputs[0], output, repeats=0), [], allowed)
+    return _attempt(Job(record, VARIANTS[REFERENCE], inputs[0], output, repeats=0), [], limits)
 
 
 def emulate(description: dict[str, Any], inputs: list[str], output: str, *_: object) -> Record:
@@ -94,29 +92,29 @@ def missing_software(variant: Variant, ranks: int, on_slurm: bool) -> str | None
     return None
 
 
-def _lack(record: Record, variant: Variant, cores: int, sharers: int, allowed: Allowance) -> Record | None:
-    """The marked record, if the `sharers` ranks on this machine would not get what the cell names."""
-    if record.gpus and (found := len(usable_cards(variant))) < (needed := record.gpus * sharers):
-        record.details["offered"] = max(found // sharers, allowed.slurm_gpus)
+def _lack(record: Record, variant: Variant, cores: int, ranks_per_node: int, limits: Limits) -> Record | None:
+    """The marked record, if the `ranks_per_node` ranks on this machine would not get what the cell names."""
+    if record.gpus and (found := len(usable_cards(variant))) < (needed := record.gpus * ranks_per_node):
+        record.details["offered"] = max(found // ranks_per_node, limits.slurm_gpus)
         return marked(record, TOO_FEW_GPUS, f"it needs {needed}, and {platform.node()} has {found}")
-    if cores < (needed := record.threads * sharers):
-        record.details["offered"] = max(cores // sharers, allowed.slurm_cores)
+    if cores < (needed := record.threads * ranks_per_node):
+        record.details["offered"] = max(cores // ranks_per_node, limits.slurm_cores)
         return marked(record, TOO_FEW_CORES, f"it needs {needed}, and the job has {cores}")
-    if message := missing_software(variant, record.ranks, bool(allowed.slurm_mpi)):
+    if message := missing_software(variant, record.ranks, bool(limits.slurm_mpi)):
         return marked(record, UNAVAILABLE, message)
     return None
 
 
-def _attempt(job: Job, launcher: list[str], allowed: Allowance) -> Record:
+def _attempt(job: Job, launcher: list[str], limits: Limits) -> Record:
     """Fail for lack of memory while another attempt, with more, is to come.
 
     Slurm fails any job in which the kernel killed a process, whatever it wrote. So the last attempt does
     not risk another kill: it hands in the record of the one before.
     """
-    killed, is_last = Path(job.output).with_suffix(".killed"), allowed.attempt >= allowed.attempts
-    earlier = Record.read(killed) if is_last and allowed.attempt > 1 and killed.exists() else None
+    killed, is_last = Path(job.output).with_suffix(".killed"), limits.attempt >= limits.attempts
+    earlier = Record.read(killed) if is_last and limits.attempt > 1 and killed.exists() else None
     killed.unlink(missing_ok=True)
-    record = earlier or supervise(job, allowed.timeout_s, launcher)
+    record = earlier or supervise(job, limits.timeout_s, launcher)
     if record.status in (OUT_OF_MEMORY, KILLED) and not is_last:
         if record.status == KILLED:
             record.write(killed)
@@ -124,12 +122,10 @@ def _attempt(job: Job, launcher: list[str], allowed: Allowance) -> Record:
     return record
 
 
-def main(step: str, description: str, allowance: str, cores: str, output: str, *inputs: str) -> None:
+def main(step: str, description: str, limits: str, cores: str, output: str, *inputs: str) -> None:
     announce_job()
     run = {"measure": measure, "answer": answer, "emulate": emulate}[step]
-    record = run(
-        json.loads(description), list(inputs), output, int(cores), Allowance(**json.loads(allowance))
-    )  # type: ignore[operator]
+    record = run(json.loads(description), list(inputs), output, int(cores), Limits(**json.loads(limits)))  # type: ignore[operator]
     record.write(output)
     outcome = ": ".join(filter(None, (record.status, record.message)))
     if record.samples:

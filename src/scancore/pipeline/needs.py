@@ -125,13 +125,13 @@ class Needs:
         partition = slurm.partition_for(slurm.all_nodes(), self._config.slurm, need.gpus > 0)
         nodes = slurm.candidates(slurm.all_nodes(), partition, need.gpus)
         spread = min(need.ranks, len(nodes))
-        crowd = math.ceil(need.ranks / spread)
-        cores = max(min(node.cpus for node in nodes) // crowd, 1)
-        gpus = min(need.gpus, min(node.gpus for node in nodes) // crowd) * need.ranks
+        ranks_per_node = math.ceil(need.ranks / spread)
+        cores = max(min(node.cpus for node in nodes) // ranks_per_node, 1)
+        gpus = min(need.gpus, min(node.gpus for node in nodes) // ranks_per_node) * need.ranks
         request = {
             "slurm_partition": partition,
             "threads": min(cores, need.threads or (cores if need.timed else _SHARED_NODE_CORES)),
-            "mem_mb": min(asked["mem_mb"] * crowd, max(node.mem_mb for node in nodes)),
+            "mem_mb": min(asked["mem_mb"] * ranks_per_node, max(node.mem_mb for node in nodes)),
             "runtime": min(asked["runtime"], *(node.minutes for node in nodes)),
             "gpu": gpus or None,
             "slurm_extra": "--exclusive",

@@ -16,9 +16,9 @@ def why_redo_store(path: str) -> str | None:
 
 
 def why_redo_record(
-    path: str, retry: bool = False, on_offer: Callable[[str], int] = lambda _: 0
+    path: str, retry: bool = False, available: Callable[[str], int] = lambda _: 0
 ) -> str | None:
-    """`on_offer` tells how many "GPUs" or "cores" each rank would get now."""
+    """`available` tells how many "GPUs" or "cores" each rank would get now."""
     if not Path(path).exists():
         return None
     try:
@@ -29,7 +29,7 @@ def why_redo_record(
         return f"its status is {record.status!r}"
     if resource := _RESOURCES.get(record.status):
         needed = record.gpus if record.status == TOO_FEW_GPUS else record.threads
-        # Not if as many were on offer last time, as on a Slurm node whose cards do not work.
-        if "offered" in record.details and record.details["offered"] < needed <= on_offer(resource):
+        # Not if as many were available last time, as on a Slurm node whose cards do not work.
+        if "offered" in record.details and record.details["offered"] < needed <= available(resource):
             return f"there are enough {resource} now"
     return None

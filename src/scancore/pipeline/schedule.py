@@ -12,10 +12,10 @@ from scancore.bench.record import TOO_FEW_CORES, TOO_FEW_GPUS, UNAVAILABLE
 from scancore.pipeline import cells, fingerprints, redo
 from scancore.pipeline.cells import ANSWER, EMULATED_CELL, EMULATED_ROUND, REFERENCE, ROUND, Cell
 from scancore.pipeline.config import Config
-from scancore.pipeline.engine import Engine
 from scancore.pipeline.errors import one_line_errors
 from scancore.pipeline.measuring import missing_software
 from scancore.pipeline.needs import Need, Needs, Wildcards
+from scancore.pipeline.snakemake_internals import Snakemake
 
 # Graphs and answers come before any round, so that all cells of a dataset are ready to take turns.
 BEFORE_ROUNDS = 10**9
@@ -24,8 +24,8 @@ _EMULATED_RECORD = f"results/records/{EMULATED_CELL}.json"
 
 
 class Schedule:
-    def __init__(self, config: Config, engine: Engine, needs: Needs) -> None:
-        self._config, self._engine, self._needs = config, engine, needs
+    def __init__(self, config: Config, snakemake: Snakemake, needs: Needs) -> None:
+        self._config, self._snakemake, self._needs = config, snakemake, needs
         self._code, self._cards = cache(self._digest_code), cache(self._count_cards)
         self._why_not = cache(self._find_obstacle)
 
@@ -46,11 +46,11 @@ class Schedule:
 
     def answer(self, wildcards: Wildcards) -> str:
         path = ANSWER.format(**dict(wildcards.items()))
-        self._engine.redo(path, redo.why_redo_record(path, self._config.retry))
+        self._snakemake.redo(path, redo.why_redo_record(path, self._config.retry))
         return path
 
     def earlier_round(self, wildcards: Wildcards) -> list[str]:
-        self._engine.keep_scheduler_asleep()  # here, since the scheduler is made right after the jobs
+        self._snakemake.keep_scheduler_asleep()  # here, since the scheduler is made right after the jobs
         number = int(wildcards.round)
         return [Cell.of(wildcards).path(ROUND, round=number - 1)] if number > 1 else []
 
@@ -112,15 +112,15 @@ class Schedule:
         return [path for entry in entries for path in entry["rounds"]]
 
     def _redo_if_needed(self, entry: dict[str, Any]) -> None:
-        def on_offer(resource: str) -> int:
-            return self._on_offer(entry["cell"], resource)
+        def available(resource: str) -> int:
+            return self._available(entry["cell"], resource)
 
         for path in entry["rounds"]:
-            if reason := redo.why_redo_record(path, self._config.retry, on_offer):
-                return self._engine.redo(path, reason)  # the later rounds follow
+            if reason := redo.why_redo_record(path, self._config.retry, available):
+                return self._snakemake.redo(path, reason)  # the later rounds follow
         was_merged = entry["rounds"] and Path(entry["rounds"][0]).exists() and Path(_TABLE).exists()
         if was_merged and (not Path(entry["path"]).exists() or redo.why_redo_record(entry["path"])):
-            self._engine.redo(_TABLE, f"{entry['path']} is missing or damaged")
+            self._snakemake.redo(_TABLE, f"{entry['path']} is missing or damaged")
 
     def _rounds_of(self, cell: Cell) -> list[str]:
         rounds = 0 if self._obstacle(cell) else self._config.rounds
@@ -131,14 +131,14 @@ class Schedule:
         return self._why_not(cell._replace(dataset="", order=""))
 
     def _find_obstacle(self, cell: Cell) -> tuple[str, str] | None:
-        variant, on_slurm = self._config.kernels[cell.variant], self._engine.on_slurm()
+        variant, on_slurm = self._config.kernels[cell.variant], self._snakemake.on_slurm()
         if cell.task not in variant.tasks:
             return UNAVAILABLE, f"it does not do the task {cell.task}"
-        if not (on_slurm or self._engine.runs_here()):
+        if not (on_slurm or self._snakemake.runs_here()):
             return None
         needs = [(TOO_FEW_GPUS, "GPUs", cell.gpus), (TOO_FEW_CORES, "cores", cell.threads_with(cores=1))]
         for status, resource, needed in needs:
-            if needed and (offered := self._on_offer(cell, resource)) < needed:
+            if needed and (offered := self._available(cell, resource)) < needed:
                 place = "the cluster" if on_slurm else "this machine" if resource == "GPUs" else "the run"
                 return (
                     status,
@@ -147,15 +147,15 @@ class Schedule:
         message = missing_software(variant, cell.ranks, on_slurm)
         return (UNAVAILABLE, message) if message else None
 
-    def _on_offer(self, cell: Cell, resource: str) -> int:
+    def _available(self, cell: Cell, resource: str) -> int:
         """How many "GPUs" or "cores" each of the cell's ranks would get."""
-        if self._engine.on_slurm():
+        if self._snakemake.on_slurm():
             with one_line_errors("config: "):
                 asked = self._needs.request(Need(0, 0, 0, gpus=cell.gpus, ranks=cell.ranks, timed=True))
             return (asked["gpu"] or 0) // cell.ranks if resource == "GPUs" else asked["threads"]
         if resource == "GPUs":
             return self._cards(cell.variant) // cell.ranks
-        return (self._engine.cores or len(usable_cores())) // cell.ranks
+        return (self._snakemake.cores or len(usable_cores())) // cell.ranks
 
     def _count_cards(self, variant: str) -> int:
         return len(usable_cards(self._config.kernels[variant]))

@@ -8,7 +8,7 @@ from scancore.datasets.published_timings import MACHINE, ORDERS
 from scancore.kernel.variant import NOTHING
 from scancore.report import scaling
 from scancore.report.noise import FASTER, SpeedUp, against_published, direction, mean_speed_up, speed_up
-from scancore.report.published import HELD, Comparison, Verdict, comparisons
+from scancore.report.reproduction import HELD, Comparison, Verdict, comparisons
 from scancore.report.study import NOUNS, Dataset, Section, caveats, grouped, total, winner
 from scancore.report.wording import counted, figure, listed, times
 

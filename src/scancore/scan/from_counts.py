@@ -3,40 +3,40 @@
 import numpy as np
 
 from scancore.graph.csr import Graph, Share
+from scancore.kernel.rank import Rank, rows_of
 from scancore.kernel.rule import CoreRule
 from scancore.scan.forest import find_root, join, singletons
-from scancore.scan.roles import Assignment, Witnesses, assign_roles
+from scancore.scan.roles import Assignment, Candidates, assign_roles
 from scancore.scan.similarity import similarity_levels
-from scancore.scan.team import Team
 from scancore.support.intrinsics import unchecked
 from scancore.support.jit import inline, jit
 from scancore.support.parallel import over_rows
 
 
 def cluster_from_counts(
-    graph: Graph, counts: np.ndarray, rule: CoreRule, threads: int, team: Team | None = None
+    graph: Graph, counts: np.ndarray, rule: CoreRule, threads: int, mpi: Rank | None = None
 ) -> Assignment:
-    """`counts` holds both entries of each edge, for the team member's rows or for all."""
-    team = team or Team()
-    levels = similarity_levels(graph, counts, [rule], threads, team.rows)
-    return cluster_at_level(graph, levels, 1, rule.mu, threads, team)
+    """`counts` holds both entries of each edge, for all rows or for the MPI rank's."""
+    levels = similarity_levels(graph, counts, [rule], threads, rows_of(mpi))
+    return cluster_at_level(graph, levels, 1, rule.mu, threads, mpi)
 
 
 def cluster_at_level(
-    graph: Graph, levels: np.ndarray, level: int, mu: int, threads: int, team: Team
+    graph: Graph, levels: np.ndarray, level: int, mu: int, threads: int, mpi: Rank | None = None
 ) -> Assignment:
     """Cluster with the entries whose `similarity_levels` reach `level` as the similar ones."""
-    share, offsets, lowest = graph.share(team.rows), graph.offsets, np.uint8(level)
+    share, offsets, lowest = graph.share(rows_of(mpi)), graph.offsets, np.uint8(level)
     sizes = np.empty(share.last - share.first, np.int32)
     over_rows(_count_similar, offsets, threads, share, levels, lowest, sizes, rows=share.rows)
     own_cores = sizes >= mu
-    witnesses = Witnesses.with_room(sizes * ~own_cores)
-    cores, parents = team.gather(own_cores), singletons(graph.vertices)
+    candidates = Candidates.with_room(sizes * ~own_cores)
+    cores, parents = mpi.allgather(own_cores) if mpi else own_cores, singletons(graph.vertices)
     if cores.any():
-        arguments = (share, levels, lowest, cores, parents, witnesses)
+        arguments = (share, levels, lowest, cores, parents, candidates)
         over_rows(_follow_similar, offsets, threads, *arguments, rows=share.rows)
-        team.merge_forests(parents)
-    return assign_roles(graph, cores, parents, witnesses, threads, team)
+        if mpi:
+            mpi.merge_forests(parents)
+    return assign_roles(graph, cores, parents, candidates, threads, mpi)
 
 
 @jit
@@ -72,15 +72,15 @@ def _follow_similar(
     lowest: int,
     cores: np.ndarray,
     parents: np.ndarray,
-    witnesses: Witnesses,
+    candidates: Candidates,
 ) -> None:
-    level, others = unchecked(levels), unchecked(witnesses.others)
+    level, others = unchecked(levels), unchecked(candidates.others)
     for u in range(first, last):
         if cores[u]:
             _join_earlier_cores(u, share, level, lowest, unchecked(cores), unchecked(parents))
             continue
-        slot, index = share.offsets[u] - share.base, witnesses.starts[u - share.first]
-        while index < witnesses.starts[u - share.first + 1]:
+        slot, index = share.offsets[u] - share.base, candidates.starts[u - share.first]
+        while index < candidates.starts[u - share.first + 1]:
             others[index] = unchecked(share.neighbours)[slot]
             slot, index = slot + 1, index + (level[slot] >= lowest)
-        witnesses.sizes[u - share.first] = index - witnesses.starts[u - share.first]
+        candidates.sizes[u - share.first] = index - candidates.starts[u - share.first]

@@ -13,11 +13,10 @@ import numpy as np
 from scancore.graph.csr import Graph
 from scancore.kernel.rule import CoreRule
 from scancore.scan.forest import join, singletons
-from scancore.scan.judging import Bound, Scratch, Search, judge_edges
-from scancore.scan.roles import Assignment, Witnesses, assign_roles
+from scancore.scan.pruning_rules import Bound, Scratch, Search, decide_edges
+from scancore.scan.roles import Assignment, Candidates, assign_roles
 from scancore.scan.signatures import bits_per_neighbour, sign
 from scancore.scan.similarity import degree_table
-from scancore.scan.team import Team
 from scancore.support.intrinsics import atomic_add, unchecked
 from scancore.support.jit import jit
 from scancore.support.memory import require_memory
@@ -36,13 +35,13 @@ def core_flags_pruned(graph: Graph, rule: CoreRule, threads: int) -> np.ndarray:
 def cluster_pruned(graph: Graph, rule: CoreRule, threads: int) -> Assignment:
     search = _search(graph, rule, threads)
     cores, pending = search.similar >= rule.mu, search.pending[: search.pending_size[0]]
-    witnesses = Witnesses.with_room(search.similar * ~cores)
+    candidates = Candidates.with_room(search.similar * ~cores)
 
-    def settle(_: int, start: int) -> None:
-        _settle(pending[start : start + _PENDING_PIECE], cores, search.parents, witnesses)
+    def resolve(_: int, start: int) -> None:
+        _resolve_pending(pending[start : start + _PENDING_PIECE], cores, search.parents, candidates)
 
-    run_pieces(settle, range(0, len(pending), _PENDING_PIECE), threads)
-    return assign_roles(graph, cores, search.parents, witnesses, threads, Team())
+    run_pieces(resolve, range(0, len(pending), _PENDING_PIECE), threads)
+    return assign_roles(graph, cores, search.parents, candidates, threads, mpi=None)
 
 
 def _search(graph: Graph, rule: CoreRule, threads: int) -> Search:
@@ -69,14 +68,16 @@ def _search(graph: Graph, rule: CoreRule, threads: int) -> Search:
     ranges = row_ranges(graph.offsets, threads)
     pieces = [(*rows, band) for band in pairwise(cuts) if band[0] <= largest_degree for rows in ranges]
     run_pieces(
-        lambda worker, piece: judge_edges(*piece, search, scratches[worker]), pieces, threads, "Clustering"
+        lambda worker, piece: decide_edges(*piece, search, scratches[worker]), pieces, threads, "Clustering"
     )
     return search
 
 
 @jit
-def _settle(pending: np.ndarray, cores: np.ndarray, parents: np.ndarray, witnesses: Witnesses) -> None:
-    """Join the edges between cores, and make each core a witness for the non-cores at its other edges."""
+def _resolve_pending(
+    pending: np.ndarray, cores: np.ndarray, parents: np.ndarray, candidates: Candidates
+) -> None:
+    """Join the edges between cores, and list each core at the non-cores that are similar to it."""
     is_core, parent = unchecked(cores), unchecked(parents)
     for edge in pending:
         u, v = edge >> 32, np.int64(np.uint32(edge))
@@ -85,4 +86,4 @@ def _settle(pending: np.ndarray, cores: np.ndarray, parents: np.ndarray, witness
                 join(parent, u, v)
         elif is_core[u] or is_core[v]:
             core, border = (u, v) if is_core[u] else (v, u)
-            witnesses.others[witnesses.starts[border] + atomic_add(witnesses.sizes, border, 1)] = core
+            candidates.others[candidates.starts[border] + atomic_add(candidates.sizes, border, 1)] = core

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scancore.graph.csr import Graph, Share
-from scancore.scan.team import Team
+from scancore.kernel.rank import Rank, rows_of
 from scancore.support.intrinsics import unchecked
 from scancore.support.jit import inline, jit
 from scancore.support.parallel import over_rows
@@ -15,7 +15,7 @@ CORE, BORDER, HUB, OUTLIER = range(4)
 NO_CLUSTER = -1
 
 
-class Witnesses(NamedTuple):
+class Candidates(NamedTuple):
     """For each row of a share that is no core, a list that holds every core similar to it."""
 
     starts: np.ndarray  # int64
@@ -23,7 +23,7 @@ class Witnesses(NamedTuple):
     others: np.ndarray  # int32
 
     @classmethod
-    def with_room(cls, capacities: np.ndarray) -> "Witnesses":
+    def with_room(cls, capacities: np.ndarray) -> "Candidates":
         starts = np.zeros(len(capacities) + 1, np.int64)
         np.cumsum(capacities, out=starts[1:])
         return cls(starts, np.zeros(len(capacities), np.int32), np.empty(starts[-1], np.int32))
@@ -40,28 +40,35 @@ class Assignment(NamedTuple):
 
 
 def assign_roles(
-    graph: Graph, cores: np.ndarray, parents: np.ndarray, witnesses: Witnesses, threads: int, team: Team
+    graph: Graph,
+    cores: np.ndarray,
+    parents: np.ndarray,
+    candidates: Candidates,
+    threads: int,
+    mpi: Rank | None,
 ) -> Assignment:
-    """`cores` and `parents` cover the graph; `witnesses` cover the team member's rows. Both are used up."""
-    share, offsets = graph.share(team.rows), graph.offsets
+    """`parents` and `candidates` are used up. Under MPI, the latter cover only the rank's rows."""
+    share, offsets = graph.share(rows_of(mpi)), graph.offsets
     clusters = _label_cores(cores, parents)
     if not clusters:
         nothing = np.empty(0, np.int32)
         return Assignment(np.full(graph.vertices, OUTLIER, np.uint8), parents, nothing, nothing, 0)
     core_labels = parents if graph.id_index is None else _named_by_id(parents, graph.id_index)
 
-    own_labels = np.empty(share.last - share.first, np.int32)
-    arguments = (share.first, core_labels, witnesses, own_labels)
+    labels = np.empty(share.last - share.first, np.int32)
+    arguments = (share.first, core_labels, candidates, labels)
     further = sum(over_rows(_attach_borders, offsets, threads, *arguments, rows=share.rows))
-    own_further = np.empty((2, further), np.int32)
-    _list_further(share.first, witnesses, own_further)
-    labels, shared_borders, further_labels = (team.gather(mine) for mine in (own_labels, *own_further))
+    shared_borders, further_labels = memberships = np.empty((2, further), np.int32)
+    _list_further(share.first, candidates, memberships)
+    if mpi:
+        labels, shared_borders, further_labels = map(mpi.allgather, (labels, *memberships))
 
     shared = np.zeros(graph.vertices, np.bool_)
     shared[shared_borders] = True
-    roles = np.empty(len(own_labels), np.uint8)
+    roles = np.empty(share.last - share.first, np.uint8)
     over_rows(_name_roles, offsets, threads, share, cores, labels, shared, clusters, roles, rows=share.rows)
-    return Assignment(team.gather(roles), labels, shared_borders, further_labels, clusters)
+    roles = mpi.allgather(roles) if mpi else roles
+    return Assignment(roles, labels, shared_borders, further_labels, clusters)
 
 
 @jit
@@ -97,18 +104,18 @@ def _insert(clusters: np.ndarray, start: int, end: int, cluster: int) -> int:
 
 @jit
 def _attach_borders(
-    first: int, last: int, first_row: int, core_labels: np.ndarray, witnesses: Witnesses, labels: np.ndarray
+    first: int, last: int, first_row: int, core_labels: np.ndarray, candidates: Candidates, labels: np.ndarray
 ) -> int:
-    """Replace each non-core's witnesses by its clusters. Return the memberships beyond each one's first."""
+    """Replace each non-core's candidates by its clusters. Return the memberships beyond each one's first."""
     others, sizes, core_label = (
-        unchecked(witnesses.others),
-        unchecked(witnesses.sizes),
+        unchecked(candidates.others),
+        unchecked(candidates.sizes),
         unchecked(core_labels),
     )
     further = 0
     for row in range(first - first_row, last - first_row):
         label = core_label[first_row + row]
-        start = end = unchecked(witnesses.starts)[row]
+        start = end = unchecked(candidates.starts)[row]
         if label == NO_CLUSTER:
             for index in range(start, start + sizes[row]):
                 if core_label[others[index]] != NO_CLUSTER:
@@ -120,7 +127,7 @@ def _attach_borders(
 
 
 @jit
-def _list_further(first_row: int, memberships: Witnesses, further: np.ndarray) -> None:
+def _list_further(first_row: int, memberships: Candidates, further: np.ndarray) -> None:
     listed = 0
     for row, size in enumerate(memberships.sizes):
         for index in range(1, size):

@@ -9,6 +9,11 @@ from pathlib import Path
 from scancore.support.errors import InputError
 
 
+def require_folder(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+
+
 @contextmanager
 def atomic_output(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path (for a file or a folder) that takes the place of `path` on success."""
@@ -16,8 +21,7 @@ def atomic_output(path: str | Path) -> Iterator[Path]:
     if path.is_char_device() or path.is_fifo():
         yield path
         return
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    require_folder(path)
     target = path.resolve()
     scratch = target.with_name(f".partial-{os.getpid()}-{target.name}")
     try:

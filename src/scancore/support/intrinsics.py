@@ -4,13 +4,13 @@ from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
-from numba.core.imputils import impl_ret_borrowed
 
 from scancore.support.jit import settings
+from scancore.support.numba_internals import return_argument
 
 intrinsic: Any = extending.intrinsic  # its type hints keep the typing context among the arguments
-_INT32, _INT128 = ir.IntType(32), ir.IntType(128)
+_INT8, _INT32, _INT128 = ir.IntType(8), ir.IntType(32), ir.IntType(128)
+_FALSE = ir.IntType(1)(0)
 
 
 def element_pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
@@ -24,9 +24,9 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start loading array[index]. An index past the end is harmless."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        address = builder.bitcast(element_pointer(context, builder, array, *values), cgutils.voidptr_t)
+        address = builder.bitcast(element_pointer(context, builder, array, *values), _INT8.as_pointer())
         function_type = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
-        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=function_type)
         builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])
         return context.get_dummy_value()
 
@@ -39,17 +39,9 @@ def popcount(_: Any, word: Any) -> Any:
 
 
 @intrinsic
-def trailing_zeros(_: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.cttz(values[0], cgutils.false_bit)
-
-    return types.int64(types.uint64), generate
-
-
-@intrinsic
 def leading_zeros(_: Any, word: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.ctlz(values[0], cgutils.false_bit)
+        return builder.ctlz(values[0], _FALSE)
 
     return types.int64(types.uint64), generate
 
@@ -83,9 +75,7 @@ def unchecked(_: Any, array: Any) -> Any:
     Under NUMBA_BOUNDSCHECK=1 it stays an array, so that tests catch a stray index.
     """
     if settings.BOUNDSCHECK:
-        return array(array), lambda context, builder, _signature, values: impl_ret_borrowed(
-            context, builder, array, values[0]
-        )
+        return array(array), return_argument
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return context.make_array(array)(context, builder, values[0]).data

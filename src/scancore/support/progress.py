@@ -1,12 +1,19 @@
-"""Progress bars for long steps: shown on a terminal, absent from logs."""
+"""Signs of life in long steps. Bars are shown on a terminal, and absent from logs."""
 
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from threading import Lock
 
 _QUIET_SECONDS = 1.0
+
+
+@cache
+def announce_compiling(target: str) -> None:
+    logging.getLogger("scancore").info(f"scancore: compiling for this {target}; later runs skip this")
 
 
 @contextmanager

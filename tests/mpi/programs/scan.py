@@ -5,12 +5,16 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from scancore.bench.job import Job
+from scancore.bench.ranks import trial_over_ranks
+from scancore.bench.record import Record
+from scancore.bench.trial import Outcome
 from scancore.kernel.contract import Options
+from scancore.kernel.registry import VARIANTS
 from scancore.kernel.rule import CoreRule
-from scancore.mpi import reverse, team, world
+from scancore.mpi import mirror, rank, world
 from scancore.mpi.collectives import Collectives, Network
-from scancore.mpi.core_checking import check_cores, count_share
-from scancore.scan.digest import digest
+from scancore.mpi.counting import count_share
 from scancore.scan.from_counts import cluster_from_counts
 from tests.support.graphs import make_graph, naive_cores, naive_counts
 
@@ -31,23 +35,20 @@ RULE = CoreRule.parse(0.5, 2)
 def check(graph, kernel, options, ranks):
     counts, cores = np.array(naive_counts(graph), np.int32), np.array(naive_cores(graph, 0.5, 2), bool)
     run, member = count_share(graph, kernel, options, ranks)
-    assert member.gather(run.counts).tolist() == counts.tolist()
+    assert member.allgather(run.counts).tolist() == counts.tolist()
     together = cluster_from_counts(graph, run.counts, RULE, options.threads, member)
     assert all(map(np.array_equal, together, cluster_from_counts(graph, counts, RULE, 1)))
-    run = check_cores(graph, kernel, options, RULE, ranks)
-    assert run.cores.tolist() == cores.tolist()
-    assert (run.details["triangles"], run.details["digest"]) == (
-        counts.sum() // 6,
-        digest(graph, counts, cores, 1),
-    )
-    assert run.details["communication_bytes"] >= graph.vertices * (ranks.size - 1)
+    job = Job(Record("any", "original", kernel, eps="0.5", mu=2), VARIANTS[kernel])
+    trial = trial_over_ranks(graph, job, options, ranks)
+    assert trial.answer == Outcome(counts, cores).answer(graph, 1)
+    assert trial.details["communication_bytes"] >= graph.vertices * (ranks.size - 1)
 
 
-team._FEWEST_JOINS = 1
+rank._FEWEST_JOINS = 1
 with world.job() as comm:
     for kernel in sys.argv[1:]:
         # Both ways of sending counts, and both MPI's collectives and ours.
-        for reverse._SPARSE_COST, threads, network in [
+        for mirror._SPARSE_COST, threads, network in [
             (0, 1, Network()),
             (10**9, 3, Network(tree="3x3", alltoall="optimal", allgather="bruck")),
         ]:

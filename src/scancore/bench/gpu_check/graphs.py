@@ -31,14 +31,14 @@ MEDIUM_SPECS = {
     "R-MAT": {"generator": "rmat", "scale": 14, "edge_factor": 16},
     "Barabasi-Albert": {"generator": "barabasi_albert", "n": 200_000, "m": 8},
 }
-_REHEARSAL_HALVINGS = (6, 4, 2)
+_HALVINGS = (6, 4, 2)
 
 
 class Dataset(NamedTuple):
     name: str
     orders: tuple[str, ...]
     load: Callable[[], Graph]
-    rehearsals: Sequence[Callable[[], Graph]] = ()  # smaller graphs of its kind, by rising size
+    smaller_graphs: Sequence[Callable[[], Graph]] = ()  # of its kind, by rising size
 
 
 def large(threads: int) -> list[Dataset]:
@@ -47,7 +47,7 @@ def large(threads: int) -> list[Dataset]:
             name,
             ("random", "rev_deg"),
             partial(generate, spec, threads),
-            [partial(generate, _halved(spec, times), threads) for times in _REHEARSAL_HALVINGS],
+            [partial(generate, _halved(spec, times), threads) for times in _HALVINGS],
         )
         for name, spec in LARGE_SPECS.items()
     ]
@@ -62,13 +62,13 @@ def tiny() -> Dataset:
 
 
 def with_rows_of(lengths: Sequence[int]) -> Graph:
-    """A path of vertices with exactly these degrees, joined to a crowd of sparsely linked others."""
-    random, crowd = np.random.default_rng(0), max(lengths)
-    path = range(crowd, crowd + len(lengths))
-    arcs = [*pairwise(path), *random.integers(crowd, size=(crowd // 2, 2)).tolist()]
+    """A path of vertices with exactly these degrees, joined to other vertices, which are sparsely linked."""
+    random, others = np.random.default_rng(0), max(lengths)
+    path = range(others, others + len(lengths))
+    arcs = [*pairwise(path), *random.integers(others, size=(others // 2, 2)).tolist()]
     for vertex, length in zip(path, lengths, strict=True):
         on_path = (vertex > path[0]) + (vertex < path[-1])
-        arcs += [(vertex, other) for other in random.choice(crowd, length - on_path, replace=False)]
+        arcs += [(vertex, other) for other in random.choice(others, length - on_path, replace=False)]
     sources, targets = random.permutation(path.stop)[np.array(arcs)].T
     return from_arcs(sources.copy(), targets.copy())
 

@@ -11,7 +11,7 @@ from scancore.bench.gpu_check.targets import OURS, PUBLISHED, TARGETS, seconds
 from scancore.bench.gpu_check.timing import Timing
 from scancore.bench.gpu_check.verification import REFERENCE, Case, verify
 from scancore.bench.record import Record
-from scancore.cuda.device import gpu_names, require_gpus
+from scancore.cuda.discovery import gpu_names, require_gpus
 from scancore.graph.generators import generate
 from scancore.kernel.contract import Options
 from scancore.support.errors import InputError, ScancoreError

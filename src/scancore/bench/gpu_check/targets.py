@@ -9,7 +9,6 @@ from scancore.kernel.registry import KERNELS, is_cuda
 
 OURS = "cuda-pivot"
 PUBLISHED = [kernel for kernel in KERNELS if is_cuda(kernel) and kernel != OURS]
-AT_LEAST = "at_least_s"  # in the details of a cell that was too slow to run
 
 _SPEED_UP, _ORDER_RATIO, _BILLION_S = 3.0, 1.3, 1.75
 
@@ -27,7 +26,7 @@ def seconds(record: Record) -> float | None:
 
 
 def speed(records: list[Record]) -> Verdict:
-    """A variant that was too slow to run is credited with its time on a smaller graph."""
+    """For a variant that was too slow to run, its time on a smaller graph is a lower bound."""
     goal, ratios = f"at least {_SPEED_UP:g}x the best published variant, and never slower", []
     for cell, ours in _our_times(records).items():
         theirs = {
@@ -35,7 +34,7 @@ def speed(records: list[Record]) -> Verdict:
             for record in records
             if (record.dataset, record.order) == cell
             and record.variant in PUBLISHED
-            and (taken := seconds(record) or record.details.get(AT_LEAST))
+            and (taken := seconds(record) or record.details.get("at_least_s"))
         }
         if ours is None or len(theirs) < len(PUBLISHED):
             return Verdict(None, goal)

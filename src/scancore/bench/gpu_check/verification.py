@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from pkgutil import resolve_name
 
 import numpy as np
 
-from scancore.cuda.device import gpu_names, open_devices
+from scancore.cuda.discovery import gpu_names, open_devices
 from scancore.cuda.launcher import Method, launch
 from scancore.cuda.plan import measure, smallest_budget
 from scancore.graph.csr import Graph
-from scancore.kernel.contract import NOT_OWNED, KernelRun, Options
-from scancore.kernel.registry import entry_point
+from scancore.kernel.contract import KernelRun, Options
+from scancore.kernel.rank import NOT_OWNED, Rank
+from scancore.kernel.registry import load_kernel
 from scancore.kernel.rule import CoreRule
 from scancore.scan.core_checking import check_cores, check_cores_with
 
@@ -36,7 +36,7 @@ class Case:
 
 def verify(kernel: str, cases: list[Case], options: Options) -> Iterator[tuple[str, bool]]:
     """Yield what was run, and whether it agreed with the CPU."""
-    method = resolve_name(entry_point(kernel))
+    method = load_kernel(kernel)
     for case in cases:
         ways = list(_ways(method, case.graph, replace(options, gpus=1, balance="static")))
         for way, agrees in ways if case.every_way else ways[:1]:
@@ -67,7 +67,9 @@ def _agrees(method: Method, options: Options, workers_on_each: int, case: Case) 
 
 def _shares_agree(method: Method, options: Options, case: Case) -> bool:
     graph, cut = case.graph, case.graph.vertices // 3
-    shares = [method(graph, replace(options, rows=rows), None) for rows in ((0, cut), (cut, graph.vertices))]
+    shares = [
+        method(graph, replace(options, mpi=Rank(rows)), None) for rows in ((0, cut), (cut, graph.vertices))
+    ]
     counts = np.concatenate([share.counts for share in shares])
     owned = counts != NOT_OWNED
     return owned.sum() == graph.edges and np.array_equal(counts[owned], case.expected.counts[owned])

@@ -3,7 +3,3 @@
 An adapter is a module with a context manager `prepared(graph, job)`. It hands the graph over, untimed, and
 yields a function that runs one trial.
 """
-
-from scancore.kernel.registry import VARIANTS
-
-PEERS = {name: variant.source for name, variant in VARIANTS.items() if not variant.ours}

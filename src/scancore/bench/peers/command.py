@@ -13,7 +13,7 @@ from scancore.bench.job import Job
 from scancore.bench.peers import placeholders, program
 from scancore.bench.peers.edge_rows import read_counts
 from scancore.bench.record import OWN_CLOCK, WALL_CLOCK
-from scancore.bench.trial import Result, Trial, single_phase
+from scancore.bench.trial import Outcome, Trial, single_phase
 from scancore.formats.names import NUMBERED_FROM, SUFFIXES
 from scancore.formats.write import write
 from scancore.graph.csr import Graph
@@ -33,7 +33,7 @@ def prepared(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
 
 
 def _trial(graph: Graph, job: Job, command: Command, path: Path) -> Trial:
-    cell, result = job.record, Result()
+    cell, outcome = job.record, Outcome()
     # A new folder each time, so that no run is credited with what an earlier one wrote.
     with TemporaryDirectory(dir=path.parent) as scratch:
         output = Path(scratch, "output.txt")
@@ -42,8 +42,8 @@ def _trial(graph: Graph, job: Job, command: Command, path: Path) -> Trial:
         if job.variant.returns == COUNTS:
             counts = read_counts(output, graph, job, NUMBERED_FROM.get(command.format, 0))
             cores = None if cell.task == COUNT else core_flags(graph, counts, job.rule, cell.threads)
-            result = Result(counts, cores)
-    answer = result.answer(graph, cell.threads)
+            outcome = Outcome(counts, cores)
+    answer = outcome.answer(graph, cell.threads)
     if command.triangles:
         answer = replace(answer, triangles=int(done.number(command.triangles, "triangles", whole=True)))
     if command.cores and cell.task != COUNT:
@@ -52,4 +52,4 @@ def _trial(graph: Graph, job: Job, command: Command, path: Path) -> Trial:
     if command.seconds:
         printed = sum(done.number(pattern, "time") for pattern in command.seconds)
         seconds, clock = printed * placeholders.SECONDS_PER_UNIT[command.unit], OWN_CLOCK
-    return Trial(answer, single_phase(seconds), peak_memory=done.peak_memory, clock=clock, result=result)
+    return Trial(answer, single_phase(seconds), peak_memory=done.peak_memory, clock=clock, outcome=outcome)

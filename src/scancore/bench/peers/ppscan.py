@@ -12,7 +12,7 @@ import numpy as np
 from scancore.bench.job import Job
 from scancore.bench.peers import program
 from scancore.bench.record import OWN_CLOCK
-from scancore.bench.trial import Result, Trial, single_phase
+from scancore.bench.trial import Outcome, Trial, single_phase
 from scancore.formats import ppscan
 from scancore.graph.csr import Graph
 from scancore.kernel.variant import CLUSTER
@@ -44,14 +44,14 @@ def _trial(graph: Graph, job: Job, folder: Path) -> Trial:
     with listing.open() as lines:
         cores[[int(line.split()[1]) for line in lines if line.startswith("c ")]] = True
     listing.unlink()
-    result = Result(cores=cores)
+    outcome = Outcome(cores=cores)
     return Trial(
-        result.answer(graph, job.record.threads),
+        outcome.answer(graph, job.record.threads),
         single_phase(clustering if job.record.task == CLUSTER else core_checking),
         details={"clustering_s": clustering},
         peak_memory=done.peak_memory,
         clock=OWN_CLOCK,
-        result=result,
+        outcome=outcome,
     )
 
 

@@ -26,10 +26,12 @@ def bin_capacities(weight: int) -> list[int]:
 
 
 @kernel(threads=128)
-def bin_pivots(home: Rows, away: Oriented, by_thread: Bin, by_warp: Bin, by_block: Bin, hubs: Bin) -> None:
-    pivot, degree = home.first + grid_thread(), 0
-    if pivot < home.last and _may_own_edges(pivot, row_of(home, pivot), away):
-        degree = degree_of(home, pivot)
+def bin_pivots(
+    source: Rows, target: Oriented, by_thread: Bin, by_warp: Bin, by_block: Bin, hubs: Bin
+) -> None:
+    pivot, degree = source.first + grid_thread(), 0
+    if pivot < source.last and _may_own_edges(pivot, row_of(source, pivot), target):
+        degree = degree_of(source, pivot)
     _enlist(by_thread, pivot, 1 < degree <= THREAD_DEGREE)
     _enlist(by_warp, pivot, THREAD_DEGREE < degree <= WARP_DEGREE)
     _enlist(by_block, pivot, WARP_DEGREE < degree <= BLOCK_DEGREE)
@@ -41,9 +43,9 @@ def bin_pivots(home: Rows, away: Oriented, by_thread: Bin, by_warp: Bin, by_bloc
 
 
 @device_function
-def _may_own_edges(pivot: int, row: Row, away: Oriented) -> bool:
-    first, last = away.rows.first, away.rows.last
-    if first <= pivot < last and higher_neighbours(away.rows, away.higher, pivot).length == row.length:
+def _may_own_edges(pivot: int, row: Row, target: Oriented) -> bool:
+    first, last = target.rows.first, target.rows.last
+    if first <= pivot < last and higher_neighbours(target.rows, target.higher, pivot).length == row.length:
         return False
     position = 0 if first == 0 else lower_bound(row.ids, 0, row.length, first)
     return position < row.length and row.ids[position] < last

@@ -20,22 +20,22 @@ _BY_BLOCK_WORDS = 2 * _BLOCK_PLACES + WARPS * BATCH_WORDS
 
 
 @kernel(threads=THREADS)
-def count_by_thread(home: Rows, counts: Int32s, away: Oriented, bin: Bin) -> None:
+def count_by_thread(source: Rows, counts: Int32s, target: Oriented, bin: Bin) -> None:
     """A row this short is searched where it lies."""
     if cuda.blockIdx.x * THREADS >= bin.size[0]:
         return
     for item in range(grid_thread(), bin.size[0], grid_threads()):
         pivot = bin.pivots[item]
-        row, row_counts = row_of(home, pivot), pointer_to(counts, row_start(home, pivot))
+        row, row_counts = row_of(source, pivot), pointer_to(counts, row_start(source, pivot))
         for u_at in range(row.length):
-            if owned_in_pass(away.rows, pivot, row.length, row.ids[u_at]):
+            if owned_in_pass(target.rows, pivot, row.length, row.ids[u_at]):
                 _credit_shared_ids(
-                    row, row_counts, u_at, higher_neighbours(away.rows, away.higher, row.ids[u_at])
+                    row, row_counts, u_at, higher_neighbours(target.rows, target.higher, row.ids[u_at])
                 )
 
 
 @kernel(threads=THREADS)
-def count_by_warp(home: Rows, counts: Int32s, away: Oriented, bin: Bin) -> None:
+def count_by_warp(source: Rows, counts: Int32s, target: Oriented, bin: Bin) -> None:
     item = cuda.blockIdx.x * WARPS
     if item >= bin.size[0]:
         return
@@ -44,21 +44,21 @@ def count_by_warp(home: Rows, counts: Int32s, away: Oriented, bin: Bin) -> None:
     item += warp
     while item < bin.size[0]:
         pivot = bin.pivots[item]
-        row = row_of(home, pivot)
+        row = row_of(source, pivot)
         table = _clear_table(words, _WARP_PLACES, row, lane, WARP)
         cuda.syncwarp()
         _insert_row(table, row, lane, WARP)
         cuda.syncwarp()
         for first in range(0, row.length, WARP):
-            scan_lists(away, pivot, row, first + lane, table, pointer_to(words, 2 * _WARP_PLACES))
+            scan_lists(target, pivot, row, first + lane, table, pointer_to(words, 2 * _WARP_PLACES))
         cuda.syncwarp()
-        _collect(table, row, pointer_to(counts, row_start(home, pivot)), lane, WARP)
+        _collect(table, row, pointer_to(counts, row_start(source, pivot)), lane, WARP)
         cuda.syncwarp()
         item += cuda.gridDim.x * WARPS
 
 
 @kernel(threads=THREADS)
-def count_by_block(home: Rows, counts: Int32s, away: Oriented, bin: Bin) -> None:
+def count_by_block(source: Rows, counts: Int32s, target: Oriented, bin: Bin) -> None:
     item = cuda.blockIdx.x
     if item >= bin.size[0]:
         return
@@ -67,16 +67,16 @@ def count_by_block(home: Rows, counts: Int32s, away: Oriented, bin: Bin) -> None
     batch_words = pointer_to(words, 2 * _BLOCK_PLACES + warp * BATCH_WORDS)
     while item < bin.size[0]:
         pivot = bin.pivots[item]
-        row = row_of(home, pivot)
+        row = row_of(source, pivot)
         table = _clear_table(words, _BLOCK_PLACES, row, thread, THREADS)
         cuda.syncthreads()
         _insert_row(table, row, thread, THREADS)
         cuda.syncthreads()
         # Neighbours are dealt round the warps, since in a sorted graph the long lists lie together.
         for first in range(0, row.length, THREADS):
-            scan_lists(away, pivot, row, first + cuda.laneid * WARPS + warp, table, batch_words)
+            scan_lists(target, pivot, row, first + cuda.laneid * WARPS + warp, table, batch_words)
         cuda.syncthreads()
-        _collect(table, row, pointer_to(counts, row_start(home, pivot)), thread, THREADS)
+        _collect(table, row, pointer_to(counts, row_start(source, pivot)), thread, THREADS)
         cuda.syncthreads()
         item += cuda.gridDim.x
 

@@ -1,23 +1,23 @@
 """The order of cuda-pivot's launches and copies.
 
-The first sweep counts and the second mirrors and checks cores. When one GPU holds the whole graph, it is
+The first phase counts and the second mirrors and checks cores. When one GPU holds the whole graph, it is
 oriented as it arrives, and finished piece by piece as it leaves. Otherwise the counts wait on the host
-between the sweeps.
+between the phases.
 """
 
 from functools import partial
 
 import numpy as np
 
-from scancore.cuda.balance import Sample
 from scancore.cuda.device import DeviceArray
-from scancore.cuda.launcher import Method, Sweep
+from scancore.cuda.launcher import Method, Phase
 from scancore.cuda.pivot import bins, counting, entries, finishing, hubs
 from scancore.cuda.pivot.orient import orient
 from scancore.cuda.pivot.table import EMPTY
 from scancore.cuda.pivot.wedges import Oriented
 from scancore.cuda.plan import Buffer, Layout, RowRange, Shape
 from scancore.cuda.worker import PIECE, Block, Worker
+from scancore.kernel.balance import Sample
 from scancore.kernel.rule import CoreRule
 
 _LARGEST_SCRATCH = 2 * PIECE
@@ -42,7 +42,7 @@ class Pivot(Method):
         finishing.tally_similar,
         finishing.flag_cores,
     )
-    home_to_away = 4
+    source_to_target = 4
     finishes = True
 
     def scratch_range(self, shape: Shape) -> tuple[int, int]:
@@ -51,22 +51,22 @@ class Pivot(Method):
 
     def buffers(self, shape: Shape, layout: Layout) -> dict[str, Buffer]:
         own = {
-            "higher": Buffer(layout.away),
+            "higher": Buffer(layout.target),
             "bin sizes": Buffer(4),
             # First the bins, then each row's similar edges.
             "scratch": Buffer(max(sum(bins.bin_capacities(layout.scratch)), layout.scratch)),
-            "cores": Buffer(min(layout.home, shape.vertices), np.uint8),
+            "cores": Buffer(min(layout.source, shape.vertices), np.uint8),
         }
         if shape.longest_row > bins.BLOCK_DEGREE:
             own |= dict.fromkeys(("hub keys", "hub credits"), Buffer(hubs.PLACES_PER_ENTRY * layout.scratch))
         return super().buffers(shape, layout) | own
 
-    def sweeps(self, keeps_counts: bool, whole_graph: bool) -> list[Sweep]:
+    def phases(self, keeps_counts: bool, whole_graph: bool) -> list[Phase]:
         if not whole_graph:
-            return [Sweep(_counting_cost, _prepare, _count_share)]
+            return [Phase(_counting_cost, _prepare, _count_share)]
         return [
-            Sweep(_counting_cost, _prepare, partial(_count_rows, fetch=not keeps_counts)),
-            Sweep(
+            Phase(_counting_cost, _prepare, partial(_count_rows, fetch=not keeps_counts)),
+            Phase(
                 _even_cost, (lambda _: None) if keeps_counts else Worker.load_resident_counts, _finish_rows
             ),
         ]
@@ -92,41 +92,41 @@ def _prepare(worker: Worker) -> None:
 
 
 def _count_rows(worker: Worker, rows: RowRange, fetch: bool) -> None:
-    for home in worker.homes(rows):
-        _count_home(worker, home)
+    for source in worker.source_blocks(rows):
+        _count_sources(worker, source)
         if fetch:
-            worker.fetch_counts(home)
+            worker.fetch_counts(source)
 
 
 def _count_share(worker: Worker, rows: RowRange) -> None:
-    for home in worker.homes(rows):
-        _count_home(worker, home)
+    for source in worker.source_blocks(rows):
+        _count_sources(worker, source)
         worker.device.launch(
-            finishing.disown_counts, entries.blocks_for(home.entries), home.rows, home.counts
+            finishing.disown_counts, entries.blocks_for(source.entries), source.rows, source.counts
         )
-        worker.fetch_counts(home)
+        worker.fetch_counts(source)
 
 
-def _count_home(worker: Worker, home: Block) -> None:
+def _count_sources(worker: Worker, source: Block) -> None:
     device, higher = worker.device, worker.arrays["higher"]
-    pieces = worker.pieces(home, worker.job.plan.layout.scratch)
-    device.fill(home.counts, 0)
-    for away in worker.passes():
+    pieces = worker.pieces(source, worker.job.plan.layout.scratch)
+    device.fill(source.counts, 0)
+    for target in worker.passes():
         if not worker.resident:
             device.fill(higher, 0)
-            device.launch(orient, entries.blocks_for(away.entries), away.rows, higher)
+            device.launch(orient, entries.blocks_for(target.entries), target.rows, higher)
         for piece in pieces:
-            _count_piece(worker, piece, Oriented(away.rows, higher))
-    worker.fault_in_counts(home)
+            _count_piece(worker, piece, Oriented(target.rows, higher))
+    worker.fault_in_counts(source)
 
 
-def _count_piece(worker: Worker, piece: Block, away: Oriented) -> None:
+def _count_piece(worker: Worker, piece: Block, target: Oriented) -> None:
     device, longest_row = worker.device, worker.job.plan.shape.longest_row
     by_thread, by_warp, by_block, hub_chunks = _empty_bins(worker)
     blocks = piece.vertices // bins.bin_pivots.threads + 1
-    device.launch(bins.bin_pivots, blocks, piece.rows, away, by_thread, by_warp, by_block, hub_chunks)
+    device.launch(bins.bin_pivots, blocks, piece.rows, target, by_thread, by_warp, by_block, hub_chunks)
     # Only the device knows how full the bins are, so each kernel strides over its own.
-    blocks, arguments = _WAVES * device.resident_blocks, (piece.rows, piece.counts, away)
+    blocks, arguments = _WAVES * device.resident_blocks, (piece.rows, piece.counts, target)
     device.launch(counting.count_by_thread, blocks, *arguments, by_thread)
     if longest_row > bins.THREAD_DEGREE:
         device.launch(counting.count_by_warp, blocks, *arguments, by_warp)
@@ -138,7 +138,7 @@ def _count_piece(worker: Worker, piece: Block, away: Oriented) -> None:
         device.fill(tables.keys, EMPTY)
         device.fill(tables.credits, 0)
         device.launch(hubs.fill_hub_tables, blocks, piece.rows, tables, hub_chunks)
-        device.launch(hubs.count_at_hubs, blocks, piece.rows, tables, hub_chunks, away)
+        device.launch(hubs.count_at_hubs, blocks, piece.rows, tables, hub_chunks, target)
         device.launch(hubs.collect_hub_counts, blocks, piece.rows, tables, hub_chunks, piece.counts)
 
 
@@ -152,12 +152,12 @@ def _empty_bins(worker: Worker) -> list[bins.Bin]:
 
 
 def _finish_rows(worker: Worker, rows: RowRange) -> None:
-    for home in worker.homes(rows, with_counts=True):
-        for away in worker.passes(with_counts=True):
-            arguments = (away.rows, away.counts, home.rows, home.counts)
-            worker.device.launch(finishing.mirror_counts, entries.blocks_for(away.entries), *arguments)
-        first_flagged = 0 if worker.resident else home.rows.first
-        for piece in worker.pieces(home, min(worker.job.plan.layout.scratch, PIECE)):
+    for source in worker.source_blocks(rows, with_counts=True):
+        for target in worker.passes(with_counts=True):
+            arguments = (target.rows, target.counts, source.rows, source.counts)
+            worker.device.launch(finishing.mirror_counts, entries.blocks_for(target.entries), *arguments)
+        first_flagged = 0 if worker.resident else source.rows.first
+        for piece in worker.pieces(source, min(worker.job.plan.layout.scratch, PIECE)):
             if worker.job.rule is not None:
                 cores = worker.arrays["cores"][piece.rows.first - first_flagged :][: piece.vertices]
                 _check_cores(worker, piece, worker.job.rule, cores)

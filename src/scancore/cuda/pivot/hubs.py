@@ -17,39 +17,39 @@ _SHARED_WORDS = HUB_CHUNK // WARP * BATCH_WORDS
 
 
 class HubTables(NamedTuple):
-    """Room for a table of every home row, in step with the rows. All are empty at first."""
+    """Room for a table of every source row, in step with the rows. All are empty at first."""
 
     keys: Int32s
     credits: Int32s
 
 
 @kernel(threads=HUB_CHUNK)
-def fill_hub_tables(home: Rows, tables: HubTables, hubs: Bin) -> None:
+def fill_hub_tables(source: Rows, tables: HubTables, hubs: Bin) -> None:
     for item in range(2 * cuda.blockIdx.x, hubs.size[0], 2 * cuda.gridDim.x):
         hub, position = hubs.pivots[item], hubs.pivots[item + 1] + cuda.threadIdx.x
-        row = row_of(home, hub)
+        row = row_of(source, hub)
         if position < row.length:
-            insert(_table_of(home, tables, hub), row.ids[position])
+            insert(_table_of(source, tables, hub), row.ids[position])
 
 
 @kernel(threads=HUB_CHUNK)
-def count_at_hubs(home: Rows, tables: HubTables, hubs: Bin, away: Oriented) -> None:
+def count_at_hubs(source: Rows, tables: HubTables, hubs: Bin, target: Oriented) -> None:
     for item in range(2 * cuda.blockIdx.x, hubs.size[0], 2 * cuda.gridDim.x):
         hub, position = hubs.pivots[item], hubs.pivots[item + 1] + cuda.threadIdx.x
         words = pointer_to(cuda.shared.array(_SHARED_WORDS, int32), warp_in_block() * BATCH_WORDS)
-        scan_lists(away, hub, row_of(home, hub), position, _table_of(home, tables, hub), words)
+        scan_lists(target, hub, row_of(source, hub), position, _table_of(source, tables, hub), words)
 
 
 @kernel(threads=HUB_CHUNK)
-def collect_hub_counts(home: Rows, tables: HubTables, hubs: Bin, counts: Int32s) -> None:
+def collect_hub_counts(source: Rows, tables: HubTables, hubs: Bin, counts: Int32s) -> None:
     for item in range(2 * cuda.blockIdx.x, hubs.size[0], 2 * cuda.gridDim.x):
         hub, position = hubs.pivots[item], hubs.pivots[item + 1] + cuda.threadIdx.x
-        row, table = row_of(home, hub), _table_of(home, tables, hub)
+        row, table = row_of(source, hub), _table_of(source, tables, hub)
         if position < row.length:
-            counts[row_start(home, hub) + position] += table.credits[find(table, row.ids[position])[0]]
+            counts[row_start(source, hub) + position] += table.credits[find(table, row.ids[position])[0]]
 
 
 @device_function
-def _table_of(home: Rows, tables: HubTables, hub: int) -> Table:
-    start, size = PLACES_PER_ENTRY * row_start(home, hub), PLACES_PER_ENTRY * degree_of(home, hub)
+def _table_of(source: Rows, tables: HubTables, hub: int) -> Table:
+    start, size = PLACES_PER_ENTRY * row_start(source, hub), PLACES_PER_ENTRY * degree_of(source, hub)
     return Table(pointer_to(tables.keys, start), pointer_to(tables.credits, start), size)

@@ -33,19 +33,19 @@ class Batch(NamedTuple):
 
 
 @device_function
-def owned_in_pass(away: Rows, pivot: int, degree: int, u: int) -> bool:
-    return away.first <= u < away.last and outranks(pivot, degree, u, degree_of(away, u))
+def owned_in_pass(target: Rows, pivot: int, degree: int, u: int) -> bool:
+    return target.first <= u < target.last and outranks(pivot, degree, u, degree_of(target, u))
 
 
 @device_function
-def scan_lists(away: Oriented, pivot: int, row: Row, position: int, table: Table, words: Int32s) -> None:
+def scan_lists(target: Oriented, pivot: int, row: Row, position: int, table: Table, words: Int32s) -> None:
     """Credit the triangles through the neighbour at each lane's position in the row, if there is one."""
     u, header, length = int32(0), 0, int32(0)
     if position < row.length:
         u = row.ids[position]
-        if owned_in_pass(away.rows, pivot, row.length, u):
-            header = list_header(away.rows, u)
-            length = away.higher[header]
+        if owned_in_pass(target.rows, pivot, row.length, u):
+            header = list_header(target.rows, u)
+            length = target.higher[header]
     # A list of one holds only the pivot.
     length = length if length > 1 else int32(0)
     busy_lanes = cuda.ballot_sync(ALL_LANES, length > 0)
@@ -61,7 +61,7 @@ def scan_lists(away: Oriented, pivot: int, row: Row, position: int, table: Table
         batch.ends[own], batch.closed[own] = end, 0
         batch.shifts_low[own], batch.shifts_high[own] = int32(shift), int32(shift >> 32)
     cuda.syncwarp()
-    _close_wedges(away.higher, batch, wedges, table)
+    _close_wedges(target.higher, batch, wedges, table)
     cuda.syncwarp()
     if length > 0 and batch.closed[own] > 0:
         atomic_add(table.credits, find(table, u)[0], batch.closed[own])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scancore.bench.record import Record
 from scancore.report.names import PLOT_FORMATS, PLOT_NAMES
-from scancore.report.plots import bars, curves, overview, published, trends
+from scancore.report.plots import bars, curves, overview, scatter, trends
 from scancore.report.plots.style import Plot, styled
 from scancore.report.study import Section, sections
 from scancore.report.tables.markup import markdown_text
@@ -66,7 +66,7 @@ PLOTS = {
         "Only one thread count and one rank count were timed. List more under threads or ranks.",
     ),
     "published": Plot(
-        published.against_published,
+        scatter.against_published,
         "Our times against the published ones",
         "A point for each dataset and variant. Below the line is faster here, on another machine. "
         "A variant that the study lacks (hollow) is set against its fastest.",

@@ -6,7 +6,7 @@ from pathlib import Path
 from scancore.bench.record import Record
 from scancore.report.names import TABLE_FORMATS, TABLE_NAMES
 from scancore.report.study import Section, sections
-from scancore.report.tables import comparisons, core_checking, published, scaling, summary
+from scancore.report.tables import comparisons, phase_times, published_times, scaling, summary
 from scancore.report.tables.markup import Document, latex, markdown
 from scancore.support.files import atomic_output
 
@@ -17,9 +17,9 @@ def documents(study: list[Section]) -> dict[str, Document]:
     return {
         "summary": summary.document(study),
         "comparisons": comparisons.document(study),
-        "core_checking": core_checking.document(study),
+        "core_checking": phase_times.document(study),
         "scaling": scaling.document(study),
-        "published": published.document(study),
+        "published": published_times.document(study),
     }
 
 

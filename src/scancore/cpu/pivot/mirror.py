@@ -1,4 +1,7 @@
-"""Give both entries of an edge the count that one of them holds, where the other holds zero."""
+"""Mirror counts that lie at their pivots. Either entry of an edge may hold the count; the other holds zero.
+
+Few nonzero counts are copied by binary search. Otherwise one pass pairs all entries, by a cursor in each row.
+"""
 
 from itertools import pairwise, zip_longest
 
@@ -16,34 +19,34 @@ _SAMPLES = 1 << 11
 _STEP_ENTRIES = 1 << 25
 
 
-def symmetrise(graph: Graph, counts: np.ndarray, nonzero: int, threads: int) -> None:
+def mirror_from_pivots(graph: Graph, counts: np.ndarray, nonzero: int, threads: int) -> None:
     if nonzero * _SEARCH_COST <= graph.edges:
         over_rows(_push_nonzero, graph.offsets, threads, graph.offsets, graph.neighbours, counts)
         return
-    stretches = _stretches(graph, threads)
-    cursors = [np.empty(steps[-1][1], np.uint32) for steps in stretches]
+    segments = _segments(graph, threads)
+    cursors = [np.empty(steps[-1][1], np.uint32) for steps in segments]
 
     def pair(_: int, job: tuple[int, Rows]) -> None:
-        stretch, rows = job
-        fresh = rows == stretches[stretch][0]
-        _pair_rows(*rows, graph.offsets, graph.neighbours, counts, cursors[stretch], fresh)
+        segment, rows = job
+        fresh = rows == segments[segment][0]
+        _pair_rows(*rows, graph.offsets, graph.neighbours, counts, cursors[segment], fresh)
 
-    for steps in zip_longest(*stretches):
-        run_pieces(pair, [(stretch, rows) for stretch, rows in enumerate(steps) if rows], threads)
+    for steps in zip_longest(*segments):
+        run_pieces(pair, [(segment, rows) for segment, rows in enumerate(steps) if rows], threads)
 
 
-def _stretches(graph: Graph, threads: int) -> list[list[Rows]]:
+def _segments(graph: Graph, threads: int) -> list[list[Rows]]:
     """For each thread, consecutive rows with an equal part of the edges to earlier rows, in short steps."""
     slots = np.linspace(0, len(graph.neighbours), _SAMPLES, endpoint=False).astype(np.int64)
     later_ends = np.maximum(np.searchsorted(graph.offsets, slots, "right") - 1, graph.neighbours[slots])
     cuts = np.sort(later_ends)[np.arange(1, threads) * _SAMPLES // threads].tolist()
-    stretches = []
+    segments = []
     for first, last in pairwise(sorted({0, *cuts, graph.vertices})):
         steps = np.searchsorted(
             graph.offsets, range(graph.offsets[first], graph.offsets[last], _STEP_ENTRIES)
         )
-        stretches.append(list(pairwise(sorted({first, *steps[1:].tolist(), last}))))
-    return stretches
+        segments.append(list(pairwise(sorted({first, *steps[1:].tolist(), last}))))
+    return segments
 
 
 @jit
@@ -75,25 +78,25 @@ def _pair_rows(
     if fresh:
         for v in range(first):
             cursor[v] = lower_bound(neighbours, row_start[v], row_start[v + 1], first) - row_start[v]
-    here, there, queued = np.empty(_BATCH, np.int64), np.empty(_BATCH, np.int64), 0
+    entries, mirrors, queued = np.empty(_BATCH, np.int64), np.empty(_BATCH, np.int64), 0
     for u in range(first, last):
         slot, end = row_start[u], row_start[u + 1]
         while slot < end and neighbour[slot] < u:
             v = neighbour[slot]
             index = np.uint64(queued & (_BATCH - 1))
-            here[index], there[index] = slot, row_start[v] + cursor[v]
+            entries[index], mirrors[index] = slot, row_start[v] + cursor[v]
             cursor[v] += 1
             slot, queued = slot + 1, queued + 1
             if queued == _BATCH:
-                _settle(here, there, queued, count)
+                _copy_pairs(entries, mirrors, queued, count)
                 queued = 0
         cursor[u] = slot - row_start[u]
-    _settle(here, there, queued, count)
+    _copy_pairs(entries, mirrors, queued, count)
 
 
 @inline
-def _settle(here: np.ndarray, there: np.ndarray, size: int, counts: np.ndarray) -> None:
+def _copy_pairs(entries: np.ndarray, mirrors: np.ndarray, size: int, counts: np.ndarray) -> None:
     for index in range(size):
-        prefetch(counts, there[index])
+        prefetch(counts, mirrors[index])
     for index in range(size):
-        counts[here[index]] = counts[there[index]] = counts[here[index]] | counts[there[index]]
+        counts[entries[index]] = counts[mirrors[index]] = counts[entries[index]] | counts[mirrors[index]]

@@ -1,4 +1,9 @@
-"""What the workflow asks of Snakemake's own `workflow` object. No other module touches it."""
+"""Every use of Snakemake's `workflow` object beyond `basedir`. The rest of it is private to Snakemake.
+
+A Snakefile has no public way to learn its executor, --cores or --retries, or to have a file made again for
+what is in it. pyproject.toml therefore caps Snakemake's version, and tests/test_internals.py says when these
+parts move.
+"""
 
 import os
 import shutil
@@ -12,7 +17,7 @@ _RETRIES = "SCANCORE_RETRIES"
 _DEFAULT_JOB_RATE = (100, 1)  # jobs, seconds
 
 
-class Engine:
+class Snakemake:
     """Ask late, from a rule's functions: Snakemake chooses its executor after parsing."""
 
     def __init__(self, workflow: Any) -> None:

@@ -1,4 +1,4 @@
-"""Counts for reverse edges: the owner of (u, v) sends its count to the rank that holds (v, u).
+"""Mirroring across ranks: the owner of (u, v) sends its count to the rank that holds (v, u).
 
 Only counts travel. The sender sorts them by (v, u), which is the order in which the receiver's rows lack
 them. Where nearly all are zero, just the others travel, each with its edge.
@@ -16,11 +16,11 @@ from scancore.support.jit import jit
 from scancore.support.parallel import Rows, run_pieces
 
 _SPARSE_COST = 16  # of a count that travels with its edge, in counts that travel alone
-_MOST_STRETCHES = 16  # each has a table of the vertices
+_MOST_SEGMENTS = 16  # each has a table of the vertices
 _BATCH = 512
 
 
-def fill_reverse(
+def mirror_across_ranks(
     graph: Graph, counts: np.ndarray, cuts: np.ndarray, ranks: Collectives, threads: int
 ) -> None:
     """Replace NOT_OWNED in the counts of this rank's rows, which are cuts[rank] to cuts[rank + 1]."""
@@ -30,7 +30,7 @@ def fill_reverse(
     if is_sparse(graph, ranks.total(nonzero)):
         _send_nonzero(share, counts, cuts, ranks)
     else:
-        _send_all(share, counts, cuts, ranks, min(threads, _MOST_STRETCHES))
+        _send_all(share, counts, cuts, ranks, min(threads, _MOST_SEGMENTS))
 
 
 def is_sparse(graph: Graph, nonzero: int) -> bool:
@@ -57,31 +57,33 @@ def _place_triples(share: Share, counts: np.ndarray, triples: np.ndarray) -> Non
 
 def _send_all(share: Share, counts: np.ndarray, cuts: np.ndarray, ranks: Collectives, threads: int) -> None:
     inner = np.searchsorted(share.offsets, share.base + len(counts) * np.arange(1, threads) // threads)
-    stretches = list(pairwise([share.first, *np.clip(inner, *share.rows).tolist(), share.last]))
-    received, lengths = ranks.alltoall(*_transpose(share, counts, cuts, stretches))
+    segments = list(pairwise([share.first, *np.clip(inner, *share.rows).tolist(), share.last]))
+    received, lengths = ranks.alltoall(*_transpose(share, counts, cuts, segments))
 
-    def lacking(_: int, rows: Rows) -> np.ndarray:
+    def count_missing(_: int, rows: Rows) -> np.ndarray:
         taken = np.zeros(ranks.size, np.int64)
-        _take_lacking(*rows, share, counts, cuts, received[:0], taken)
+        _fill_missing(*rows, share, counts, cuts, received[:0], taken)
         return taken
 
-    # A stretch reads each sender's counts from where the stretches before it will stop.
-    cursors = np.cumsum([np.cumsum(lengths) - lengths, *run_pieces(lacking, stretches[:-1], threads)], axis=0)
+    # A segment reads each sender's counts from where the segments before it will stop.
+    cursors = np.cumsum(
+        [np.cumsum(lengths) - lengths, *run_pieces(count_missing, segments[:-1], threads)], axis=0
+    )
     if len(received):
         run_pieces(
-            lambda _, index: _take_lacking(*stretches[index], share, counts, cuts, received, cursors[index]),
+            lambda _, index: _fill_missing(*segments[index], share, counts, cuts, received, cursors[index]),
             range(threads),
             threads,
         )
 
 
 def _transpose(
-    share: Share, counts: np.ndarray, cuts: np.ndarray, stretches: list[Rows]
+    share: Share, counts: np.ndarray, cuts: np.ndarray, segments: list[Rows]
 ) -> tuple[np.ndarray, list[int]]:
     """The owned counts by (v, u), in a counting sort, and how many go to each rank."""
-    threads = len(stretches)
+    threads = len(segments)
     places = np.zeros((threads, cuts[-1] + 1), np.uint32 if len(counts) < 2**32 else np.int64)
-    spans = [slice(*(share.offsets[list(rows)] - share.base)) for rows in stretches]
+    spans = [slice(*(share.offsets[list(rows)] - share.base)) for rows in segments]
     work = [(share.neighbours[span], counts[span], table) for span, table in zip(spans, places, strict=True)]
     run_pieces(lambda _, piece: _tally_owned(*piece), work, threads)
     outgoing = np.empty(_sizes_to_places(places), np.int32)
@@ -100,8 +102,8 @@ def _tally_owned(neighbours: np.ndarray, counts: np.ndarray, sizes: np.ndarray) 
 def _sizes_to_places(places: np.ndarray) -> int:
     total = 0
     for v in range(places.shape[1]):
-        for stretch in range(len(places)):
-            total, places[stretch, v] = total + places[stretch, v], total
+        for segment in range(len(places)):
+            total, places[segment, v] = total + places[segment, v], total
     return total
 
 
@@ -127,7 +129,7 @@ def _scatter_owned(
 
 
 @jit
-def _take_lacking(
+def _fill_missing(
     first: int,
     last: int,
     share: Share,
@@ -144,8 +146,8 @@ def _take_lacking(
             sender = lower_bound(cuts, sender + 2, len(cuts) - 1, neighbours[slot] + 1) - 1
             cursor, limit = unchecked(cursors)[sender], unchecked(cuts)[sender + 1]
             while slot < end and neighbours[slot] < limit:
-                lacks = count[slot] >> 31  # all ones or all zeros
+                is_missing = count[slot] >> 31  # all ones or all zeros
                 if final >= 0:
-                    count[slot] ^= (count[slot] ^ unchecked(received)[min(cursor, final)]) & lacks
-                slot, cursor = slot + 1, cursor - lacks
+                    count[slot] ^= (count[slot] ^ unchecked(received)[min(cursor, final)]) & is_missing
+                slot, cursor = slot + 1, cursor - is_missing
             unchecked(cursors)[sender] = cursor

@@ -8,29 +8,29 @@ import numpy as np
 from scancore.api.counts import Counts
 from scancore.api.tables import in_id_order
 from scancore.mpi import world
-from scancore.mpi.team import RankTeam
+from scancore.mpi.rank import MpiRank
 from scancore.scan.triangles import vertex_triangles
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class SharedCounts(Counts):
+class DistributedCounts(Counts):
     """`entry_counts` covers this rank's rows. Every rank must ask for the totals together."""
 
-    team: RankTeam
+    rank: MpiRank
     bases: np.ndarray  # each rank's first entry
 
     @cached_property
     def triangles(self) -> int:
-        return self.team.ranks.total(int(self.entry_counts.sum(dtype=np.int64))) // 6
+        return self.rank.ranks.total(int(self.entry_counts.sum(dtype=np.int64))) // 6
 
     @cached_property
     def vertex_triangles(self) -> np.ndarray:
-        own = vertex_triangles(self.graph, self.entry_counts, self.threads, self.team.rows)
-        return in_id_order(self.graph, self.team.gather(own))
+        own = vertex_triangles(self.graph, self.entry_counts, self.threads, self.rank.rows)
+        return in_id_order(self.graph, self.rank.allgather(own))
 
     def counts_at(self, slots: np.ndarray) -> np.ndarray:
         """For rank 0, while the others `serve`."""
-        self._agree_to_go_on(True)
+        self._broadcast_go_on(True)
         holders = np.searchsorted(self.bases, slots, "right") - 1
         order = np.argsort(holders, kind="stable")
         counts = np.empty(len(slots), np.int32)
@@ -38,18 +38,18 @@ class SharedCounts(Counts):
         return counts
 
     def serve(self) -> None:
-        """Answer rank 0 until it calls `dismiss`."""
-        while self._agree_to_go_on(False):
+        """Answer rank 0 until it calls `stop_serving`."""
+        while self._broadcast_go_on(False):
             self._fetch(np.empty(0, np.int64), [0] * len(self.bases))
 
-    def dismiss(self) -> None:
-        self._agree_to_go_on(False)
+    def stop_serving(self) -> None:
+        self._broadcast_go_on(False)
 
-    def _agree_to_go_on(self, wish: bool) -> bool:
-        return world.on_first(self.team.ranks.comm, lambda: wish)
+    def _broadcast_go_on(self, go_on: bool) -> bool:
+        return world.on_first(self.rank.ranks.comm, lambda: go_on)
 
     def _fetch(self, slots: np.ndarray, lengths: list[int]) -> np.ndarray:
-        ranks = self.team.ranks
+        ranks = self.rank.ranks
         wanted, _ = ranks.alltoall(slots.astype(np.int64, copy=False), lengths)
         own = self.entry_counts[wanted - self.bases[ranks.rank]]
         gathered = ranks.gather(own)

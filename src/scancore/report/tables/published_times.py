@@ -3,7 +3,7 @@
 from scancore.datasets.catalogue import PUBLISHED
 from scancore.datasets.published_timings import CITATION, MACHINE, ORDERS
 from scancore.report.noise import against_published
-from scancore.report.published import Comparison, comparisons
+from scancore.report.reproduction import Comparison, comparisons
 from scancore.report.study import Section, caveats, conditions, total
 from scancore.report.tables.markup import ABSENT, Chapter, Document, Table
 from scancore.report.wording import figure
@@ -12,7 +12,7 @@ _HEADINGS = ["Variant", *(text for o in ORDERS for text in (f"Here, {o}", f"Publ
 _PREFACE = [
     f"Core-checking seconds. The published times were taken on one {MACHINE}, by {CITATION}. "
     "A speed-up is the published time over ours, so it compares machine and program together and is no "
-    "verdict. Its 95% interval, in brackets, shows the noise of our time alone.",
+    "verdict. Its 95% interval, in brackets, shows the noise of our time alone."
 ]
 
 

@@ -1,6 +1,6 @@
 """The inner work of `pruned`: which edges are similar, at the least cost for each.
 
-An edge's end with more neighbours is its pivot. The tests run from cheap to dear: the two degrees, whether
+An edge's end with more neighbours is its pivot. The tests run from cheap to costly: the two degrees, whether
 the ends are in one cluster already, their signatures, and last a scan of the other end's row against the
 pivot's marks, which stops as soon as the verdict is certain.
 """
@@ -50,7 +50,7 @@ class Scratch(NamedTuple):
 
     marks: np.ndarray  # a bit for each neighbour of the pivot; all zero between pivots
     absent: np.ndarray  # see `fold_absent`
-    queue: np.ndarray  # degree << 32 | u for the other ends of the edges to judge, pivot after pivot
+    queue: np.ndarray  # degree << 32 | u for the other ends of the edges to decide, pivot after pivot
     spans: np.ndarray  # for each queued vertex, its signature's start and size
     pivots: np.ndarray  # each pivot of the batch, and where its part of the queue ends
     shortlist: np.ndarray
@@ -139,15 +139,15 @@ def _holds_marks(neighbours: np.ndarray, slot: int, end: int, needed: int, marks
 
 
 @inline
-def _credit(vertex: int, search: Search) -> bool:
+def _count_similar(vertex: int, search: Search) -> bool:
     """Count a similar edge, and say whether the vertex is now known to be a core."""
     similar = unchecked(search.similar)
     return similar[vertex] >= search.bound.mu or atomic_add(similar, vertex, 1) + 1 >= search.bound.mu
 
 
 @inline
-def _judge_pivot(pivot: int, queued: int, last: int, held: int, search: Search, scratch: Scratch) -> int:
-    """Judge the queued edges up to `last`, add to the `held` pending ones, and return their new number."""
+def _decide_at_pivot(pivot: int, queued: int, last: int, held: int, search: Search, scratch: Scratch) -> int:
+    """Decide the queued edges up to `last`, add to the `held` pending ones, and return their new number."""
     offsets, neighbours = unchecked(search.offsets), unchecked(search.neighbours)
     marks, parents = unchecked(scratch.marks), unchecked(search.parents)
     start, end, marked = offsets[pivot], offsets[pivot + 1], False
@@ -165,7 +165,7 @@ def _judge_pivot(pivot: int, queued: int, last: int, held: int, search: Search, 
                 continue
             needed = fewest_common(end - start, offsets[u + 1] - offsets[u], search.bound)
             if _holds_marks(neighbours, offsets[u], offsets[u + 1], needed, marks):
-                if _credit(u, search) & _credit(pivot, search):
+                if _count_similar(u, search) & _count_similar(pivot, search):
                     root = join(parents, pivot, u)
                 else:
                     unchecked(scratch.pending)[held], held = pivot << 32 | u, held + 1
@@ -175,14 +175,14 @@ def _judge_pivot(pivot: int, queued: int, last: int, held: int, search: Search, 
 
 
 @jit
-def judge_edges(first: int, last: int, band: tuple[int, int], search: Search, scratch: Scratch) -> None:
-    """Judge the edges of those pivots first to last whose degree is from band[0] up to band[1]."""
+def decide_edges(first: int, last: int, band: tuple[int, int], search: Search, scratch: Scratch) -> None:
+    """Decide the edges of those pivots first to last whose degree is from band[0] up to band[1]."""
     listed = unchecked(scratch.pivots)
     while first < last:
         first, pivots = _queue_edges(first, last, band, search, scratch)
         queued, held = 0, 0
         for index in range(pivots):
-            held = _judge_pivot(listed[2 * index], queued, listed[2 * index + 1], held, search, scratch)
+            held = _decide_at_pivot(listed[2 * index], queued, listed[2 * index + 1], held, search, scratch)
             queued = listed[2 * index + 1]
         claimed = atomic_add(search.pending_size, 0, held)
         for index in range(held):

@@ -9,7 +9,7 @@ from matplotlib.ticker import NullFormatter
 from scancore.datasets.published_timings import MACHINE, ORDERS, published_timings
 from scancore.report.plots.sheet import Frame, Layout, sheet
 from scancore.report.plots.style import GREY, variant_styles
-from scancore.report.published import comparisons
+from scancore.report.reproduction import comparisons
 from scancore.report.study import Section, grouped, total
 
 Point = tuple[str, float, float]  # variant, published seconds, ours

@@ -1,4 +1,4 @@
-"""Sharing rows among GPUs: contiguous ranges of equal cost."""
+"""Sharing rows among GPUs or MPI ranks: contiguous ranges of equal cost."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.cuda.plan import RowRange
 from scancore.graph.csr import Graph
+from scancore.support.parallel import Rows
 
-RANGES_PER_GPU = {"static": 1, "dynamic": 8}
-
-# Summing the cost of every entry would take the host longer than the GPUs take to count.
+# Summing the cost of every entry would take the host longer than GPUs take to count.
 _SAMPLE_SIZE = 1 << 15
 _SAMPLES_PER_RANGE = 512
 
@@ -26,8 +24,8 @@ class Sample(NamedTuple):
 
 
 def equal_cost_ranges(
-    graph: Graph, rows: RowRange, parts: int, cost: Callable[[Sample], np.ndarray]
-) -> list[RowRange]:
+    graph: Graph, rows: Rows, parts: int, cost: Callable[[Sample], np.ndarray]
+) -> list[Rows]:
     """Exactly `parts` ranges that cover `rows`; beside a costly row, some may be empty."""
     first, last = rows
     if parts == 1 or graph.offsets[first] == graph.offsets[last]:
@@ -38,7 +36,7 @@ def equal_cost_ranges(
     return list(pairwise([first, *cuts.tolist(), last]))
 
 
-def _sample(graph: Graph, rows: RowRange, size: int) -> Sample:
+def _sample(graph: Graph, rows: Rows, size: int) -> Sample:
     offsets = graph.offsets
     start, end = int(offsets[rows[0]]), int(offsets[rows[1]])
     stride = max((end - start) // size, 1)

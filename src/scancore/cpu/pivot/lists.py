@@ -1,18 +1,14 @@
-"""The pivot algorithm's inner work, over the oriented lists of `orientation`.
+"""The inner loops of cpu-pivot, over the oriented lists.
 
-A pivot marks its neighbours, then scans the list of each lower-ranked neighbour u:
-
-    common(pivot, u) = marked vertices in u's list + times that u turned up in the other lists
-
-Every count is complete at its pivot, so threads share nothing. On entry `counts` holds the rank of each
-neighbour; on exit it holds the count where the neighbour ranks lower, and `unowned` elsewhere.
+On entry `counts` holds the rank of each neighbour. On exit it holds the count where the neighbour ranks lower
+than the row's own vertex, and `unowned` elsewhere.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from scancore.cpu.orientation import LENGTH_BITS, LENGTH_MASK, READ_AHEAD, Orientation
+from scancore.cpu.pivot.orientation import LENGTH_BITS, LENGTH_MASK, READ_AHEAD, Orientation
 from scancore.cpu.vectors import LANE_ORDERS, add_bits, copy_lanes
 from scancore.graph.csr import Share
 from scancore.support.intrinsics import leading_zeros, popcount, prefetch, unchecked
@@ -23,7 +19,7 @@ TALLY_LIMIT = 1 << 16  # only a vertex of at least this degree can overflow a 16
 _BATCH = 4096  # lists queued together, so that prefetching runs on across small pivots
 _AHEAD = 10
 _CANDIDATES = 1024
-_SMALLEST_SIEVE = 1 << 14
+_SMALLEST_FILTER = 1 << 14
 _LINE = 16  # list elements in a cache line
 
 
@@ -31,14 +27,14 @@ class Scratch(NamedTuple):
     """One thread's memory. The first four tables are indexed by rank, and all zero between pivots."""
 
     marks: np.ndarray  # a bit for each neighbour of the pivot
-    sieve: np.ndarray  # the same as bytes, folded small enough to stay in cache: it has false positives
+    bloom: np.ndarray  # the marks as a Bloom filter, small enough to stay in cache
     tally: np.ndarray  # times that a marked vertex turned up
     hub_tally: np.ndarray  # what was moved out of `tally` before it could overflow
     queue: np.ndarray  # the entries of lower-ranked neighbours, pivot after pivot
     queue_ends: np.ndarray  # for each pivot of the batch
     queued_spans: np.ndarray  # where their lists are
     found: np.ndarray  # for each queued list, its marked members
-    candidates: np.ndarray  # singles that passed the sieve
+    candidates: np.ndarray  # singles that passed the filter
     candidate_ends: np.ndarray  # for each queued list
 
     @classmethod
@@ -47,7 +43,7 @@ class Scratch(NamedTuple):
         tally = np.zeros(vertices + 64, np.uint16)
         return cls(
             marks=np.zeros(vertices // 32 + 1, np.uint32),
-            sieve=np.zeros(1 << vertices.bit_length(), np.uint8),
+            bloom=np.zeros(1 << vertices.bit_length(), np.uint8),
             tally=tally[-tally.ctypes.data % 64 // 2 :],  # a block's 32 counters in one cache line
             hub_tally=np.zeros(hubs, np.int32),
             queue=np.zeros(queue_size, np.int64),
@@ -86,13 +82,13 @@ def _scan_blocks(lists: np.ndarray, start: int, end: int, scratch: Scratch) -> i
 
 
 @inline
-def _sift_singles(lists: np.ndarray, start: int, end: int, fold: int, scratch: Scratch, held: int) -> int:
-    """Append the singles that pass the sieve to the `held` candidates, eight at a time without a branch."""
-    sieve = unchecked(scratch.sieve)
+def _filter_singles(lists: np.ndarray, start: int, end: int, fold: int, scratch: Scratch, held: int) -> int:
+    """Append the singles that pass the filter to the `held` candidates, eight at a time without a branch."""
+    bloom = unchecked(scratch.bloom)
     while start < end:
         passed = 0
         for lane in range(8):
-            passed = 2 * passed + sieve[lists[start + 7 - lane] & fold]
+            passed = 2 * passed + bloom[lists[start + 7 - lane] & fold]
         passed &= (1 << min(end - start, 8)) - 1
         copy_lanes(lists, start, LANE_ORDERS[np.uint64(passed)], scratch.candidates, held)
         held += popcount(passed)
@@ -101,7 +97,7 @@ def _sift_singles(lists: np.ndarray, start: int, end: int, fold: int, scratch: S
 
 
 @inline
-def _settle_candidates(first: int, last: int, held: int, scratch: Scratch) -> int:
+def _verify_candidates(first: int, last: int, held: int, scratch: Scratch) -> int:
     """Credit the candidates that really are marked to the queued lists first to last."""
     marks, tally, found = unchecked(scratch.marks), unchecked(scratch.tally), unchecked(scratch.found)
     candidates, candidate_ends = unchecked(scratch.candidates), unchecked(scratch.candidate_ends)
@@ -136,17 +132,17 @@ def _scan_lists(first: int, last: int, fold: int, orientation: Orientation, scra
             start = span >> LENGTH_BITS
             singles = start + 1 + int64(lists[start])
             in_blocks = _scan_blocks(lists, start + 1, singles, scratch)
-            held = _sift_singles(lists, singles, start + (span & LENGTH_MASK), fold, scratch, held)
+            held = _filter_singles(lists, singles, start + (span & LENGTH_MASK), fold, scratch, held)
         found[queued], unchecked(scratch.candidate_ends)[queued] = in_blocks, held
         total += in_blocks
         if held >= _CANDIDATES or (held and queued + 1 == last):
-            total += _settle_candidates(settled, queued + 1, held, scratch)
+            total += _verify_candidates(settled, queued + 1, held, scratch)
             held, settled = 0, queued + 1
     return total
 
 
 @inline
-def _bank_hub_tallies(scratch: Scratch) -> None:
+def _spill_hub_tallies(scratch: Scratch) -> None:
     for rank in range(len(scratch.hub_tally)):
         scratch.hub_tally[rank] += scratch.tally[rank]
         scratch.tally[rank] = 0
@@ -167,13 +163,13 @@ def _add_tallies(first: int, last: int, counts: np.ndarray, scratch: Scratch) ->
 
 @inline
 def _mark(start: int, end: int, counts: np.ndarray, expect_hits: bool, scratch: Scratch) -> int:
-    """Mark the ranks in counts[start:end]. Return the mask that folds a rank into the sieve."""
-    marks, sieve = unchecked(scratch.marks), unchecked(scratch.sieve)
-    fold = (-1 << (64 - leading_zeros(32 * (end - start) | (_SMALLEST_SIEVE - 1)))) ^ -1
-    fold &= len(scratch.sieve) - 1
+    """Mark the ranks in counts[start:end]. Return the mask that folds a rank into the filter."""
+    marks, bloom = unchecked(scratch.marks), unchecked(scratch.bloom)
+    fold = (-1 << (64 - leading_zeros(32 * (end - start) | (_SMALLEST_FILTER - 1)))) ^ -1
+    fold &= len(scratch.bloom) - 1
     for slot in range(start, end):
         rank = np.uint32(counts[slot])
-        sieve[rank & fold] = 1
+        bloom[rank & fold] = 1
         marks[rank >> 5] |= 1 << (rank & 31)
         prefetch(scratch.tally, rank * expect_hits)
     return fold
@@ -181,10 +177,10 @@ def _mark(start: int, end: int, counts: np.ndarray, expect_hits: bool, scratch: 
 
 @inline
 def _unmark(start: int, end: int, counts: np.ndarray, fold: int, had_hits: bool, scratch: Scratch) -> None:
-    marks, sieve, tally = unchecked(scratch.marks), unchecked(scratch.sieve), unchecked(scratch.tally)
+    marks, bloom, tally = (unchecked(scratch.marks), unchecked(scratch.bloom), unchecked(scratch.tally))
     for slot in range(start, end):
         rank = np.uint32(counts[slot])
-        sieve[rank & fold], marks[rank >> 5], tally[rank * had_hits] = 0, 0, 0
+        bloom[rank & fold], marks[rank >> 5], tally[rank * had_hits] = 0, 0, 0
 
 
 @inline
@@ -231,7 +227,7 @@ def count_pivots(
                 fold, hits = _mark(start, end, counts, had_hits, scratch), 0
                 for part in range(queue_start, queue_end, TALLY_LIMIT - 1):
                     if part > queue_start:
-                        _bank_hub_tallies(scratch)
+                        _spill_hub_tallies(scratch)
                     hits += _scan_lists(
                         part, min(part + TALLY_LIMIT - 1, queue_end), fold, orientation, scratch
                     )

@@ -16,7 +16,7 @@ _MOST_COPY_THREADS = 16
 _RELEASE_SECONDS = 1.0
 
 
-class Team:
+class WorkerPool:
     def __init__(self, devices: list[Device], threads: int) -> None:
         self.copy_threads = min(max(threads // len(devices), 1), _MOST_COPY_THREADS)
         self.workers = [Worker(device, self.copy_threads) for device in devices]

@@ -11,17 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scancore.cpu.degree_class import DEGREE_CLASSES, class_of
 from scancore.graph.csr import Graph
-from scancore.kernel.contract import Options
-from scancore.support.intrinsics import atomic_add, leading_zeros, popcount, unchecked
+from scancore.kernel.rank import Rank, rows_of
+from scancore.support.intrinsics import atomic_add, popcount, unchecked
 from scancore.support.jit import inline, jit
-from scancore.support.parallel import row_ranges, run_pieces
+from scancore.support.parallel import Rows, row_ranges, run_pieces
 
 LENGTH_BITS = 24
 LENGTH_MASK = (1 << LENGTH_BITS) - 1
 READ_AHEAD = 8  # a vector load may run this far past a list
 
-_DEGREE_CLASSES = 128
 _SMALLEST_BLOCK = 3  # a block costs as much as this many singles
 _ALWAYS_PACKED = 64  # a list is scanned once for each member, so packing a long one always pays
 _STAGE_SIZE = 1 << 13
@@ -44,12 +44,6 @@ class _Scratch(NamedTuple):
         return cls(*(np.zeros(size, np.uint32) for size in sizes))
 
 
-@inline
-def _degree_class(degree: int) -> int:
-    octave = max(61 - leading_zeros(degree), 0)
-    return 4 * octave + (degree >> octave)
-
-
 @jit
 def _rank_by_degree(offsets: np.ndarray, ranks: np.ndarray, class_sizes: np.ndarray) -> int:
     """Fill `ranks` by a counting sort, and return the largest degree."""
@@ -58,10 +52,10 @@ def _rank_by_degree(offsets: np.ndarray, ranks: np.ndarray, class_sizes: np.ndar
     for v in range(len(ranks)):
         degree = row_start[v + 1] - row_start[v]
         largest = max(largest, degree)
-        rank_of[v] = _degree_class(degree)
+        rank_of[v] = class_of(degree)
         next_rank[rank_of[v]] += 1
     above = 0
-    for degree_class in range(_DEGREE_CLASSES - 1, -1, -1):
+    for degree_class in range(DEGREE_CLASSES - 1, -1, -1):
         above, next_rank[degree_class] = above + next_rank[degree_class], above
     for v in range(len(ranks)):
         degree_class = rank_of[v]
@@ -73,7 +67,7 @@ def _rank_by_degree(offsets: np.ndarray, ranks: np.ndarray, class_sizes: np.ndar
 def _rank_vertices(graph: Graph) -> tuple[np.ndarray, int]:
     """Each vertex's rank, and the largest degree."""
     ranks = np.empty(graph.vertices, np.uint32)
-    return ranks, _rank_by_degree(graph.offsets, ranks, np.zeros(_DEGREE_CLASSES, np.int64))
+    return ranks, _rank_by_degree(graph.offsets, ranks, np.zeros(DEGREE_CLASSES, np.int64))
 
 
 @inline
@@ -160,39 +154,29 @@ def _look_up_ranks(neighbours: np.ndarray, ranks: np.ndarray, row_ranks: np.ndar
         row_ranks[slot] = ranks[neighbours[slot]]
 
 
-def orient(graph: Graph, options: Options, row_ranks: np.ndarray) -> tuple[Orientation, int]:
-    """Build every list, together with the node's other processes. Also return the largest degree.
+def orient(graph: Graph, row_ranks: np.ndarray, threads: int, mpi: Rank | None) -> tuple[Orientation, int]:
+    """Build every list, and return the largest degree too. `row_ranks` receives the rank of each neighbour.
 
-    `row_ranks` receives the rank of each neighbour in `options.rows`, or in every row.
+    The MPI ranks of a node build one copy together, and each has `row_ranks` for its own rows alone.
     """
-    node, threads, offsets = options.node, options.threads, graph.offsets
+    offsets, own = graph.offsets, graph.share(rows_of(mpi))
+    zeros = mpi.node_zeros if mpi else np.zeros
     ranks, largest_degree = _rank_vertices(graph)
-    lists = node.zeros(graph.edges + graph.vertices + READ_AHEAD, np.uint32)
-    orientation = Orientation(ranks, node.zeros(graph.vertices, np.int64), lists)
-    used = node.zeros(1, np.int64)
+    lists = zeros(graph.edges + graph.vertices + READ_AHEAD, np.uint32)
+    orientation, used = Orientation(ranks, zeros(graph.vertices, np.int64), lists), zeros(1, np.int64)
     scratches = [_Scratch.allocate(graph.vertices, largest_degree) for _ in range(threads)]
 
-    def ranks_of(rows: tuple[int, int], target: np.ndarray, base: int) -> np.ndarray:
+    def orient_rows(worker: int, rows: Rows) -> None:
         start, end = offsets[rows[0]], offsets[rows[1]]
-        _look_up_ranks(graph.neighbours[start:end], ranks, target[start - base : end - base])
-        return target[start - base : end - base]
-
-    def orient_rows(worker: int, rows: tuple[int, int]) -> None:
-        start, end = offsets[rows[0]], offsets[rows[1]]
-        if own[0] <= rows[0] < own[1]:
-            piece_ranks = ranks_of(rows, row_ranks, offsets[own[0]])
-        else:
-            piece_ranks = ranks_of(rows, np.empty(end - start, np.int32), start)
+        is_own = own.first <= rows[0] < own.last
+        piece_ranks = (
+            row_ranks[start - own.base : end - own.base] if is_own else np.empty(end - start, np.int32)
+        )
+        _look_up_ranks(graph.neighbours[start:end], ranks, piece_ranks)
         _orient_rows(*rows, offsets, piece_ranks, orientation, used, scratches[worker])
 
-    # Each process orients its own rows, and an equal part of those that no process on this node has.
-    own = options.rows or (0, graph.vertices)
-    claims = node.zeros(2 * node.size, np.int64).reshape(-1, 2)
-    claims[node.index] = own
-    node.barrier()
-    gaps = np.concatenate([[0], np.sort(claims, axis=None), [graph.vertices]]).reshape(-1, 2).tolist()
-    unclaimed = [rows for gap in gaps for rows in row_ranges(offsets, threads, tuple(gap))]
-    pieces = row_ranges(offsets, threads, own) + unclaimed[node.index :: node.size]
+    pieces = row_ranges(offsets, threads, own.rows) + (mpi.extra_rows(offsets, threads) if mpi else [])
     run_pieces(orient_rows, pieces, threads, "Orienting")
-    node.barrier()
+    if mpi:
+        mpi.node_barrier()
     return orientation, largest_degree

@@ -1,0 +1,83 @@
+"""Find the GPUs of this machine, and open real or emulated devices. Importing this loads no CUDA."""
+
+import ctypes
+import logging
+import sys
+from importlib.util import find_spec
+
+from scancore.cuda.device import Device
+from scancore.graph.csr import Graph
+from scancore.kernel.contract import Options
+from scancore.support.errors import InputError, UnavailableError
+from scancore.support.parallel import thread_count
+
+# Starting CUDA takes a second or two, in which a CPU thread counts about this many edges.
+_EDGES_WHILE_CUDA_STARTS = 4_000_000
+_SLOW_TO_EMULATE = 30_000
+_TOO_LARGE_TO_EMULATE = 1_000_000
+
+
+def gpu_names() -> list[str]:
+    """The GPUs that can be used here: none without a driver or without numba-cuda."""
+    return cards() if find_spec("numba_cuda") else []
+
+
+def worth_a_gpu(graph: Graph, threads: int | None = None) -> bool:
+    """Whether a GPU is here, and would finish before that many CPU threads."""
+    if graph.edges < _EDGES_WHILE_CUDA_STARTS * thread_count(threads) or not gpu_names():
+        return False
+    from scancore.cuda.driver import can_compile
+
+    return can_compile()
+
+
+def open_devices(graph: Graph, options: Options) -> list[Device]:
+    if options.emulate:
+        from scancore.cuda.emulator.device import EmulatedDevice
+
+        _check_emulated_size(graph)
+        return [EmulatedDevice() for _ in range(options.gpus)]
+    require_gpus(options.first_gpu + options.gpus)
+    from scancore.cuda.driver import Gpu
+
+    return [Gpu(options.first_gpu + number) for number in range(options.gpus)]
+
+
+def require_gpus(wanted: int) -> None:
+    found = len(gpu_names())
+    if found == 0 and cards():
+        raise UnavailableError("GPU kernels need numba-cuda: pip install '.[cuda]' in a checkout")
+    if found == 0:
+        raise UnavailableError("there is no usable NVIDIA GPU here; --emulate runs small graphs without one")
+    if found < wanted:
+        raise UnavailableError(f"this needs {wanted} GPUs, and the machine has {found}")
+
+
+def cards() -> list[str]:
+    """Ask the driver itself, which is far quicker than importing numba-cuda."""
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return []
+    count, device, name = ctypes.c_int(), ctypes.c_int(), ctypes.create_string_buffer(256)
+    if driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count)):
+        return []
+    names = []
+    for number in range(count.value):
+        if driver.cuDeviceGet(ctypes.byref(device), number) or driver.cuDeviceGetName(name, 256, device):
+            break
+        names.append(name.value.decode())
+    return names
+
+
+def _check_emulated_size(graph: Graph) -> None:
+    size = max(graph.edges, graph.vertices)
+    if size > _TOO_LARGE_TO_EMULATE:
+        raise InputError(
+            f"this graph is too large to emulate: the limit is {_TOO_LARGE_TO_EMULATE:,} edges or vertices, "
+            f"and it has {size:,}. cpu-pivot gives the same result"
+        )
+    if graph.edges > _SLOW_TO_EMULATE:
+        logging.getLogger(__name__).warning(
+            f"Emulating a GPU on {graph.edges:,} edges may take minutes; cpu-pivot gives the same result."
+        )

@@ -1,0 +1,26 @@
+"""What a run may report beside its counts. Run records keep it as JSON."""
+
+from typing import TypedDict
+
+
+class Details(TypedDict, total=False):
+    """A user's kernel may add keys of its own. Times end in `_s`, and are dropped from an untimed run."""
+
+    layout: str  # of cpu-pivot: "lists" or "words"
+    # GPUs
+    copied_bytes: int  # in both directions, over all of them
+    peak_device_bytes: int
+    busy_s: list[float]  # for each GPU
+    task_s: list[float]  # for each range of rows
+    projected_compute_s: dict[str, dict[str, float]]  # by balance and GPU count
+    at_least_s: float  # a lower bound for a cell that gpu-check found too slow to run
+    # MPI
+    ranks: int
+    nodes: int
+    exchange: str  # `collectives`, as a sentence
+    collectives: dict[str, str]  # the method that each one used, and why
+    communication_s: float
+    communication_bytes: int
+    # The workflow
+    clustering_s: float  # ppSCAN's time for the whole clustering
+    offered: int  # the GPUs or cores that a cell found, where they were too few

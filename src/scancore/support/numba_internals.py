@@ -1,0 +1,77 @@
+"""Every use of numba's private parts. pyproject.toml caps its version, and tests/test_internals.py checks.
+
+Left to itself, numba's cache watches the bytes of a function's own file. It would recompile after a new
+comment, and keep old code after an edit to a helper in another file. It has no public way to follow the
+source digest instead.
+"""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numba import config
+from numba.core.caching import FunctionCache
+from numba.core.imputils import impl_ret_borrowed
+from numba.core.runtime import rtsys
+
+from scancore.support.progress import announce_compiling
+from scancore.support.source_digest import digest_of, imported_files, source_digest
+
+settings: Any = config  # numba's type hints know only part of it
+WITHOUT_REFERENCE_COUNTS = {
+    "_nrt": False
+}  # an option of njit; counting references would slow the inner loops
+
+
+def cache_by_digest(compiled: Any, function: Callable[..., Any]) -> None:
+    with suppress(RuntimeError):  # no folder is writable: compile on every run
+        compiled._cache = _DigestCache(function)
+
+
+def follow_source_digest(numba_cache: Any, name: str, *files: Path) -> None:
+    """File the code under `name`, which unlike numba's own holds no line number. It depends on `files`."""
+    numba_cache._cache_file = type(numba_cache._cache_file)(
+        cache_path=numba_cache.cache_path,
+        filename_base=f"{files[0].stem}.{name}.{sys.implementation.cache_tag}",
+        source_stamp=_digest(files),
+    )
+
+
+def return_argument(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """The code of an intrinsic that returns its array as it is."""
+    return impl_ret_borrowed(context, builder, signature.return_type, values[0])
+
+
+class _DigestCache(FunctionCache):
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # Not numba's hash of the bytecode, which a docstring changes.
+        return signature, codegen.magic_tuple(), settings.BOUNDSCHECK
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba's own method first imports its whole library and scipy, half a second that loading can spare.
+        rtsys.initialize(context)
+        # Only now, so that a run parses the sources of just the functions that it calls.
+        # An index for each key: processes that add different keys to one index can swap their code.
+        key = digest_of([repr(self._index_key(signature, context.codegen())).encode()])
+        follow_source_digest(
+            self, f"{self._py_func.__qualname__}.{key}", Path(self._py_func.__code__.co_filename)
+        )
+        found = None
+        try:
+            found = self._load_overload(signature, context)
+        except (
+            AttributeError,
+            ImportError,
+        ):  # numba unpickles a stale index, which may name types that are gone
+            self.flush()
+        if found is None:
+            announce_compiling("machine")
+        return found
+
+
+@cache
+def _digest(files: tuple[Path, ...]) -> str:
+    return source_digest(imported_files(files))
