@@ -2,6 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from scancore.graph import store
+from scancore.graph.generators import generate
 from scancore.pipeline import slurm
 from scancore.pipeline.needs import Need, Needs
 from scancore.support.errors import InputError
@@ -35,21 +37,30 @@ def test_sinfo_lines():
     assert [node.partition for node in nodes if node.is_default] == ["short"]
 
 
-def test_needs_follow_the_size_of_the_dataset():
+@pytest.mark.parametrize(
+    ("dataset", "job", "peak_gb", "seconds"),
+    [  # as measured, in docs/performance.md
+        ("n50_m20_1billion_edge", "measure", 22.0, 4 * 248),
+        ("n50_m20_1billion_edge", "generate", 9.4, 300),
+        ("lfr_graphs/n6000000_k40_C0dot3_Bin", "measure", 2.8, 4 * 24.6),
+        ("lfr_graphs/n6000000_k40_C0dot3_Bin", "generate", 2.6, 303),
+    ],
+)
+def test_a_job_asks_for_what_it_really_took_and_less_than_twice_the_memory(dataset, job, peak_gb, seconds):
     needs = Needs(load_config(), on_slurm=lambda: False)
-    small, large = (needs.measure(cell(name)) for name in ("snap_pokec", "snap_friendster"))
-    csr_mb = (8 * 65_608_366 + 8 * 1_806_067_135) / 2**20
-    assert 3 * csr_mb + 1000 <= large.mem_mb <= 3 * csr_mb + 1200
-    assert small.mem_mb < 2000
-    assert large.minutes > 10 * small.minutes
-    friendster = SimpleNamespace(dataset="snap_friendster")
-    assert needs.build(friendster).disk_mb > csr_mb
-    assert needs.download(friendster).disk_mb > 9000
+    need = (
+        needs.measure(cell(dataset)) if job == "measure" else needs.generate(SimpleNamespace(dataset=dataset))
+    )
+    assert peak_gb < need.mem_mb * 2**20 / 1e9 < 2 * peak_gb
+    assert 60 * need.minutes > 2 * seconds
 
 
-def test_a_timed_job_takes_every_core_whatever_it_uses():
-    request = Needs(load_config(), on_slurm=lambda: False).request(Need(1, 1, 1, threads=1, timed=True))
-    assert request["threads"] > 1000
+def test_a_job_asks_for_the_disk_that_its_store_takes(tmp_path):
+    entry = {"generator": "uniform", "n": 20_000, "k": 30}
+    store.save(generate(entry), tmp_path / "made.csr")
+    needs = Needs(load_config(catalogue={"made": entry}), on_slurm=lambda: False)
+    taken_mb = (tmp_path / "made.csr").stat().st_size / 2**20
+    assert taken_mb < needs.generate(SimpleNamespace(dataset="made")).disk_mb < 4 * taken_mb
 
 
 def test_each_attempt_doubles_the_memory_up_to_the_largest_node(cluster):
