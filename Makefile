@@ -6,9 +6,10 @@ BIN := .venv/bin
 WITH_GPU := slurm,cuda
 EXTRAS := $(if $(shell nvidia-smi -L 2>/dev/null | grep ^GPU),$(WITH_GPU),slurm)
 INSTALL := $(BIN)/python -m pip install -qq --disable-pip-version-check --constraint envs/constraints.txt
-PYTEST := $(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 8 --dist loadfile
+PYTEST := -m pytest -q --numprocesses auto --maxprocesses 8 --dist loadfile
+MARKS ?= not slow and not cluster
 
-.PHONY: experiment environment development test test-slow test-cluster lint constraints
+.PHONY: experiment environment development test test-slow test-cluster coverage lint constraints
 
 experiment: environment
 	$(BIN)/scancore run --cores $(CORES)
@@ -25,13 +26,20 @@ $(BIN)/python:
 	touch $@
 
 test: development
-	$(PYTEST)
+	$(BIN)/python $(PYTEST)
 
 test-slow: development
-	$(PYTEST) -m slow
+	$(BIN)/python $(PYTEST) -m slow
 
 test-cluster: development
 	tests/cluster/slurm.sh $(BIN)/python -m pytest -q -m cluster
+
+# MARKS='not cluster' takes in the slow tests too. The two files left out run GPU kernels, and crawl when traced.
+coverage: development
+	$(BIN)/coverage erase
+	$(BIN)/coverage run $(PYTEST) -m '$(MARKS)' --ignore tests/cuda/test_variants.py --ignore tests/cuda/test_compiled.py
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
 
 lint: development
 	$(BIN)/ruff check .

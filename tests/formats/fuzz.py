@@ -72,11 +72,16 @@ def damage(data, random):
 
 def survives(path):
     """Whether the file was read. Anything but an InputError that names the file is a failure."""
+    tracemalloc.start()  # only here, since it doubles the time
     try:
         graph = read(path, threads=1)
     except InputError as error:
         assert str(path.parent) in str(error) and "\n" not in str(error), error
         return False
+    finally:
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert peak < MOST_BYTES, path
     assert_graph(graph, entries(graph), graph.ids.tolist())
     return True
 
@@ -84,16 +89,21 @@ def survives(path):
 def fuzz(folder, rounds, seed=0):
     assert config.BOUNDSCHECK
     random, outcomes, paths = Random(seed), Counter(), originals(folder)
-    assert all(map(survives, paths))
-    tracemalloc.start()
+    for path in paths:
+        read(path, threads=1)  # compiling is not held to the limit on memory
+        assert survives(path)
     for path in paths:
         original = path.read_bytes()
-        for _ in range(rounds):
-            text.BLOCK_BYTES = bvgraph.READ_BYTES = bvgraph.BATCH_ARCS = random.choice([7, 4096])
-            path.write_bytes(damage(original, random))
+        # Small files are often damaged in the same way twice.
+        cases = dict.fromkeys(
+            (random.choice([7, 4096]), bytes(damage(original, random))) for _ in range(rounds)
+        )
+        for block, content in cases:
+            text.BLOCK_BYTES = bvgraph.READ_BYTES = bvgraph.BATCH_ARCS = block
+            path.unlink()  # ext4 flushes a file that is overwritten
+            path.write_bytes(content)
             faulthandler.dump_traceback_later(MOST_SECONDS, exit=True)
             outcomes[path.name, survives(path)] += 1
-            assert tracemalloc.get_traced_memory()[1] < MOST_BYTES, path
         path.write_bytes(original)
     faulthandler.cancel_dump_traceback_later()
     for path in paths:

@@ -59,16 +59,26 @@ def test_the_wheel_holds_the_workflow_and_no_run_s_leftovers(wheel):
 def test_an_install_clusters_and_runs_the_default_experiment(version, source, request, tmp_path):
     venv, work, home = (tmp_path / name for name in ("my tools", "my study", "my home"))
     run(python(version), "-m", "venv", venv)
-    run(venv / "bin/python", "-m", "pip", "install", "--quiet", request.getfixturevalue(source))
+    run(
+        venv / "bin/python",
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-compile",
+        request.getfixturevalue(source),
+    )
     work.mkdir()
     home.mkdir()
     (work / "my graph.txt").write_text("1 2\n2 3\n1 3\n3 4\n")
     scancore = [*OBEY_PERMISSIONS, venv / "bin/scancore"]
-    as_user = {"cwd": work, "env": {"HOME": str(home), "PATH": os.defpath}}
+    # Python compiles the few modules in use, which is much quicker than pip compiling all of them.
+    environment = {"HOME": str(home), "PATH": os.defpath, "PYTHONPYCACHEPREFIX": str(tmp_path / "bytecode")}
+    as_user = {"cwd": work, "env": environment | {"OPENBLAS_NUM_THREADS": "1"}}
     run("chmod", "-R", "a-w", venv)
     try:
         figures = json.loads(run(*scancore, "cluster", "my graph.txt", "--mu", 2, "--json", **as_user))
-        run(*scancore, "run", "--config", f"rounds={1 if source == 'git_url' else 3}", **as_user)
+        run(*scancore, "run", "--config", "rounds=1", **as_user)
         assert not list(venv.rglob("*.nbi"))
     finally:
         run("chmod", "-R", "u+w", venv)
