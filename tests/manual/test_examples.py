@@ -35,9 +35,18 @@ def test_examples_run(page, tmp_path):
         assert result.returncode == 0, f"{code}\n{result.stderr}"
 
 
+def test_the_files_that_the_manual_names_exist():
+    named = {name for page in PAGES for name in re.findall(r"`(\w+/[\w/]+\.(?:py|smk))`", page.read_text())}
+    assert len(named) > 20
+    homes = REPOSITORY, REPOSITORY / "src/scancore"
+    assert {name for name in named if not any((home / name).exists() for home in homes)} == set()
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+    assert links
+    for target, heading in links:
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if heading:
