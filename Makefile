@@ -34,10 +34,10 @@ test-slow: development
 test-cluster: development
 	tests/cluster/slurm.sh $(BIN)/python -m pytest -q -m cluster
 
-# MARKS='not cluster' takes in the slow tests too. The two files left out run GPU kernels, and crawl when traced.
+# MARKS='not cluster' takes in the slow tests too. The files left out run GPU kernels, and crawl when traced.
 coverage: development
 	$(BIN)/coverage erase
-	$(BIN)/coverage run $(PYTEST) -m '$(MARKS)' --ignore tests/cuda/test_variants.py --ignore tests/cuda/test_compiled.py
+	$(BIN)/coverage run $(PYTEST) -m '$(MARKS)' $(foreach name,variants compiled gpu_check,--ignore tests/cuda/test_$(name).py)
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -69,3 +70,18 @@ def test_editing_a_helper_recompiles_its_callers(tmp_path):
         helper = f"from scancore.support.jit import inline\n@inline\ndef value():\n    return {value}\n"
         (tmp_path / "helper.py").write_text(helper)
         assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{value}\n"
+
+
+def test_a_containers_limit_caps_the_available_memory(tmp_path, monkeypatch):
+    files = {
+        "proc/meminfo": "MemAvailable: 8 kB",
+        "proc/self/cgroup": "0::/job/step",
+        "sys/fs/cgroup/job/step/memory.max": "max",
+        "sys/fs/cgroup/job/memory.max": "5000",
+        "sys/fs/cgroup/job/memory.stat": "anon 1200\nfile 3000",
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content)
+    monkeypatch.setattr(memory, "Path", lambda name: tmp_path / name[1:] if name[0] == "/" else Path(name))
+    assert memory.available_memory() == 3800

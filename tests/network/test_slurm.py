@@ -84,3 +84,20 @@ def test_a_tasks_node_name_may_hold_dots():
     told = {"SLURM_TOPOLOGY_ADDR": "top.s0.n1.lab", "SLURM_TOPOLOGY_ADDR_PATTERN": "switch.switch.node"}
     assert task_switches(told) == ("top", "s0")
     assert task_switches({}) == ()
+
+
+@pytest.mark.parametrize(
+    ("limit", "content", "cause"),
+    [
+        ("MAX_FILE_BYTES", "SwitchName=s Nodes=a", "past the limit"),
+        ("MAX_LEAVES", "SwitchName=s Nodes=a\nSwitchName=t Nodes=b", "line 2: the switches list more than 1"),
+        ("MAX_LEVELS", "SwitchName=s Nodes=a\nSwitchName=t Switches=s", "more than 1 levels"),
+        (None, "SwitchName=s Nodes=a nodes=b", "line 1: nodes is given twice"),
+    ],
+)
+def test_a_file_past_a_limit_or_with_a_repeated_key_is_refused(tmp_path, monkeypatch, limit, content, cause):
+    if limit:
+        monkeypatch.setattr(f"scancore.network.slurm.{limit}", 1)
+    (tmp_path / "topology.conf").write_text(content)
+    with pytest.raises(InputError, match=cause):
+        read_topology(tmp_path / "topology.conf")

@@ -1,5 +1,6 @@
 """Intervals, and the verdicts that follow from them. The times here are drawn at random, not measured."""
 
+import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -126,3 +127,16 @@ def test_what_is_no_result_is_named(tmp_path, content, cause):
         (tmp_path / "x").write_bytes(content)
     with pytest.raises(InputError, match=cause):
         read_results(tmp_path / "x" if content else tmp_path)
+
+
+def test_a_cut_or_oversized_bundle_is_refused(tmp_path, monkeypatch):
+    bundle, cut = tmp_path / "bundle.zip", tmp_path / "cut.zip"
+    with zipfile.ZipFile(bundle, "w") as packed:
+        packed.writestr("records/one.json", record().to_json())
+    assert read_results(bundle) == [record()]
+    cut.write_bytes(bundle.read_bytes()[:-30])
+    with pytest.raises(InputError, match="nor a whole bundle"):
+        read_results(cut)
+    monkeypatch.setattr("scancore.report.sources._LARGEST_RECORD", 100)
+    with pytest.raises(InputError, match="holds a record of over"):
+        read_results(bundle)
