@@ -11,7 +11,7 @@ from scancore.cpu.pivot import mirror
 from scancore.graph.build import from_arcs
 from scancore.graph.generators import generate
 from scancore.kernel.contract import Options
-from scancore.kernel.rank import NOT_OWNED, Rank
+from scancore.kernel.rank import NOT_OWNED
 from scancore.kernel.registry import KERNELS, is_cuda
 from scancore.kernel.rule import CoreRule
 from scancore.scan.core_checking import check_cores
@@ -47,8 +47,7 @@ def test_each_layout_matches_the_oracle(layout, graph):
 def test_shares_own_each_edge_once(kernel, graph, cuts):
     bounds = [0, *sorted(int(cut * graph.vertices) for cut in cuts), graph.vertices]
     shares = [
-        resolve_name(KERNELS[kernel])(graph, Options(mpi=Rank(rows)), None).counts
-        for rows in pairwise(bounds)
+        resolve_name(KERNELS[kernel])(graph, Options(rows=rows), None).counts for rows in pairwise(bounds)
     ]
     found = dict(zip(entries(graph), np.concatenate(shares).tolist(), strict=True))
     for (u, v), expected in zip(entries(graph), naive_counts(graph), strict=True):

@@ -14,7 +14,7 @@ from scancore.cuda.emulator.device import EmulatedDevice
 from scancore.cuda.launcher import launch
 from scancore.cuda.pivot import host
 from scancore.kernel.contract import Options
-from scancore.kernel.rank import NOT_OWNED, Rank
+from scancore.kernel.rank import NOT_OWNED
 from tests.support.gpu import BITMAP, VARIANTS, assert_right, cramped, least_memory, method
 from tests.support.graphs import entries, graphs, make_graph, naive_counts
 from tests.support.ptx.device import PtxDevice
@@ -133,7 +133,7 @@ def test_shares_of_the_rows_own_each_edge_once(variant, in_passes):
         launch(
             method(variant),
             graph,
-            Options(mpi=Rank(rows), gpu_memory=memory),
+            Options(rows=rows, gpu_memory=memory),
             None,
             [PtxDevice(), PtxDevice()],
         )[0]

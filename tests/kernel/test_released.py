@@ -44,6 +44,7 @@ def test_options_still_take_rows_and_a_node(kernel):
     first_row = Options(1, 1, None, "static", False, 0, (0, 1), Node())
     assert count(graph, first_row, None).counts.tolist() == [2, 2, 2]
     assert count(graph, replace(first_row, rows=(3, 4)), None).counts.tolist() == [NOT_OWNED] * 3
+    assert len(count(graph, replace(first_row, rows=None), None).counts) == 12
     assert first_row.node.zeros(2, np.int64).tolist() == [0, 0]
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scancore.cpu import pivot
 from scancore.kernel.balance import Sample
 from scancore.kernel.contract import Options
-from scancore.kernel.rank import NOT_OWNED, Rank
+from scancore.kernel.rank import NOT_OWNED
 from scancore.mpi.partition import cut_rows, starts_at_pivot
 from tests.support.graphs import graphs, make_graph
 
@@ -30,5 +30,5 @@ def test_costly_rows_make_a_smaller_share(kernel):
 @given(graphs())
 def test_the_estimate_charges_the_end_that_does_the_work(graph):
     u, v = np.repeat(np.arange(graph.vertices), graph.degrees), graph.neighbours
-    owned = pivot.count(graph, Options(mpi=Rank((0, graph.vertices))), None).counts != NOT_OWNED
+    owned = pivot.count(graph, Options(rows=(0, graph.vertices)), None).counts != NOT_OWNED
     assert np.array_equal(starts_at_pivot(Sample(u, v, graph.degrees[u], graph.degrees[v])), owned)

@@ -33,17 +33,22 @@ class Options:
     balance: str = "static"
     emulate: bool = False
     first_gpu: int = 0
-    rows: tuple[int, int] | None = None  # this and `node` are kept for older programs; see `kernel.released`
-    node: Node = field(default_factory=Node)
-    mpi: Rank | None = None  # only for a kernel that asks to run over MPI; see `kernel.rank`
+    rows: tuple[int, int] | None = None  # the share of an MPI rank; None is the whole graph
+    node: Node = field(default_factory=Node)  # kept for older programs; see `kernel.released`
+    rank: Rank | None = None  # the MPI layer sets it, and kernels read `mpi`
 
     def __post_init__(self) -> None:
         if self.gpus < 1:
             raise InputError(f"gpus must be at least 1, not {self.gpus}")
         if self.balance not in BALANCES:
             raise InputError(f"balance must be static or dynamic, not {self.balance!r}")
-        if self.rows and not (self.mpi and self.mpi.rows == self.rows):
-            object.__setattr__(self, "mpi", Rank(self.rows))
+
+    @property
+    def mpi(self) -> Rank | None:
+        """The rank that counts `rows`. Only a kernel that runs over MPI needs it; see `kernel.rank`."""
+        if self.rows is None:
+            return None
+        return self.rank if self.rank and self.rank.rows == self.rows else Rank(self.rows)
 
 
 @dataclass

@@ -19,7 +19,7 @@ def count_share(graph: Graph, kernel: str, options: Options, ranks: Collectives)
         cuts = cut_rows(graph, kernel, ranks.size)
         rank = MpiRank((int(cuts[ranks.rank]), int(cuts[ranks.rank + 1])), ranks, Node(ranks.comm))
         first_gpu = rank.node.first_gpu(options.gpus) if is_cuda(kernel) and not options.emulate else 0
-        run = count(graph, replace(options, mpi=rank, rows=rank.rows, first_gpu=first_gpu), None)
+        run = count(graph, replace(options, rows=rank.rows, rank=rank, first_gpu=first_gpu), None)
         rank.node.comm.Free()
         ranks.comm.Barrier()  # waiting for the slowest rank is part of counting, not of communication
     with timed(seconds, MIRROR):

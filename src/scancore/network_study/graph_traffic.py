@@ -8,7 +8,6 @@ import numpy as np
 from scancore.cpu import pivot
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
-from scancore.kernel.rank import Rank
 from scancore.mpi.mirror import is_sparse
 from scancore.mpi.partition import cut_rows
 from scancore.network_study import simulated_alltoall
@@ -29,7 +28,7 @@ def evaluate(graph: Graph, name: str, threads: int, most_ranks: int) -> Findings
 
 def owned_counts(graph: Graph, threads: int) -> np.ndarray:
     """Which entry of an edge is owned does not depend on the number of ranks, so one count serves all."""
-    return pivot.count(graph, Options(threads, mpi=Rank((0, graph.vertices))), None).counts
+    return pivot.count(graph, Options(threads, rows=(0, graph.vertices)), None).counts
 
 
 def traffic_matrix(graph: Graph, owned: np.ndarray, ranks: int) -> np.ndarray:

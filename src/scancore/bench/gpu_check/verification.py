@@ -11,7 +11,7 @@ from scancore.cuda.launcher import Method, launch
 from scancore.cuda.plan import measure, smallest_budget
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import KernelRun, Options
-from scancore.kernel.rank import NOT_OWNED, Rank
+from scancore.kernel.rank import NOT_OWNED
 from scancore.kernel.registry import load_kernel
 from scancore.kernel.rule import CoreRule
 from scancore.scan.core_checking import check_cores, check_cores_with
@@ -67,9 +67,7 @@ def _agrees(method: Method, options: Options, workers_on_each: int, case: Case) 
 
 def _shares_agree(method: Method, options: Options, case: Case) -> bool:
     graph, cut = case.graph, case.graph.vertices // 3
-    shares = [
-        method(graph, replace(options, mpi=Rank(rows)), None) for rows in ((0, cut), (cut, graph.vertices))
-    ]
+    shares = [method(graph, replace(options, rows=rows), None) for rows in ((0, cut), (cut, graph.vertices))]
     counts = np.concatenate([share.counts for share in shares])
     owned = counts != NOT_OWNED
     return owned.sum() == graph.edges and np.array_equal(counts[owned], case.expected.counts[owned])
