@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
+import psutil
 from numba import config
 
 from scancore.formats import bvgraph, text
@@ -92,6 +93,7 @@ def fuzz(folder, rounds, seed=0):
     for path in paths:
         read(path, threads=1)  # compiling is not held to the limit on memory
         assert survives(path)
+    memory_at_start = psutil.Process().memory_info().rss
     for path in paths:
         original = path.read_bytes()
         # Small files are often damaged in the same way twice.
@@ -106,6 +108,7 @@ def fuzz(folder, rounds, seed=0):
             outcomes[path.name, survives(path)] += 1
         path.write_bytes(original)
     faulthandler.cancel_dump_traceback_later()
+    assert psutil.Process().memory_info().rss - memory_at_start < MOST_BYTES, "memory grows from read to read"
     for path in paths:
         print(path.name, "read", outcomes[path.name, True], "refused", outcomes[path.name, False])
 

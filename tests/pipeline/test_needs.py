@@ -63,6 +63,15 @@ def test_a_job_asks_for_the_disk_that_its_store_takes(tmp_path):
     assert taken_mb < needs.generate(SimpleNamespace(dataset="made")).disk_mb < 4 * taken_mb
 
 
+def test_friendster_gets_the_disk_for_its_download_and_its_store():
+    needs, friendster = (
+        Needs(load_config(), on_slurm=lambda: False),
+        SimpleNamespace(dataset="snap_friendster"),
+    )
+    assert needs.download(friendster).disk_mb > 9000
+    assert needs.build(friendster).disk_mb > (8 * 65_608_366 + 8 * 1_806_067_135) / 2**20
+
+
 def test_each_attempt_doubles_the_memory_up_to_the_largest_node(cluster):
     requests = [cluster().request(Need(10_000, 1, 100, timed=True), attempt) for attempt in (1, 2, 3)]
     assert [request["mem_mb"] for request in requests] == [10_000, 20_000, 32_000]

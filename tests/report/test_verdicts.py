@@ -48,6 +48,7 @@ def test_the_interval_holds_the_true_ratio_19_times_in_20(rounds, cases):
         for _ in range(400)
     ]
     assert sum(gain.low <= 1.5 <= gain.high for gain in gains) >= 380
+    assert all((gain.verdict == "faster") == (gain.low > 1) for gain in gains)
     assert "slower" not in {gain.verdict for gain in gains}
 
 
