@@ -11,6 +11,7 @@ import numpy as np
 from scancore.api.clustering import Clustering
 from scancore.api.dispatch import PRUNED, choose_kernel
 from scancore.api.tables import Batch
+from scancore.formats.table import write_table
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options, timed
 from scancore.kernel.details import Details
@@ -68,8 +69,6 @@ class MpiCommand:
         return Clustering(graph, rule, assignment, counts.kernel, counts.seconds, self._details())
 
     def write(self, batches: Iterable[Batch], path: str | Path) -> None:
-        from scancore.formats.table import write_table
-
         counts = self._counts
         assert counts is not None
 

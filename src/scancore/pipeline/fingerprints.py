@@ -15,15 +15,8 @@ from scancore.support.source_digest import digest_of, imported_files, module_fil
 # Imported by timed code, but unable to change a time. An edit there must not cost days of measurements.
 _UNTIMED = (
     *("bench.job", "bench.machine", "bench.record", "bench.verifier", "cuda.projection", "formats"),
-    *(
-        "graph.store",
-        "kernel.details",
-        "kernel.registry",
-        "kernel.variant",
-        "support.errors",
-        "support.files",
-    ),
-    *("support.numba_internals", "support.progress"),
+    *("graph.store", "kernel.details", "kernel.registry", "kernel.variant"),
+    *("support.errors", "support.files", "support.progress"),
 )
 _CLUSTERING = ("scan.from_counts", "scan.roles")
 _SCRIPT_SUFFIXES = (".py", ".sh", ".jl", ".r", ".pl", ".rb", ".js", ".jar")

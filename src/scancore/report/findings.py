@@ -12,6 +12,8 @@ from scancore.report.reproduction import HELD, Comparison, Verdict, comparisons
 from scancore.report.study import NOUNS, Dataset, Section, caveats, grouped, total, winner
 from scancore.report.wording import counted, figure, listed, times
 
+_NOT_MEASURED = "Not measured"
+
 
 class Finding(NamedTuple):
     topic: str
@@ -26,9 +28,20 @@ def findings(section: Section) -> list[Finding]:
         *(Finding(f"More {noun}s", _scaling(section, dimension)) for dimension, noun in NOUNS.items()),
         *_published(section),
         Finding("Projected, not measured", _projection(section)),
-        Finding("Not measured", _not_measured(section)),
+        Finding(_NOT_MEASURED, _not_measured(section)),
     ]
     return [finding for finding in found if finding.text]
+
+
+def plain_lines(study: list[Section]) -> list[str]:
+    """The findings under their sections' titles. A gap that several sections share is named once."""
+    lines: list[str] = []
+    for section in study:
+        lines.append(f"{section.title}:")
+        for topic, text in findings(section):
+            own = [f"  {topic}: {line}" for line in text.splitlines()]
+            lines += [line for line in own if topic != _NOT_MEASURED or line not in lines]
+    return lines
 
 
 def order_pairs(dataset: Dataset) -> list[tuple[Record, Record]]:

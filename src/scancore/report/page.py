@@ -9,7 +9,7 @@ import jinja2
 from scancore.bench.record import Record
 from scancore.report import inventory, noise
 from scancore.report.agreement import compare, faults
-from scancore.report.findings import findings
+from scancore.report.findings import findings, plain_lines
 from scancore.report.plots import PLOTS, render
 from scancore.report.study import Section, sections
 from scancore.report.tables import documents
@@ -55,11 +55,7 @@ def write_page(records: Sequence[Record], path: str | Path) -> None:
 
 
 def _plain_findings(study: list[Section], agreement: str) -> str:
-    lines = [agreement]
-    for section in study:
-        lines.append(f"{section.title}:")
-        own = [f"  {topic}: {line}" for topic, text in findings(section) for line in text.splitlines()]
-        lines += [line for line in own if line not in lines or not line.startswith("  Not measured")]
+    lines = [agreement, *plain_lines(study)]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 1 :] = ["The report has more findings."]
     return "".join(f"{one_line(line)}\n" for line in lines)

@@ -5,8 +5,7 @@ from typing import Any
 from llvmlite import ir
 from numba import extending, types
 
-from scancore.support.jit import settings
-from scancore.support.numba_internals import return_argument
+from scancore.support.numba_internals import return_argument, settings
 
 intrinsic: Any = extending.intrinsic  # its type hints keep the typing context among the arguments
 _INT8, _INT32, _INT128 = ir.IntType(8), ir.IntType(32), ir.IntType(128)

@@ -6,11 +6,10 @@ from typing import Any
 import numba
 import numpy as np
 
-from scancore.support.numba_internals import WITHOUT_REFERENCE_COUNTS, cache_by_digest
+from scancore.support.numba_internals import WITHOUT_REFERENCE_COUNTS, cache_by_digest, settings
 
 # numba's type hints know only part of these, and numpy's do not let its integers stand for int.
 _njit: Any = numba.njit
-settings: Any = numba.config
 int64: Any = np.int64
 
 
@@ -24,6 +23,5 @@ def jit(function: Callable[..., Any]) -> Any:
 
 def inline(function: Callable[..., Any]) -> Any:
     """Compile a helper into its callers. It may not allocate, which spares them reference counting."""
-    return _njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, **WITHOUT_REFERENCE_COUNTS)(
-        function
-    )
+    options = {"forceinline": True, "no_cpython_wrapper": True, **WITHOUT_REFERENCE_COUNTS}
+    return _njit(error_model="numpy", **options)(function)

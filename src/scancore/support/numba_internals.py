@@ -21,9 +21,8 @@ from scancore.support.progress import announce_compiling
 from scancore.support.source_digest import digest_of, imported_files, source_digest
 
 settings: Any = config  # numba's type hints know only part of it
-WITHOUT_REFERENCE_COUNTS = {
-    "_nrt": False
-}  # an option of njit; counting references would slow the inner loops
+# An option of njit. Counting references would slow the inner loops.
+WITHOUT_REFERENCE_COUNTS = {"_nrt": False}
 
 
 def cache_by_digest(compiled: Any, function: Callable[..., Any]) -> None:
@@ -62,10 +61,7 @@ class _DigestCache(FunctionCache):
         found = None
         try:
             found = self._load_overload(signature, context)
-        except (
-            AttributeError,
-            ImportError,
-        ):  # numba unpickles a stale index, which may name types that are gone
+        except (AttributeError, ImportError):  # a stale index may name types that are gone
             self.flush()
         if found is None:
             announce_compiling("machine")

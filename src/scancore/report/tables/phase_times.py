@@ -57,7 +57,7 @@ def document(study: list[Section]) -> Document:
 
 
 def _tables(dataset: Dataset, records: list[Record]) -> list[Table]:
-    """What this machine cannot run at all would ranks_per_node out the times, so it goes into a note."""
+    """What this machine cannot run at all would crowd out the times, so it goes into a note."""
     title = f"{dataset.name}, {records[0].order}"
     if not any(map(timing, records)):
         return [
