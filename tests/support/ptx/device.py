@@ -10,7 +10,7 @@ import numpy as np
 from scancore.cuda.emulator.device import EmulatedDevice
 from tests.support.ptx.compiling import to_ptx
 from tests.support.ptx.decoding import decode
-from tests.support.ptx.scheduling import execute
+from tests.support.ptx.scheduling import ALL_BLOCKS, execute
 from tests.support.ptx.warps import REGION_BITS
 
 
@@ -27,7 +27,7 @@ class PtxDevice(EmulatedDevice):
         """Kernels are compiled when they first run."""
 
     def grid(self, kernel, blocks, arguments, shared_bytes):
-        return partial(self._execute, kernel, blocks, arguments, shared_bytes)
+        return partial(self.execute, kernel, blocks, arguments, shared_bytes)
 
     def parameter(self, kernel, name, value, regions):
         """Each array is a region of its own, so a step past a slice is caught even inside its buffer."""
@@ -36,13 +36,13 @@ class PtxDevice(EmulatedDevice):
         regions.append(value)
         return len(regions) << REGION_BITS
 
-    def _execute(self, kernel, blocks, arguments, shared_bytes):
+    def execute(self, kernel, blocks, arguments, shared_bytes, sample=ALL_BLOCKS):
         arrays, named = [], _flattened(signature(kernel.source).parameters, arguments)
         parameters = [self.parameter(kernel, name, value, arrays) for name, value in named]
         regions = [(0, 0), *((array.ctypes.data, array.nbytes) for array in arrays)]
         program = decode(self._tamper(kernel, to_ptx(kernel)))
         seed = self._seeds and self._seeds.getrandbits(31)
-        work = execute(program, blocks, kernel.threads, parameters, regions, shared_bytes, seed)
+        work = execute(program, blocks, kernel.threads, parameters, regions, shared_bytes, seed, sample)
         self.work[kernel.name].update(work)
 
 

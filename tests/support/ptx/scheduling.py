@@ -24,15 +24,20 @@ from tests.support.ptx.warps import (
 )
 
 POISON = 0x5A
+ALL_BLOCKS = slice(None)
 _BLOCKS_AT_ONCE = 3
 _FAR = 1 << 20
 _ENDLESS = 1 << 25  # instructions of one warp
 
 
-def execute(program, blocks, threads, parameters, regions, shared_bytes=0, seed=None):
-    """Run a grid over `regions`, rows of host address and size. Returns a record of the work done."""
+def execute(program, blocks, threads, parameters, regions, shared_bytes=0, seed=None, sample=ALL_BLOCKS):
+    """Run a grid over `regions`, rows of host address and size, or only a `sample` of its blocks.
+
+    Returns a record of the work done.
+    """
+    chosen = np.arange(blocks)[sample]
     assert len(parameters) == program.parameters
-    resident, block_warps = 1 if seed is None else min(blocks, _BLOCKS_AT_ONCE), threads // WARP
+    resident, block_warps = 1 if seed is None else min(len(chosen), _BLOCKS_AT_ONCE), threads // WARP
     warps = resident * block_warps
     machine = Machine(
         code=program.code,
@@ -46,7 +51,7 @@ def execute(program, blocks, threads, parameters, regions, shared_bytes=0, seed=
         work=np.zeros(1, WORK),
         block_warps=block_warps,
     )
-    _run_grid(machine, blocks, -1 if seed is None else seed)
+    _run_grid(machine, chosen, -1 if seed is None else seed)
     return dict(zip(WORK.names, machine.work[0].item(), strict=True))
 
 
@@ -79,9 +84,9 @@ def _run_grid(machine, blocks, seed):
     np.random.seed(max(seed, 0))
     started, warps, warp = len(machine.shared), len(machine.states), 0
     for slot in range(started):
-        _start_block(machine, slot, slot)
+        _start_block(machine, slot, blocks[slot])
     ended = 0
-    while ended < blocks:
+    while ended < len(blocks):
         if seed >= 0 and np.random.random() < 0.2:
             warp = int(np.random.random() * warps)
         while not machine.states[warp].ready:
@@ -93,8 +98,8 @@ def _run_grid(machine, blocks, seed):
         slot = warp // machine.block_warps
         if not machine.states[warp].ready and _wake_or_end(machine, warp, slot):
             ended += 1
-            if started < blocks:
-                _start_block(machine, slot, started)
+            if started < len(blocks):
+                _start_block(machine, slot, blocks[started])
                 started += 1
 
 
