@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -77,3 +78,27 @@ def test_only_a_quick_one_gpu_cell_is_projected(monkeypatch, seconds, projected)
     monkeypatch.setattr(loop, "_kernel_trial", lambda *_: trial_of(seconds))
     monkeypatch.setattr("scancore.cuda.projection.project", lambda *_: {})
     assert ("projected_compute_s" in measure(GRAPH, CELL, Options(), 1).details) == projected
+
+
+def emulated_pivot(task, **options):
+    graph = make_graph([*combinations(range(6), 2), *pairwise(range(5, 60))])
+    on_cpu = loop.measure(graph, Record("g", "original", "cpu-pivot", task=task), Options(), 0)
+    cell = Record("g", "original", "cuda-pivot", task=task)
+    return on_cpu, loop.measure(graph, cell, Options(emulate=True, **options), 0)
+
+
+@pytest.mark.parametrize(
+    ("task", "memory", "checked"),
+    [("core-checking", None, "cores"), ("cluster", None, "clusters"), ("cluster", 1200, "counts")],
+)
+def test_a_kernel_that_returns_no_counts_still_records_the_whole_answer(task, memory, checked):
+    on_cpu, on_gpu = emulated_pivot(task, gpu_memory=memory)
+    fields = ("triangles", "digest", "cores", "cores_digest", "clusters_digest")
+    assert [getattr(on_gpu, field) for field in fields] == [getattr(on_cpu, field) for field in fields]
+    assert (on_gpu.triangles, on_gpu.checked) == (20, checked)
+
+
+def test_flags_that_differ_from_the_kernel_s_own_counts_are_wrong(monkeypatch):
+    monkeypatch.setattr("scancore.cuda.pivot.clustering.core_flags", lambda pool, mu: np.ones(60, np.bool_))
+    with pytest.raises(WrongAnswerError, match="other cores"):
+        emulated_pivot("core-checking")

@@ -43,7 +43,9 @@ def test_count_adds_scores(run, name, read):
     )
 
 
-@pytest.mark.parametrize("kernel", ["auto", "cpu-merge", "cuda-4-8 --emulate --gpus 2"])
+@pytest.mark.parametrize(
+    "kernel", ["auto", "cpu-merge", "cuda-4-8 --emulate --gpus 2", "cuda-pivot --emulate"]
+)
 def test_cluster_writes_roles_and_nothing_else_to_stdout(run, kernel):
     rows = "vertex role cluster|1 core 1|2 core 1|3 core 1|4 hub |5 core 5|6 core 5|7 core 5|"
     rows += "80 outlier |90 outlier |"
@@ -58,6 +60,13 @@ def test_an_emulated_run_reports_no_kernel_time(run):
         True,
         ["read"],
     )
+
+
+@pytest.mark.parametrize("command", ["count", "cluster", "sweep"])
+def test_json_gives_the_copied_bytes_of_a_cuda_kernel(run, command):
+    one, two = (json.loads(run(f"{command} g.txt --emulate --gpus {gpus} --json")) for gpus in (1, 2))
+    assert 0 < one["copied_bytes"] < two["copied_bytes"]
+    assert "copied_bytes" not in json.loads(run(f"{command} g.txt --json"))
 
 
 @pytest.mark.parametrize("kernel", ["auto", "cpu-pivot"])

@@ -8,10 +8,10 @@ import pytest
 
 from scancore.bench.gpu_check.graphs import LONG_ROWS, SHORT_ROWS, with_rows_of
 from scancore.cuda.language import Int32s, cuda, int32, kernel
-from scancore.cuda.pivot import finishing, hubs
-from scancore.cuda.pivot.orient import orient
+from scancore.cuda.pivot.orient import select_higher
 from scancore.cuda.warp import atomic_add
-from tests.support.gpu import BITMAP, VARIANTS, assert_right, method
+from scancore.kernel.variant import CLUSTER
+from tests.support.gpu import BITMAP, PIVOT, VARIANTS, assert_right, assert_task_right, method
 from tests.support.graphs import make_graph
 from tests.support.ptx.compiling import assemble, to_ptx
 from tests.support.ptx.decoding import decode
@@ -54,6 +54,7 @@ def tampering(name, pattern, replacement, only=None):
         ("cuda-hybrid-kernels", "merge_like_rows", "bar.warp.sync", None),
         *((BITMAP, "intersect_by_bitmap", "bar.sync", only) for only in range(3)),
         *(("cuda-pivot", "count_by_block", "bar.sync", only) for only in range(3)),
+        ("cuda-pivot", "sum_groups", "bar.sync", None),
         ("cuda-pivot", "count_by_warp", "bar.warp.sync", None),
     ],
 )
@@ -81,7 +82,7 @@ def test_a_read_one_past_the_end_is_caught(variant, name, load):
 
 def test_an_unknown_instruction_is_refused():
     with pytest.raises(NotImplementedError, match="f64"):
-        decode(to_ptx(orient).replace("add.s64", "add.f64"))
+        decode(to_ptx(select_higher).replace("add.s64", "add.f64"))
 
 
 @kernel(threads=64)
@@ -113,13 +114,16 @@ class FarDevice(PtxDevice):
 
     def parameter(self, kernel, name, value, regions):
         value = super().parameter(kernel, name, value + self.FAR if name == "offsets" else value, regions)
-        if kernel in (orient, finishing.mirror_counts, finishing.tally_similar):  # these start at the base
-            return value + self.FAR if name == "base" else value
-        if name in ("keys", "credits"):
-            return value - 4 * hubs.PLACES_PER_ENTRY * self.FAR
-        return value - 4 * self.FAR if name in ("neighbours", "counts", "higher") else value
+        if kernel in method(PIVOT).kernels:  # these number entries from the base, and lists from the origin
+            moved = {"base": self.FAR, "ids": -4 * self.FAR * (kernel.name != "write_lists")}
+            return value + moved.get(name, self.FAR * (name == "origin" and kernel.name == "write_spans"))
+        return value - 4 * self.FAR if name in ("neighbours", "counts") else value
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_offsets_past_32_bits(variant):
     assert_right([FarDevice()], variant, with_rows_of((20, 200, LONG_ROWS[1])))
+
+
+def test_clustering_with_offsets_past_32_bits():
+    assert_task_right([FarDevice()], CLUSTER, with_rows_of(SHORT_ROWS), "0.4")

@@ -29,7 +29,7 @@ def test_it_needs_no_cuda_package(tmp_path):
         "import sys; sys.modules.update(dict.fromkeys(['numba_cuda', 'numba.cuda', 'cuda']));"
         "from scancore.cli.main import main; main()"
     )
-    arguments = ["count", "graph.txt", "--emulate", "--gpus", "3", "--gpu-memory", "2K", "--json"]
+    arguments = ["count", "graph.txt", "--emulate", "--gpus", "3", "--gpu-memory", "1K", "--json"]
     done = subprocess.run(
         [sys.executable, "-c", code, *arguments], cwd=tmp_path, capture_output=True, check=True
     )
@@ -69,7 +69,7 @@ def test_ctrl_c_stops_a_long_kernel():
 import signal
 from scancore.cuda.language import cuda, kernel
 from scancore.cuda.emulator.device import EmulatedDevice
-from scancore.cuda.pool import WorkerPool
+from scancore.cuda.pool import Card, Pool
 
 @kernel(threads=32)
 def endless() -> None:
@@ -79,7 +79,7 @@ def endless() -> None:
         cuda.syncwarp()
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-with WorkerPool([EmulatedDevice()], 1) as pool:
+with Pool(Card, [EmulatedDevice()], 1) as pool:
     pool.each(lambda worker: (worker.device.launch(endless, 1), worker.finish_kernels()))
 """
     with subprocess.Popen(
@@ -106,5 +106,5 @@ def test_missing_gpus_are_named(monkeypatch, cards, message):
 def test_a_gpu_without_numba_cuda_names_the_extra(monkeypatch):
     monkeypatch.setattr(discovery, "cards", lambda: ["one"])
     monkeypatch.setattr(discovery, "find_spec", lambda name: None)
-    with pytest.raises(UnavailableError, match=r"\.\[cuda\]"):
+    with pytest.raises(UnavailableError, match=r"\.\[cuda12\]"):
         discovery.require_gpus(1)

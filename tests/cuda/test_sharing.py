@@ -7,12 +7,15 @@ import numpy as np
 import pytest
 
 from scancore.cuda.emulator.device import EmulatedDevice
-from scancore.cuda.launcher import launch
-from scancore.cuda.projection import finishing_time
+from scancore.cuda.launcher import Launch, Request
+from scancore.cuda.pool import PhaseTimes
+from scancore.cuda.projection import finishing_time, projected_seconds
+from scancore.cuda.published import published_cost
 from scancore.kernel import balance
 from scancore.kernel.contract import Options
-from tests.support.gpu import assert_right, method, run_on
+from tests.support.gpu import assert_right, method, pretend_gpus, run_on
 from tests.support.graphs import make_graph
+from tests.support.ptx.device import PtxDevice
 
 RING = make_graph(pairwise([*range(64), 0]))
 
@@ -21,8 +24,7 @@ RING = make_graph(pairwise([*range(64), 0]))
 def test_ranges_have_equal_published_cost(monkeypatch, sample_size, slack):
     monkeypatch.setattr(balance, "_SAMPLE_SIZE", sample_size)
     graph = make_graph((np.random.default_rng(0).random((8000, 2)) ** 1.5 * 1000).astype(int).tolist())
-    (phase,) = method("cuda-4-8").phases(keeps_counts=False, whole_graph=True)
-    ranges = balance.equal_cost_ranges(graph, (0, graph.vertices), 4, phase.cost)
+    ranges = balance.equal_cost_ranges(graph, (0, graph.vertices), 4, published_cost)
     u, v = np.repeat(np.arange(graph.vertices), graph.degrees), graph.neighbours
     costs = [(graph.degrees[v] + 2)[(v > u) & (first <= u) & (u < last)].sum() for first, last in ranges]
     assert sum(costs) == (graph.degrees[v] + 2)[v > u].sum()
@@ -65,12 +67,33 @@ def test_one_failing_gpu_stops_the_others_and_frees_their_memory():
 
 def test_an_emulated_run_reports_no_time():
     run = run_on([EmulatedDevice(), EmulatedDevice()], "cuda-pivot", RING)
-    assert set(run.details) == {"copied_bytes", "peak_device_bytes"} and run.transfer_wait_s == 0
+    assert (
+        set(run.details) == {"copied_bytes", "peer_bytes", "peak_device_bytes"} and run.transfer_wait_s == 0
+    )
 
 
-def test_a_projection_does_every_task_of_every_phase_on_one_gpu():
-    run, phases = launch(method("cuda-pivot"), RING, Options(), None, [EmulatedDevice()], projected_ranges=8)
-    assert [len(phase.task_s) for phase in phases] == [8, 8] and not run.counts.any()
+@pytest.mark.parametrize("variant", ["cuda-4-8", "cuda-pivot"])
+def test_a_rehearsal_does_every_task_on_one_gpu_and_knows_what_more_would_copy(variant):
+    rehearsal = method(variant).launch(
+        Request(RING, Options(balance="dynamic"), rehearsed_gpus=8), [PtxDevice()]
+    )
+    assert {len(phase.task_s) for phase in rehearsal.phases} - {0} == {64}
+    for gpus in (2, 8):
+        real = run_on(pretend_gpus(PtxDevice, gpus, peers=False), variant, RING).details["copied_bytes"]
+        assert rehearsal.details["copied_bytes"] + rehearsal.added_bytes(gpus) == real
+
+
+@pytest.mark.parametrize(
+    ("own_bytes", "bytes_for_each", "seconds"),
+    [(0, 0, [5, 3, 2]), (0, 200, [7, 9, 16]), (400, 0, [5, 4, 4])],
+    ids=["no copies", "a slowdown", "bound by the host"],
+)
+def test_the_projection_pays_for_copies(own_bytes, bytes_for_each, seconds):
+    phases = [PhaseTimes([1.0] * 8, [8.0], 0.0)]
+    rehearsal = Launch(
+        None, 1, 0.0, {"copied_bytes": own_bytes}, phases, lambda gpus: (gpus - 1) * bytes_for_each
+    )
+    assert [projected_seconds(rehearsal, 9.0, 100.0, gpus, 1) for gpus in (2, 4, 8)] == seconds
 
 
 def test_projected_finishing_times():

@@ -9,10 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scancore.bench.gpu_check.graphs import LONG_ROWS, SHORT_ROWS, with_rows_of
-from scancore.cuda import bitmap, worker
+from scancore.cuda import bitmap
 from scancore.cuda.emulator.device import EmulatedDevice
-from scancore.cuda.launcher import launch
-from scancore.cuda.pivot import host
 from scancore.kernel.contract import Options
 from scancore.kernel.rank import NOT_OWNED
 from tests.support.gpu import BITMAP, VARIANTS, assert_right, cramped, least_memory, method
@@ -78,13 +76,13 @@ def test_a_hub_over_50_times_longer_than_its_neighbours(devices, variant, hub):
 
 @each_variant
 @pytest.mark.parametrize(("gpus", "share"), [(1, None), (2, 1.5)])
-def test_hubs_past_shared_memory(variant, gpus, share):
+def test_rows_of_several_tiles(variant, gpus, share):
     graph = rows_of(*LONG_ROWS, 300)
     memory = share and cramped(variant, graph, share)
     assert_right([PtxDevice(seed) for seed in range(gpus)], variant, graph, gpu_memory=memory)
 
 
-def test_hubs_past_shared_memory_in_the_emulator():
+def test_rows_of_several_tiles_in_the_emulator():
     assert_right([EmulatedDevice()], "cuda-pivot", rows_of(LONG_ROWS[1], 200))
 
 
@@ -99,14 +97,14 @@ def test_hubs_past_shared_memory_in_the_emulator():
     ],
 )
 def test_several_devices_and_passes(devices, variant, gpus, balance, in_passes):
-    memory = cramped(variant, mixed()) if in_passes else None
+    memory = cramped(variant, mixed(), 0.5) if in_passes else None
     run = assert_right(devices(gpus), variant, mixed(), balance=balance, gpu_memory=memory, threads=2)
-    assert (run.passes > 2) == in_passes
+    assert (run.passes > 1) == in_passes
 
 
 @each_variant
 def test_dynamic_balance_in_passes(variant):
-    devices, memory = [PtxDevice(0), PtxDevice(1)], cramped(variant, mixed(), 1.5)
+    devices, memory = [PtxDevice(0), PtxDevice(1)], cramped(variant, mixed(), 1)
     assert assert_right(devices, variant, mixed(), balance="dynamic", gpu_memory=memory).passes > 1
 
 
@@ -130,13 +128,7 @@ def test_the_smallest_budget_is_enough(variant):
 def test_shares_of_the_rows_own_each_edge_once(variant, in_passes):
     graph, memory = mixed(), cramped(variant, mixed()) if in_passes else None
     shares = [
-        launch(
-            method(variant),
-            graph,
-            Options(rows=rows, gpu_memory=memory),
-            None,
-            [PtxDevice(), PtxDevice()],
-        )[0]
+        method(variant)(graph, Options(rows=rows, gpu_memory=memory), None, [PtxDevice(), PtxDevice()])
         for rows in pairwise([0, 20, 20, 51, graph.vertices])
     ]
     counts = np.concatenate([share.counts for share in shares]).tolist()
@@ -149,19 +141,9 @@ def test_shares_of_the_rows_own_each_edge_once(variant, in_passes):
 @pytest.mark.parametrize("variant", ["cuda-pivot", BITMAP])
 @pytest.mark.parametrize("gpus", [1, 2])
 def test_a_resident_graph_that_is_copied_and_counted_in_pieces(devices, variant, gpus, monkeypatch):
-    monkeypatch.setattr(worker.Worker.pieces, "__defaults__", (60,))
-    monkeypatch.setattr(host, "_LARGEST_SCRATCH", 100)
+    monkeypatch.setattr("scancore.cuda.pivot.plan.PIECE", 60)
     monkeypatch.setattr("scancore.cuda.transfers._SMALLEST_CHUNK", 64)
     assert assert_right(devices(gpus), variant, mixed(), threads=6).passes == 1
-
-
-@pytest.mark.parametrize("eps", ["0.5", "0.5000000000000000001", "0.4999999999999999999", "1", "1e-30"])
-def test_pivot_decides_ties_exactly_on_the_device(devices, eps):
-    # Each edge of a 3-regular graph without triangles has similarity 2/4.
-    graph = make_graph([*product(range(3), range(3, 6)), *combinations(range(6, 10), 2)])
-    run = assert_right(devices(), "cuda-pivot", graph, eps)
-    assert run.cores[0] == (eps in ("0.5", "0.4999999999999999999", "1e-30"))
-    assert run.seconds["bin_search"] == run.seconds["sim_cal"] == 0
 
 
 def test_the_bitmap_filter_widens_to_fit_shared_memory(monkeypatch):

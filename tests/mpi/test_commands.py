@@ -53,6 +53,30 @@ def test_count_writes_the_bytes_of_one_process(tmp_path):
 
 
 @slow
+def test_auto_takes_the_cpu_on_every_rank_when_one_has_no_usable_gpu(tmp_path):
+    code = """
+import os
+from scancore.cli.main import main
+from scancore.cuda import discovery, launcher
+from scancore.cuda.emulator.device import EmulatedDevice
+from scancore.support.errors import UnavailableError
+
+def open_devices(graph, options):
+    if os.environ["PMI_RANK"] == "1":
+        raise UnavailableError("it is held")
+    return [EmulatedDevice()]
+
+discovery.cards, discovery._EDGES_WHILE_CUDA_STARTS = lambda: ["a card"], 0
+launcher.open_devices = open_devices
+main()
+"""
+    (tmp_path / "g.txt").write_text("1 2\n2 3\n1 3\n3 4\n")
+    done = mpiexec(2, "-c", code, "count", tmp_path / "g.txt", "--mpi", "--json")
+    assert done.stderr.count("Using the CPU: it is held") == 1, done.stderr
+    assert (json.loads(done.stdout)["kernel"], json.loads(done.stdout)["triangles"]) == ("cpu-pivot", 1)
+
+
+@slow
 @pytest.mark.parametrize("command", ["count", "cluster"])
 def test_a_reordered_store_over_our_own_collectives(tmp_path, command):
     store.save(reorder(read(sample("snap/email-Enron.txt.gz")), "random", 1), tmp_path / "g.csr")

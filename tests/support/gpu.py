@@ -1,46 +1,67 @@
 """Run a CUDA variant on pretend devices, and hold it to the oracle."""
 
-from functools import cache
+from functools import cache, partial
 from pkgutil import resolve_name
 
-from scancore.cuda.launcher import launch
-from scancore.cuda.plan import measure, smallest_budget
+import numpy as np
+
+from scancore.cuda.launcher import Request
+from scancore.cuda.plan import measure
 from scancore.kernel.contract import Options
 from scancore.kernel.registry import KERNELS, is_cuda
 from scancore.kernel.rule import CoreRule
+from scancore.kernel.variant import CLUSTER, COUNT
 from scancore.scan.core_checking import check_cores_with
+from scancore.scan.from_counts import cluster_from_counts
 from tests.support.graphs import naive_cores, naive_counts
 
 VARIANTS = list(filter(is_cuda, KERNELS))
 BITMAP = "cuda-bitmap-warp-per-vertex"
+PIVOT = "cuda-pivot"
 
 
 def method(variant):
     return resolve_name(KERNELS[variant])
 
 
-def run_on(devices, variant, graph, eps="0.2", mu=3, **options):
-    def count(graph, options, rule):
-        return launch(method(variant), graph, options, rule, devices)[0]
+def pretend_gpus(kind, number, peers=True):
+    devices = [kind(seed=seed) for seed in range(number)]
+    for device in devices:
+        device.has_peer_links = peers
+    return devices
 
+
+def run_on(devices, variant, graph, eps="0.2", mu=3, **options):
+    count = partial(method(variant), devices=devices)
     return check_cores_with(graph, count, Options(**options), CoreRule.parse(eps, mu))
 
 
 def assert_right(devices, variant, graph, eps="0.2", mu=3, **options):
     run = run_on(devices, variant, graph, eps, mu, **options)
-    assert (run.counts.tolist(), run.cores.tolist()) == _expected(graph, eps, mu)
+    assert (run.counts.tolist(), run.cores.tolist()) == (_counts(graph), _cores(graph, eps, mu))
     return run
 
 
-def least_memory(variant, graph):
-    return smallest_budget(method(variant), measure(graph.offsets, resident_blocks=2))
+def assert_task_right(devices, task, graph, eps="0.2", mu=3, **options):
+    """cuda-pivot's answer to a whole task. Clusters must be the CPU's, from the oracle's counts."""
+    rule = CoreRule.parse(eps, mu)
+    run = method(PIVOT).launch(Request(graph, Options(**options), task, rule), devices)
+    if task == CLUSTER:
+        *arrays, clusters = cluster_from_counts(graph, np.array(_counts(graph), np.int32), rule, 1)
+        assert [(a.dtype, a.tolist()) for a in run.answer[:-1]] == [(a.dtype, a.tolist()) for a in arrays]
+        assert run.answer.clusters == clusters
+    else:
+        assert run.answer.tolist() == (_counts(graph) if task == COUNT else _cores(graph, eps, mu))
+    return run
 
 
-def cramped(variant, graph, share=0.75):
+def least_memory(variant, graph, task=COUNT):
+    return method(variant).smallest_budget(measure(graph.offsets, resident_blocks=2), task)
+
+
+def cramped(variant, graph, share=0.75, task=COUNT):
     """A budget with room for about that share of the rows."""
-    return least_memory(variant, graph) + int(share * graph.neighbours.nbytes)
+    return least_memory(variant, graph, task) + int(share * graph.neighbours.nbytes)
 
 
-@cache
-def _expected(graph, eps, mu):
-    return naive_counts(graph), naive_cores(graph, eps, mu)
+_counts, _cores = cache(naive_counts), cache(naive_cores)

@@ -10,9 +10,9 @@ import numpy as np
 
 from scancore.api.result import GraphResult
 from scancore.api.tables import Batch, in_id_order
+from scancore.kernel.assignment import BORDER, CORE, HUB, NO_CLUSTER, OUTLIER, ROLES, Assignment
 from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule
-from scancore.scan.roles import BORDER, CORE, HUB, NO_CLUSTER, OUTLIER, ROLES, Assignment
 from scancore.support.errors import InputError
 
 _BATCH_ROWS = 1 << 20

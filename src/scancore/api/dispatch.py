@@ -1,36 +1,37 @@
 """Check a user's settings, choose a kernel and run it."""
 
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from pkgutil import resolve_name
+from typing import TypeVar
+
 from scancore.api.clustering import Clustering
 from scancore.api.counts import Counts
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import MIRROR, Options, timed
-from scancore.kernel.registry import entry_point, is_cuda
+from scancore.kernel.registry import entry_point, is_cuda, variant_named
 from scancore.kernel.rule import CoreRule
+from scancore.kernel.variant import CLUSTER
 from scancore.scan.core_checking import check_cores
 from scancore.scan.pruned import cluster_pruned
-from scancore.support.errors import InputError
+from scancore.support.errors import InputError, OutOfMemoryError, ScancoreError
 from scancore.support.memory import parse_size
 from scancore.support.parallel import thread_count
 
 AUTO = "auto"
+ON_GPU, ON_CPU = "cuda-pivot", "cpu-pivot"  # what auto counts with
 PRUNED = "cpu-pruned"  # clusters without counting every edge, so it has no count function
+
+Result = TypeVar("Result")
 
 
 def count_with(graph: Graph, kernel: str, options: Options) -> Counts:
-    kernel = choose_kernel(graph, kernel, options)
-    run = check_cores(graph, kernel, options, None)
-    seconds = {} if options.emulate else {phase: run.seconds[phase] for phase in ("compute", MIRROR)}
-    return Counts(graph, run.counts, kernel, run.passes, options.threads, seconds, run.details)
+    return _run(lambda chosen: _count(graph, chosen, options), graph, kernel, options, ON_CPU)
 
 
 def cluster_with(graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clustering:
-    if kernel == PRUNED or (kernel == AUTO and not is_cuda(choose_kernel(graph, kernel, options))):
-        seconds: dict[str, float] = {}
-        with timed(seconds, "cluster"):
-            assignment = cluster_pruned(graph, rule, options.threads)
-        return Clustering(graph, rule, assignment, PRUNED, seconds)
-    counts = count_with(graph, kernel, options)
-    return counts.cluster_by(rule, counts.seconds)
+    return _run(lambda chosen: _cluster(graph, chosen, options, rule), graph, kernel, options, PRUNED)
 
 
 def make_options(
@@ -59,7 +60,53 @@ def choose_kernel(graph: Graph, kernel: str, options: Options) -> str:
     if kernel != AUTO:
         return kernel
     if options.emulate or options.gpus > 1:
-        return "cuda-pivot"
+        return ON_GPU
     from scancore.cuda.discovery import worth_a_gpu
 
-    return "cuda-pivot" if worth_a_gpu(graph, options.threads) else "cpu-pivot"
+    return ON_GPU if worth_a_gpu(graph, options.threads) else ON_CPU
+
+
+def may_fall_back(kernel: str, options: Options) -> bool:
+    """The CPU stands in for a GPU that fails, but not for a named kernel or for GPUs that are absent."""
+    from scancore.cuda.discovery import cards
+
+    return kernel == AUTO and not options.emulate and len(cards()) >= options.gpus
+
+
+def announce_fallback(error: ScancoreError) -> None:
+    logging.getLogger(__name__).warning(f"Using the CPU: {error}")
+
+
+def _run(task: Callable[[str], Result], graph: Graph, kernel: str, options: Options, on_cpu: str) -> Result:
+    if kernel != AUTO:
+        return task(kernel)
+    if choose_kernel(graph, kernel, options) == ON_GPU:
+        try:
+            return task(ON_GPU)
+        except ScancoreError as error:
+            if not may_fall_back(kernel, options):
+                raise
+            announce_fallback(error)
+    return task(on_cpu)
+
+
+def _count(graph: Graph, kernel: str, options: Options) -> Counts:
+    run = check_cores(graph, kernel, options, None)
+    seconds = {} if options.emulate else {phase: run.seconds[phase] for phase in ("compute", MIRROR)}
+    return Counts(graph, run.counts, kernel, run.passes, options.threads, seconds, run.details)
+
+
+def _cluster(graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clustering:
+    seconds: dict[str, float] = {}
+    if kernel == PRUNED:
+        with timed(seconds, "cluster"):
+            assignment = cluster_pruned(graph, rule, options.threads)
+        return Clustering(graph, rule, assignment, PRUNED, seconds)
+    if scan := variant_named(kernel).scan:
+        with suppress(OutOfMemoryError):  # counting alone needs less for each vertex
+            with timed(seconds, "compute"):
+                run = resolve_name(scan)(graph, options, rule, CLUSTER)
+            seconds = ({} if options.emulate else seconds | {MIRROR: 0.0}) | {"cluster": 0.0}
+            return Clustering(graph, rule, run.answer, kernel, seconds, run.details)
+    counts = _count(graph, kernel, options)
+    return counts.cluster_by(rule, counts.seconds)

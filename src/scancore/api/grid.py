@@ -10,11 +10,11 @@ import numpy as np
 from scancore.api.result import Result
 from scancore.api.tables import Batch
 from scancore.graph.csr import Graph
+from scancore.kernel.assignment import ROLES
 from scancore.kernel.contract import timed
 from scancore.kernel.rule import CoreRule, Eps
 from scancore.scan.from_counts import cluster_at_level
 from scancore.scan.quality import quality_of
-from scancore.scan.roles import ROLES
 from scancore.scan.similarity import MOST_LEVELS, similarity_levels
 from scancore.support.errors import InputError
 from scancore.support.progress import progress

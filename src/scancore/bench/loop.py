@@ -1,21 +1,24 @@
 """The one timing loop, for every variant and task: warm up, repeat, check each answer, keep every sample."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pkgutil import resolve_name
 from typing import cast
 
 from scancore.bench import machine, verifier
 from scancore.bench.entries import count_function
 from scancore.bench.job import Job
 from scancore.bench.record import EMULATED, OK, TIME_COLUMNS, UNTIMED, Record
-from scancore.bench.trial import Outcome, Trial
+from scancore.bench.trial import Outcome, Trial, phase_columns
 from scancore.graph.csr import Graph
-from scancore.kernel.contract import CountFunction, Options
+from scancore.kernel.contract import CountFunction, Options, ScanFunction, timed
 from scancore.kernel.details import Details
-from scancore.kernel.registry import variant_named
-from scancore.kernel.variant import CLUSTER, CLUSTERS, CORE_CHECKING, CORES
+from scancore.kernel.registry import load_kernel, variant_named
+from scancore.kernel.variant import CLUSTER, CLUSTERS, CORE_CHECKING, CORES, COUNT
 from scancore.scan.core_checking import check_cores_with
+from scancore.support.errors import OutOfMemoryError
 
 # A projection reruns the kernel as many small tasks, which can take ten times as long: too near a time-out.
 _LONGEST_PROJECTED_S = 30
@@ -29,14 +32,21 @@ def measure(graph: Graph, record: Record, options: Options, repeats: int, projec
 
 def measure_kernel(graph: Graph, job: Job, options: Options) -> Record:
     """Time a count function. An emulated kernel runs once and gives no time."""
+    job, task = replace(job, repeats=0) if options.emulate else job, job.record.task
     trial = partial(_kernel_trial, graph, count_function(job.variant), options, job)
-    gpus = machine.cards_in_use(job.variant, options)
-    record = measure_trials(graph, replace(job, repeats=0) if options.emulate else job, trial, gpus)
+    gpus, record = machine.cards_in_use(job.variant, options), None
+    if job.variant.scan and task != COUNT:
+        with suppress(OutOfMemoryError):  # counting alone needs less for each vertex
+            record = _measure_scan(graph, job, options, gpus, trial)
+    if record is None:
+        record, task = measure_trials(graph, job, trial, gpus), COUNT
     is_quick = record.samples and min(record.samples["compute_s"]) < _LONGEST_PROJECTED_S
     if job.project and job.variant.ours and is_quick and len(gpus) == 1 and options.balance == "static":
+        from scancore.cuda.launcher import Request
         from scancore.cuda.projection import project
 
-        record.details["projected_compute_s"] = project(graph, record.variant, options, job.rule)
+        request = Request(graph, options, task, job.rule)
+        record.details["projected_compute_s"] = project(load_kernel(record.variant), request)
     return record
 
 
@@ -50,20 +60,20 @@ def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: lis
 
     warm_up, cell, returns = checked(), job.record, job.variant.returns
     machine.reset_peak_memory()
-    timed = [checked() for _ in range(job.repeats)]
-    if any(other.answer != warm_up.answer for other in timed):
+    repeats = [checked() for _ in range(job.repeats)]
+    if any(other.answer != warm_up.answer for other in repeats):
         raise verifier.WrongAnswerError(f"{cell.variant} gave different answers in repeats on {cell.dataset}")
-    median = sorted(timed or [warm_up], key=lambda one: one.seconds["core_checking_s"])[len(timed) // 2]
-    details = {key: value for key, value in median.details.items() if timed or not key.endswith("_s")}
+    median = sorted(repeats or [warm_up], key=lambda one: one.seconds["core_checking_s"])[len(repeats) // 2]
+    details = {key: value for key, value in median.details.items() if repeats or not key.endswith("_s")}
     return replace(
         machine.stamped(cell, gpus),
         **vars(warm_up.answer),
-        status=OK if timed else EMULATED if job.variant.gpu else UNTIMED,
+        status=OK if repeats else EMULATED if job.variant.gpu else UNTIMED,
         vertices=graph.vertices,
         edges=graph.edges,
         passes=median.passes,
-        samples={column: [one.seconds[column] for one in timed] for column in TIME_COLUMNS if timed},
-        peak_memory_bytes=max((one.peak_memory or machine.peak_memory() for one in timed), default=None),
+        samples={column: [one.seconds[column] for one in repeats] for column in TIME_COLUMNS if repeats},
+        peak_memory_bytes=max((one.peak_memory or machine.peak_memory() for one in repeats), default=None),
         details=cast(Details, details),
         graph_notes=graph.notes,
         clock=median.clock,
@@ -74,3 +84,28 @@ def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: lis
 def _kernel_trial(graph: Graph, count: CountFunction, options: Options, job: Job) -> Trial:
     rule = job.rule if job.record.task == CORE_CHECKING else None
     return Trial.from_counts(graph, check_cores_with(graph, count, options, rule), job)
+
+
+def _measure_scan(
+    graph: Graph, job: Job, options: Options, gpus: list[str], counting: Callable[[], Trial]
+) -> Record:
+    """Time the task without counts. An untimed run that does return them gives the record's triangles."""
+    scan: ScanFunction = resolve_name(str(job.variant.scan))
+
+    def trial() -> Trial:
+        seconds: dict[str, float] = {}
+        with timed(seconds, "compute"):
+            run = scan(graph, options, job.rule, job.record.task)
+        outcome = Outcome.of_scan(run.answer)
+        columns = phase_columns(seconds, run.transfer_wait_s)
+        return Trial(
+            outcome.answer(graph, options.threads), columns, run.passes, run.details, outcome=outcome
+        )
+
+    record = measure_trials(graph, replace(job, variant=replace(job.variant, returns=CLUSTERS)), trial, gpus)
+    counted = counting()
+    verifier.check(graph, job, counted)
+    answer = counted.answer
+    if (answer.cores_digest, answer.clusters_digest) != (record.cores_digest, record.clusters_digest):
+        raise verifier.wrong(job, "its counts give other cores or clusters than it finds without them")
+    return replace(record, triangles=answer.triangles, digest=answer.digest)

@@ -9,7 +9,6 @@ from scancore.bench.trial import Outcome, Trial, single_phase
 from scancore.graph.csr import Graph
 from scancore.kernel.variant import CLUSTER
 from scancore.scan.pruned import cluster_pruned, core_flags_pruned
-from scancore.scan.roles import CORE, Assignment
 
 
 @contextmanager
@@ -21,11 +20,7 @@ def prepared(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
         start = perf_counter()
         found = method(graph, rule, threads)
         seconds = perf_counter() - start
-        outcome = (
-            Outcome(None, found.roles == CORE, found)
-            if isinstance(found, Assignment)
-            else Outcome(None, found)
-        )
+        outcome = Outcome.of_scan(found)
         return Trial(outcome.answer(graph, threads), single_phase(seconds), outcome=outcome)
 
     yield trial

@@ -12,6 +12,7 @@ from scancore.bench.trial import Outcome, Trial, phase_columns
 from scancore.bench.verifier import WrongAnswerError
 from scancore.graph import store
 from scancore.graph.csr import Graph
+from scancore.kernel.assignment import CORE
 from scancore.kernel.contract import Options, timed
 from scancore.kernel.variant import CLUSTER, CORE_CHECKING
 from scancore.mpi import world
@@ -19,7 +20,6 @@ from scancore.mpi.collectives import Collectives
 from scancore.mpi.counting import count_share
 from scancore.scan.digest import join_digests, partial_digest
 from scancore.scan.from_counts import cluster_from_counts
-from scancore.scan.roles import CORE
 from scancore.scan.similarity import core_flags
 from scancore.support.errors import InputError, UnavailableError
 
@@ -72,5 +72,9 @@ def trial_over_ranks(graph: Graph, job: Job, options: Options, ranks: Collective
         digest=join_digests(comm.allgather(partial_digest(graph, run.counts, cores, threads, rank.rows))),
     )
     return Trial(
-        answer, phase_columns(run), run.passes, run.details, max(comm.allgather(machine.peak_memory()))
+        answer,
+        phase_columns(run.seconds, run.transfer_wait_s),
+        run.passes,
+        run.details,
+        max(comm.allgather(machine.peak_memory())),
     )

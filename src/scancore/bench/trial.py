@@ -2,21 +2,18 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from scancore.bench.job import Job
 from scancore.bench.record import LOOP_CLOCK, TIME_COLUMNS
 from scancore.graph.csr import Graph
+from scancore.kernel.assignment import CORE, Assignment
 from scancore.kernel.contract import MIRROR, KernelRun, timed
 from scancore.kernel.details import Details
 from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT
 from scancore.scan.digest import digest
 from scancore.scan.similarity import core_flags
-
-if TYPE_CHECKING:
-    from scancore.scan.roles import Assignment
 
 
 @dataclass(frozen=True)
@@ -37,7 +34,12 @@ class Outcome:
 
     counts: np.ndarray | None = None
     cores: np.ndarray | None = None
-    assignment: "Assignment | None" = None
+    assignment: Assignment | None = None
+
+    @classmethod
+    def of_scan(cls, found: np.ndarray | Assignment) -> "Outcome":
+        """Of core flags or clusters that were found without the counts."""
+        return cls(None, found.roles == CORE, found) if isinstance(found, Assignment) else cls(None, found)
 
     def answer(self, graph: Graph, threads: int) -> Answer:
         answer = Answer()
@@ -75,20 +77,23 @@ class Trial:
                 outcome = Outcome(run.counts, core_flags(graph, run.counts, rule, threads))
         elif task == CLUSTER:
             from scancore.scan.from_counts import cluster_from_counts
-            from scancore.scan.roles import CORE
 
             with timed(run.seconds, "sim_cal"):
                 assignment = cluster_from_counts(graph, run.counts, rule, threads)
             outcome = Outcome(run.counts, assignment.roles == CORE, assignment)
         return cls(
-            outcome.answer(graph, threads), phase_columns(run), run.passes, run.details, outcome=outcome
+            outcome.answer(graph, threads),
+            phase_columns(run.seconds, run.transfer_wait_s),
+            run.passes,
+            run.details,
+            outcome=outcome,
         )
 
 
-def phase_columns(run: KernelRun) -> dict[str, float]:
-    phases = {f"{phase}_s": run.seconds.get(phase, 0.0) for phase in (MIRROR, "sim_cal", "compute")}
+def phase_columns(seconds: dict[str, float], transfer_wait_s: float) -> dict[str, float]:
+    phases = {f"{phase}_s": seconds.get(phase, 0.0) for phase in (MIRROR, "sim_cal", "compute")}
     total = sum(phases.values())
-    return {"core_checking_s": total, **phases, "without_transfer_s": total - run.transfer_wait_s}
+    return {"core_checking_s": total, **phases, "without_transfer_s": total - transfer_wait_s}
 
 
 def single_phase(seconds: float) -> dict[str, float]:

@@ -32,6 +32,15 @@ def gpu_check(
         Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the run records go.")
     ] = Path("results/gpu-check"),
     repeats: Annotated[int, typer.Option(metavar="N", min=1, help="Timed runs of each kernel.")] = 3,
+    timeout: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            min=1,
+            max=10**6,
+            help="Stop a run or a cell after this long.  [default: 120; 3600 for large graphs]",
+        ),
+    ] = None,
     threads: running.ThreadsOption = None,
     gpus: running.GpusOption = 1,
     gpu_memory: running.GpuMemoryOption = None,
@@ -51,4 +60,4 @@ def gpu_check(
             raise InputError(f"there is no file {path}")
         load = partial(open_graph, path, format, columns, threads)
         datasets.append(Dataset(path.resolve().name, ("original", "random", "rev_deg"), load))
-    GpuCheck(options, datasets, kernel or [], target, quick, repeats, output).run()
+    GpuCheck(options, datasets, kernel or [], target, quick, repeats, output, timeout).run()

@@ -61,5 +61,5 @@ def show(figures: dict[str, Any], as_json: bool, outputs: list[Path | None], tex
 
 def run_figures(seconds: dict[str, float], emulate: bool, details: Details) -> dict[str, Any]:
     """The figures that tell how a result came about."""
-    of_mpi = {name: value for name, value in details.items() if name in ("ranks", "exchange")}
-    return of_mpi | ({"emulated": True} if emulate else {}) | {"seconds": seconds}
+    shown = {name: value for name, value in details.items() if name in ("ranks", "exchange", "copied_bytes")}
+    return shown | ({"emulated": True} if emulate else {}) | {"seconds": seconds}

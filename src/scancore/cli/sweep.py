@@ -47,12 +47,13 @@ def sweep(
     seconds = dict[str, float]()
     with timed(seconds, "read"):
         opened = open_graph(graph, format, columns, threads)
-    result = count_with(opened, kernel, options).sweep_over(grid)
+    counts = count_with(opened, kernel, options)
+    result = counts.sweep_over(grid)
     if output:
         result.write(output)
     if plot:
         result.plot(plot)
-    figures = result.figures() | running.run_figures(seconds | result.seconds, emulate, {})
+    figures = result.figures() | running.run_figures(seconds | result.seconds, emulate, counts.details)
     running.show(figures, as_json, [output], _table(result))
 
 

@@ -25,8 +25,8 @@ _PRIMITIVES = {
 
 @cache
 def compiled(kernel: Kernel) -> Any:
-    """The kernel, compiled for the current GPU and cached on disk."""
-    dispatcher = cuda.jit(cache=True, **options(kernel))(bound(kernel.source))
+    """The kernel, compiled for the current GPU and cached on disk if a folder is writable."""
+    dispatcher = cuda.jit(**options(kernel))(bound(kernel.source))
     compile_once(
         dispatcher, signature(kernel), kernel.name, Path(kernel.source.__code__.co_filename), Path(__file__)
     )

@@ -13,7 +13,7 @@ from scancore.support.errors import OutOfMemoryError
 COPY_BYTES = 8 << 20  # the most that one upload or download moves
 
 
-DeviceArray = Any  # has a length, and slices without copying
+DeviceArray = Any  # has a length and `nbytes`, and slices without copying
 Mark = Callable[[], bool]
 
 
@@ -53,6 +53,14 @@ class Device(ABC):
         """Free every array."""
 
     @abstractmethod
+    def close(self) -> None:
+        """Free everything of this run."""
+
+    @abstractmethod
+    def reaches(self, peers: Iterable["Device"]) -> bool:
+        """Whether it can copy from all of these without the host. If so, it is now ready to."""
+
+    @abstractmethod
     def launch(self, kernel: Kernel, blocks: int, *arguments: Any, shared_bytes: int = 0) -> None: ...
 
     @abstractmethod
@@ -68,3 +76,6 @@ class Device(ABC):
 
     @abstractmethod
     def download(self, array: DeviceArray, host: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def copy_from_peer(self, array: DeviceArray, peer: "Device", source: DeviceArray) -> None: ...

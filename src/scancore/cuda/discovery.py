@@ -6,6 +6,7 @@ import sys
 from importlib.util import find_spec
 
 from scancore.cuda.device import Device
+from scancore.cuda.unusable import INSTALL_ADVICE, reporting_unusable
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
 from scancore.support.errors import InputError, UnavailableError
@@ -24,11 +25,7 @@ def gpu_names() -> list[str]:
 
 def worth_a_gpu(graph: Graph, threads: int | None = None) -> bool:
     """Whether a GPU is here, and would finish before that many CPU threads."""
-    if graph.edges < _EDGES_WHILE_CUDA_STARTS * thread_count(threads) or not gpu_names():
-        return False
-    from scancore.cuda.driver import can_compile
-
-    return can_compile()
+    return graph.edges >= _EDGES_WHILE_CUDA_STARTS * thread_count(threads) and bool(cards())
 
 
 def open_devices(graph: Graph, options: Options) -> list[Device]:
@@ -38,7 +35,8 @@ def open_devices(graph: Graph, options: Options) -> list[Device]:
         _check_emulated_size(graph)
         return [EmulatedDevice() for _ in range(options.gpus)]
     require_gpus(options.first_gpu + options.gpus)
-    from scancore.cuda.driver import Gpu
+    with reporting_unusable():
+        from scancore.cuda.driver import Gpu
 
     return [Gpu(options.first_gpu + number) for number in range(options.gpus)]
 
@@ -46,7 +44,7 @@ def open_devices(graph: Graph, options: Options) -> list[Device]:
 def require_gpus(wanted: int) -> None:
     found = len(gpu_names())
     if found == 0 and cards():
-        raise UnavailableError("GPU kernels need numba-cuda: pip install '.[cuda]' in a checkout")
+        raise UnavailableError(f"GPU kernels need numba-cuda: {INSTALL_ADVICE}")
     if found == 0:
         raise UnavailableError("there is no usable NVIDIA GPU here; --emulate runs small graphs without one")
     if found < wanted:

@@ -20,6 +20,7 @@ from scancore.cuda.compiler import compiled
 from scancore.cuda.device import COPY_BYTES, Device, DeviceFullError, Mark
 from scancore.cuda.language import Kernel
 from scancore.cuda.numba_cuda_internals import cuda, load_onto_device
+from scancore.cuda.unusable import INSTALL_ADVICE, first_line, reporting_unusable
 from scancore.support.errors import ScancoreError, UnavailableError
 
 _BLOCKS_PER_MULTIPROCESSOR = 16
@@ -40,16 +41,20 @@ class Span:
     def __len__(self) -> int:
         return self.length
 
+    @property
+    def nbytes(self) -> int:
+        return self.length * self.itemsize
+
     def __getitem__(self, part: slice) -> "Span":
         start, end, _ = part.indices(self.length)
-        return Span(self.address + start * self.itemsize, end - start, self.itemsize)
+        return Span(self.address + start * self.itemsize, max(end - start, 0), self.itemsize)
 
 
-class _Card:
-    """What lasts as long as the process, because it is slow to set up."""
+class _Primary:
+    """A GPU's primary context, and what else lasts as long as the process because it is slow to set up."""
 
     def __init__(self, number: int) -> None:
-        device = _call(driver.cuDeviceGet, number)
+        self.device = device = _call(driver.cuDeviceGet, number)
         attribute = driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT
         self.multiprocessors: int = _call(driver.cuDeviceGetAttribute, attribute, device)
         self.context = _call(driver.cuDevicePrimaryCtxRetain, device)
@@ -60,35 +65,32 @@ class _Card:
         self.idle_staging: SimpleQueue[np.ndarray] = SimpleQueue()  # page-locked; copies pass through it
 
 
-_card = cache(_Card)
-
-
-def can_compile() -> bool:
-    return bool(cuda.is_available())
+_primary = cache(_Primary)
 
 
 class Gpu(Device):
     def __init__(self, number: int) -> None:
-        if not can_compile():
-            raise UnavailableError("numba-cuda finds no CUDA compiler: pip install '.[cuda]' in a checkout")
-        self._card = _card(number)
-        super().__init__(_BLOCKS_PER_MULTIPROCESSOR * self._card.multiprocessors)
+        with reporting_unusable():
+            self._primary = _primary(number)
+            if not cuda.is_available():
+                raise UnavailableError(f"numba-cuda finds no CUDA compiler; {INSTALL_ADVICE}")
+        super().__init__(_BLOCKS_PER_MULTIPROCESSOR * self._primary.multiprocessors)
         self._allocations: list[Any] = []
         self._events: list[Any] = []
-        self._stream: Any = None
+        self._stream: Any = None  # the queue of work
 
     def attach(self) -> None:
-        _call(driver.cuCtxSetCurrent, self._card.context)
+        _call(driver.cuCtxSetCurrent, self._primary.context)
 
     def load(self, kernels: Iterable[Kernel], copy_threads: int) -> None:
-        with _setting_up:
-            self._stream = cuda.stream()
+        with _setting_up, reporting_unusable():
+            self._stream = cuda.external_stream(int(_call(driver.cuStreamCreate, 0)))
             for kernel in kernels:
                 load_onto_device(compiled(kernel))
-            for _ in range(copy_threads - self._card.idle_staging.qsize()):
+            for _ in range(copy_threads - self._primary.idle_staging.qsize()):
                 address = int(_call(driver.cuMemHostAlloc, COPY_BYTES, 0))
                 buffer = np.ctypeslib.as_array((ctypes.c_uint8 * COPY_BYTES).from_address(address))
-                self._card.idle_staging.put(buffer)
+                self._primary.idle_staging.put(buffer)
 
     def free_memory(self) -> int:
         return max(int(_call(driver.cuMemGetInfo)) - _HEADROOM, 0)
@@ -105,8 +107,31 @@ class Gpu(Device):
         while self._events:
             driver.cuEventDestroy(self._events.pop())
 
+    def close(self) -> None:
+        self.release()
+        if self._stream is not None:
+            driver.cuStreamDestroy(int(self._stream))
+            self._stream = None
+
+    def reaches(self, peers: Iterable[Device]) -> bool:
+        own = self._primary
+        for other in {peer._primary for peer in peers if isinstance(peer, Gpu)} - {own}:
+            if not _call(driver.cuDeviceCanAccessPeer, own.device, other.device):
+                return False
+            # A GPU may have only so many peers, and one that an earlier run enabled stays enabled.
+            (status,) = driver.cuCtxEnablePeerAccess(other.context, 0)
+            if status not in (
+                driver.CUresult.CUDA_SUCCESS,
+                driver.CUresult.CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED,
+            ):
+                return False
+        return True
+
     def launch(self, kernel: Kernel, blocks: int, *arguments: Any, shared_bytes: int = 0) -> None:
-        compiled(kernel)[blocks, kernel.threads, self._stream, shared_bytes](*map(_by_address, arguments))
+        try:
+            compiled(kernel)[blocks, kernel.threads, self._stream, shared_bytes](*map(_by_address, arguments))
+        except Exception as error:  # numba and cuda.core each raise types of their own
+            raise ScancoreError(f"{kernel.name} failed on the GPU: {first_line(error)}") from error
 
     def fill(self, array: Span, value: int) -> None:
         if array.length:
@@ -119,26 +144,40 @@ class Gpu(Device):
         return partial(_has_happened, event)
 
     def upload(self, array: Span, host: np.ndarray) -> None:
-        stream = self._card.uploads
+        stream = self._primary.uploads
         with self._staging() as buffer:
             np.copyto(buffer[: host.nbytes], host.view(np.uint8))
             _call(driver.cuMemcpyHtoDAsync, array.address, buffer.ctypes.data, host.nbytes, stream)
             _call(driver.cuStreamSynchronize, stream)
 
     def download(self, array: Span, host: np.ndarray) -> None:
-        stream = self._card.downloads
+        stream = self._primary.downloads
         with self._staging() as buffer:
             _call(driver.cuMemcpyDtoHAsync, buffer.ctypes.data, array.address, host.nbytes, stream)
             _call(driver.cuStreamSynchronize, stream)
             np.copyto(host.view(np.uint8), buffer[: host.nbytes])
 
+    def copy_from_peer(self, array: Span, peer: Device, source: Span) -> None:
+        assert isinstance(peer, Gpu)
+        own, stream = self._primary.context, self._primary.uploads
+        _call(
+            driver.cuMemcpyPeerAsync,
+            array.address,
+            own,
+            source.address,
+            peer._primary.context,
+            source.nbytes,
+            stream,
+        )
+        _call(driver.cuStreamSynchronize, stream)
+
     @contextmanager
     def _staging(self) -> Iterator[np.ndarray]:
-        staging = self._card.idle_staging.get()
+        staging = self._primary.idle_staging.get()
         try:
             yield staging
         finally:
-            self._card.idle_staging.put(staging)
+            self._primary.idle_staging.put(staging)
 
 
 def _call(function: Any, *arguments: Any) -> Any:

@@ -4,6 +4,7 @@ pyproject.toml caps its version, and tests/test_internals.py and the tests on th
 parts.
 """
 
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,9 @@ from numba.cuda.extending import intrinsic
 
 def compile_once(dispatcher: Any, signature: tuple[Any, ...], name: str, *files: Path) -> None:
     """As cuda.jit does when it is given a signature, but with a cache that follows the digest of `files`."""
-    follow_source_digest(dispatcher._cache, name, *files)
+    with suppress(RuntimeError):  # no folder is writable: compile on every run
+        dispatcher.enable_caching()
+        follow_source_digest(dispatcher._cache, name, *files)
     dispatcher.compile(signature)
     dispatcher.disable_compile()
     dispatcher._specialized = True  # so that a launch does not type its arguments again

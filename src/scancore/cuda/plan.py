@@ -1,4 +1,4 @@
-"""The planner: how to cut a graph so that its device arrays stay within a budget.
+"""How to cut a graph so that its device arrays stay within a budget, and the published variants' planner.
 
 It needs only the CSR's offsets. Ranges of rows are measured by *weight*, their entries plus their rows, so
 that one figure bounds both. The prediction and the allocation come from the same list of buffers.
@@ -11,13 +11,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from scancore.support.errors import OutOfMemoryError
-from scancore.support.memory import format_size
-from scancore.support.parallel import run_pieces
-
-RowRange = tuple[int, int]
+from scancore.support.parallel import Rows, run_pieces
 
 _ROWS_AT_A_TIME = 1 << 18
+_SOURCE_TO_TARGET = 2  # how much larger the source rows are than a pass
 
 
 class Shape(NamedTuple):
@@ -46,8 +43,6 @@ class Buffer(NamedTuple):
 
 
 class Needs(Protocol):
-    source_to_target: int
-
     def scratch_range(self, shape: Shape) -> tuple[int, int]: ...
     def buffers(self, shape: Shape, layout: Layout) -> dict[str, Buffer]: ...
 
@@ -57,11 +52,11 @@ class Plan:
     shape: Shape
     layout: Layout
     buffers: dict[str, Buffer]
-    passes: list[RowRange]
+    passes: list[Rows]
 
-    @property
-    def nbytes(self) -> int:
-        return sum(buffer.nbytes for buffer in self.buffers.values())
+
+def bytes_of(buffers: dict[str, Buffer]) -> int:
+    return sum(buffer.nbytes for buffer in buffers.values())
 
 
 def measure(offsets: np.ndarray, resident_blocks: int, threads: int = 1) -> Shape:
@@ -78,13 +73,13 @@ def smallest_budget(needs: Needs, shape: Shape) -> int:
 
 
 def make_plan(needs: Needs, offsets: np.ndarray, shape: Shape, budget: int) -> Plan:
-    """The plan with the fewest passes that takes at most `budget` bytes."""
+    """The plan with the fewest passes that takes at most `budget` bytes, which is at least the smallest."""
     layout = _choose_layout(needs, shape, budget)
     passes = split_rows(offsets, (0, shape.vertices), layout.target)
     return Plan(shape, layout, needs.buffers(shape, layout), passes)
 
 
-def split_rows(offsets: np.ndarray, rows: RowRange, capacity: int) -> list[RowRange]:
+def split_rows(offsets: np.ndarray, rows: Rows, capacity: int) -> list[Rows]:
     """Cut rows into ranges of about equal weight, none above `capacity` unless it is a single row."""
 
     def weight_before(row: int) -> int:
@@ -114,17 +109,12 @@ def _choose_layout(needs: Needs, shape: Shape, budget: int) -> Layout:
     if _size(needs, shape, resident) <= budget:
         return widest(lambda scratch: resident._replace(scratch=scratch), *scratch_range, budget)
     spare = budget - _size(needs, shape, lean)
-    if spare < 0:
-        raise OutOfMemoryError(
-            f"{format_size(budget)} of GPU memory is too little for this graph; "
-            f"it needs at least {format_size(smallest_budget(needs, shape))} on each GPU"
-        )
     # A quarter of what is spare goes to scratch. The rest favours the source rows, since the whole graph
     # is copied once for each range of them.
     lean = widest(lambda scratch: lean._replace(scratch=scratch), *scratch_range, budget - spare * 3 // 4)
 
     def with_source(source: int) -> Layout:
-        return lean._replace(source=source, target=max(lean.target, source // needs.source_to_target))
+        return lean._replace(source=source, target=max(lean.target, source // _SOURCE_TO_TARGET))
 
     return widest(with_source, lean.source, resident.source, budget)
 
@@ -136,4 +126,4 @@ def _leanest_layouts(needs: Needs, shape: Shape) -> tuple[Layout, Layout]:
 
 
 def _size(needs: Needs, shape: Shape, layout: Layout) -> int:
-    return sum(buffer.nbytes for buffer in needs.buffers(shape, layout).values())
+    return bytes_of(needs.buffers(shape, layout))

@@ -22,7 +22,7 @@ _COPY_POLL_SECONDS = 5e-4
 
 class Transfers:
     def __init__(self, device: Device, threads: int) -> None:
-        self.copied_bytes = 0
+        self.copied_bytes = self.peer_bytes = 0  # the latter is part of the former
         self.waited_s = 0.0  # on copies, while the GPU had nothing to do
         self._device, self._threads = device, threads
         self._pool = ThreadPoolExecutor(threads, initializer=device.attach)
@@ -34,6 +34,13 @@ class Transfers:
     def download(self, array: DeviceArray, host: np.ndarray) -> Transfer:
         self.copied_bytes += host.nbytes
         return self._in_chunks(host, lambda part: self._device.download(array[part], host[part]))
+
+    def copy_from_peer(self, array: DeviceArray, peer: Device, source: DeviceArray) -> Transfer:
+        """The host takes no part, so this needs no chunks."""
+        self._check_cancelled()
+        self.copied_bytes += source.nbytes
+        self.peer_bytes += source.nbytes
+        return [self._pool.submit(self._device.copy_from_peer, array, peer, source)] if len(source) else []
 
     def fault_in(self, host: np.ndarray) -> Transfer:
         """Write to each page of a fresh array, so that a later download need not wait for the system."""

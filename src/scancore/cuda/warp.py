@@ -50,6 +50,17 @@ def atomic_add(values: Int32s, index: int, amount: int) -> int:
 
 
 @device_function
+def atomic_max(values: Int32s, index: int, value: int) -> int:
+    return cuda.atomic.max(as_array(values), index, int32(value))
+
+
+@device_function
+def compare_and_swap(values: Int32s, index: int, expected: int, value: int) -> int:
+    """Store `value` if `expected` is there, and return what was there."""
+    return cuda.atomic.cas(as_array(values), index, int32(expected), int32(value))
+
+
+@device_function
 def set_bit(words: Int32s, bit: int) -> None:
     cuda.atomic.or_(as_array(words), bit >> 5, int32(1 << (bit & 31)))
 

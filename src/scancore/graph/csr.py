@@ -73,6 +73,10 @@ class Graph:
         base, end = int(self.offsets[first]), int(self.offsets[last])
         return Share(self.offsets, self.neighbours[base:end], first, last, base)
 
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        """Unpickle through the constructor, which makes the arrays read-only."""
+        return Graph, (self.offsets, self.neighbours, self.ids, self.id_index, self.notes)
+
     def __repr__(self) -> str:
         return f"Graph(vertices={self.vertices}, edges={self.edges})"
 

@@ -12,6 +12,7 @@ from time import perf_counter
 import numpy as np
 
 from scancore.graph.csr import Graph
+from scancore.kernel.assignment import Assignment
 from scancore.kernel.details import Details
 from scancore.kernel.rank import NOT_OWNED as NOT_OWNED
 from scancore.kernel.rank import Rank
@@ -62,7 +63,18 @@ class KernelRun:
     seconds: dict[str, float] = field(default_factory=dict)  # by phase; the caller fills it
 
 
+@dataclass
+class TaskRun:
+    """A task that a kernel did whole. A shipped kernel's `scan` function gives one, with no counts."""
+
+    answer: np.ndarray | Assignment  # by task: the counts, the core flags or the clusters
+    passes: int = 1
+    transfer_wait_s: float = 0.0
+    details: Details = field(default_factory=Details)
+
+
 CountFunction = Callable[[Graph, Options, CoreRule | None], KernelRun]
+ScanFunction = Callable[[Graph, Options, CoreRule, str], TaskRun]  # the last argument is the task
 
 
 @contextmanager

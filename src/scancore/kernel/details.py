@@ -9,11 +9,12 @@ class Details(TypedDict, total=False):
     layout: str  # of cpu-pivot: "lists" or "words"
     # GPUs
     copied_bytes: int  # in both directions, over all of them
+    peer_bytes: int  # the part of that which went from GPU to GPU
     peak_device_bytes: int
     busy_s: list[float]  # for each GPU
     task_s: list[float]  # for each range of rows
     projected_compute_s: dict[str, dict[str, float]]  # by balance and GPU count
-    at_least_s: float  # a lower bound for a cell that gpu-check found too slow to run
+    at_least_s: float  # a lower bound for a cell that gpu-check stopped as too slow
     # MPI
     ranks: int
     nodes: int

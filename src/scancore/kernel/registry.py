@@ -7,8 +7,8 @@ from scancore.kernel.variant import AT_PIVOT, AT_SMALLER_END, CLUSTER, CLUSTERS,
 from scancore.support.errors import InputError
 
 
-def _kernel(name: str, source: str, gpu: bool = False, edge_owner: str = AT_SMALLER_END) -> Variant:
-    return Variant(name, f"scancore.{source}", gpu, ours=True, edge_owner=edge_owner)
+def _kernel(name: str, source: str, edge_owner: str = AT_SMALLER_END, **facts: Any) -> Variant:
+    return Variant(name, f"scancore.{source}", ours=True, edge_owner=edge_owner, **facts)
 
 
 def _adapter(name: str, module: str, **facts: Any) -> Variant:
@@ -23,7 +23,7 @@ _SHIPPED = [
     _kernel("cuda-4-8", "cuda.tiled:count_4_8", gpu=True),
     _kernel("cuda-2-16", "cuda.tiled:count_2_16", gpu=True),
     _kernel("cuda-1-32", "cuda.tiled:count_1_32", gpu=True),
-    _kernel("cuda-pivot", "cuda.pivot:count", gpu=True, edge_owner=AT_PIVOT),
+    _kernel("cuda-pivot", "cuda.pivot:count", gpu=True, edge_owner=AT_PIVOT, scan="scancore.cuda.pivot:scan"),
     _kernel("cpu-merge", "cpu.merge:count"),
     _kernel("cpu-bitmap", "cpu.bitmap:count"),
     _kernel("cpu-pivot", "cpu.pivot:count", edge_owner=AT_PIVOT),

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from scancore.api.clustering import Clustering
-from scancore.api.dispatch import PRUNED, choose_kernel
+from scancore.api.dispatch import ON_CPU, PRUNED, announce_fallback, choose_kernel, may_fall_back
 from scancore.api.tables import Batch
 from scancore.formats.table import write_table
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options, timed
 from scancore.kernel.details import Details
+from scancore.kernel.registry import is_cuda
 from scancore.kernel.rule import CoreRule
 from scancore.mpi import world
 from scancore.mpi.collectives import Collectives, Network
@@ -23,7 +24,7 @@ from scancore.mpi.distributed_counts import DistributedCounts
 from scancore.mpi.node import Node
 from scancore.mpi.opening import open_mapped
 from scancore.scan.from_counts import cluster_from_counts
-from scancore.support.errors import InputError
+from scancore.support.errors import InputError, ScancoreError
 
 
 @contextmanager
@@ -52,11 +53,19 @@ class MpiCommand:
         comm = self._ranks.comm
         # Kernels differ in which end of an edge owns it, so all ranks must run the same one.
         choices = set(comm.allgather(choose_kernel(graph, kernel, options)))
-        kernel = choices.pop() if len(choices) == 1 else "cpu-pivot"
-        run, rank = count_share(graph, kernel, options, self._ranks)
+        chosen = choices.pop() if len(choices) == 1 else ON_CPU
+        falls_back = is_cuda(chosen) and all(comm.allgather(may_fall_back(kernel, options)))
+        try:
+            run, rank = count_share(graph, chosen, options, self._ranks, fail_together=falls_back)
+        except ScancoreError as error:
+            if not falls_back:
+                raise
+            if self.is_first:
+                announce_fallback(error)
+            return self.count(graph, ON_CPU, options)
         bases = np.array(comm.allgather(graph.share(rank.rows).base))
         seconds = {} if options.emulate else run.seconds
-        fields = graph, run.counts, kernel, run.passes, options.threads, seconds, self._details()
+        fields = graph, run.counts, chosen, run.passes, options.threads, seconds, self._details(run.details)
         self._counts = DistributedCounts(*fields, rank=rank, bases=bases)
         return self._counts
 
@@ -66,7 +75,9 @@ class MpiCommand:
         counts = self.count(graph, kernel, options)
         with timed(counts.seconds, "cluster"):
             assignment = cluster_from_counts(graph, counts.entry_counts, rule, options.threads, counts.rank)
-        return Clustering(graph, rule, assignment, counts.kernel, counts.seconds, self._details())
+        return Clustering(
+            graph, rule, assignment, counts.kernel, counts.seconds, self._details(counts.details)
+        )
 
     def write(self, batches: Iterable[Batch], path: str | Path) -> None:
         counts = self._counts
@@ -82,6 +93,6 @@ class MpiCommand:
             counts.serve()
         world.on_first(self._ranks.comm, write_and_stop)
 
-    def _details(self) -> Details:
+    def _details(self, of_counting: Details) -> Details:
         exchange = "; ".join(f"{collective} by {how}" for collective, how in self._ranks.chosen.items())
-        return {"ranks": self._ranks.size, "exchange": exchange}
+        return of_counting | {"ranks": self._ranks.size, "exchange": exchange}

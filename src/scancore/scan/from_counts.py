@@ -3,10 +3,11 @@
 import numpy as np
 
 from scancore.graph.csr import Graph, Share
+from scancore.kernel.assignment import Assignment
 from scancore.kernel.rank import Rank, rows_of
 from scancore.kernel.rule import CoreRule
 from scancore.scan.forest import find_root, join, singletons
-from scancore.scan.roles import Assignment, Candidates, assign_roles
+from scancore.scan.roles import Candidates, assign_roles
 from scancore.scan.similarity import similarity_levels
 from scancore.support.intrinsics import unchecked
 from scancore.support.jit import inline, jit

@@ -11,10 +11,11 @@ from math import sqrt
 import numpy as np
 
 from scancore.graph.csr import Graph
+from scancore.kernel.assignment import Assignment
 from scancore.kernel.rule import CoreRule
 from scancore.scan.forest import join, singletons
 from scancore.scan.pruning_rules import Bound, Scratch, Search, decide_edges
-from scancore.scan.roles import Assignment, Candidates, assign_roles
+from scancore.scan.roles import Candidates, assign_roles
 from scancore.scan.signatures import bits_per_neighbour, sign
 from scancore.scan.similarity import degree_table
 from scancore.support.intrinsics import atomic_add, unchecked

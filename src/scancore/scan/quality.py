@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scancore.graph.csr import Graph
-from scancore.scan.roles import NO_CLUSTER
+from scancore.kernel.assignment import NO_CLUSTER
 from scancore.support.intrinsics import unchecked
 from scancore.support.jit import jit
 from scancore.support.parallel import over_rows

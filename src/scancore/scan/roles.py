@@ -5,14 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from scancore.graph.csr import Graph, Share
+from scancore.kernel.assignment import BORDER, CORE, HUB, NO_CLUSTER, OUTLIER, Assignment
 from scancore.kernel.rank import Rank, rows_of
 from scancore.support.intrinsics import unchecked
 from scancore.support.jit import inline, jit
 from scancore.support.parallel import over_rows
-
-ROLES = ("core", "border", "hub", "outlier")
-CORE, BORDER, HUB, OUTLIER = range(4)
-NO_CLUSTER = -1
 
 
 class Candidates(NamedTuple):
@@ -29,16 +26,6 @@ class Candidates(NamedTuple):
         return cls(starts, np.zeros(len(capacities), np.int32), np.empty(starts[-1], np.int32))
 
 
-class Assignment(NamedTuple):
-    """A clustering in the graph's vertex order. A cluster is the position in `ids` of its smallest core."""
-
-    roles: np.ndarray  # uint8, an index into ROLES
-    labels: np.ndarray  # int32: the vertex's smallest cluster, or NO_CLUSTER
-    shared_borders: np.ndarray  # int32: a vertex for each further membership
-    further_labels: np.ndarray  # int32: the clusters of those memberships
-    clusters: int
-
-
 def assign_roles(
     graph: Graph,
     cores: np.ndarray,
@@ -51,8 +38,7 @@ def assign_roles(
     share, offsets = graph.share(rows_of(mpi)), graph.offsets
     clusters = _label_cores(cores, parents)
     if not clusters:
-        nothing = np.empty(0, np.int32)
-        return Assignment(np.full(graph.vertices, OUTLIER, np.uint8), parents, nothing, nothing, 0)
+        return Assignment.of_outliers(graph.vertices)
     core_labels = parents if graph.id_index is None else _named_by_id(parents, graph.id_index)
 
     labels = np.empty(share.last - share.first, np.int32)

@@ -13,6 +13,13 @@ import pytest
 
 from tests.support.graphs import REPOSITORY
 
+_INSTALL = """
+import os, sys
+if "resource_tracker" not in sys.orig_argv[-1]:
+    from tests.support.mock_driver.calls import install
+    driver = install({folder!r}, int(os.environ["MOCK_CARDS"]))
+"""
+
 
 def build(folder):
     if not shutil.which("cc"):
@@ -20,16 +27,17 @@ def build(folder):
     source = Path(__file__).with_name("libcuda.c")
     command = ["cc", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", source, "-o", folder / "libcuda.so.1"]
     subprocess.run(command, check=True)
+    # So that the processes which gpu-check starts have the mock too.
+    (folder / "sitecustomize.py").write_text(_INSTALL.format(folder=str(folder)))
     return folder
 
 
 def run_python(folder, code, cards=1, **options):
     """Run code in which `driver` is the installed mock. `folder` is what `build` returned."""
-    start = f"from tests.support.mock_driver.calls import install; driver = install({str(folder)!r}, {cards})"
-    paths = os.pathsep.join([str(REPOSITORY), str(REPOSITORY / "src")])
+    paths = os.pathsep.join(map(str, [folder, REPOSITORY, REPOSITORY / "src"]))
     return subprocess.run(
-        [sys.executable, "-c", f"{start}\n{code}"],
-        env=os.environ | {"PYTHONPATH": paths},
+        [sys.executable, "-c", f"from sitecustomize import driver\n{code}"],
+        env=os.environ | {"PYTHONPATH": paths, "MOCK_CARDS": str(cards)},
         capture_output=True,
         text=True,
         check=False,

@@ -17,7 +17,7 @@ from tests.support.ptx.warps import REGION_BITS, PtxError
 
 NAME = "Mock H100"
 _OUT_OF_MEMORY, _NOT_READY, _ILLEGAL_ADDRESS, _UNKNOWN = 2, 600, 700, 999
-_ATTRIBUTES = {16: 1, 75: 9, 76: 0}  # multiprocessors, and the compute capability
+_HELD_BY_ANOTHER, _PEER_ALREADY_ENABLED = 46, 704
 _FIRST_CONTEXT = 0x100
 _INT = 0xFFFFFFFF  # the upper half of a 32-bit argument's register is undefined
 
@@ -42,10 +42,12 @@ class Driver:
         self.tamper = lambda ptx: ptx
         self.launches = Counter()  # by card
         self.allocations, self.events = {}, {}
-        self._pinned, self._streams, self._kernels, self._callbacks = [], {}, {}, {}
+        self._pinned, self.streams, self._kernels, self._callbacks = [], {}, {}, {}
         self._handles, self._lock = count(0x1000, 0x10), threading.RLock()
         self._regions = count(1)
-        self.faulted = False
+        self.faulted = self.is_held = False
+        self.attributes = {16: 1, 75: 9, 76: 0}  # multiprocessors, and the compute capability
+        self.has_peer_links, self._peers = True, set()
 
     def find_call(self, name):
         name = name.decode()
@@ -98,10 +100,10 @@ class Driver:
         ctypes.memset(out, device & _INT, 16)
 
     def cuDeviceGetAttribute(self, out, attribute, device):
-        _put(out, _ATTRIBUTES[attribute & _INT], c_int)
+        _put(out, self.attributes[attribute & _INT], c_int)
 
     def cuDevicePrimaryCtxRetain(self, out, device):
-        _put(out, _FIRST_CONTEXT + (device & _INT))
+        return _HELD_BY_ANOTHER if self.is_held else _put(out, _FIRST_CONTEXT + (device & _INT))
 
     def cuDevicePrimaryCtxRelease(self, device):
         pass
@@ -120,6 +122,14 @@ class Driver:
 
     def cuCtxGetDevice(self, out):
         _put(out, self._card, c_int)
+
+    def cuDeviceCanAccessPeer(self, out, device, peer):
+        _put(out, self.has_peer_links and device & _INT != peer & _INT, c_int)
+
+    def cuCtxEnablePeerAccess(self, context, flags):
+        pair = self._card, context - _FIRST_CONTEXT
+        assert self.has_peer_links and pair[0] != pair[1]
+        return _PEER_ALREADY_ENABLED if pair in self._peers else self._peers.add(pair)
 
     def cuMemGetInfo(self, free, total):
         _put(free, self.reported_memory - self._allocated())
@@ -151,12 +161,21 @@ class Driver:
     def cuMemcpyDtoHAsync(self, host, address, size, stream):
         self._queue(stream).append(partial(np.copyto, self._locked(host, size), self._on_card(address, size)))
 
+    def cuMemcpyPeerAsync(self, address, context, source, source_context, size, stream):
+        peer = source_context - _FIRST_CONTEXT
+        assert context - _FIRST_CONTEXT == self._card and (
+            peer == self._card or (self._card, peer) in self._peers
+        )
+        self._queue(stream).append(
+            partial(np.copyto, self._on_card(address, size), self._on_card(source, size, peer))
+        )
+
     def cuStreamCreate(self, out, flags):
-        self._streams[handle := next(self._handles)] = self._card, deque()
+        self.streams[handle := next(self._handles)] = self._card, deque()
         _put(out, handle)
 
     def cuStreamDestroy(self, stream):
-        del self._streams[stream]
+        del self.streams[stream]
 
     def cuStreamSynchronize(self, stream):
         while self._queue(stream):
@@ -212,14 +231,14 @@ class Driver:
         return sum(len(array) for card, array in self.allocations.values() if card == self._card)
 
     def _queue(self, stream):
-        card, queue = self._streams[stream]
+        card, queue = self.streams[stream]
         assert card == self._card, "the stream is another card's"
         return queue
 
-    def _on_card(self, address, size):
+    def _on_card(self, address, size, peer=None):
         card, array = self.allocations[address >> REGION_BITS]
         part = array[address % (1 << REGION_BITS) :][:size]
-        assert card == self._card and len(part) == size
+        assert card == (self._card if peer is None else peer) and len(part) == size
         return part
 
     def _locked(self, host, size):

@@ -10,12 +10,14 @@ import numpy as np
 from scancore.cuda.emulator.device import EmulatedDevice
 from tests.support.ptx.compiling import to_ptx
 from tests.support.ptx.decoding import decode
-from tests.support.ptx.scheduling import ALL_BLOCKS, execute
+from tests.support.ptx.scheduling import ALL_BLOCKS, ENDLESS, execute
 from tests.support.ptx.warps import REGION_BITS
 
 
 class PtxDevice(EmulatedDevice):
     """`tamper` may change a kernel's PTX. `work` sums what each kernel did, which needs no seed."""
+
+    endless = ENDLESS
 
     def __init__(self, seed=None, memory=1 << 32, tamper=lambda kernel, ptx: ptx):
         super().__init__(memory)
@@ -42,7 +44,9 @@ class PtxDevice(EmulatedDevice):
         regions = [(0, 0), *((array.ctypes.data, array.nbytes) for array in arrays)]
         program = decode(self._tamper(kernel, to_ptx(kernel)))
         seed = self._seeds and self._seeds.getrandbits(31)
-        work = execute(program, blocks, kernel.threads, parameters, regions, shared_bytes, seed, sample)
+        work = execute(
+            program, blocks, kernel.threads, parameters, regions, shared_bytes, seed, sample, self.endless
+        )
         self.work[kernel.name].update(work)
 
 

@@ -27,10 +27,20 @@ POISON = 0x5A
 ALL_BLOCKS = slice(None)
 _BLOCKS_AT_ONCE = 3
 _FAR = 1 << 20
-_ENDLESS = 1 << 25  # instructions of one warp
+ENDLESS = 1 << 25  # instructions of one warp
 
 
-def execute(program, blocks, threads, parameters, regions, shared_bytes=0, seed=None, sample=ALL_BLOCKS):
+def execute(
+    program,
+    blocks,
+    threads,
+    parameters,
+    regions,
+    shared_bytes=0,
+    seed=None,
+    sample=ALL_BLOCKS,
+    endless=ENDLESS,
+):
     """Run a grid over `regions`, rows of host address and size, or only a `sample` of its blocks.
 
     Returns a record of the work done.
@@ -51,7 +61,7 @@ def execute(program, blocks, threads, parameters, regions, shared_bytes=0, seed=
         work=np.zeros(1, WORK),
         block_warps=block_warps,
     )
-    _run_grid(machine, chosen, -1 if seed is None else seed)
+    _run_grid(machine, chosen, -1 if seed is None else seed, endless)
     return dict(zip(WORK.names, machine.work[0].item(), strict=True))
 
 
@@ -80,7 +90,7 @@ def _cached_on_disk(function):
 
 
 @_cached_on_disk
-def _run_grid(machine, blocks, seed):
+def _run_grid(machine, blocks, seed, endless):
     np.random.seed(max(seed, 0))
     started, warps, warp = len(machine.shared), len(machine.states), 0
     for slot in range(started):
@@ -93,7 +103,7 @@ def _run_grid(machine, blocks, seed):
             warp = (warp + 1) % warps
         group, steps, until = _in_step(machine, warp) if seed < 0 else _at_random(machine, warp)
         run_lanes(machine, warp, group, steps, until)
-        if machine.states[warp].instructions > _ENDLESS:
+        if machine.states[warp].instructions > endless:
             raise PtxError("a warp does not end")
         slot = warp // machine.block_warps
         if not machine.states[warp].ready and _wake_or_end(machine, warp, slot):

@@ -138,6 +138,10 @@ def _access_memory(machine, warp, size, instruction):
             _store(host, bits, b)
         elif op == Op.ATOM_CAS:
             _store(host, bits, registers[instruction.c, lane] if old == as_type(b, bits, False) else old)
+        elif op == Op.ATOM_MAX:
+            _store(
+                host, bits, max(as_type(old, bits, instruction.signed), as_type(b, bits, instruction.signed))
+            )
         elif op != Op.LD:
             _store(host, bits, old + b if op == Op.ATOM_ADD else old | b)
         registers[instruction.result, lane] = as_type(old, bits, instruction.signed)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.cuda.pivot.bins import BLOCK_DEGREE, HUB_CHUNK, THREAD_DEGREE, WARP_DEGREE
+from scancore.cuda.pivot.bins import CHUNK, MOST_TILED_KEYS, THREAD_DEGREE, TILE, WARP_DEGREE
 from scancore.graph.build import from_arcs
 from scancore.graph.csr import Graph
 from scancore.graph.generators import generate
@@ -19,7 +19,8 @@ BILLION_SPEC = {"generator": "barabasi_albert", "n": 50_000_000, "m": 20}
 SHORT_ROWS = sorted(
     {edge + step for edge in (4, 8, THREAD_DEGREE, 32, 64, WARP_DEGREE) for step in (-1, 0, 1)}
 )
-LONG_ROWS = (BLOCK_DEGREE, BLOCK_DEGREE + 1, BLOCK_DEGREE + HUB_CHUNK)
+LONG_ROWS = (TILE, TILE + 1)
+HUB_ROWS = (CHUNK + 1, MOST_TILED_KEYS + 1)
 
 # Of about 60M edges: ten times an H100's L2 cache.
 LARGE_SPECS = {
@@ -31,24 +32,17 @@ MEDIUM_SPECS = {
     "R-MAT": {"generator": "rmat", "scale": 14, "edge_factor": 16},
     "Barabasi-Albert": {"generator": "barabasi_albert", "n": 200_000, "m": 8},
 }
-_HALVINGS = (6, 4, 2)
 
 
 class Dataset(NamedTuple):
     name: str
     orders: tuple[str, ...]
     load: Callable[[], Graph]
-    smaller_graphs: Sequence[Callable[[], Graph]] = ()  # of its kind, by rising size
 
 
 def large(threads: int) -> list[Dataset]:
     return [
-        Dataset(
-            name,
-            ("random", "rev_deg"),
-            partial(generate, spec, threads),
-            [partial(generate, _halved(spec, times), threads) for times in _HALVINGS],
-        )
+        Dataset(name, ("random", "rev_deg"), partial(generate, spec, threads))
         for name, spec in LARGE_SPECS.items()
     ]
 
@@ -75,7 +69,3 @@ def with_rows_of(lengths: Sequence[int]) -> Graph:
 
 def without_edges() -> Graph:
     return Graph(np.zeros(4, np.int64), np.zeros(0, np.uint32), np.arange(3))
-
-
-def _halved(spec: dict, times: int) -> dict:
-    return spec | ({"scale": spec["scale"] - times} if "scale" in spec else {"n": spec["n"] >> times})

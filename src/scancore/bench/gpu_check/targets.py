@@ -10,7 +10,7 @@ from scancore.kernel.registry import KERNELS, is_cuda
 OURS = "cuda-pivot"
 PUBLISHED = [kernel for kernel in KERNELS if is_cuda(kernel) and kernel != OURS]
 
-_SPEED_UP, _ORDER_RATIO, _BILLION_S = 3.0, 1.3, 1.75
+_SPEED_UP, _ORDER_RATIO, _BILLION_S = 3.0, 1.3, 1.0
 
 
 class Verdict(NamedTuple):
@@ -26,7 +26,7 @@ def seconds(record: Record) -> float | None:
 
 
 def speed(records: list[Record]) -> Verdict:
-    """For a variant that was too slow to run, its time on a smaller graph is a lower bound."""
+    """For a variant that was stopped as too slow, the time that it had is a lower bound."""
     goal, ratios = f"at least {_SPEED_UP:g}x the best published variant, and never slower", []
     for cell, ours in _our_times(records).items():
         theirs = {

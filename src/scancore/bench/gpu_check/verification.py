@@ -1,4 +1,4 @@
-"""Hold a CUDA kernel to the CPU's counts and cores, in every way that it can be run."""
+"""Hold a CUDA kernel to the CPU's answers, in every way that it can be run."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -6,19 +6,23 @@ from functools import partial
 
 import numpy as np
 
+from scancore.bench.gpu_check.isolation import isolated
 from scancore.cuda.discovery import gpu_names, open_devices
-from scancore.cuda.launcher import Method, launch
-from scancore.cuda.plan import measure, smallest_budget
+from scancore.cuda.launcher import Method, Request
+from scancore.cuda.plan import measure
 from scancore.graph.csr import Graph
-from scancore.kernel.contract import KernelRun, Options
+from scancore.kernel.assignment import CORE, Assignment
+from scancore.kernel.contract import Options
 from scancore.kernel.rank import NOT_OWNED
 from scancore.kernel.registry import load_kernel
 from scancore.kernel.rule import CoreRule
+from scancore.kernel.variant import CORE_CHECKING, COUNT
 from scancore.scan.core_checking import check_cores, check_cores_with
+from scancore.scan.from_counts import cluster_from_counts
+from scancore.support.errors import ScancoreError
 
 REFERENCE = "cpu-pivot"
 
-_RULE = CoreRule.parse("0.2", 3)
 _WORKERS = 3
 
 
@@ -26,43 +30,72 @@ _WORKERS = 3
 class Case:
     name: str
     graph: Graph
-    expected: KernelRun
+    rule: CoreRule
+    counts: np.ndarray
+    clusters: Assignment
     every_way: bool
 
     @classmethod
-    def of(cls, name: str, graph: Graph, threads: int, every_way: bool = True) -> "Case":
-        return cls(name, graph, check_cores(graph, REFERENCE, Options(threads), _RULE), every_way)
+    def of(cls, name: str, graph: Graph, threads: int, eps: str = "0.4", every_way: bool = True) -> "Case":
+        counts, rule = check_cores(graph, REFERENCE, Options(threads), None).counts, CoreRule.parse(eps, 3)
+        return cls(name, graph, rule, counts, cluster_from_counts(graph, counts, rule, threads), every_way)
 
 
-def verify(kernel: str, cases: list[Case], options: Options) -> Iterator[tuple[str, bool]]:
-    """Yield what was run, and whether it agreed with the CPU."""
-    method = load_kernel(kernel)
+def verify(kernel: str, cases: list[Case], options: Options, timeout_s: float) -> tuple[int, list[str]]:
+    """How many runs agreed with the CPU, and a line for each of the others. A fault ends the runs."""
+    agreed, failures, run = 0, [], "starting"
+    try:
+        with isolated(announced_runs, kernel, cases, options) as next_item:
+            while run := next_item(timeout_s):
+                if next_item(timeout_s):
+                    agreed += 1
+                else:
+                    failures.append(f"WRONG: {run}")
+    except ScancoreError as error:
+        failures.append(f"FAULT: {run}: {error}")
+    return agreed, failures
+
+
+def announced_runs(kernel: str, cases: list[Case], options: Options) -> Iterator[str | bool]:
+    """What is about to be run, and then whether it agreed with the CPU."""
+    method, plain = load_kernel(kernel), replace(options, gpus=1, balance="static")
     for case in cases:
-        ways = list(_ways(method, case.graph, replace(options, gpus=1, balance="static")))
-        for way, agrees in ways if case.every_way else ways[:1]:
-            yield f"{case.name}, {way}", agrees(case)
+        for task in method.tasks:
+            ways = list(_ways(method, task, case, plain))
+            for way, agrees in ways if case.every_way else ways[:1]:
+                yield f"{case.name}, {task}, {way}"
+                yield agrees()
 
 
-def _ways(method: Method, graph: Graph, plain: Options) -> Iterator[tuple[str, Callable[[Case], bool]]]:
-    least = smallest_budget(method, measure(graph.offsets, resident_blocks=1))
-    cramped = replace(plain, gpu_memory=least + graph.neighbours.nbytes * 3 // 4)
-    yield "one pass", partial(_agrees, method, plain, 1)
-    yield "forced passes", partial(_agrees, method, cramped, 1)
-    yield "workers on one card", partial(_agrees, method, plain, _WORKERS)
-    yield "dynamic workers in passes", partial(_agrees, method, replace(cramped, balance="dynamic"), 2)
-    yield "shares of the rows", partial(_shares_agree, method, plain)
+def _ways(method: Method, task: str, case: Case, plain: Options) -> Iterator[tuple[str, Callable[[], bool]]]:
+    least = method.smallest_budget(measure(case.graph.offsets, resident_blocks=1), task)
+    cramped = replace(plain, gpu_memory=least + case.graph.neighbours.nbytes * 3 // 4)
+    agrees = partial(_agrees, method, task, case)
+    yield "one pass", partial(agrees, plain, 1)
+    yield (
+        "forced passes",
+        partial(agrees, replace(plain, gpu_memory=least + case.graph.neighbours.nbytes // 3), 1),
+    )
+    yield "workers on one card", partial(agrees, plain, _WORKERS)
+    yield "dynamic workers in passes", partial(agrees, replace(cramped, balance="dynamic"), 2)
+    if task == COUNT:
+        yield "shares of the rows", partial(_shares_agree, method, plain, case)
     if not plain.emulate and (cards := len(gpu_names())) > 1:
-        yield "every GPU", partial(_agrees, method, replace(plain, gpus=cards, balance="dynamic"), 1)
+        yield "every GPU", partial(agrees, replace(plain, gpus=cards, balance="dynamic"), 1)
 
 
-def _agrees(method: Method, options: Options, workers_on_each: int, case: Case) -> bool:
-    def count(graph: Graph, options: Options, rule: CoreRule | None) -> KernelRun:
-        devices = [device for _ in range(workers_on_each) for device in open_devices(graph, options)]
-        return launch(method, graph, options, rule, devices)[0]
-
-    run, expected = check_cores_with(case.graph, count, options, _RULE), case.expected
-    assert run.cores is not None and expected.cores is not None
-    return np.array_equal(run.counts, expected.counts) and np.array_equal(run.cores, expected.cores)
+def _agrees(method: Method, task: str, case: Case, options: Options, workers_on_each: int) -> bool:
+    devices = [device for _ in range(workers_on_each) for device in open_devices(case.graph, options)]
+    if task == COUNT:
+        run = check_cores_with(case.graph, partial(method, devices=devices), options, None)
+        return np.array_equal(run.counts, case.counts)
+    answer = method.launch(Request(case.graph, options, task, case.rule), devices).answer
+    if task == CORE_CHECKING:
+        return np.array_equal(np.asarray(answer), case.clusters.roles == CORE)
+    return all(
+        np.array_equal(np.asarray(given), np.asarray(right))
+        for given, right in zip(answer, case.clusters, strict=True)
+    )
 
 
 def _shares_agree(method: Method, options: Options, case: Case) -> bool:
@@ -70,4 +103,4 @@ def _shares_agree(method: Method, options: Options, case: Case) -> bool:
     shares = [method(graph, replace(options, rows=rows), None) for rows in ((0, cut), (cut, graph.vertices))]
     counts = np.concatenate([share.counts for share in shares])
     owned = counts != NOT_OWNED
-    return owned.sum() == graph.edges and np.array_equal(counts[owned], case.expected.counts[owned])
+    return bool(owned.sum() == graph.edges) and np.array_equal(counts[owned], case.counts[owned])

@@ -23,6 +23,7 @@ _PRIMITIVES = {
 
 class EmulatedDevice(Device):
     emulated = True
+    has_peer_links = True
 
     def __init__(self, memory: int = 1 << 30, seed: int | None = None) -> None:
         super().__init__(resident_blocks=2)
@@ -51,8 +52,14 @@ class EmulatedDevice(Device):
 
     def release(self) -> None:
         self.allocated = 0
+
+    def close(self) -> None:
+        self.release()
         if not self.cancelled.is_set():
             self._cuda.close()
+
+    def reaches(self, peers: Iterable[Device]) -> bool:
+        return self.has_peer_links
 
     def launch(self, kernel: Kernel, blocks: int, *arguments: Any, shared_bytes: int = 0) -> None:
         if not 0 < blocks < 2**31:
@@ -83,6 +90,9 @@ class EmulatedDevice(Device):
 
     def download(self, array: np.ndarray, host: np.ndarray) -> None:
         np.copyto(host, array.view(host.dtype))
+
+    def copy_from_peer(self, array: np.ndarray, peer: Device, source: np.ndarray) -> None:
+        np.copyto(array, source)
 
     def _bind(self, function: DeviceFunction | Kernel) -> Any:
         return bind(function.source, _PRIMITIVES | {"cuda": self._cuda}, self._bound)

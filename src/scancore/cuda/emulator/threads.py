@@ -32,6 +32,12 @@ class _Atomics:
         return old
 
     @staticmethod
+    def max(values: memoryview, index: int, value: int) -> int:
+        old = values[index]
+        values[index] = max(old, value)
+        return old
+
+    @staticmethod
     def cas(values: memoryview, index: int, expected: int, value: int) -> int:
         old = values[index]
         if old == expected:

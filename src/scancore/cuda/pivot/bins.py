@@ -1,59 +1,73 @@
-"""Sorts pivots by degree into bins, each of which has a kernel of its own."""
+"""Sorts the pivots that have open edges into bins, each of which has a kernel of its own.
+
+A block's table holds one *tile* of a pivot's keys, and it scans the lists of one *chunk* of the pivot's row.
+A hub is therefore listed once for each pair of a tile and a chunk, and many blocks share it.
+"""
 
 from typing import NamedTuple
 
-from scancore.cuda.language import WARP, Int32s, cuda, device_function, kernel, pointer_to
-from scancore.cuda.pivot.entries import tally_in_row
-from scancore.cuda.pivot.orient import higher_neighbours
-from scancore.cuda.pivot.wedges import Oriented
-from scancore.cuda.rows import Row, Rows, degree_of, lower_bound, row_of
+from scancore.cuda.language import Int32s, device_function, kernel, pointer_to
+from scancore.cuda.pivot.entries import THREADS, tally_in_warp
+from scancore.cuda.pivot.selection import Selection, selected_in_row
+from scancore.cuda.rows import Rows, degree_of
 from scancore.cuda.warp import atomic_add, grid_thread
 
-# The highest degree in each bin.
-THREAD_DEGREE, WARP_DEGREE, BLOCK_DEGREE = 16, 128, 2048
-HUB_CHUNK = 256  # a hub is listed as a pair (hub, first position) for each chunk of its row
+THREAD_DEGREE, WARP_DEGREE = 16, 128  # the highest degree in those bins
+TILE, CHUNK = 2048, 16384
+# Every tile visits every list of the row. Past this many keys, searching the row in place costs less.
+MOST_TILED_KEYS = 64 * TILE
+SEARCHED_CHUNK = 1024
 
 
 class Bin(NamedTuple):
     size: Int32s  # one word, zero at first
-    pivots: Int32s
+    items: Int32s  # pivots; for blocks, pairs of a pivot and the number of a part of its work
 
 
 def bin_capacities(weight: int) -> list[int]:
     """The most words that each bin can need for rows of this weight."""
-    least_weights = (3, THREAD_DEGREE + 2, WARP_DEGREE + 2, HUB_CHUNK // 4)
+    least_weights = (3, THREAD_DEGREE + 2, WARP_DEGREE // 2, WARP_DEGREE // 2)
     return [weight // least + 1 for least in least_weights]
 
 
-@kernel(threads=128)
+@kernel(threads=THREADS)
 def bin_pivots(
-    source: Rows, target: Oriented, by_thread: Bin, by_warp: Bin, by_block: Bin, hubs: Bin
+    rows: Rows,
+    keys: Selection,
+    has_open: Int32s,
+    most_tiled_keys: int,
+    by_thread: Bin,
+    by_warp: Bin,
+    by_block: Bin,
+    by_search: Bin,
 ) -> None:
-    pivot, degree = source.first + grid_thread(), 0
-    if pivot < source.last and _may_own_edges(pivot, row_of(source, pivot), target):
-        degree = degree_of(source, pivot)
+    pivot, degree, key_count = rows.first + grid_thread(), 0, 0
+    if pivot < rows.last and has_open[grid_thread()]:
+        first_key, last_key = selected_in_row(keys, rows, pivot)
+        degree, key_count = degree_of(rows, pivot), last_key - first_key
     _enlist(by_thread, pivot, 1 < degree <= THREAD_DEGREE)
     _enlist(by_warp, pivot, THREAD_DEGREE < degree <= WARP_DEGREE)
-    _enlist(by_block, pivot, WARP_DEGREE < degree <= BLOCK_DEGREE)
-    if degree > BLOCK_DEGREE:
-        chunks = (degree + HUB_CHUNK - 1) // HUB_CHUNK
-        pairs = pointer_to(hubs.pivots, atomic_add(hubs.size, 0, 2 * chunks))
-        for chunk in range(chunks):
-            pairs[2 * chunk], pairs[2 * chunk + 1] = pivot, chunk * HUB_CHUNK
+    if degree > WARP_DEGREE and key_count <= most_tiled_keys:
+        _enlist_parts(by_block, pivot, parts_of(key_count, TILE) * parts_of(degree, CHUNK))
+    elif degree > WARP_DEGREE:
+        _enlist_parts(by_search, pivot, parts_of(degree, SEARCHED_CHUNK))
 
 
 @device_function
-def _may_own_edges(pivot: int, row: Row, target: Oriented) -> bool:
-    first, last = target.rows.first, target.rows.last
-    if first <= pivot < last and higher_neighbours(target.rows, target.higher, pivot).length == row.length:
-        return False
-    position = 0 if first == 0 else lower_bound(row.ids, 0, row.length, first)
-    return position < row.length and row.ids[position] < last
+def parts_of(length: int, most: int) -> int:
+    return (length + most - 1) // most
 
 
 @device_function
 def _enlist(bin: Bin, pivot: int, belongs: bool) -> None:
     """A warp's pivots share one atomic addition, and stay side by side."""
-    place = tally_in_row(bin.size, 0, belongs, cuda.laneid, WARP)
+    place = tally_in_warp(bin.size, belongs)
     if belongs:
-        bin.pivots[place] = pivot
+        bin.items[place] = pivot
+
+
+@device_function
+def _enlist_parts(bin: Bin, pivot: int, parts: int) -> None:
+    pairs = pointer_to(bin.items, atomic_add(bin.size, 0, 2 * parts))
+    for part in range(parts):
+        pairs[2 * part], pairs[2 * part + 1] = pivot, part

@@ -1,15 +1,19 @@
-"""For kernels with a thread for each CSR entry, which hubs and leaves then keep equally busy."""
+"""For kernels with a thread for each CSR entry, which hubs and leaves then keep equally busy.
+
+Entries are numbered from the start of the piece of rows that a kernel is given.
+"""
 
 from scancore.cuda.language import ALL_LANES, WARP, Int32s, cuda, device_function, int32
-from scancore.cuda.rows import Rows, gallop, lower_bound
+from scancore.cuda.rows import Rows, gallop, lower_bound, row_start
 from scancore.cuda.warp import atomic_add, grid_thread, votes_between
 
 THREADS = 128
-_WARP_ENTRIES = 16 * WARP
+GROUP_BITS = 9
+GROUP = 1 << GROUP_BITS  # the entries that one warp takes
 
 
 def blocks_for(entries: int) -> int:
-    return entries // (THREADS // WARP * _WARP_ENTRIES) + 1
+    return entries // (THREADS // WARP * GROUP) + 1
 
 
 @device_function
@@ -18,16 +22,20 @@ def outranks(one: int, its_degree: int, other: int, other_degree: int) -> bool:
 
 
 @device_function
-def warp_entries(rows: Rows) -> tuple[int, int, int]:
-    """The row of this warp's first slot, and the slots [start, end) that it takes, 32 at a time."""
-    start = rows.base + grid_thread() // WARP * _WARP_ENTRIES
-    row = lower_bound(rows.offsets, rows.first + 1, rows.last, start + 1) - 1
-    return row, start, min(start + _WARP_ENTRIES, rows.offsets[rows.last])
+def warp_entries(rows: Rows) -> tuple[int, int]:
+    """The entries [start, end) that this warp takes, 32 at a time."""
+    start = grid_thread() // WARP * GROUP
+    return start, min(start + GROUP, row_start(rows, rows.last))
 
 
 @device_function
-def row_holding(rows: Rows, slot: int, from_row: int) -> int:
-    return gallop(rows.offsets, from_row + 1, rows.last, slot + 1) - 1
+def first_row_holding(rows: Rows, entry: int) -> int:
+    return lower_bound(rows.offsets, rows.first + 1, rows.last, rows.base + entry + 1) - 1
+
+
+@device_function
+def row_holding(rows: Rows, entry: int, from_row: int) -> int:
+    return gallop(rows.offsets, from_row + 1, rows.last, rows.base + entry + 1) - 1
 
 
 @device_function
@@ -43,3 +51,9 @@ def tally_in_row(tallies: Int32s, index: int, vote: bool, position: int, degree:
         if in_row > 0:
             before = atomic_add(tallies, index, in_row)
     return cuda.shfl_sync(ALL_LANES, before, leader) + votes_between(votes, leader, lane)
+
+
+@device_function
+def tally_in_warp(tally: Int32s, vote: bool) -> int:
+    """The same for a single tally."""
+    return tally_in_row(tally, 0, vote, cuda.laneid, WARP)

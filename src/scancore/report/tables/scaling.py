@@ -13,7 +13,8 @@ _PREFACE = [
 ]
 _PROJECTION_NOTE = (
     "Only the first column was measured. The others are a model: tasks were timed one after another on one "
-    "card and dealt out to several, and no card slows another's copies."
+    "card and dealt out to several. The copies that the added cards need all pass through the host, at that "
+    "card's rate, so a figure below 1x is a projected slowdown."
 )
 
 

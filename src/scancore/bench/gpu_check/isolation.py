@@ -1,0 +1,71 @@
+"""Work in a process of its own, since a kernel that faults spoils its process, and one may hang."""
+
+import os
+import signal
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from multiprocessing import get_context
+from multiprocessing.connection import Connection
+from typing import Any
+
+from scancore.bench.machine import ending
+from scancore.cuda.unusable import first_line
+from scancore.support.errors import OutOfMemoryError, ScancoreError
+
+_SECONDS_TO_END = 10
+
+
+class FaultError(ScancoreError):
+    """The work raised an error, or its process died."""
+
+
+class DeadlineError(FaultError):
+    """The work was stopped."""
+
+
+@contextmanager
+def isolated(work: Callable[..., Iterator[Any]], *arguments: Any) -> Iterator[Callable[[float], Any]]:
+    """Run a generator in a fresh process. Yields a function that waits so many seconds for its next item.
+
+    After the last item, that function gives None.
+    """
+    context = get_context("spawn")  # CUDA does not survive a fork
+    receiver, sender = context.Pipe(duplex=False)
+    process = context.Process(target=_serve, args=(sender, work, arguments), daemon=True)
+
+    def next_item(seconds: float) -> Any:
+        if not receiver.poll(seconds):
+            raise DeadlineError(f"no result within {seconds:g} s")
+        try:
+            item = receiver.recv()
+        except EOFError:
+            process.join(_SECONDS_TO_END)
+            raise FaultError(f"its process {ending(process.exitcode or 0)}") from None
+        if isinstance(item, ScancoreError):
+            raise item
+        if item is None:
+            process.join(_SECONDS_TO_END)  # compute-sanitizer reports as a process ends
+        return item
+
+    with receiver, sender:
+        process.start()
+        sender.close()
+        try:
+            yield next_item
+        finally:
+            process.kill()
+            process.join(_SECONDS_TO_END)
+
+
+def _serve(sender: Connection, work: Callable[..., Iterator[Any]], arguments: tuple[Any, ...]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C must not wait for a GPU
+    try:
+        for item in work(*arguments):
+            sender.send(item)
+        sender.send(None)
+    except Exception as error:
+        if not isinstance(error, ScancoreError | MemoryError):
+            traceback.print_exc()
+        sender.send((OutOfMemoryError if isinstance(error, MemoryError) else FaultError)(first_line(error)))
+        os._exit(1)  # after a fault, unloading the kernels would only fail again

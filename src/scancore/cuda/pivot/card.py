@@ -1,0 +1,114 @@
+"""A GPU that runs cuda-pivot: where its pieces of rows lie, and how they get there."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import cycle
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scancore.cuda.device import DeviceArray
+from scancore.cuda.language import Kernel
+from scancore.cuda.pivot.entries import blocks_for
+from scancore.cuda.pivot.plan import Piece, Plan, room_for
+from scancore.cuda.pivot.selection import Selection, groups_for, sum_groups
+from scancore.cuda.pool import Card
+from scancore.cuda.rows import Rows
+from scancore.cuda.transfers import Transfer
+from scancore.graph.csr import Graph
+
+
+@dataclass(frozen=True)
+class Job:
+    """What all the GPUs of a run share."""
+
+    graph: Graph
+    plan: Plan
+    peers: bool  # whether they can copy from each other
+    # The marks of the pieces that do not stay on the GPU that made them.
+    marks_on_host: dict[Piece, np.ndarray] = field(default_factory=dict)
+
+
+class Loaded(NamedTuple):
+    piece: Piece
+    rows: Rows
+    marks: DeviceArray  # empty unless the task is clustering
+
+
+class PivotCard(Card):
+    job: Job
+    _arrived: set[Piece]  # those of its kept pieces that have been uploaded
+
+    def begin(self, job: Job) -> None:
+        self.job, self._arrived = job, set()
+        self.transfers.wait_for(self.transfers.upload(self.arrays["offsets"], job.graph.offsets))
+
+    @property
+    def own_pieces(self) -> list[Piece]:
+        return [piece for piece in self.job.plan.pieces if piece.gpu == self.number]
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.arrays["votes"], self.arrays["before word"], self.arrays["before group"])
+
+    def keeps(self, piece: Piece) -> bool:
+        return piece.gpu == self.number and piece.place is not None
+
+    def visit(self, pieces: Iterable[Piece], task_s: list[float] | None = None) -> Iterator[Loaded]:
+        """Yield each piece once it has arrived, while the next is on its way. Its time goes to `task_s`."""
+        slots = cycle(halves(self.arrays["slots"]))
+        uploads = (self._upload(piece, next(slots)) for piece in pieces)
+        following = next(uploads, None)
+        while following:
+            start, (loaded, upload) = perf_counter(), following
+            self.transfers.wait_for(upload)
+            following = next(uploads, None)
+            yield loaded
+            self.finish_kernels()
+            if task_s and loaded.piece.range is not None:
+                task_s[loaded.piece.range] += perf_counter() - start
+
+    def for_entries(self, kernel: Kernel, loaded: Loaded, *arguments: Any) -> None:
+        """Launch a kernel of `entries` on a piece."""
+        self.device.launch(kernel, blocks_for(loaded.piece.entries), loaded.rows, *arguments)
+
+    def for_each(self, kernel: Kernel, items: int, *arguments: Any) -> None:
+        """Launch a kernel with a thread for each item."""
+        self.device.launch(kernel, items // kernel.threads + 1, *arguments)
+
+    def sum_selection(self, piece: Piece) -> DeviceArray:
+        """Number the entries whose votes were just recorded. Returns the word that will hold their total."""
+        before_group, groups = self.arrays["before group"], groups_for(piece.entries)
+        self.device.launch(sum_groups, 1, before_group, groups)
+        return before_group[groups : groups + 1]
+
+    def fetch(self, array: DeviceArray, dtype: type = np.int32) -> np.ndarray:
+        """Wait for the kernels, and download an array."""
+        host: np.ndarray = np.empty(len(array), dtype)
+        self.finish_kernels()
+        self.transfers.wait_for(self.transfers.download(array, host))
+        return host
+
+    def _upload(self, piece: Piece, slot: DeviceArray) -> tuple[Loaded, Transfer]:
+        room = self.arrays["kept"][piece.place :] if self.keeps(piece) else slot
+        neighbours, marks = (
+            room[: piece.entries],
+            room[piece.entries : room_for(piece.entries, self.job.plan.layout.task)],
+        )
+        upload: Transfer = []
+        if piece not in self._arrived:
+            upload += self.transfers.upload(
+                neighbours, self.job.graph.neighbours[piece.base :][: piece.entries]
+            )
+        if piece in self.job.marks_on_host:
+            upload += self.transfers.upload(marks, self.job.marks_on_host[piece])
+        if self.keeps(piece):
+            self._arrived.add(piece)
+            self.job.marks_on_host.pop(piece, None)
+        return Loaded(piece, Rows(self.arrays["offsets"], neighbours, *piece.rows, piece.base), marks), upload
+
+
+def halves(array: DeviceArray) -> tuple[DeviceArray, DeviceArray]:
+    """One is filled or emptied while the kernels use the other."""
+    return array[: len(array) // 2], array[len(array) // 2 :]

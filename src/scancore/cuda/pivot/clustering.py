@@ -1,0 +1,112 @@
+"""The last step: from the tallies and marks of the similar edges to core flags, or to clusters and roles.
+
+Each GPU works through its own pieces. The first merges what they found, and hands the result back.
+"""
+
+import numpy as np
+
+from scancore.cuda.pivot import forest, roles
+from scancore.cuda.pivot.card import PivotCard
+from scancore.cuda.pivot.exchange import broadcast, gather
+from scancore.cuda.pivot.plan import Plan
+from scancore.cuda.pivot.similarity import flag_cores
+from scancore.cuda.pool import Pool
+from scancore.cuda.transfers import Transfer
+from scancore.kernel.assignment import NO_CLUSTER, Assignment
+
+KERNELS = (
+    *(
+        forest.label_cores,
+        forest.plant_forest,
+        forest.join_cores,
+        forest.merge_forests,
+        forest.label_clusters,
+    ),
+    *(roles.attach_borders, roles.merge_memberships, roles.survey_neighbours, roles.name_roles),
+)
+
+# Two arrays change their meaning once the old one has served.
+_CORE_LABELS, _SEEN = "tallies", "parents"
+
+
+def core_flags(pool: Pool[PivotCard], mu: int) -> np.ndarray:
+    def flag(card: PivotCard) -> np.ndarray:
+        flags = card.arrays["roles"]
+        card.for_each(flag_cores, len(flags), card.arrays["tallies"], len(flags), mu, flags)
+        return card.fetch(flags, np.bool_)
+
+    return pool.on_first(flag)
+
+
+def cluster(pool: Pool[PivotCard], plan: Plan, mu: int) -> Assignment:
+    vertices = plan.shape.vertices
+    pool.on_first(lambda card: _label_cores(card, mu))
+    broadcast(pool, _CORE_LABELS)
+    pool.phase(_join_cores)
+    gather(pool, "parents", forest.merge_forests)
+    clusters = pool.on_first(_label_clusters)
+    if not clusters:
+        return Assignment.of_outliers(vertices)
+    broadcast(pool, _CORE_LABELS)
+    pool.phase(_attach_borders)
+    gather(pool, "memberships", roles.merge_memberships)
+    broadcast(pool, "memberships")
+    found_roles, labels = np.empty(vertices, np.uint8), np.empty(vertices, np.int32)
+    pairs = pool.phase(lambda card: _name_roles(card, found_roles, labels))
+    further = np.unique(np.concatenate([*(part for of_card in pairs for part in of_card)]).view("<i8"))
+    return Assignment(
+        found_roles, labels, (further >> 32).astype(np.int32), further.astype(np.int32), clusters
+    )
+
+
+def _clusters_on(card: PivotCard) -> roles.Clusters:
+    return roles.Clusters(card.arrays[_CORE_LABELS], card.arrays["memberships"], card.arrays[_SEEN])
+
+
+def _label_cores(card: PivotCard, mu: int) -> None:
+    graph, positions = card.job.graph, card.arrays["memberships"]
+    if graph.id_index is not None:
+        card.transfers.wait_for(card.transfers.upload(positions, graph.id_index))
+    arguments = (card.arrays["tallies"], graph.vertices, mu, positions, int(graph.id_index is not None))
+    card.for_each(forest.label_cores, graph.vertices, *arguments)
+
+
+def _join_cores(card: PivotCard) -> None:
+    parents = card.arrays["parents"]
+    card.for_each(forest.plant_forest, len(parents), parents, len(parents))
+    for loaded in card.visit(card.own_pieces):
+        card.for_entries(forest.join_cores, loaded, loaded.marks, card.arrays[_CORE_LABELS], parents)
+
+
+def _label_clusters(card: PivotCard) -> int:
+    core_labels, roots = card.arrays[_CORE_LABELS], card.arrays["counters"][:1]
+    card.device.fill(roots, 0)
+    arguments = (core_labels, len(core_labels), card.arrays["parents"], card.arrays["memberships"], roots)
+    card.for_each(forest.label_clusters, len(core_labels), *arguments)
+    return int(card.fetch(roots)[0])
+
+
+def _attach_borders(card: PivotCard) -> None:
+    if card.number > 0:  # the first has the cores' own memberships
+        card.device.fill(card.arrays["memberships"], NO_CLUSTER)
+    for loaded in card.visit(card.own_pieces):
+        card.for_entries(roles.attach_borders, loaded, loaded.marks, _clusters_on(card))
+
+
+def _name_roles(card: PivotCard, found_roles: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
+    """Fill in this GPU's rows, and return the further memberships that it met."""
+    clusters, further = _clusters_on(card), roles.Further(card.arrays["counters"][:1], card.arrays["counts"])
+    pairs, downloads = [], Transfer()
+    card.device.fill(clusters.seen, NO_CLUSTER)
+    for loaded in card.visit(card.own_pieces):
+        rows = slice(*loaded.piece.rows)
+        card.device.fill(further.size, 0)
+        card.for_entries(roles.survey_neighbours, loaded, loaded.marks, clusters, further)
+        card.for_each(
+            roles.name_roles, loaded.piece.vertices, *loaded.piece.rows, clusters, card.arrays["roles"]
+        )
+        pairs.append(card.fetch(further.pairs[: 2 * int(card.fetch(further.size)[0])]))
+        downloads += card.transfers.download(card.arrays["roles"][rows], found_roles[rows])
+        downloads += card.transfers.download(clusters.seen[rows], labels[rows])
+    card.transfers.wait_for(downloads)
+    return pairs

@@ -1,0 +1,240 @@
+"""cuda-pivot's planner: its buffers, the pieces of rows that each GPU takes, and the bytes that they copy.
+
+Memory goes first to the lists, which every piece reads, and then to keeping rows, which spares a second
+upload. Neither the plan nor its copies depend on the balance.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from scancore.cuda.launcher import RANGES_PER_GPU
+from scancore.cuda.pivot.bins import WARP_DEGREE, bin_capacities
+from scancore.cuda.pivot.selection import groups_for, words_for
+from scancore.cuda.plan import Buffer, Shape, bytes_of, split_rows
+from scancore.graph.csr import Graph
+from scancore.kernel.balance import Sample, equal_cost_ranges
+from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT
+from scancore.support.parallel import Rows
+
+# Copies overlap with kernels in pieces of this weight: a few milliseconds of either.
+PIECE = 1 << 25
+_LARGEST_PIECE = 1 << 30  # entries are numbered in 32 bits
+_MOST_PIECES = 64  # unless they are as large as PIECE; each costs a dozen launches
+_ENTRY_COST = 8  # of visiting an entry, in wedges
+
+
+class Layout(NamedTuple):
+    """Sizes are weights, as in `cuda.plan`."""
+
+    task: str
+    piece: int  # the greatest weight of one
+    kept: int = 0  # of the rows that stay on a GPU once they are oriented
+    keeps_lists: bool = False  # if not, they wait on the host, and all of them pass by each piece
+    streams_rows: bool = True  # there are two slots for the pieces that are not kept
+    keeps_counts: bool = False  # one GPU holds them all, and so can mirror them
+
+
+class Piece(NamedTuple):
+    rows: Rows
+    base: int
+    entries: int
+    gpu: int  # which orients it, and counts it unless another steals it
+    range: int | None  # the range of equal cost that it is part of; None outside an MPI rank's share
+    place: int | None = None  # among the GPU's kept rows
+
+    @property
+    def vertices(self) -> int:
+        return self.rows[1] - self.rows[0]
+
+
+class Copies(NamedTuple):
+    """Bytes over all the GPUs, in both directions."""
+
+    host: int
+    peer: int
+
+    @property
+    def total(self) -> int:
+        return self.host + self.peer
+
+
+@dataclass(frozen=True)
+class Plan:
+    shape: Shape
+    layout: Layout
+    gpus: int
+    ranges: int
+    pieces: list[Piece]
+
+    @property
+    def buffers(self) -> dict[str, Buffer]:
+        return _buffers(self.shape, self.layout)
+
+    @property
+    def counted(self) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.range is not None]
+
+    @property
+    def passes(self) -> int:
+        """The parts in which the lists, or else a GPU's rows, visit it."""
+        if not self.layout.keeps_lists:
+            return len(self.pieces)
+        return 1 + int(np.bincount([piece.gpu for piece in self._streamed], minlength=1).max())
+
+    def copies(self, peers: bool) -> Copies:
+        """With static balance. Clustering copies less if it finds no cluster, and more for shared borders."""
+        layout, vertices, others = self.layout, self.shape.vertices, self.gpus - 1
+        lists = 2 * self.shape.entries + 8 * vertices  # with their spans
+        streamed = sum(4 * piece.entries for piece in self._streamed)
+        host = self.gpus * 8 * (vertices + 1) + 4 * self.shape.entries + 4 * len(self.pieces) + streamed
+        # What GPUs hand to each other: the bytes that leave one, and those that arrive at one.
+        sent = received = 0
+        if layout.keeps_lists:
+            sent, received = lists * (others > 0), lists * others
+        else:
+            host += (1 + len(self.counted)) * lists
+        if layout.task == COUNT:
+            host += sum(4 * piece.entries for piece in self.counted)
+        else:
+            gathered, broadcast = (3, 3) if layout.task == CLUSTER else (1, 0)
+            sent += 4 * vertices * (gathered * others + broadcast * (others > 0))
+            received += 4 * vertices * (gathered + broadcast) * others
+            host += vertices
+        if layout.task == CLUSTER:
+            marks = sum(4 * words_for(piece.entries) for piece in self._streamed)
+            host += 4 * vertices + 3 * streamed + 4 * marks + 4 * (len(self.pieces) + 1)
+        return Copies(host, received) if peers else Copies(host + sent + received, 0)
+
+    def least_copied(self, peers: bool) -> int:
+        """Whatever the graph's clusters prove to be."""
+        task = CORE_CHECKING if self.layout.task == CLUSTER else self.layout.task
+        return replace(self, layout=self.layout._replace(task=task)).copies(peers).total
+
+    @property
+    def _streamed(self) -> list[Piece]:
+        return [piece for piece in self.counted if piece.place is None]
+
+
+def smallest_budget(shape: Shape, task: str) -> int:
+    return _size(shape, Layout(task, shape.longest_row + 1))
+
+
+def make_plan(
+    graph: Graph,
+    rows: Rows,
+    shape: Shape,
+    task: str,
+    gpus: int,
+    budget: int,
+    rehearsed_gpus: int | None = None,
+) -> Plan:
+    """The plan for counting `rows` that copies least within `budget` bytes on each GPU."""
+    sharers = rehearsed_gpus or gpus
+    ranges = equal_cost_ranges(graph, rows, sharers * RANGES_PER_GPU["dynamic"] if sharers > 1 else 1, _cost)
+    largest_share = max(_weight(graph, share) for share in _joined(ranges, gpus))
+    layout = _choose_layout(shape, task, largest_share, budget, alone=gpus == 1)
+    if not layout.keeps_lists:  # every further piece would cost a copy of all the lists
+        ranges = _joined(ranges, sharers)
+    pieces = []
+    for gpu in range(gpus):
+        numbers = range(gpu * len(ranges) // gpus, (gpu + 1) * len(ranges) // gpus)
+        share = [piece for number in numbers for piece in _cut(graph, ranges[number], layout, gpu, number)]
+        pieces += _kept(share, layout)
+    outside = _cut(graph, (0, rows[0]), layout) + _cut(graph, (rows[1], shape.vertices), layout)
+    pieces += [piece._replace(gpu=number % gpus) for number, piece in enumerate(outside)]
+    return Plan(shape, layout, gpus, len(ranges), pieces)
+
+
+def room_for(entries: int, task: str) -> int:
+    """The words of a piece on the device. For clustering, the marks of its similar edges follow its rows."""
+    return entries + words_for(entries) * (task == CLUSTER)
+
+
+def _choose_layout(shape: Shape, task: str, share: int, budget: int, alone: bool) -> Layout:
+    def widest(grow: Callable[[int], Layout], least: int, most: int, limit: int = budget) -> Layout:
+        sizes = range(least, max(least, most) + 1)
+        return grow(sizes[bisect_right(sizes, limit, key=lambda size: _size(shape, grow(size))) - 1])
+
+    whole, row = shape.entries + shape.vertices, shape.longest_row + 1
+    least, most = max(row, min(PIECE, whole // _MOST_PIECES)), min(PIECE, whole)
+    # With company, a GPU needs the slots for the pieces that it steals, and in an MPI rank for those outside.
+    keeping = Layout(task, least, share, keeps_lists=True, streams_rows=not alone or share < whole)
+    mirroring = keeping._replace(keeps_counts=task == COUNT and not keeping.streams_rows)
+    for layout in (mirroring, keeping):
+        if _size(shape, layout) <= budget:
+            return widest(lambda piece: layout._replace(piece=piece), least, most)  # noqa: B023
+    lean = Layout(task, least, keeps_lists=True)
+    spare = budget - _size(shape, lean)
+    if spare < 0:
+        return widest(lambda piece: Layout(task, piece), row, min(_LARGEST_PIECE, whole))
+    lean = widest(lambda piece: lean._replace(piece=piece), least, most, budget - spare * 3 // 4)
+    return widest(lambda kept: lean._replace(kept=kept), 0, share)
+
+
+def _buffers(shape: Shape, layout: Layout) -> dict[str, Buffer]:
+    vertices, task = shape.vertices, layout.task
+    entries, rows = min(layout.piece, shape.entries), min(layout.piece, vertices)  # of a piece
+    # Two pieces' counts alternate while they are downloaded. Clustering later lists pairs of words there.
+    counts = shape.entries if layout.keeps_counts else entries * (1 if task == CORE_CHECKING else 2)
+    buffers = {
+        "offsets": Buffer(vertices + 1, np.int64),
+        "spans": Buffer(vertices if layout.keeps_lists else 2 * rows, np.int64),
+        "lists": Buffer(shape.entries // 2 if layout.keeps_lists else 2 * entries),
+        "kept": Buffer(room_for(layout.kept, task) if task == CLUSTER else min(layout.kept, shape.entries)),
+        "slots": Buffer(2 * room_for(entries, task) * layout.streams_rows),
+        "counts": Buffer(counts),
+        "has open": Buffer(rows),
+        "votes": Buffer(words_for(entries)),
+        "before word": Buffer(words_for(entries)),
+        "before group": Buffer(groups_for(entries) + 1),
+        "keys": Buffer(entries * (shape.longest_row > WARP_DEGREE)),
+        "bins": Buffer(sum(bin_capacities(layout.piece))),
+        "counters": Buffer(len(bin_capacities(0))),
+    }
+    if task != COUNT:
+        buffers |= {"tallies": Buffer(vertices), "roles": Buffer(vertices, np.uint8)}
+    if task == CLUSTER:
+        buffers |= dict.fromkeys(("parents", "memberships"), Buffer(vertices))
+    return buffers
+
+
+def _size(shape: Shape, layout: Layout) -> int:
+    return bytes_of(_buffers(shape, layout))
+
+
+def _weight(graph: Graph, rows: Rows) -> int:
+    return int(graph.offsets[rows[1]] - graph.offsets[rows[0]]) + rows[1] - rows[0]
+
+
+def _joined(ranges: list[Rows], parts: int) -> list[Rows]:
+    run = len(ranges) // parts
+    return [(ranges[first][0], ranges[first + run - 1][1]) for first in range(0, len(ranges), run)]
+
+
+def _cut(graph: Graph, rows: Rows, layout: Layout, gpu: int = 0, number: int | None = None) -> list[Piece]:
+    offsets = graph.offsets
+    return [
+        Piece((first, last), int(offsets[first]), int(offsets[last] - offsets[first]), gpu, number)
+        for first, last in split_rows(offsets, rows, layout.piece)
+    ]
+
+
+def _kept(share: list[Piece], layout: Layout) -> list[Piece]:
+    """Give a place to as many of a GPU's first pieces as fit."""
+    placed, weight, place = [], 0, 0
+    for piece in share:
+        weight += piece.entries + piece.vertices
+        placed.append(piece._replace(place=place) if weight <= layout.kept else piece)
+        place += room_for(piece.entries, layout.task)
+    return placed
+
+
+def _cost(sample: Sample) -> np.ndarray:
+    """A pivot scans N+(v), which is about the share of v's row that ends of higher degree would take."""
+    ends = np.sort(sample.degree_v)
+    higher_share = 1 - np.searchsorted(ends, sample.degree_v) / len(ends)
+    return _ENTRY_COST + (sample.degree_v <= sample.degree_u) * sample.degree_v * higher_share

@@ -1,0 +1,124 @@
+"""The second step: count each piece, and keep of its counts only what the task needs."""
+
+from itertools import cycle
+
+import numpy as np
+
+from scancore.cuda.device import DeviceArray
+from scancore.cuda.launcher import Request
+from scancore.cuda.pivot import bins, counting, mirror, similarity
+from scancore.cuda.pivot.card import Loaded, PivotCard, halves
+from scancore.cuda.pivot.entries import blocks_for
+from scancore.cuda.pivot.exchange import gather
+from scancore.cuda.pivot.orienting import Orientation
+from scancore.cuda.pivot.plan import Plan
+from scancore.cuda.pivot.similarity import COUNT_EVERY_EDGE, Threshold
+from scancore.cuda.pivot.stealing import Queues
+from scancore.cuda.pool import Pool
+from scancore.cuda.rows import Rows
+from scancore.cuda.transfers import Transfer
+
+KERNELS = (
+    *(similarity.open_edges, similarity.list_keys, bins.bin_pivots),
+    *(counting.count_by_thread, counting.count_by_warp, counting.count_by_block, counting.count_by_search),
+)
+MIRRORING_KERNELS = (mirror.zero_unowned, mirror.mirror_counts)
+TALLYING_KERNELS = (similarity.tally_similar, similarity.add_tallies)
+
+_WAVES = 4  # of blocks in a counting launch, so that the GPU evens out their work
+
+
+def every_count(
+    pool: Pool[PivotCard], request: Request, plan: Plan, lists: Orientation, queues: Queues
+) -> np.ndarray:
+    """Mirrored, unless the request is for an MPI rank's share."""
+    share, task_s = request.share, [0.0] * plan.ranges
+    result, keeps_counts = np.empty(len(share.neighbours), np.int32), plan.layout.keeps_counts
+
+    def count_pieces(card: PivotCard) -> None:
+        buffers, download = cycle(halves(card.arrays["counts"])), Transfer()
+        for loaded in card.visit(queues.pieces_for(card.number), task_s):
+            base, entries = loaded.piece.base, loaded.piece.entries
+            counts = (card.arrays["counts"][base:] if keeps_counts else next(buffers))[:entries]
+            _count_piece(card, loaded, COUNT_EVERY_EDGE, lists, counts)
+            if not request.options.mpi:
+                card.for_entries(mirror.zero_unowned, loaded, counts)
+            host = result[base - share.base :][:entries]
+            card.transfers.wait_for(download + card.transfers.fault_in(host))
+            card.finish_kernels()
+            download = [] if keeps_counts else card.transfers.download(counts, host)
+        card.transfers.wait_for(download)
+
+    def mirror_and_download(card: PivotCard) -> None:
+        graph, counts = (
+            Rows(card.arrays["offsets"], card.arrays["kept"], *share.rows, 0),
+            card.arrays["counts"],
+        )
+        if not request.options.mpi:
+            card.device.launch(mirror.mirror_counts, blocks_for(len(counts)), graph, counts)
+        card.finish_kernels()
+        card.transfers.wait_for(card.transfers.download(counts, result))
+
+    pool.phase(count_pieces, task_s)
+    if keeps_counts:
+        pool.phase(mirror_and_download)
+    elif not request.options.mpi:
+        mirror.mirror_on_host(request.graph, result, request.options.threads)
+    return result
+
+
+def tally_similar(
+    pool: Pool[PivotCard], rule: Threshold, plan: Plan, lists: Orientation, queues: Queues
+) -> None:
+    """Leave each vertex's similar edges in the first GPU's tallies, and for clustering each piece's marks."""
+    task_s = [0.0] * plan.ranges
+
+    def tally_pieces(card: PivotCard) -> None:
+        tallies = card.arrays["tallies"]
+        card.device.fill(tallies, 0)
+        for loaded in card.visit(queues.pieces_for(card.number), task_s):
+            counts = card.arrays["counts"][: loaded.piece.entries]
+            _count_piece(card, loaded, rule, lists, counts)
+            marks = loaded.marks if len(loaded.marks) else card.selection.votes
+            card.for_entries(similarity.tally_similar, loaded, counts, rule, tallies, marks)
+            if len(loaded.marks) and not card.keeps(loaded.piece):
+                card.job.marks_on_host[loaded.piece] = card.fetch(marks)
+
+    pool.phase(tally_pieces, task_s)
+    gather(pool, "tallies", similarity.add_tallies)
+
+
+def _count_piece(
+    card: PivotCard, loaded: Loaded, rule: Threshold, lists: Orientation, counts: DeviceArray
+) -> None:
+    device, keys, key_entries = card.device, card.selection, card.arrays["keys"]
+    longest_row = card.job.plan.shape.longest_row
+    has_open = card.arrays["has open"][: loaded.piece.vertices]
+    device.fill(has_open, 0)
+    card.for_entries(similarity.open_edges, loaded, rule, counts, keys, has_open)
+    card.sum_selection(loaded.piece)
+    if longest_row > bins.WARP_DEGREE:
+        card.for_entries(similarity.list_keys, loaded, keys, key_entries)
+    by_thread, by_warp, by_block, by_search = all_bins = _empty_bins(card)
+    arguments = (loaded.rows, keys, has_open, bins.MOST_TILED_KEYS, *all_bins)
+    card.for_each(bins.bin_pivots, loaded.piece.vertices, *arguments)
+    # Only the device knows how full the bins are, so each kernel strides over its own.
+    blocks = min(_WAVES * device.resident_blocks, loaded.piece.entries // bins.WARP_DEGREE + 1)
+    for in_pass in lists.passes(card):
+        piece = (loaded.rows, counts, in_pass)
+        device.launch(counting.count_by_thread, blocks, *piece, by_thread)
+        if longest_row > bins.THREAD_DEGREE:
+            device.launch(counting.count_by_warp, blocks, *piece, by_warp)
+        if longest_row > bins.WARP_DEGREE:
+            device.launch(counting.count_by_block, blocks, *piece, by_block, keys, key_entries)
+        if longest_row > bins.MOST_TILED_KEYS:
+            device.launch(counting.count_by_search, blocks, *piece, by_search)
+
+
+def _empty_bins(card: PivotCard) -> list[bins.Bin]:
+    sizes, room, found = card.arrays["counters"], card.arrays["bins"], []
+    card.device.fill(sizes, 0)
+    for number, capacity in enumerate(bins.bin_capacities(card.job.plan.layout.piece)):
+        found.append(bins.Bin(sizes[number : number + 1], room[:capacity]))
+        room = room[capacity:]
+    return found
