@@ -3,9 +3,15 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
-WITH_GPU := slurm,cuda
-EXTRAS := $(if $(shell nvidia-smi -L 2>/dev/null | grep ^GPU),$(WITH_GPU),slurm)
+# CUDA 13 needs driver 580, and drops the cards before compute capability 7.5. A driver that does not know
+# the field compute_cap is old too. Without a card, this is empty.
+CUDA ?= $(shell nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null | awk -F, \
+	'/^[0-9]+\.|compute_cap/ { cards++; old += $$1 + 0 < 580 || $$2 + 0 < 7.5 } END { if (cards) print old ? "cuda12" : "cuda13" }')
+COMMA := ,
+EXTRAS := slurm$(addprefix $(COMMA),$(CUDA))
 INSTALL := $(BIN)/python -m pip install -qq --disable-pip-version-check --constraint envs/constraints.txt
+PINS := uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+CUDA_PINS := '^(cuda-bindings|cuda-toolkit|nvidia-)'
 PYTEST := -m pytest -q --numprocesses auto --maxprocesses 8 --dist loadfile
 MARKS ?= not slow and not cluster
 
@@ -21,8 +27,8 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "scancore needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/installed-%: pyproject.toml envs/constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[$*]'
+.venv/installed-%: pyproject.toml $(wildcard envs/*.txt) | $(BIN)/python
+	$(INSTALL) --constraint envs/$(or $(findstring cuda13,$*),cuda12).txt --editable '.[$*]'
 	touch $@
 
 test: development
@@ -51,5 +57,6 @@ lint: development
 
 # Pin the newest versions that suit every supported Python. Needs uv.
 constraints:
-	uv pip compile --quiet --upgrade --universal --python-version 3.11 --extra dev --no-header --no-annotate \
-		--output-file envs/constraints.txt pyproject.toml
+	$(PINS) --extra dev | grep -Ev $(CUDA_PINS) > envs/constraints.txt
+	$(PINS) --extra cuda12 | grep -E $(CUDA_PINS) > envs/cuda12.txt
+	$(PINS) --extra cuda13 | grep -E $(CUDA_PINS) > envs/cuda13.txt

@@ -1,5 +1,5 @@
 # conda env create -f envs/environment.yaml && conda activate scancore
-# For GPUs, then: pip install -c envs/constraints.txt ".[cuda]"
+# For GPUs, then: pip install -c envs/constraints.txt -c envs/cuda12.txt ".[cuda12]", or the same with cuda13
 name: scancore
 channels:
   - conda-forge

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tomllib
 from importlib.metadata import version
+from itertools import chain
 from pkgutil import resolve_name
 
 import pytest
@@ -57,8 +58,8 @@ def test_a_private_part_is_still_there(user, owner):
 @pytest.mark.parametrize("library", ["numba", "numba-cuda", "snakemake"])
 def test_the_ceiling_admits_no_later_minor_version_than_the_tested_one(library):
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
-    required = map(Requirement, [*project["dependencies"], *project["optional-dependencies"]["cuda"]])
-    (allowed,) = (each.specifier for each in required if each.name == library)
+    required = map(Requirement, chain(project["dependencies"], *project["optional-dependencies"].values()))
+    (allowed,) = {each.specifier for each in required if each.name == library}
     tested = Version(version(library))
     assert tested in allowed
     assert f"{tested.major}.{tested.minor + 1}" not in allowed
