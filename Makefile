@@ -5,7 +5,7 @@ CORES ?= all
 BIN := .venv/bin
 # CUDA 13 needs driver 580, and drops the cards before compute capability 7.5. A driver that does not know
 # the field compute_cap is old too. Without a card, this is empty.
-CUDA ?= $(shell nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null | awk -F, \
+CUDA := $(shell nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null | awk -F, \
 	'/^[0-9]+\.|compute_cap/ { cards++; old += $$1 + 0 < 580 || $$2 + 0 < 7.5 } END { if (cards) print old ? "cuda12" : "cuda13" }')
 COMMA := ,
 EXTRAS := slurm$(addprefix $(COMMA),$(CUDA))

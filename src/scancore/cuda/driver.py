@@ -118,12 +118,9 @@ class Gpu(Device):
         for other in {peer._primary for peer in peers if isinstance(peer, Gpu)} - {own}:
             if not _call(driver.cuDeviceCanAccessPeer, own.device, other.device):
                 return False
-            # A GPU may have only so many peers, and one that an earlier run enabled stays enabled.
+            # This fails past a GPU's limit on peers.
             (status,) = driver.cuCtxEnablePeerAccess(other.context, 0)
-            if status not in (
-                driver.CUresult.CUDA_SUCCESS,
-                driver.CUresult.CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED,
-            ):
+            if status.name not in ("CUDA_SUCCESS", "CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED"):
                 return False
         return True
 
@@ -159,16 +156,9 @@ class Gpu(Device):
 
     def copy_from_peer(self, array: Span, peer: Device, source: Span) -> None:
         assert isinstance(peer, Gpu)
-        own, stream = self._primary.context, self._primary.uploads
-        _call(
-            driver.cuMemcpyPeerAsync,
-            array.address,
-            own,
-            source.address,
-            peer._primary.context,
-            source.nbytes,
-            stream,
-        )
+        ends = (array.address, self._primary.context, source.address, peer._primary.context)
+        stream = self._primary.uploads
+        _call(driver.cuMemcpyPeerAsync, *ends, source.nbytes, stream)
         _call(driver.cuStreamSynchronize, stream)
 
     @contextmanager

@@ -136,7 +136,7 @@ def make_plan(
     sharers = rehearsed_gpus or gpus
     ranges = equal_cost_ranges(graph, rows, sharers * RANGES_PER_GPU["dynamic"] if sharers > 1 else 1, _cost)
     largest_share = max(_weight(graph, share) for share in _joined(ranges, gpus))
-    layout = _choose_layout(shape, task, largest_share, budget, alone=gpus == 1)
+    layout = _choose_layout(shape, task, largest_share, budget, alone=sharers == 1)
     if not layout.keeps_lists:  # every further piece would cost a copy of all the lists
         ranges = _joined(ranges, sharers)
     pieces = []

@@ -50,10 +50,8 @@ def every_count(
         card.transfers.wait_for(download)
 
     def mirror_and_download(card: PivotCard) -> None:
-        graph, counts = (
-            Rows(card.arrays["offsets"], card.arrays["kept"], *share.rows, 0),
-            card.arrays["counts"],
-        )
+        graph = Rows(card.arrays["offsets"], card.arrays["kept"], *share.rows, 0)
+        counts = card.arrays["counts"]
         if not request.options.mpi:
             card.device.launch(mirror.mirror_counts, blocks_for(len(counts)), graph, counts)
         card.finish_kernels()
