@@ -42,11 +42,10 @@ def measure_kernel(graph: Graph, job: Job, options: Options) -> Record:
         record, task = measure_trials(graph, job, trial, gpus), COUNT
     is_quick = record.samples and min(record.samples["compute_s"]) < _LONGEST_PROJECTED_S
     if job.project and job.variant.ours and is_quick and len(gpus) == 1 and options.balance == "static":
-        from scancore.cuda.launcher import Request
         from scancore.cuda.projection import project
 
-        request = Request(graph, options, task, job.rule)
-        record.details["projected_compute_s"] = project(load_kernel(record.variant), request)
+        method = load_kernel(record.variant)
+        record.details["projected_compute_s"] = project(method, graph, options, task, job.rule)
     return record
 
 

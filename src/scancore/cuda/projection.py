@@ -13,14 +13,20 @@ import numpy as np
 from scancore.cuda.discovery import open_devices
 from scancore.cuda.launcher import RANGES_PER_GPU, Launch, Method, Request
 from scancore.cuda.pool import Card, Pool
+from scancore.graph.csr import Graph
+from scancore.kernel.contract import Options
+from scancore.kernel.rule import CoreRule
 
 GPU_COUNTS = (2, 4, 8)
 
 _MOST_PROBED_BYTES = 256 << 20
 
 
-def project(method: Method, request: Request) -> dict[str, dict[str, float]]:
+def project(
+    method: Method, graph: Graph, options: Options, task: str, rule: CoreRule
+) -> dict[str, dict[str, float]]:
     """Projected compute_s by balance and GPU count. It costs one run for each balance."""
+    request = Request(graph, options, task, rule)
     projected, bytes_per_s = {}, _copy_rate(request)
     for balance, ranges_per_gpu in RANGES_PER_GPU.items():
         alone = replace(request.options, gpus=1, balance=balance)
