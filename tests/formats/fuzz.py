@@ -73,16 +73,14 @@ def damage(data, random):
 
 def survives(path):
     """Whether the file was read. Anything but an InputError that names the file is a failure."""
-    tracemalloc.start()  # only here, since it doubles the time
+    tracemalloc.reset_peak()
     try:
         graph = read(path, threads=1)
     except InputError as error:
         assert str(path.parent) in str(error) and "\n" not in str(error), error
         return False
     finally:
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        assert peak < MOST_BYTES, path
+        assert tracemalloc.get_traced_memory()[1] < MOST_BYTES, path
     assert_graph(graph, entries(graph), graph.ids.tolist())
     return True
 
@@ -92,7 +90,9 @@ def fuzz(folder, rounds, seed=0):
     random, outcomes, paths = Random(seed), Counter(), originals(folder)
     for path in paths:
         read(path, threads=1)  # compiling is not held to the limit on memory
-        assert survives(path)
+    # Only once, since Python can crash if tracing starts or stops just as a thread begins or ends.
+    tracemalloc.start()
+    assert all(map(survives, paths))
     memory_at_start = psutil.Process().memory_info().rss
     for path in paths:
         original = path.read_bytes()
