@@ -1,5 +1,7 @@
+from functools import partial
 from itertools import combinations, pairwise
 from pkgutil import resolve_name
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -7,21 +9,37 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scancore.cpu import pivot
-from scancore.cpu.pivot import mirror
+from scancore.cpu.pivot import folded, lists, mirror
+from scancore.cpu.pivot.layout import choose_tables
+from scancore.cpu.pivot.ranking import Ranking
 from scancore.graph.build import from_arcs
+from scancore.graph.csr import Graph
 from scancore.graph.generators import generate
+from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
-from scancore.kernel.rank import NOT_OWNED
+from scancore.kernel.rank import NOT_OWNED, Rank
 from scancore.kernel.registry import KERNELS, is_cuda
 from scancore.kernel.rule import CoreRule
+from scancore.kernel.variant import CORE_CHECKING
+from scancore.scan import at_pivots
 from scancore.scan.core_checking import check_cores
+from scancore.scan.digest import digest
 from tests.support.graphs import entries, graphs, make_graph, naive_cores, naive_counts
 
 CPU_KERNELS = [kernel for kernel in KERNELS if not is_cuda(kernel)]
-LAYOUTS = {
-    "lists": pivot.count_by_lists,
-    "words": pivot.count_by_words,
+
+
+def by_lists(is_direct, is_ranked, graph, threads, mpi=None):
+    with patch.object(lists, "choose_tables", return_value=(is_direct, is_ranked)):
+        return pivot.count_by_lists(graph, threads, mpi)
+
+
+LIST_LAYOUTS = {
+    f"{tables} tables, {keys} as keys": partial(by_lists, tables == "direct", keys == "ranks")
+    for tables in ("direct", "folded")
+    for keys in ("ids", "ranks")
 }
+LAYOUTS = LIST_LAYOUTS | {"words": pivot.count_by_words}
 
 
 def counts_of(graph, kernel, threads=2):
@@ -92,3 +110,56 @@ def test_the_layout_follows_the_graph():
     scattered = generate({"generator": "uniform", "n": 20_000, "k": 20, "seed": 1})
     layouts = [pivot.count(graph, Options(), None).details["layout"] for graph in (band, scattered)]
     assert layouts == ["words", "lists"]
+
+
+def spread(graph, ids):
+    """The same graph, with its vertices at the ascending `ids` and isolated ones between them."""
+    degrees = np.zeros(ids[-1] + 2, np.int64)
+    degrees[ids + 1] = graph.degrees
+    return Graph(degrees.cumsum(), ids[graph.neighbours], np.arange(ids[-1] + 1))
+
+
+@given(graphs(200), st.sampled_from([1, 3, 40]))
+def test_keys_that_share_a_place_in_the_folded_table(graph, run):
+    """Runs of consecutive ids, all with the same low bits: long runs make blocks that collide too."""
+    vertices = np.arange(graph.vertices)
+    if graph.vertices:
+        crowded = spread(graph, vertices % run + (vertices // run << folded._SMALLEST_SHIFT))
+        assert by_lists(False, False, crowded, 2).tolist() == naive_counts(graph)
+
+
+@pytest.mark.parametrize("layout", LIST_LAYOUTS)
+def test_long_lists_in_blocks_that_collide_and_over_shares(layout):
+    dense, vertices = generate({"generator": "uniform", "n": 300, "k": 150, "seed": 1}), np.arange(300)
+    graph = spread(dense, vertices % 50 + (vertices // 50 << folded._SMALLEST_SHIFT))
+    expected = np.array(naive_counts(dense))
+    assert np.array_equal(LIST_LAYOUTS[layout](graph, 2), expected)
+    cuts = pairwise([0, 20, 40_000, graph.vertices])
+    owned = np.concatenate([LIST_LAYOUTS[layout](graph, 2, Rank(rows)) for rows in cuts])
+    assert np.array_equal(owned[owned != NOT_OWNED], expected[owned != NOT_OWNED])
+    assert (owned != NOT_OWNED).sum() == graph.edges
+
+
+@pytest.mark.parametrize("as_words", [False, True])
+@given(graphs(120), st.sampled_from(["0.1", "0.2", "0.5", "1"]), st.integers(1, 6))
+def test_cores_and_totals_without_keeping_counts(as_words, graph, eps, mu):
+    graph = reorder(graph, "random")
+    with patch.object(pivot, "packs_well", return_value=as_words):
+        cores = at_pivots.scan(graph, Options(2), CoreRule.parse(eps, mu), CORE_CHECKING).answer
+        totals = at_pivots.totals(graph, cores, 2)
+    counts = np.array(naive_counts(graph), np.int32)
+    assert cores.tolist() == naive_cores(graph, eps, mu)
+    assert totals == (counts.sum() // 6, digest(graph, counts, cores, 2))
+
+
+@pytest.mark.parametrize(
+    ("spec", "is_direct", "is_ranked"),
+    [
+        ({"generator": "uniform", "n": 20_000, "k": 10}, True, False),
+        ({"generator": "uniform", "n": 600_000, "k": 4}, False, False),
+        ({"generator": "rmat", "scale": 14}, True, True),
+    ],
+)
+def test_the_tables_follow_the_graph(spec, is_direct, is_ranked):
+    graph = generate(spec)
+    assert choose_tables(graph, Ranking(graph, 2)) == (is_direct, is_ranked)

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from numba import njit
 
 from scancore.kernel.rule import CoreRule
-from scancore.scan.pruning_rules import Bound, fewest_common
-from scancore.scan.similarity import is_similar
+from scancore.scan.similarity import Bound, fewest_common, is_similar
 from scancore.support.errors import InputError
 
 DEGREES = st.integers(1, 50) | st.integers(1, 2**31 - 3)
@@ -28,7 +27,7 @@ def decide(common, degree_u, degree_v, bounds):
 def test_the_verdict_turns_exactly_at_eps(eps, degree_u, degree_v, equal):
     degree_v = degree_u if equal else degree_v
     rule = CoreRule.parse(eps, 1)
-    bounds = Bound(float(eps), rule.numerator, rule.denominator, 1)
+    bounds = Bound.of(rule)
     least_square = Fraction(eps) ** 2 * (degree_u + 1) * (degree_v + 1)
     needed = isqrt(-(-least_square // 1) - 1) + 1 - 2
     assert decide(needed, degree_u, degree_v, bounds) == (True, needed)

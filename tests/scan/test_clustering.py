@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -7,12 +9,22 @@ from hypothesis import strategies as st
 import scancore
 from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
-from scancore.scan import pruned
+from scancore.kernel.rule import CoreRule
+from scancore.scan import at_pivots, pruned
+from scancore.scan.outlook import Outlook, foresee
+from scancore.support.errors import OutOfMemoryError
 from tests.support import oracle
 from tests.support.graphs import adjacency_of, expected_figures, graphs, make_graph, sample
 
-WAYS = ["cpu-pruned", "cpu-pivot"]
+WAYS = ["cpu-pruned", "signed", "cpu-pivot", "cpu-merge"]
 EPS = st.sampled_from(["0.1", "0.2", "0.25", "0.4", "0.5", "0.6", "0.75", "0.8", "1"])
+
+
+def cluster(graph, eps, mu, way, threads=2):
+    """Left to itself, cpu-pruned makes no signatures for a small graph."""
+    outlook = Outlook(1, 0, 1) if way == "signed" else Outlook(0, 1, 1)
+    with patch.object(pruned, "foresee", return_value=outlook):
+        return scancore.cluster(graph, eps, mu, way.replace("signed", "cpu-pruned"), threads)
 
 
 def rows_of(clustering):
@@ -35,10 +47,10 @@ def villages(draw):
 
 
 @pytest.mark.parametrize("kernel", WAYS)
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(graphs() | villages(), EPS, st.integers(1, 7), st.sampled_from(["original", "rev_deg", "random"]))
 def test_every_row_matches_the_oracle(kernel, graph, eps, mu, order):
-    found = scancore.cluster(reorder(graph, order), eps, mu, kernel, threads=2)
+    found = cluster(reorder(graph, order), eps, mu, kernel)
     assert rows_of(found) == oracle.scan(adjacency_of(graph), eps, mu)
 
 
@@ -46,7 +58,7 @@ def test_a_border_of_two_clusters_makes_its_neighbour_a_hub():
     cliques = [(k + u, k + v) for k in (0, 10) for u in range(5) for v in range(u)]
     graph = make_graph([*cliques, (20, 0), (20, 10), (20, 21)])
     for kernel in WAYS:
-        rows = rows_of(scancore.cluster(graph, 0.4, 4, kernel))
+        rows = rows_of(cluster(graph, 0.4, 4, kernel))
         assert rows[-3:] == [(20, "border", 0), (20, "border", 10), (21, "hub", None)]
 
 
@@ -54,9 +66,9 @@ def test_a_border_of_two_clusters_makes_its_neighbour_a_hub():
 def test_a_tie_is_similar_and_anything_above_it_is_not(kernel):
     # The centre's edges score 2 / sqrt(50 * 2) = 1/5.
     star = make_graph((0, leaf) for leaf in range(1, 50))
-    assert scancore.cluster(star, 0.2, 5, kernel).cores == 1
-    assert scancore.cluster(star, "0.2" + "0" * 60 + "1", 5, kernel).cores == 0
-    assert scancore.cluster(star, "0.1" + "9" * 60, 5, kernel).cores == 1
+    assert cluster(star, 0.2, 5, kernel).cores == 1
+    assert cluster(star, "0.2" + "0" * 60 + "1", 5, kernel).cores == 0
+    assert cluster(star, "0.1" + "9" * 60, 5, kernel).cores == 1
 
 
 @pytest.mark.parametrize("eps", [0.05, 0.2, 0.5])
@@ -69,8 +81,27 @@ def test_threads_and_pruning_change_nothing(spec, eps, monkeypatch):
     monkeypatch.setattr(pruned, "_DEGREE_BANDS", (8, 40))
     graph = generate(spec)
     expected = rows_of(scancore.cluster(graph, eps, 3, "cpu-merge", threads=1))
-    for kernel, threads in [("cpu-pruned", 1), ("cpu-pruned", 8), ("cpu-pivot", 8)]:
-        assert rows_of(scancore.cluster(graph, eps, 3, kernel, threads)) == expected
+    for kernel, threads in [("cpu-pruned", 1), ("cpu-pruned", 8), ("signed", 8), ("cpu-pivot", 8)]:
+        assert rows_of(cluster(graph, eps, 3, kernel, threads)) == expected
+
+
+def test_auto_counts_every_edge_only_where_little_can_be_pruned():
+    graph = generate({"generator": "rmat", "scale": 15, "seed": 1})
+    for eps, kernel in ((0.2, "cpu-pivot"), (0.8, "cpu-pruned"), (0.01, "cpu-pruned")):
+        found = scancore.cluster(graph, eps, 5)
+        assert found.kernel == kernel
+        assert rows_of(found) == rows_of(cluster(graph, eps, 5, "cpu-merge"))
+    assert [foresee(graph, CoreRule.parse(eps, 5), 2).signatures_help for eps in (0.01, 0.5)] == [False, True]
+    with patch.object(at_pivots, "require_memory", side_effect=OutOfMemoryError("none is free")):
+        assert scancore.cluster(graph, 0.2, 5).kernel == "cpu-pruned"
+
+
+def test_names_and_shared_borders_where_work_is_cut_into_pieces():
+    graph = reorder(generate({"generator": "lfr", "n": 8000, "k": 12, "clustering": 0.3}), "random")
+    expected = oracle.scan(adjacency_of(graph), "0.3", 6)
+    assert len(expected) > graph.vertices
+    for way in WAYS:
+        assert rows_of(cluster(graph, "0.3", 6, way, 8)) == expected
 
 
 @pytest.mark.parametrize("row", expected_figures(), ids=lambda row: row["file"])

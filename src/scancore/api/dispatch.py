@@ -13,6 +13,7 @@ from scancore.kernel.contract import MIRROR, Options, timed
 from scancore.kernel.registry import entry_point, is_cuda, variant_named
 from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import CLUSTER
+from scancore.scan.cheapest import cluster_cheapest
 from scancore.scan.core_checking import check_cores
 from scancore.scan.pruned import cluster_pruned
 from scancore.support.errors import InputError, OutOfMemoryError, ScancoreError
@@ -31,7 +32,7 @@ def count_with(graph: Graph, kernel: str, options: Options) -> Counts:
 
 
 def cluster_with(graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clustering:
-    return _run(lambda chosen: _cluster(graph, chosen, options, rule), graph, kernel, options, PRUNED)
+    return _run(lambda chosen: _cluster(graph, chosen, options, rule), graph, kernel, options, AUTO)
 
 
 def make_options(
@@ -98,10 +99,13 @@ def _count(graph: Graph, kernel: str, options: Options) -> Counts:
 
 def _cluster(graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clustering:
     seconds: dict[str, float] = {}
-    if kernel == PRUNED:
+    if kernel in (AUTO, PRUNED):
         with timed(seconds, "cluster"):
-            assignment = cluster_pruned(graph, rule, options.threads)
-        return Clustering(graph, rule, assignment, PRUNED, seconds)
+            if kernel == AUTO:
+                kernel, assignment = cluster_cheapest(graph, rule, options.threads)
+            else:
+                assignment = cluster_pruned(graph, rule, options.threads)
+        return Clustering(graph, rule, assignment, kernel, seconds)
     if scan := variant_named(kernel).scan:
         with suppress(OutOfMemoryError):  # counting alone needs less for each vertex
             with timed(seconds, "compute"):

@@ -1,7 +1,9 @@
 """One run of a task: its seconds, and its answer in a form that no vertex order changes."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from time import perf_counter
 
 import numpy as np
 
@@ -66,6 +68,14 @@ class Trial:
     peak_memory: int | None = None  # where the work is done in other processes
     clock: str = LOOP_CLOCK
     outcome: Outcome = field(default_factory=Outcome)
+
+    @classmethod
+    def of_scan(cls, graph: Graph, find: Callable[[], np.ndarray | Assignment], threads: int) -> "Trial":
+        """Time a function that gives the core flags or the clusters."""
+        start = perf_counter()
+        found = find()
+        seconds, outcome = perf_counter() - start, Outcome.of_scan(found)
+        return cls(outcome.answer(graph, threads), single_phase(seconds), outcome=outcome)
 
     @classmethod
     def from_counts(cls, graph: Graph, run: KernelRun, job: Job) -> "Trial":

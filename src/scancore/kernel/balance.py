@@ -22,6 +22,11 @@ class Sample(NamedTuple):
     degree_u: np.ndarray
     degree_v: np.ndarray
 
+    def lower_first(self) -> "Sample":
+        """The same edges, each with the end of lower degree as u."""
+        ends = np.where(self.degree_u > self.degree_v, (self.v, self.u), (self.u, self.v))
+        return Sample(*ends, *np.sort((self.degree_u, self.degree_v), axis=0))
+
 
 def equal_cost_ranges(
     graph: Graph, rows: Rows, parts: int, cost: Callable[[Sample], np.ndarray]
@@ -30,13 +35,13 @@ def equal_cost_ranges(
     first, last = rows
     if parts == 1 or graph.offsets[first] == graph.offsets[last]:
         return [rows] + [(last, last)] * (parts - 1)
-    sample = _sample(graph, rows, max(_SAMPLE_SIZE, _SAMPLES_PER_RANGE * parts))
+    sample = sample_entries(graph, rows, max(_SAMPLE_SIZE, _SAMPLES_PER_RANGE * parts))
     spent = np.cumsum(cost(sample), dtype=np.float64)
     cuts = sample.u[np.searchsorted(spent, spent[-1] * np.arange(1, parts) / parts)] + 1
     return list(pairwise([first, *cuts.tolist(), last]))
 
 
-def _sample(graph: Graph, rows: Rows, size: int) -> Sample:
+def sample_entries(graph: Graph, rows: Rows, size: int) -> Sample:
     offsets = graph.offsets
     start, end = int(offsets[rows[0]]), int(offsets[rows[1]])
     stride = max((end - start) // size, 1)

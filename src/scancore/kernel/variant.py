@@ -43,6 +43,7 @@ class Variant:
     command: Command | None = None
     sources: tuple[str, ...] = ()  # further files that it is made from
     scan: str | None = None  # a kernel's way to the core flags or the clusters that returns no counts
+    totals: str | None = None  # its way to the triangles and the digest, in as little memory as `scan`
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Variant":

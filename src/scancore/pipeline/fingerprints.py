@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from scancore.bench.machine import versions
-from scancore.kernel.variant import CLUSTER, Variant
+from scancore.kernel.variant import CLUSTER, COUNT, Variant
 from scancore.support.source_digest import digest_of, imported_files, module_file, source_digest
 
 # Imported by timed code, but unable to change a time. An edit there must not cost days of measurements.
@@ -28,6 +28,8 @@ def of_variant(variant: Variant, task: str, over_mpi: bool) -> str:
     shipped = variant.ours or variant.adapter
     roots = [module_file("scancore.bench.loop"), python_file(variant) if shipped else None]
     roots += [module_file("scancore.bench.ranks")] * over_mpi
+    if variant.scan and task != COUNT and not over_mpi:
+        roots.append(module_file(variant.scan.partition(":")[0]))
     untimed = _UNTIMED + _CLUSTERING * (task != CLUSTER)
     files = imported_files(filter(None, roots), follows=lambda module: _is_timed(module, untimed))
     if not shipped:

@@ -6,6 +6,7 @@ It is a sum, modulo 2^64, of a hash for each edge and each core, so the parts of
 import numpy as np
 
 from scancore.graph.csr import Graph, Share
+from scancore.kernel.rank import NOT_OWNED
 from scancore.support.jit import inline, jit
 from scancore.support.parallel import Rows, over_rows
 
@@ -23,6 +24,20 @@ def partial_digest(
     return sum(over_rows(_hash_rows, graph.offsets, threads, *arguments, rows=share.rows))
 
 
+@jit
+def owned_digest(share: Share, positions: np.ndarray, counts: np.ndarray, cores: np.ndarray) -> np.uint64:
+    """The part for a share's cores, and for both entries of the edges that have a count in it."""
+    total = np.uint64(0)
+    for u in range(share.first, share.last):
+        if cores[u]:
+            total += _mix(_pair(positions[u], positions[u]))
+        for slot in range(share.offsets[u] - share.base, share.offsets[u + 1] - share.base):
+            if counts[slot] != NOT_OWNED:
+                ours, theirs = positions[u], positions[share.neighbours[slot]]
+                total += _hash_entry(ours, theirs, counts[slot]) + _hash_entry(theirs, ours, counts[slot])
+    return total
+
+
 def join_digests(parts: list[int]) -> str:
     return f"{sum(parts) % 2**64:016x}"
 
@@ -36,15 +51,24 @@ def _mix(value: np.uint64) -> np.uint64:
     return value ^ value >> np.uint64(31)
 
 
+@inline
+def _pair(first: int, second: int) -> np.uint64:
+    return np.uint64(first) << np.uint64(32) | np.uint64(second)
+
+
+@inline
+def _hash_entry(row: int, neighbour: int, common: int) -> np.uint64:
+    return _mix(_mix(_pair(row, neighbour)) + np.uint64(common))
+
+
 @jit
 def _hash_rows(
     first: int, last: int, share: Share, positions: np.ndarray, counts: np.ndarray, cores: np.ndarray
 ) -> np.uint64:
     total = np.uint64(0)
     for u in range(first, last):
-        row = np.uint64(positions[u]) << np.uint64(32)
         if cores[u]:
-            total += _mix(row | np.uint64(positions[u]))
+            total += _mix(_pair(positions[u], positions[u]))
         for slot in range(share.offsets[u] - share.base, share.offsets[u + 1] - share.base):
-            total += _mix(_mix(row | np.uint64(positions[share.neighbours[slot]])) + np.uint64(counts[slot]))
+            total += _hash_entry(positions[u], positions[share.neighbours[slot]], counts[slot])
     return total

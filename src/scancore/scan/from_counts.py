@@ -7,7 +7,7 @@ from scancore.kernel.assignment import Assignment
 from scancore.kernel.rank import Rank, rows_of
 from scancore.kernel.rule import CoreRule
 from scancore.scan.forest import find_root, join, singletons
-from scancore.scan.roles import Candidates, assign_roles
+from scancore.scan.roles import Candidates, assign_roles, cores_and_candidates
 from scancore.scan.similarity import similarity_levels
 from scancore.support.intrinsics import unchecked
 from scancore.support.jit import inline, jit
@@ -29,8 +29,8 @@ def cluster_at_level(
     share, offsets, lowest = graph.share(rows_of(mpi)), graph.offsets, np.uint8(level)
     sizes = np.empty(share.last - share.first, np.int32)
     over_rows(_count_similar, offsets, threads, share, levels, lowest, sizes, rows=share.rows)
-    own_cores = sizes >= mu
-    candidates = Candidates.with_room(sizes * ~own_cores)
+    own_cores, candidates = cores_and_candidates(graph, sizes, mu, threads, share.rows)
+    candidates = candidates._replace(sizes=sizes)
     cores, parents = mpi.allgather(own_cores) if mpi else own_cores, singletons(graph.vertices)
     if cores.any():
         arguments = (share, levels, lowest, cores, parents, candidates)
@@ -81,7 +81,7 @@ def _follow_similar(
             _join_earlier_cores(u, share, level, lowest, unchecked(cores), unchecked(parents))
             continue
         slot, index = share.offsets[u] - share.base, candidates.starts[u - share.first]
-        while index < candidates.starts[u - share.first + 1]:
+        end = index + candidates.sizes[u - share.first]
+        while index < end:
             others[index] = unchecked(share.neighbours)[slot]
             slot, index = slot + 1, index + (level[slot] >= lowest)
-        candidates.sizes[u - share.first] = index - candidates.starts[u - share.first]

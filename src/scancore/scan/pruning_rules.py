@@ -5,15 +5,15 @@ the ends are in one cluster already, their signatures, and last a scan of the ot
 pivot's marks, which stops as soon as the verdict is certain.
 """
 
-from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from scancore.scan.forest import find_root, join
 from scancore.scan.signatures import Signatures, fold_absent, prefetch_signature, surely_unshared
-from scancore.scan.similarity import is_similar
-from scancore.support.intrinsics import atomic_add, prefetch, unchecked
+from scancore.scan.similar_edges import SimilarEdges, ends_of, put_off, tally_similar
+from scancore.scan.similarity import Bound, fewest_common, is_similar
+from scancore.support.intrinsics import load_fresh, prefetch, unchecked
 from scancore.support.jit import inline, int64, jit
 
 _BATCH = 2048  # edges queued together, so that prefetching runs on across small pivots
@@ -24,13 +24,6 @@ _LINE = 16  # neighbours in a cache line
 _NO_ROOT = -1  # of a pivot not yet known to be a core
 
 
-class Bound(NamedTuple):
-    eps: float  # only to guess; `numerator` and `denominator` decide
-    numerator: int
-    denominator: int
-    mu: int
-
-
 class Search(NamedTuple):
     """What the threads share."""
 
@@ -39,10 +32,7 @@ class Search(NamedTuple):
     degrees: np.ndarray
     bound: Bound
     signatures: Signatures
-    similar: np.ndarray  # int32: each vertex's similar edges so far, exact below mu
-    parents: np.ndarray
-    pending: np.ndarray  # int64, pivot << 32 | u: similar edges found before both ends were known cores
-    pending_size: np.ndarray
+    similar: SimilarEdges
 
 
 class Scratch(NamedTuple):
@@ -51,7 +41,7 @@ class Scratch(NamedTuple):
     marks: np.ndarray  # a bit for each neighbour of the pivot; all zero between pivots
     absent: np.ndarray  # see `fold_absent`
     queue: np.ndarray  # degree << 32 | u for the other ends of the edges to decide, pivot after pivot
-    spans: np.ndarray  # for each queued vertex, its signature's start and size
+    spans: np.ndarray  # where each queued vertex's signature is; zero if there are none
     pivots: np.ndarray  # each pivot of the batch, and where its part of the queue ends
     shortlist: np.ndarray
     pending: np.ndarray
@@ -59,8 +49,8 @@ class Scratch(NamedTuple):
     @classmethod
     def allocate(cls, vertices: int, largest_degree: int) -> "Scratch":
         queued = _BATCH + largest_degree + _AHEAD
-        sizes = (queued, 2 * queued, 2 * _BATCH + 2, _SHORTLIST, queued)
-        bits = np.zeros(vertices // 32 + 1, np.uint32), np.empty(largest_degree + 2, np.uint64)
+        sizes = (queued, queued, 2 * _BATCH + 2, _SHORTLIST, queued)
+        bits = np.zeros(vertices // 64 + 1, np.int64), np.empty(largest_degree + 2, np.uint64)
         return cls(*bits, *(np.zeros(size, np.int64) for size in sizes))
 
 
@@ -83,10 +73,8 @@ def _queue_edges(
             pivots += size > before
         pivot += 1
     # In a loop this tight the cache misses overlap.
-    starts, spans = unchecked(search.signatures.starts), unchecked(scratch.spans)
-    for queued in range(size):
-        u = int64(np.uint32(queue[queued]))
-        spans[2 * queued], spans[2 * queued + 1] = starts[u], starts[u + 1] - starts[u]
+    for queued in range(size if len(search.signatures.spans) else 0):
+        unchecked(scratch.spans)[queued] = load_fresh(search.signatures.spans, np.uint32(queue[queued]))
     return pivot, pivots
 
 
@@ -98,30 +86,33 @@ def _shortlist(
     queue, spans, shortlist = unchecked(scratch.queue), unchecked(scratch.spans), unchecked(scratch.shortlist)
     words, bound, listed = unchecked(search.signatures.words), search.bound, 0
     while queued < last and listed < _SHORTLIST:
-        prefetch_signature(words, spans[2 * (queued + _AHEAD)], spans[2 * (queued + _AHEAD) + 1])
-        degree, u = queue[queued] >> 32, int64(np.uint32(queue[queued]))
-        start, size, queued = spans[2 * queued], spans[2 * queued + 1], queued + 1
+        prefetch_signature(words, spans[queued + _AHEAD])
+        degree, u = ends_of(queue[queued])
+        span, queued = spans[queued], queued + 1
         if root != _NO_ROOT:
-            prefetch(search.parents, np.uint32(queue[queued + _AHEAD - 1]))
-            if find_root(unchecked(search.parents), u) == root:
+            prefetch(search.similar.parents, np.uint32(queue[queued + _AHEAD - 1]))
+            if find_root(unchecked(search.similar.parents), u) == root:
                 continue
-        most = degree - 1 - surely_unshared(words, start, size, unchecked(scratch.absent))
-        if is_similar(most, unchecked(search.degrees)[pivot], degree, bound.numerator, bound.denominator):
+        if not span or is_similar(
+            degree - 1 - surely_unshared(words, span, unchecked(scratch.absent)),
+            unchecked(search.degrees)[pivot],
+            degree,
+            bound.numerator,
+            bound.denominator,
+        ):
             shortlist[listed], listed = u, listed + 1
             prefetch(search.offsets, u)
     for index in range(listed):
         for line in range(3):
             prefetch(search.neighbours, unchecked(search.offsets)[shortlist[index]] + _LINE * line)
-        prefetch(search.similar, shortlist[index])
-        prefetch(search.parents, shortlist[index])
+        prefetch(search.similar.tallies, shortlist[index])
+        prefetch(search.similar.parents, shortlist[index])
     return queued, listed
 
 
 @inline
-def fewest_common(degree_u: int, degree_v: int, bound: Bound) -> int:
-    """The fewest common neighbours that make an edge similar."""
-    nearest = int64(bound.eps * sqrt((degree_u + 1) * (degree_v + 1)) + 0.5) - 2
-    return nearest + 1 - is_similar(nearest, degree_u, degree_v, bound.numerator, bound.denominator)
+def _is_marked(vertex: int, marks: np.ndarray) -> int:
+    return load_fresh(marks, vertex >> 6) >> (vertex & 63) & 1  # never a gather instruction
 
 
 @inline
@@ -129,48 +120,43 @@ def _holds_marks(neighbours: np.ndarray, slot: int, end: int, needed: int, marks
     while needed > 0 and max(needed, _STRIDE) <= end - slot:
         for lane in range(_STRIDE):
             w = neighbours[slot + lane]
-            needed -= int64(marks[w >> 5] >> (w & 31)) & 1
+            needed -= _is_marked(w, marks)
         slot += _STRIDE
     if 0 < needed <= end - slot:
         while slot < end:
-            needed -= int64(marks[neighbours[slot] >> 5] >> (neighbours[slot] & 31)) & 1
+            needed -= _is_marked(neighbours[slot], marks)
             slot += 1
     return needed <= 0
-
-
-@inline
-def _count_similar(vertex: int, search: Search) -> bool:
-    """Count a similar edge, and say whether the vertex is now known to be a core."""
-    similar = unchecked(search.similar)
-    return similar[vertex] >= search.bound.mu or atomic_add(similar, vertex, 1) + 1 >= search.bound.mu
 
 
 @inline
 def _decide_at_pivot(pivot: int, queued: int, last: int, held: int, search: Search, scratch: Scratch) -> int:
     """Decide the queued edges up to `last`, add to the `held` pending ones, and return their new number."""
     offsets, neighbours = unchecked(search.offsets), unchecked(search.neighbours)
-    marks, parents = unchecked(scratch.marks), unchecked(search.parents)
+    marks, parents = unchecked(scratch.marks), unchecked(search.similar.parents)
+    tallies, mu = search.similar.tallies, search.similar.mu
     start, end, marked = offsets[pivot], offsets[pivot + 1], False
-    root = find_root(parents, pivot) if unchecked(search.similar)[pivot] >= search.bound.mu else _NO_ROOT
-    fold_absent(search.signatures, pivot, unchecked(scratch.absent))
+    root = find_root(parents, pivot) if unchecked(tallies)[pivot] >= mu else _NO_ROOT
+    if len(search.signatures.spans):
+        fold_absent(search.signatures, pivot, unchecked(scratch.absent))
     while queued < last:
         queued, listed = _shortlist(pivot, root, queued, last, search, scratch)
         if listed and not marked:
             marked = True
             for slot in range(start, end):
-                marks[neighbours[slot] >> 5] |= 1 << (neighbours[slot] & 31)
+                marks[neighbours[slot] >> 6] |= 1 << (neighbours[slot] & 63)
         for index in range(listed):
             u = unchecked(scratch.shortlist)[index]
             if root != _NO_ROOT and find_root(parents, u) == root:
                 continue
             needed = fewest_common(end - start, offsets[u + 1] - offsets[u], search.bound)
             if _holds_marks(neighbours, offsets[u], offsets[u + 1], needed, marks):
-                if _count_similar(u, search) & _count_similar(pivot, search):
+                if tally_similar(u, tallies, mu) & tally_similar(pivot, tallies, mu):
                     root = join(parents, pivot, u)
                 else:
                     unchecked(scratch.pending)[held], held = pivot << 32 | u, held + 1
     for slot in range(start, end if marked else start):
-        marks[neighbours[slot] >> 5] = 0
+        marks[neighbours[slot] >> 6] = 0
     return held
 
 
@@ -184,6 +170,4 @@ def decide_edges(first: int, last: int, band: tuple[int, int], search: Search, s
         for index in range(pivots):
             held = _decide_at_pivot(listed[2 * index], queued, listed[2 * index + 1], held, search, scratch)
             queued = listed[2 * index + 1]
-        claimed = atomic_add(search.pending_size, 0, held)
-        for index in range(held):
-            unchecked(search.pending)[claimed + index] = unchecked(scratch.pending)[index]
+        put_off(scratch.pending, held, search.similar)

@@ -7,9 +7,10 @@ import numpy as np
 from scancore.graph.csr import Graph, Share
 from scancore.kernel.assignment import BORDER, CORE, HUB, NO_CLUSTER, OUTLIER, Assignment
 from scancore.kernel.rank import Rank, rows_of
-from scancore.support.intrinsics import unchecked
+from scancore.scan.forest import find_root
+from scancore.support.intrinsics import atomic_add, compare_and_swap, load_fresh, unchecked
 from scancore.support.jit import inline, jit
-from scancore.support.parallel import over_rows
+from scancore.support.parallel import Rows, over_rows, row_ranges, run_pieces
 
 
 class Candidates(NamedTuple):
@@ -19,11 +20,16 @@ class Candidates(NamedTuple):
     sizes: np.ndarray  # int32
     others: np.ndarray  # int32
 
-    @classmethod
-    def with_room(cls, capacities: np.ndarray) -> "Candidates":
-        starts = np.zeros(len(capacities) + 1, np.int64)
-        np.cumsum(capacities, out=starts[1:])
-        return cls(starts, np.zeros(len(capacities), np.int32), np.empty(starts[-1], np.int32))
+
+def cores_and_candidates(
+    graph: Graph, similar: np.ndarray, mu: int, threads: int, rows: Rows | None = None
+) -> tuple[np.ndarray, Candidates]:
+    """For `rows`, from each one's number of `similar` edges: the core flags, and empty lists with room."""
+    share, used = graph.share(rows), np.zeros(1, np.int64)
+    cores, starts, sizes = (np.empty(len(similar), dtype) for dtype in (np.bool_, np.int64, np.int32))
+    arguments = (share.first, similar, mu, used, cores, starts, sizes)
+    over_rows(_make_room, graph.offsets, threads, *arguments, rows=share.rows)
+    return cores, Candidates(starts, sizes, np.empty(used[0], np.int32))
 
 
 def assign_roles(
@@ -35,19 +41,27 @@ def assign_roles(
     mpi: Rank | None,
 ) -> Assignment:
     """`parents` and `candidates` are used up. Under MPI, the latter cover only the rank's rows."""
-    share, offsets = graph.share(rows_of(mpi)), graph.offsets
-    clusters = _label_cores(cores, parents)
+    share, offsets, core_labels = graph.share(rows_of(mpi)), graph.offsets, np.empty(graph.vertices, np.int32)
+    clusters = sum(over_rows(_label_cores, offsets, threads, cores, parents, core_labels))
     if not clusters:
         return Assignment.of_outliers(graph.vertices)
-    core_labels = parents if graph.id_index is None else _named_by_id(parents, graph.id_index)
+    if graph.id_index is not None:
+        _name_by_id(graph, core_labels, parents, threads)
 
-    labels = np.empty(share.last - share.first, np.int32)
-    arguments = (share.first, core_labels, candidates, labels)
-    further = sum(over_rows(_attach_borders, offsets, threads, *arguments, rows=share.rows))
-    shared_borders, further_labels = memberships = np.empty((2, further), np.int32)
-    _list_further(share.first, candidates, memberships)
+    labels, ranges = np.empty(share.last - share.first, np.int32), row_ranges(offsets, threads, share.rows)
+
+    def attach(_: int, rows: Rows) -> np.ndarray:
+        further = np.empty(
+            (2, _attach_borders(*rows, share.first, core_labels, candidates, labels)), np.int32
+        )
+        _list_further(*rows, share.first, candidates, further)
+        return further
+
+    shared_borders, further_labels = np.hstack(
+        [np.empty((2, 0), np.int32), *run_pieces(attach, ranges, threads)]
+    )
     if mpi:
-        labels, shared_borders, further_labels = map(mpi.allgather, (labels, *memberships))
+        labels, shared_borders, further_labels = map(mpi.allgather, (labels, shared_borders, further_labels))
 
     shared = np.zeros(graph.vertices, np.bool_)
     shared[shared_borders] = True
@@ -58,20 +72,59 @@ def assign_roles(
 
 
 @jit
-def _label_cores(cores: np.ndarray, parents: np.ndarray) -> int:
-    """Turn parents into roots, or NO_CLUSTER, and count the roots."""
-    label, roots = unchecked(parents), 0
-    for v in range(len(cores)):
-        roots += cores[v] & (label[v] == v)
-        label[v] = label[label[v]] if cores[v] else NO_CLUSTER
+def _make_room(
+    first: int,
+    last: int,
+    first_row: int,
+    similar: np.ndarray,
+    mu: int,
+    used: np.ndarray,
+    cores: np.ndarray,
+    starts: np.ndarray,
+    sizes: np.ndarray,
+) -> None:
+    room = 0
+    for row in range(first - first_row, last - first_row):
+        is_core = unchecked(similar)[row] >= mu
+        unchecked(cores)[row], unchecked(starts)[row], unchecked(sizes)[row] = is_core, room, 0
+        room += 0 if is_core else unchecked(similar)[row]
+    starts[first - first_row : last - first_row] += atomic_add(used, 0, room)
+
+
+@jit
+def _label_cores(first: int, last: int, cores: np.ndarray, parents: np.ndarray, labels: np.ndarray) -> int:
+    """Give each core its root, and the others NO_CLUSTER. Return the number of roots."""
+    roots = 0
+    for v in range(first, last):
+        label = unchecked(labels)[v] = find_root(unchecked(parents), v) if unchecked(cores)[v] else NO_CLUSTER
+        roots += label == v
     return roots
 
 
-def _named_by_id(roots: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    # NO_CLUSTER indexes the spare last element, which keeps that value.
-    smallest = np.append(positions, NO_CLUSTER).astype(np.int32)
-    np.minimum.at(smallest, roots, positions.view(np.int32))
-    return smallest[roots]
+def _name_by_id(graph: Graph, labels: np.ndarray, smallest: np.ndarray, threads: int) -> None:
+    """Replace each root by the smallest position in `ids` among its cores. `smallest` is scratch space."""
+    smallest[:] = graph.id_positions()
+    over_rows(_find_smallest, graph.offsets, threads, labels, graph.id_positions(), smallest)
+    over_rows(_rename, graph.offsets, threads, labels, smallest)
+
+
+@jit
+def _find_smallest(
+    first: int, last: int, roots: np.ndarray, positions: np.ndarray, smallest: np.ndarray
+) -> None:
+    for v in range(first, last):
+        root, position = roots[v], np.int32(positions[v])
+        while root != NO_CLUSTER:
+            held = load_fresh(smallest, root)
+            if held <= position or compare_and_swap(smallest, root, held, position):
+                break
+
+
+@jit
+def _rename(first: int, last: int, labels: np.ndarray, names: np.ndarray) -> None:
+    for v in range(first, last):
+        if labels[v] != NO_CLUSTER:
+            labels[v] = names[labels[v]]
 
 
 @inline
@@ -113,10 +166,12 @@ def _attach_borders(
 
 
 @jit
-def _list_further(first_row: int, memberships: Candidates, further: np.ndarray) -> None:
+def _list_further(
+    first: int, last: int, first_row: int, memberships: Candidates, further: np.ndarray
+) -> None:
     listed = 0
-    for row, size in enumerate(memberships.sizes):
-        for index in range(1, size):
+    for row in range(first - first_row, last - first_row if further.size else 0):
+        for index in range(1, memberships.sizes[row]):
             further[0, listed] = first_row + row
             further[1, listed] = memberships.others[memberships.starts[row] + index]
             listed += 1

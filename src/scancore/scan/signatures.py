@@ -10,16 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from scancore.graph.csr import Graph
-from scancore.support.intrinsics import leading_zeros, popcount, prefetch, unchecked
+from scancore.support.intrinsics import atomic_add, leading_zeros, popcount, prefetch, unchecked
 from scancore.support.jit import inline, jit
 from scancore.support.parallel import over_rows
 
 _MOST_BITS = 16
+_SIZE_BITS = 6
 _LINE = 8  # words in a cache line
 
 
 class Signatures(NamedTuple):
-    starts: np.ndarray  # int64, for each vertex and one more
+    spans: np.ndarray  # int64 for each vertex: its first word << _SIZE_BITS | the bit length of its size
     words: np.ndarray  # uint64
 
 
@@ -28,22 +29,40 @@ def bits_per_neighbour(eps: float) -> float:
     return min(2.4 / eps - 1.2, _MOST_BITS)
 
 
-def sign(graph: Graph, eps: float, threads: int) -> Signatures:
-    starts = np.empty(graph.vertices + 1, np.int64)
-    _lay_out(graph.offsets, bits_per_neighbour(eps) / 64, starts)
-    words = np.zeros(starts[-1] + _LINE, np.uint64)
-    signatures = Signatures(starts, words[-words.ctypes.data % 64 // 8 :])
-    over_rows(_sign_rows, graph.offsets, threads, graph.offsets, graph.neighbours, signatures)
+def sign(graph: Graph, bits: float, threads: int) -> Signatures:
+    """With about so many `bits` for each neighbour. Without any, there are no spans either."""
+    spans, used = np.empty(graph.vertices if bits else 0, np.int64), np.zeros(1, np.int64)
+    if bits:
+        over_rows(_lay_out, graph.offsets, threads, graph.offsets, bits / 64, used, spans)
+    words = np.empty(used[0] + _LINE, np.uint64)
+    signatures = Signatures(spans, words[-words.ctypes.data % 64 // 8 :])
+    if bits:
+        over_rows(_sign_rows, graph.offsets, threads, graph.offsets, graph.neighbours, signatures)
     return signatures
 
 
+@inline
+def _extent(span: int) -> tuple[int, int]:
+    """The first word, and the size."""
+    return span >> _SIZE_BITS, 1 << (span & (1 << _SIZE_BITS) - 1) >> 1
+
+
 @jit
-def _lay_out(offsets: np.ndarray, words_per_neighbour: float, starts: np.ndarray) -> None:
-    starts[0] = end = 0
-    for v in range(len(offsets) - 1):
-        filled = np.int64((unchecked(offsets)[v + 1] - unchecked(offsets)[v]) * words_per_neighbour)
-        end += 1 << (64 - leading_zeros(filled))
-        unchecked(starts)[v + 1] = end
+def _lay_out(
+    first: int,
+    last: int,
+    offsets: np.ndarray,
+    words_per_neighbour: float,
+    used: np.ndarray,
+    spans: np.ndarray,
+) -> None:
+    row_start, span, size = unchecked(offsets), unchecked(spans), 0
+    for v in range(first, last):
+        power = 64 - leading_zeros(np.int64((row_start[v + 1] - row_start[v]) * words_per_neighbour))
+        span[v], size = size << _SIZE_BITS | power + 1, size + (1 << power)
+    claimed = atomic_add(used, 0, size + _LINE - 1 & -_LINE)
+    for v in range(first, last):
+        span[v] += claimed << _SIZE_BITS
 
 
 @inline
@@ -56,9 +75,11 @@ def _set_bit(words: np.ndarray, start: int, size: int, vertex: int) -> None:
 def _sign_rows(
     first: int, last: int, offsets: np.ndarray, neighbours: np.ndarray, signatures: Signatures
 ) -> None:
-    starts, words = unchecked(signatures.starts), unchecked(signatures.words)
+    spans, words = unchecked(signatures.spans), unchecked(signatures.words)
+    for word in range(_extent(spans[first])[0], sum(_extent(spans[last - 1]))):
+        words[word] = 0
     for u in range(first, last):
-        start, size = starts[u], starts[u + 1] - starts[u]
+        start, size = _extent(spans[u])
         _set_bit(words, start, size, u)
         for slot in range(offsets[u], offsets[u + 1]):
             _set_bit(words, start, size, unchecked(neighbours)[slot])
@@ -67,8 +88,8 @@ def _sign_rows(
 @inline
 def fold_absent(signatures: Signatures, pivot: int, absent: np.ndarray) -> None:
     """Put the bits that the pivot lacks, folded to each size up to its own, in absent[size : 2 * size]."""
-    starts, words = unchecked(signatures.starts), unchecked(signatures.words)
-    start, size = starts[pivot], starts[pivot + 1] - starts[pivot]
+    words = unchecked(signatures.words)
+    start, size = _extent(unchecked(signatures.spans)[pivot])
     for word in range(size):
         absent[size + word] = ~words[start + word]
     while size > 1:
@@ -78,16 +99,17 @@ def fold_absent(signatures: Signatures, pivot: int, absent: np.ndarray) -> None:
 
 
 @inline
-def surely_unshared(words: np.ndarray, start: int, size: int, absent: np.ndarray) -> int:
+def surely_unshared(words: np.ndarray, span: int, absent: np.ndarray) -> int:
     """At least this many of a vertex's neighbours are not the pivot's, whose degree is no smaller."""
-    unshared = 0
+    (start, size), unshared = _extent(span), 0
     for word in range(size):
         unshared += popcount(words[start + word] & absent[size + word])
     return unshared
 
 
 @inline
-def prefetch_signature(words: np.ndarray, start: int, size: int) -> None:
+def prefetch_signature(words: np.ndarray, span: int) -> None:
+    start, size = _extent(span)
     prefetch(words, start)
     prefetch(words, start + size - 1)
     for word in range(_LINE, min(size - 1, 4 * _LINE), _LINE):

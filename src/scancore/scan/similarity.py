@@ -1,16 +1,28 @@
 """Exact similarity and core flags from the counts."""
 
 from collections.abc import Sequence
+from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
 from scancore.graph.csr import Graph, Share
 from scancore.kernel.rule import CoreRule
 from scancore.support.intrinsics import product_at_least, unchecked
-from scancore.support.jit import inline, jit
+from scancore.support.jit import inline, int64, jit
 from scancore.support.parallel import Rows, over_rows
 
 MOST_LEVELS = 255
+
+
+class Bound(NamedTuple):
+    eps: float  # only to guess; `numerator` and `denominator` decide
+    numerator: int
+    denominator: int
+
+    @classmethod
+    def of(cls, rule: CoreRule) -> "Bound":
+        return cls(sqrt(rule.numerator / rule.denominator), rule.numerator, rule.denominator)
 
 
 @inline
@@ -19,13 +31,28 @@ def is_similar(common: int, degree_u: int, degree_v: int, numerator: int, denomi
     return product_at_least(shared * shared, denominator, (degree_u + 1) * (degree_v + 1), numerator)
 
 
+@inline
+def fewest_common(degree_u: int, degree_v: int, bound: Bound) -> int:
+    """The fewest common neighbours that make an edge similar."""
+    nearest = int64(bound.eps * sqrt((degree_u + 1) * (degree_v + 1)) + 0.5) - 2
+    return nearest + 1 - is_similar(nearest, degree_u, degree_v, bound.numerator, bound.denominator)
+
+
 def core_flags(
     graph: Graph, counts: np.ndarray, rule: CoreRule, threads: int, rows: Rows | None = None
 ) -> np.ndarray:
     """A flag for each of `rows`, which `counts` covers."""
     share = graph.share(rows)
     cores = np.empty(share.last - share.first, np.bool_)
-    arguments = (share, degree_table(graph), counts, rule.numerator, rule.denominator, rule.mu, cores)
+    arguments = (
+        share,
+        degree_table(graph, threads)[0],
+        counts,
+        rule.numerator,
+        rule.denominator,
+        rule.mu,
+        cores,
+    )
     over_rows(_flag_cores, graph.offsets, threads, *arguments, rows=share.rows)
     return cores
 
@@ -36,15 +63,24 @@ def similarity_levels(
     """For each entry of `rows`, under how many of the rules it is similar."""
     share, levels = graph.share(rows), np.empty(len(counts), np.uint8)
     bounds = np.array([(rule.numerator, rule.denominator) for rule in rules], np.int64)
-    arguments = (share, degree_table(graph), counts, bounds, levels)
+    arguments = (share, degree_table(graph, threads)[0], counts, bounds, levels)
     over_rows(_grade_entries, graph.offsets, threads, *arguments, rows=share.rows)
     return levels
 
 
-def degree_table(graph: Graph) -> np.ndarray:
-    """Degrees in half the cache that the offsets take."""
+def degree_table(graph: Graph, threads: int) -> tuple[np.ndarray, int]:
+    """Degrees in half the cache that the offsets take, and the largest of them."""
     degrees = np.empty(graph.vertices, np.int32)
-    return np.subtract(graph.offsets[1:], graph.offsets[:-1], out=degrees, casting="unsafe")
+    return degrees, max(over_rows(_fill_degrees, graph.offsets, threads, graph.offsets, degrees), default=0)
+
+
+@jit
+def _fill_degrees(first: int, last: int, offsets: np.ndarray, degrees: np.ndarray) -> int:
+    largest = 0
+    for v in range(first, last):
+        degree = unchecked(degrees)[v] = unchecked(offsets)[v + 1] - unchecked(offsets)[v]
+        largest = max(largest, degree)
+    return largest
 
 
 @jit

@@ -46,6 +46,14 @@ def leading_zeros(_: Any, word: Any) -> Any:
 
 
 @intrinsic
+def trailing_zeros(_: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], _FALSE)
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
 def atomic_add(_: Any, array: Any, index: Any, amount: Any) -> Any:
     """Add to array[index] and return what it held."""
 

@@ -1,6 +1,7 @@
 """Mirror counts that lie at their pivots. Either entry of an edge may hold the count; the other holds zero.
 
 Few nonzero counts are copied by binary search. Otherwise one pass pairs all entries, by a cursor in each row.
+Both work in batches, stage by stage, so that the cache misses of a stage overlap.
 """
 
 from itertools import pairwise, zip_longest
@@ -8,23 +9,28 @@ from itertools import pairwise, zip_longest
 import numpy as np
 
 from scancore.cpu.mirror import lower_bound
+from scancore.cpu.pivot.orientation import bits_of
 from scancore.graph.csr import Graph
 from scancore.support.intrinsics import prefetch, unchecked
-from scancore.support.jit import inline, jit
+from scancore.support.jit import inline, int64, jit
 from scancore.support.parallel import Rows, over_rows, run_pieces
 
-_SEARCH_COST = 6  # in steps of a cursor
+_SEARCH_COST = 4  # in steps of a cursor
 _BATCH = 256
 _SAMPLES = 1 << 11
 _STEP_ENTRIES = 1 << 25
 
 
-def mirror_from_pivots(graph: Graph, counts: np.ndarray, nonzero: int, threads: int) -> None:
-    if nonzero * _SEARCH_COST <= graph.edges:
-        over_rows(_push_nonzero, graph.offsets, threads, graph.offsets, graph.neighbours, counts)
+def mirror_from_pivots(
+    graph: Graph, counts: np.ndarray, outranked: np.ndarray, nonzero: int, threads: int
+) -> None:
+    # Each thread but the first would search half the rows to set its cursors.
+    if nonzero * _SEARCH_COST <= graph.edges + (threads - 1) * graph.vertices // 2:
+        over_rows(_push_nonzero, graph.offsets, threads, graph.offsets, graph.neighbours, outranked, counts)
         return
     segments = _segments(graph, threads)
-    cursors = [np.empty(steps[-1][1], np.uint32) for steps in segments]
+    cursor_type = np.uint32 if len(counts) < 1 << 32 else np.int64
+    cursors = [np.empty(steps[-1][1], cursor_type) for steps in segments]
 
     def pair(_: int, job: tuple[int, Rows]) -> None:
         segment, rows = job
@@ -51,15 +57,42 @@ def _segments(graph: Graph, threads: int) -> list[list[Rows]]:
 
 @jit
 def _push_nonzero(
-    first: int, last: int, offsets: np.ndarray, neighbours: np.ndarray, counts: np.ndarray
+    first: int,
+    last: int,
+    offsets: np.ndarray,
+    neighbours: np.ndarray,
+    outranked: np.ndarray,
+    counts: np.ndarray,
 ) -> None:
-    row_start, count, u = unchecked(offsets), unchecked(counts), first
-    for slot in range(offsets[first], offsets[last]):
-        if count[slot]:
-            while row_start[u + 1] <= slot:
+    slots, pivots, mirrors = (
+        np.empty(_BATCH, np.int64),
+        np.empty(_BATCH, np.int64),
+        np.empty(_BATCH, np.int64),
+    )
+    row_start, count = unchecked(offsets), unchecked(counts)
+    u, slot, end = first, offsets[first], offsets[last]
+    while slot < end:
+        size, owned = 0, 0
+        while slot < end and size < _BATCH:
+            unchecked(slots)[size] = slot
+            slot, size = slot + 1, size + (count[slot] != 0)
+        for entry in slots[:size]:
+            while row_start[u + 1] <= entry:
                 u += 1
-            v = neighbours[slot]
-            count[lower_bound(neighbours, row_start[v], row_start[v + 1], u)] = count[slot]
+            slots[owned], pivots[owned], place = entry, u, entry - row_start[u]
+            prefetch(offsets, neighbours[entry])
+            # The others were pushed here a moment ago.
+            owned += outranked[bits_of(u, row_start) + (place >> 3)] >> (place & 7) & 1
+        for entry in slots[:owned]:
+            v = int64(neighbours[entry])
+            prefetch(neighbours, row_start[v])
+            prefetch(neighbours, row_start[v] + row_start[v + 1] >> 1)
+        for index in range(owned):
+            v = int64(neighbours[slots[index]])
+            mirrors[index] = lower_bound(neighbours, row_start[v], row_start[v + 1], pivots[index])
+            prefetch(counts, mirrors[index])
+        for index in range(owned):
+            count[mirrors[index]] = count[slots[index]]
 
 
 @jit
@@ -77,26 +110,35 @@ def _pair_rows(
     count, cursor = unchecked(counts), unchecked(cursors)
     if fresh:
         for v in range(first):
-            cursor[v] = lower_bound(neighbours, row_start[v], row_start[v + 1], first) - row_start[v]
+            cursor[v] = lower_bound(neighbours, row_start[v], row_start[v + 1], first)
     entries, mirrors, queued = np.empty(_BATCH, np.int64), np.empty(_BATCH, np.int64), 0
     for u in range(first, last):
         slot, end = row_start[u], row_start[u + 1]
         while slot < end and neighbour[slot] < u:
-            v = neighbour[slot]
-            index = np.uint64(queued & (_BATCH - 1))
-            entries[index], mirrors[index] = slot, row_start[v] + cursor[v]
-            cursor[v] += 1
+            unchecked(entries)[queued] = slot
+            prefetch(cursor, neighbour[slot])
             slot, queued = slot + 1, queued + 1
             if queued == _BATCH:
-                _copy_pairs(entries, mirrors, queued, count)
+                _copy_pairs(entries, mirrors, queued, neighbour, cursor, count)
                 queued = 0
-        cursor[u] = slot - row_start[u]
-    _copy_pairs(entries, mirrors, queued, count)
+        cursor[u] = slot
+    _copy_pairs(entries, mirrors, queued, neighbour, cursor, count)
 
 
 @inline
-def _copy_pairs(entries: np.ndarray, mirrors: np.ndarray, size: int, counts: np.ndarray) -> None:
+def _copy_pairs(
+    entries: np.ndarray,
+    mirrors: np.ndarray,
+    size: int,
+    neighbours: np.ndarray,
+    cursors: np.ndarray,
+    counts: np.ndarray,
+) -> None:
     for index in range(size):
-        prefetch(counts, mirrors[index])
+        v = neighbours[unchecked(entries)[index]]
+        mirror = unchecked(mirrors)[index] = cursors[v]
+        cursors[v] = mirror + 1
+        prefetch(counts, mirror)
     for index in range(size):
-        counts[entries[index]] = counts[mirrors[index]] = counts[entries[index]] | counts[mirrors[index]]
+        entry, mirror = unchecked(entries)[index], unchecked(mirrors)[index]
+        counts[entry] = counts[mirror] = counts[entry] | counts[mirror]

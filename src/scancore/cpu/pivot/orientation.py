@@ -1,123 +1,117 @@
-"""Rank vertices by degree, and keep for each the short list of its higher-ranked neighbours.
+"""For each vertex, the short list of the neighbours that outrank it, and a bit for each of the others.
 
-Rank 0 is the highest. Degrees within a quarter of an octave tie and keep their order, so hubs gather in a
-few cache lines while a web graph or a mesh keeps its locality.
-
-A list holds ranks, in two parts. Ranks that share a 32-bit word with others form a *block*, (word, bits),
-which one AND tests at once. The rest are *singles*. Its layout is [2 * blocks, blocks..., singles...].
+A list holds keys. In a long list, keys that share a 32-bit word with others form a *block*, (first key,
+bits), which is tested at once. The rest are *singles*.
+Such a list is laid out as [2 * blocks, blocks, singles].
 """
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from scancore.cpu.degree_class import DEGREE_CLASSES, class_of
+from scancore.cpu.pivot.ranking import Piece, Ranking
+from scancore.cpu.vectors import LANE_ORDERS, LANES, copy_lanes, lanes_after
 from scancore.graph.csr import Graph
 from scancore.kernel.rank import Rank, rows_of
 from scancore.support.intrinsics import atomic_add, popcount, unchecked
-from scancore.support.jit import inline, jit
+from scancore.support.jit import inline, int64, jit
 from scancore.support.parallel import Rows, row_ranges, run_pieces
 
-LENGTH_BITS = 24
-LENGTH_MASK = (1 << LENGTH_BITS) - 1
-READ_AHEAD = 8  # a vector load may run this far past a list
+START_SHIFT = 24
+HAS_BLOCKS = 1 << 23
+LENGTH_MASK = HAS_BLOCKS - 1
+GROUP = 4  # for direct tables, singles are padded to a multiple of this, with keys that no vertex has
 
 _SMALLEST_BLOCK = 3  # a block costs as much as this many singles
-_ALWAYS_PACKED = 64  # a list is scanned once for each member, so packing a long one always pays
+_SHORTEST_PACKED = 48  # a list is scanned once for each member, so only a long one repays packing
 _STAGE_SIZE = 1 << 13
 
 
 class Orientation(NamedTuple):
-    ranks: np.ndarray  # uint32 for each vertex
-    spans: np.ndarray  # int64 for each vertex: where its list starts << LENGTH_BITS | its length
+    spans: np.ndarray  # int64 for each vertex: where its list starts << START_SHIFT | HAS_BLOCKS | its length
     lists: np.ndarray  # uint32
+    outranked: np.ndarray  # uint8: a bit for each entry, set where the row's vertex is the pivot
 
 
 class _Scratch(NamedTuple):
-    words: np.ndarray  # a bit for each rank; all zero between lists
+    words: np.ndarray  # a bit for each key; all zero between lists
     higher: np.ndarray
     stage: np.ndarray
 
     @classmethod
     def allocate(cls, vertices: int, largest_degree: int) -> "_Scratch":
-        sizes = (vertices // 32 + 1, largest_degree, _STAGE_SIZE + largest_degree + 4)
-        return cls(*(np.zeros(size, np.uint32) for size in sizes))
+        buffers = (np.empty(size + largest_degree, np.uint32) for size in (0, _STAGE_SIZE + LANES))
+        return cls(np.zeros(vertices // 32 + 1, np.uint32), *buffers)
 
 
-@jit
-def _rank_by_degree(offsets: np.ndarray, ranks: np.ndarray, class_sizes: np.ndarray) -> int:
-    """Fill `ranks` by a counting sort, and return the largest degree."""
-    row_start, rank_of, next_rank = unchecked(offsets), unchecked(ranks), unchecked(class_sizes)
-    largest = 0
-    for v in range(len(ranks)):
-        degree = row_start[v + 1] - row_start[v]
-        largest = max(largest, degree)
-        rank_of[v] = class_of(degree)
-        next_rank[rank_of[v]] += 1
-    above = 0
-    for degree_class in range(DEGREE_CLASSES - 1, -1, -1):
-        above, next_rank[degree_class] = above + next_rank[degree_class], above
-    for v in range(len(ranks)):
-        degree_class = rank_of[v]
-        rank_of[v] = next_rank[degree_class]
-        next_rank[degree_class] += 1
-    return largest
+def orient(
+    graph: Graph,
+    ranking: Ranking,
+    piece_of: Callable[[Rows], Piece],
+    padded: bool,
+    threads: int,
+    mpi: Rank | None,
+) -> Orientation:
+    """The MPI ranks of a node build one copy together."""
+    offsets, vertices, allocate = graph.offsets, graph.vertices, mpi.node_zeros if mpi else np.empty
+    orientation = Orientation(
+        allocate(vertices, np.int64),
+        allocate(graph.edges + padded * GROUP * vertices + LANES, np.uint32),  # a vector load may overrun
+        allocate(graph.edges // 4 + vertices, np.uint8),
+    )
+    used = (mpi.node_zeros if mpi else np.zeros)(1, np.int64)
+    scratch = cache(lambda _: _Scratch.allocate(vertices, ranking.largest_degree))
 
+    def orient_rows(worker: int, rows: Rows) -> None:
+        _orient_rows(
+            *rows, offsets, piece_of(rows), ranking.classes, padded, orientation, used, scratch(worker)
+        )
 
-def _rank_vertices(graph: Graph) -> tuple[np.ndarray, int]:
-    """Each vertex's rank, and the largest degree."""
-    ranks = np.empty(graph.vertices, np.uint32)
-    return ranks, _rank_by_degree(graph.offsets, ranks, np.zeros(DEGREE_CLASSES, np.int64))
+    pieces = row_ranges(offsets, threads, rows_of(mpi)) + (mpi.extra_rows(offsets, threads) if mpi else [])
+    run_pieces(orient_rows, pieces, threads, "Orienting")
+    if mpi:
+        mpi.node_barrier()
+    return orientation
 
 
 @inline
-def _pack(higher: np.ndarray, length: int, words: np.ndarray, stage: np.ndarray, start: int) -> int:
-    """Write the `length` ranks in `higher` to stage[start:] as a list, and return where it ends."""
+def bits_of(vertex: int, offsets: np.ndarray) -> int:
+    """Where a row's bits start in `outranked`. No two rows share a byte."""
+    return (offsets[vertex] >> 3) + vertex
+
+
+@inline
+def lanes_before(start: int, end: int) -> int:
+    """A mask of those of the eight places from `start` on that lie before `end`."""
+    return (1 << min(end - start, LANES)) - 1
+
+
+@inline
+def _pack(start: int, length: int, scratch: _Scratch) -> tuple[int, int]:
+    """Turn the keys in stage[start:] into blocks and singles. Return the lengths of the two parts."""
+    words, higher, stage = unchecked(scratch.words), unchecked(scratch.higher), unchecked(scratch.stage)
     for index in range(length):
-        words[higher[index] >> 5] |= 1 << (higher[index] & 31)
+        key = higher[index] = stage[start + index]
+        words[key >> 5] |= 1 << (key & 31)
     end, singles = start + 1, 0
     for index in range(length):
-        rank = higher[index]
-        bits = words[rank >> 5]
-        stage[end], stage[end + 1], higher[singles] = rank >> 5, bits, rank
+        key = higher[index]
+        bits = words[key >> 5]
+        stage[end], stage[end + 1], higher[singles] = key & ~31, bits, key
         in_block = popcount(bits) >= _SMALLEST_BLOCK
         # The block's lowest member writes it, whichever order the members come in.
-        end += 2 * (in_block & (bits & ((1 << (rank & 31)) - 1) == 0))
+        end += 2 * (in_block & (bits & ((1 << (key & 31)) - 1) == 0))
         singles += not in_block
-    stage[start] = end - start - 1
     for block in range(start + 1, end, 2):
-        words[stage[block]] = 0
+        words[stage[block] >> 5] = 0
+    stage[start] = end - start - 1
+    end -= singles == length  # without blocks there is no header
     for index in range(singles):
         stage[end + index] = higher[index]
         words[higher[index] >> 5] = 0
-    return end + singles
-
-
-@inline
-def _worth_packing(stage: np.ndarray, start: int, length: int) -> bool:
-    if length >= _ALWAYS_PACKED or length < _SMALLEST_BLOCK:
-        return length >= _ALWAYS_PACKED
-    repeats = 0
-    for index in range(start + 1, start + length):
-        repeats += (stage[index] ^ stage[index - 1]) < 32
-    return 3 * repeats > length
-
-
-@inline
-def _stage_list(row_ranks: np.ndarray, start: int, end: int, rank: int, scratch: _Scratch, at: int) -> int:
-    """Write the list of the vertex whose neighbours have row_ranks[start:end]; return where it ends."""
-    stage, higher = unchecked(scratch.stage), unchecked(scratch.higher)
-    stage[at], length = 0, 0
-    for slot in range(start, end):
-        stage[at + 1 + length] = row_ranks[slot]
-        length += row_ranks[slot] < rank
-    if length < 2:
-        return at  # its one member is the only pivot that would scan it, to find itself
-    if not _worth_packing(stage, at + 1, length):
-        return at + 1 + length
-    for index in range(length):
-        higher[index] = stage[at + 1 + index]
-    return _pack(higher, length, unchecked(scratch.words), stage, at)
+    return end - start, singles
 
 
 @jit
@@ -125,58 +119,39 @@ def _orient_rows(
     first: int,
     last: int,
     offsets: np.ndarray,
-    row_ranks: np.ndarray,
+    piece: Piece,
+    classes: np.ndarray,
+    padded: bool,
     orientation: Orientation,
     used: np.ndarray,
     scratch: _Scratch,
 ) -> None:
     """Stage a few lists at a time, then claim room for them: no pass is spent on learning their sizes."""
     row_start, spans, lists = unchecked(offsets), unchecked(orientation.spans), unchecked(orientation.lists)
-    ranks, stage, base = unchecked(orientation.ranks), unchecked(scratch.stage), offsets[first]
+    stage, base = unchecked(scratch.stage), offsets[first]
     while first < last:
         u, staged = first, 0
         while u < last and staged < _STAGE_SIZE:
-            start, end = row_start[u] - base, row_start[u + 1] - base
-            list_end = _stage_list(unchecked(row_ranks), start, end, ranks[u], scratch, staged)
-            spans[u] = staged << LENGTH_BITS | (list_end - staged)
-            u, staged = u + 1, list_end
+            slot, end, byte, length = row_start[u] - base, row_start[u + 1] - base, bits_of(u, row_start), 0
+            while slot < end:
+                lower = lanes_after(piece.neighbours, slot, classes, unchecked(classes)[u], u)
+                higher = ~lower & lanes_before(slot, end)
+                unchecked(orientation.outranked)[byte] = lower & lanes_before(slot, end)
+                copy_lanes(piece.keys, slot, LANE_ORDERS[np.uint64(higher)], stage, staged + length)
+                slot, byte, length = slot + LANES, byte + 1, length + popcount(higher)
+            length *= length > 1  # one member is the only pivot that would scan the list, to find itself
+            in_blocks, singles = 0, length
+            if length >= _SHORTEST_PACKED:
+                in_blocks, singles = _pack(staged, length, scratch)
+            if padded:
+                for lane in range(GROUP):
+                    stage[staged + in_blocks + singles + lane] = len(classes) + lane
+                singles = singles + GROUP - 1 & -GROUP
+            spans[u] = staged << START_SHIFT | HAS_BLOCKS * int64(in_blocks > 0) | in_blocks + singles
+            u, staged = u + 1, staged + in_blocks + singles
         claimed = atomic_add(used, 0, staged)
         for index in range(staged):
             lists[claimed + index] = stage[index]
         for vertex in range(first, u):
-            spans[vertex] += claimed << LENGTH_BITS
+            spans[vertex] += claimed << START_SHIFT
         first = u
-
-
-@jit
-def _look_up_ranks(neighbours: np.ndarray, ranks: np.ndarray, row_ranks: np.ndarray) -> None:
-    for slot in range(len(neighbours)):
-        row_ranks[slot] = ranks[neighbours[slot]]
-
-
-def orient(graph: Graph, row_ranks: np.ndarray, threads: int, mpi: Rank | None) -> tuple[Orientation, int]:
-    """Build every list, and return the largest degree too. `row_ranks` receives the rank of each neighbour.
-
-    The MPI ranks of a node build one copy together, and each has `row_ranks` for its own rows alone.
-    """
-    offsets, own = graph.offsets, graph.share(rows_of(mpi))
-    zeros = mpi.node_zeros if mpi else np.zeros
-    ranks, largest_degree = _rank_vertices(graph)
-    lists = zeros(graph.edges + graph.vertices + READ_AHEAD, np.uint32)
-    orientation, used = Orientation(ranks, zeros(graph.vertices, np.int64), lists), zeros(1, np.int64)
-    scratches = [_Scratch.allocate(graph.vertices, largest_degree) for _ in range(threads)]
-
-    def orient_rows(worker: int, rows: Rows) -> None:
-        start, end = offsets[rows[0]], offsets[rows[1]]
-        is_own = own.first <= rows[0] < own.last
-        piece_ranks = (
-            row_ranks[start - own.base : end - own.base] if is_own else np.empty(end - start, np.int32)
-        )
-        _look_up_ranks(graph.neighbours[start:end], ranks, piece_ranks)
-        _orient_rows(*rows, offsets, piece_ranks, orientation, used, scratches[worker])
-
-    pieces = row_ranges(offsets, threads, own.rows) + (mpi.extra_rows(offsets, threads) if mpi else [])
-    run_pieces(orient_rows, pieces, threads, "Orienting")
-    if mpi:
-        mpi.node_barrier()
-    return orientation, largest_degree

@@ -4,118 +4,97 @@ There a whole row packs into a few 64-bit words, and an AND and a popcount for e
 beat ranking and orienting. The scan passes the pivot's own bit, which tells where the reverse entry is.
 """
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from scancore.graph.csr import Graph
-from scancore.support.intrinsics import popcount, unchecked
+from scancore.support.intrinsics import load_fresh, popcount, unchecked
 from scancore.support.jit import inline, int64, jit
-from scancore.support.parallel import over_rows, row_ranges, run_pieces
+from scancore.support.parallel import Rows, over_rows, row_ranges, run_pieces
 
-_SAMPLES = 512
-_SAMPLED_ENTRIES = 256
-_MOST_WORDS = 24
-_MOST_WORDS_PER_ENTRY = 0.45  # a word takes 16 bytes, so this also bounds the memory
+_START_BITS = 38
+_WORD_BITS = 25
+_LINE = 8  # words in a cache line, which threads must not share
 
 
 class WordRows(NamedTuple):
-    offsets: np.ndarray  # where each row's words start
-    places: np.ndarray  # uint64: entries of the row before this word << 32 | which 64 vertices it covers
-    bits: np.ndarray  # uint64
+    spans: np.ndarray  # int64 for each vertex: how many words it has << _START_BITS | where they start
+    # Pairs of int64. The first says where the word's entries end << _WORD_BITS | which 64 vertices it covers.
+    # The second has a bit for each of those.
+    words: np.ndarray
 
 
-def packs_well(graph: Graph) -> bool:
-    """Whether, in a sample of the edges, the row that would be scanned has few and well filled words."""
-    slots = np.linspace(0, len(graph.neighbours), min(_SAMPLES, graph.edges), endpoint=False).astype(np.int64)
-    ends = np.searchsorted(graph.offsets, slots, "right") - 1, graph.neighbours[slots].astype(np.int64)
-    words, words_per_entry = _sample_rows(graph.offsets, graph.neighbours, *ends)
-    return words < _MOST_WORDS * len(slots) and words_per_entry < _MOST_WORDS_PER_ENTRY * len(slots)
+class Words:
+    def __init__(self, graph: Graph, threads: int) -> None:
+        csr, ranges = (graph.offsets, graph.neighbours), row_ranges(graph.offsets, threads)
+        starts = [0, *accumulate(over_rows(_most_words, graph.offsets, threads, *csr))]
+        packed = WordRows(np.empty(graph.vertices, np.int64), np.empty(2 * starts[-1], np.int64))
 
+        def pack(_: int, index: int) -> int:
+            return _pack_rows(*ranges[index], starts[index], *csr, packed)
 
-def count_by_words(graph: Graph, threads: int) -> np.ndarray:
-    """Counts for both entries of every edge."""
-    offsets = np.zeros(graph.vertices + 1, np.int64)
-    over_rows(_measure_rows, graph.offsets, threads, graph.offsets, graph.neighbours, offsets)
-    np.cumsum(offsets, out=offsets)
-    words = WordRows(offsets, np.empty(offsets[-1], np.uint64), np.empty(offsets[-1], np.uint64))
-    over_rows(_pack_rows, graph.offsets, threads, graph.offsets, graph.neighbours, words)
-    counts = np.empty(len(graph.neighbours), np.int32)
-    marks = np.zeros((threads, graph.vertices // 64 + 1), np.uint64)
+        largest_degree = max(run_pieces(pack, range(len(ranges)), threads), default=0)
+        self._arrays = *csr, packed
+        self._marks = np.zeros((threads, graph.vertices // 64 + _LINE), np.int64)
+        self._queues = np.empty((threads, 2 * largest_degree + _LINE), np.int64)
 
-    def count_rows(worker: int, rows: tuple[int, int]) -> None:
-        _count_rows(*rows, graph.offsets, graph.neighbours, words, marks[worker], counts)
-
-    run_pieces(count_rows, row_ranges(graph.offsets, threads), threads, "Counting")
-    return counts
+    def count(self, worker: int, rows: Rows, counts: np.ndarray, mirrored: bool) -> None:
+        """`counts` is for the whole graph if it is to be `mirrored`, and otherwise for `rows`."""
+        _count_rows(*rows, *self._arrays, self._marks[worker], self._queues[worker], counts, mirrored)
 
 
 @inline
 def words_in_row(neighbours: np.ndarray, start: int, end: int) -> int:
-    words = int64(end > start)
+    words = np.uint32(end > start)
     for slot in range(start + 1, end):
-        words += (neighbours[slot] ^ neighbours[slot - 1]) >= 64
-    return words
-
-
-@inline
-def _density(offsets: np.ndarray, neighbours: np.ndarray, u: int) -> float:
-    """Words for each entry, at the start of a row that is not empty."""
-    length = min(offsets[u + 1] - offsets[u], _SAMPLED_ENTRIES)
-    return words_in_row(neighbours, offsets[u], offsets[u] + length) / length
+        words = np.uint32(words + ((neighbours[slot] ^ neighbours[slot - 1]) >= 64))  # 32-bit lanes
+    return int64(words)
 
 
 @jit
-def _sample_rows(
-    offsets: np.ndarray, neighbours: np.ndarray, sources: np.ndarray, targets: np.ndarray
-) -> tuple[float, float]:
-    words, words_per_entry = 0.0, 0.0
-    for index, u in enumerate(sources):
-        v, density = targets[index], _density(offsets, neighbours, u)
-        words_of_v = _density(offsets, neighbours, v) * (offsets[v + 1] - offsets[v])
-        words += min(density * (offsets[u + 1] - offsets[u]), words_of_v)
-        words_per_entry += density
-    return words, words_per_entry
+def _most_words(first: int, last: int, offsets: np.ndarray, neighbours: np.ndarray) -> int:
+    """Taken as one long row, which is quick. Each row may start one word more."""
+    return words_in_row(unchecked(neighbours), offsets[first], offsets[last]) + last - first
 
 
 @jit
-def _measure_rows(
-    first: int, last: int, offsets: np.ndarray, neighbours: np.ndarray, sizes: np.ndarray
-) -> None:
-    row_start = unchecked(offsets)
+def _pack_rows(
+    first: int, last: int, start: int, offsets: np.ndarray, neighbours: np.ndarray, packed: WordRows
+) -> int:
+    """Pack from word `start` on, and return the largest degree."""
+    row_start, neighbour, words = unchecked(offsets), unchecked(neighbours), unchecked(packed.words)
+    at, largest = 2 * start - 2, 0
     for u in range(first, last):
-        unchecked(sizes)[u + 1] = words_in_row(unchecked(neighbours), row_start[u], row_start[u + 1])
-
-
-@jit
-def _pack_rows(first: int, last: int, offsets: np.ndarray, neighbours: np.ndarray, words: WordRows) -> None:
-    row_start, neighbour = unchecked(offsets), unchecked(neighbours)
-    places, bits = unchecked(words.places), unchecked(words.bits)
-    at = words.offsets[first] - 1
-    for u in range(first, last):
-        start, word, place, held = row_start[u], -1, 0, 0
-        for slot in range(start, row_start[u + 1]):
+        before, word, bits = at, -1, 0
+        for slot in range(row_start[u], row_start[u + 1]):
             v = int64(neighbour[slot])
-            keep = -int64(v >> 6 == word)  # all ones within a word: a branch here would often miss
-            word, at = v >> 6, at + 1 + keep
-            place = (place & keep) | (((slot - start) << 32 | word) & ~keep)
-            held = (held & keep) | 1 << (v & 63)
-            places[at], bits[at] = place, held
+            is_new = int64(v >> 6 != word)  # used in sums: a branch here would often miss
+            word, at, bits = v >> 6, at + 2 * is_new, bits & is_new - 1 | 1 << (v & 63)
+            words[at], words[at + 1] = slot + 1 << _WORD_BITS | word, bits
+        unchecked(packed.spans)[u] = at - before << _START_BITS - 1 | before + 2 >> 1
+        largest = max(largest, row_start[u + 1] - row_start[u])
+    return largest
 
 
 @inline
-def _intersect(words: WordRows, u: int, pivot: int, marks: np.ndarray) -> tuple[int, int]:
-    """Marked vertices in row u, and the place of the pivot in that row."""
-    word_start, places, bits = unchecked(words.offsets), unchecked(words.places), unchecked(words.bits)
-    common, at, end = 0, word_start[u], word_start[u + 1]
-    pivot_at = at
+def _extent(span: int) -> tuple[int, int]:
+    start = 2 * (span & (1 << _START_BITS) - 1)
+    return start, start + 2 * (span >> _START_BITS)
+
+
+@inline
+def _intersect(words: np.ndarray, span: int, pivot: int, marks: np.ndarray) -> tuple[int, int]:
+    """The marked vertices in a row, and its entry for the pivot."""
+    at, end = _extent(span)
+    common, pivot_at = 0, at
     while at < end:
-        word = int64(np.uint32(places[at]))
-        common += popcount(marks[word] & bits[at])
-        pivot_at += word < pivot >> 6
-        at += 1
-    below_pivot = np.uint64((1 << (pivot & 63)) - 1)
-    return common, (int64(places[pivot_at]) >> 32) + popcount(bits[pivot_at] & below_pivot)
+        word = words[at] & (1 << _WORD_BITS) - 1
+        common += popcount(load_fresh(marks, word) & words[at + 1])  # never a gather instruction
+        pivot_at = at if word == pivot >> 6 else pivot_at
+        at += 2
+    return common, (words[pivot_at] >> _WORD_BITS) - popcount(words[pivot_at + 1] & -1 << (pivot & 63))
 
 
 @jit
@@ -124,26 +103,30 @@ def _count_rows(
     last: int,
     offsets: np.ndarray,
     neighbours: np.ndarray,
-    words: WordRows,
+    packed: WordRows,
     marks: np.ndarray,
+    queue: np.ndarray,
     counts: np.ndarray,
+    mirrored: bool,
 ) -> None:
-    row_start, neighbour, mark, count = (
-        unchecked(offsets),
-        unchecked(neighbours),
-        unchecked(marks),
-        unchecked(counts),
-    )
-    word_start, places, bits = unchecked(words.offsets), unchecked(words.places), unchecked(words.bits)
+    row_start, spans, words = unchecked(offsets), unchecked(packed.spans), unchecked(packed.words)
+    mark, queued, count = unchecked(marks), unchecked(queue), unchecked(counts)
     for pivot in range(first, last):
-        start, end = word_start[pivot], word_start[pivot + 1]
-        for at in range(start, end):
-            mark[np.uint32(places[at])] = bits[at]
+        size, own = 0, spans[pivot]
         for slot in range(row_start[pivot], row_start[pivot + 1]):
-            u = int64(neighbour[slot])
-            # The end with more words is the pivot; on a tie, the earlier one.
-            if word_start[u + 1] - word_start[u] < end - start + (pivot < u):
-                common, place = _intersect(words, u, pivot, mark)
-                count[slot] = count[row_start[u] + place] = common
-        for at in range(start, end):
-            mark[np.uint32(places[at])] = 0
+            span = spans[unchecked(neighbours)[slot]]
+            queued[size], queued[size + 1] = slot, span
+            size += 2 * (span < own)  # the end with more words is the pivot
+        if not size:
+            continue
+        start, end = _extent(own)
+        for at in range(start, end, 2):
+            mark[words[at] & (1 << _WORD_BITS) - 1] = words[at + 1]
+        for index in range(0, size, 2):
+            if mirrored:
+                common, mirror = _intersect(words, queued[index + 1], pivot, mark)
+                count[queued[index]] = count[mirror] = common
+            else:
+                count[queued[index] - row_start[first]] = _intersect(words, queued[index + 1], pivot, mark)[0]
+        for at in range(start, end, 2):
+            mark[words[at] & (1 << _WORD_BITS) - 1] = 0

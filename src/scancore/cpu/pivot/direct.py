@@ -1,0 +1,77 @@
+"""Counting with tables that have a place for every key. It is quickest while those in use stay in cache."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scancore.cpu.pivot.batch import AHEAD, Batch, pivot_in, prefetch_list, queue_pivots
+from scancore.cpu.pivot.orientation import GROUP, HAS_BLOCKS, LENGTH_MASK, START_SHIFT, Orientation
+from scancore.cpu.pivot.ranking import Piece
+from scancore.cpu.vectors import BLOCK, add_bits, aligned_zeros, nonzero_bytes
+from scancore.support.intrinsics import popcount, unchecked
+from scancore.support.jit import inline, int64, jit
+
+
+class Tables(NamedTuple):
+    marks: np.ndarray  # uint8: 1 for each neighbour of the pivot; all zero between pivots
+    tallies: np.ndarray  # times that a key turned up. Unmarked keys are tallied too, which spares a test
+
+    @classmethod
+    def allocate(cls, vertices: int, largest_degree: int, tally_type: type) -> "Tables":
+        return cls(aligned_zeros(vertices + BLOCK, np.uint8), aligned_zeros(vertices + BLOCK, tally_type))
+
+
+@inline
+def _scan_list(lists: np.ndarray, span: int, tables: Tables) -> int:
+    """Tally a list's keys, and return how many of them are marked."""
+    marks, tallies, start, found = unchecked(tables.marks), unchecked(tables.tallies), span >> START_SHIFT, 0
+    end = start + (span & LENGTH_MASK)
+    if span & HAS_BLOCKS:
+        singles, start = start + 1 + int64(lists[start]), start + 1
+        while start < singles:
+            key, bits = lists[start], lists[start + 1]
+            add_bits(tallies, key, bits)
+            found, start = found + popcount(nonzero_bytes(marks, key) & bits), start + 2
+    while start < end:
+        marked = 0
+        for lane in range(GROUP):
+            key = lists[start + lane]
+            marked += marks[key]
+            tallies[key] += 1
+        found, start = found + int64(np.uint8(marked)), start + GROUP
+    return found
+
+
+@jit
+def count_pivots(
+    rows: tuple[int, int],
+    offsets: np.ndarray,
+    piece: Piece,
+    counts: np.ndarray,
+    orientation: Orientation,
+    batch: Batch,
+    tables: Tables,
+) -> int:
+    """Count at the piece's pivots, and return how many of their counts are not zero.
+
+    `counts` is aligned with the piece. Its entries for neighbours that outrank the pivot are left alone.
+    """
+    keys, count, lists = unchecked(piece.keys), unchecked(counts), unchecked(orientation.lists)
+    marks, tallies = unchecked(tables.marks), unchecked(tables.tallies)
+    slots, spans, row, nonzero = unchecked(batch.slots), unchecked(batch.spans), rows[0], 0
+    while row < rows[1]:
+        row, pivots = queue_pivots(rows, row, offsets, piece, orientation, batch)
+        for index in range(pivots):
+            start, end, first, last = pivot_in(batch, index)
+            for slot in range(start, end):
+                key = keys[slot]
+                marks[key], tallies[key] = 1, 0
+            for queued in range(first, last):
+                prefetch_list(lists, spans[queued + AHEAD])
+                spans[queued] = _scan_list(lists, spans[queued], tables)
+            for queued in range(first, last):
+                common = count[slots[queued]] = spans[queued] + int64(tallies[keys[slots[queued]]])
+                nonzero += common > 0
+            for slot in range(start, end):
+                marks[keys[slot]] = 0
+    return nonzero

@@ -1,0 +1,88 @@
+"""The order of the vertices, and the *keys* that stand for them in the lists.
+
+A vertex outranks those of a lower degree class, and the later ones of its own class. One byte for each
+vertex says that. A key is the vertex's own number, which needs no look-up. But where lists are long it is the
+rank, 0 being the highest: hubs then have nearby keys, and pack into blocks.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scancore.cpu.degree_class import DEGREE_CLASSES, class_of
+from scancore.cpu.vectors import LANES
+from scancore.graph.csr import Graph, read_only
+from scancore.support.intrinsics import load_fresh, unchecked
+from scancore.support.jit import jit
+from scancore.support.parallel import Rows, row_ranges, run_pieces
+
+
+class Piece(NamedTuple):
+    """The entries of consecutive rows. Eight more can be read, unless the keys were known."""
+
+    neighbours: np.ndarray
+    keys: np.ndarray
+
+
+class Ranking:
+    """A counting sort, with a histogram for each range of rows."""
+
+    def __init__(self, graph: Graph, threads: int) -> None:
+        self._graph, self._threads, ranges = graph, threads, row_ranges(graph.offsets, threads)
+        self._ranks: np.ndarray | None = None
+        self.classes = np.empty(graph.vertices, np.uint8)
+        self._sizes = np.zeros((len(ranges), DEGREE_CLASSES), np.int64)
+        self._parts = list(zip(ranges, self._sizes, strict=True))
+        degrees = run_pieces(
+            lambda _, part: _classify(*part[0], graph.offsets, self.classes, part[1]), self._parts, threads
+        )
+        self.largest_degree = max(degrees, default=0)
+        self.at_or_above = self._sizes.sum(axis=0)[::-1].cumsum()[::-1]  # vertices, for each class
+
+    def use_ranks_as_keys(self) -> None:
+        in_order = self._sizes.T[::-1]
+        in_order[:] = in_order.cumsum().reshape(in_order.shape) - in_order
+        ranks = self._ranks = np.empty(len(self.classes), np.uint32)
+        run_pieces(
+            lambda _, part: _hand_out_ranks(*part[0], self.classes, part[1], ranks),
+            self._parts,
+            self._threads,
+        )
+
+    def piece(self, rows: Rows, known_keys: np.ndarray | None = None) -> Piece:
+        start, end = self._graph.offsets[rows[0]], self._graph.offsets[rows[1]] + LANES
+        neighbours = self._graph.neighbours[start:end]
+        if len(neighbours) < end - start:
+            neighbours = read_only(np.append(neighbours, np.zeros(LANES, np.uint32)), np.uint32)
+        if self._ranks is None:
+            return Piece(neighbours, neighbours)
+        if (keys := known_keys) is None:
+            keys = np.empty(len(neighbours), np.uint32)
+            _look_up(neighbours, self._ranks, keys)
+        return Piece(neighbours, read_only(keys, np.uint32))
+
+
+@jit
+def _classify(first: int, last: int, offsets: np.ndarray, classes: np.ndarray, sizes: np.ndarray) -> int:
+    """Return the largest degree."""
+    row_start, largest = unchecked(offsets), 0
+    for v in range(first, last):
+        degree = row_start[v + 1] - row_start[v]
+        largest, unchecked(classes)[v] = max(largest, degree), class_of(degree)
+        unchecked(sizes)[class_of(degree)] += 1
+    return largest
+
+
+@jit
+def _hand_out_ranks(
+    first: int, last: int, classes: np.ndarray, next_ranks: np.ndarray, ranks: np.ndarray
+) -> None:
+    for v in range(first, last):
+        ranks[v] = next_ranks[classes[v]]
+        next_ranks[classes[v]] += 1
+
+
+@jit
+def _look_up(neighbours: np.ndarray, ranks: np.ndarray, keys: np.ndarray) -> None:
+    for slot in range(len(neighbours)):
+        unchecked(keys)[slot] = load_fresh(ranks, unchecked(neighbours)[slot])  # never a gather instruction
