@@ -48,7 +48,8 @@ def of_shipped(task="core-checking"):
     [
         ("cpu/merge.py", {"cpu-merge"}),
         ("cuda/tiled.py", {"cuda-4-8", "cuda-2-16", "cuda-1-32"}),
-        ("scan/pruned.py", {"cpu-pruned"}),
+        ("scan/pruned.py", {"cpu-pruned", "cpu-auto"}),
+        ("scan/at_pivots.py", {"cpu-pivot", "cpu-auto"}),
         ("bench/peers/lower_triangle.py", {"networkit", "graphblas"}),
         ("cuda/device.py", {name for name in VARIANTS if VARIANTS[name].gpu}),
         *((file, set(VARIANTS)) for file in ("support/jit.py", "kernel/rule.py", "bench/loop.py")),

@@ -116,4 +116,4 @@ def _measure_scan(
         record.clusters_digest,
     ):
         raise verifier.wrong(job, "its counts give other cores or clusters than it finds without them")
-    return replace(record, triangles=answer.triangles, digest=answer.digest, checked=job.variant.returns)
+    return replace(record, triangles=answer.triangles, digest=answer.digest)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from scancore.cpu.pivot.batch import AHEAD, Batch, pivot_in, prefetch_list, queue_pivots
-from scancore.cpu.pivot.orientation import GROUP, HAS_BLOCKS, LENGTH_MASK, START_SHIFT, Orientation
-from scancore.cpu.pivot.ranking import Piece
+from scancore.cpu.pivot.orientation import HAS_BLOCKS, IS_NARROW, LENGTH_MASK, START_SHIFT, Orientation
+from scancore.cpu.pivot.ranking import GROUP, Piece
 from scancore.cpu.vectors import BLOCK, add_bits, aligned_zeros, nonzero_bytes
 from scancore.support.intrinsics import popcount, unchecked
 from scancore.support.jit import inline, int64, jit
@@ -17,29 +17,37 @@ class Tables(NamedTuple):
     tallies: np.ndarray  # times that a key turned up. Unmarked keys are tallied too, which spares a test
 
     @classmethod
-    def allocate(cls, vertices: int, largest_degree: int, tally_type: type) -> "Tables":
-        return cls(aligned_zeros(vertices + BLOCK, np.uint8), aligned_zeros(vertices + BLOCK, tally_type))
+    def allocate(cls, keys: int, largest_degree: int, tally_type: type) -> "Tables":
+        return cls(aligned_zeros(keys + BLOCK, np.uint8), aligned_zeros(keys + BLOCK, tally_type))
 
 
 @inline
-def _scan_list(lists: np.ndarray, span: int, tables: Tables) -> int:
+def _scan_singles(lists: np.ndarray, start: int, end: int, tables: Tables) -> int:
+    found = 0
+    while start < end:
+        marked = 0
+        for lane in range(GROUP):
+            key = lists[start + lane]
+            marked += unchecked(tables.marks)[key]
+            unchecked(tables.tallies)[key] += 1
+        found, start = found + int64(np.uint8(marked)), start + GROUP  # bytes add without being widened
+    return found
+
+
+@inline
+def _scan_list(lists: np.ndarray, narrow_lists: np.ndarray, span: int, tables: Tables) -> int:
     """Tally a list's keys, and return how many of them are marked."""
-    marks, tallies, start, found = unchecked(tables.marks), unchecked(tables.tallies), span >> START_SHIFT, 0
+    start, found = span >> START_SHIFT, 0
     end = start + (span & LENGTH_MASK)
     if span & HAS_BLOCKS:
         singles, start = start + 1 + int64(lists[start]), start + 1
         while start < singles:
             key, bits = lists[start], lists[start + 1]
-            add_bits(tallies, key, bits)
-            found, start = found + popcount(nonzero_bytes(marks, key) & bits), start + 2
-    while start < end:
-        marked = 0
-        for lane in range(GROUP):
-            key = lists[start + lane]
-            marked += marks[key]
-            tallies[key] += 1
-        found, start = found + int64(np.uint8(marked)), start + GROUP
-    return found
+            add_bits(tables.tallies, key, bits)
+            found, start = found + popcount(nonzero_bytes(tables.marks, key) & bits), start + 2
+    if span & IS_NARROW:
+        return found + _scan_singles(narrow_lists, 2 * start, 2 * end, tables)
+    return found + _scan_singles(lists, start, end, tables)
 
 
 @jit
@@ -59,6 +67,7 @@ def count_pivots(
     keys, count, lists = unchecked(piece.keys), unchecked(counts), unchecked(orientation.lists)
     marks, tallies = unchecked(tables.marks), unchecked(tables.tallies)
     slots, spans, row, nonzero = unchecked(batch.slots), unchecked(batch.spans), rows[0], 0
+    narrow_lists = unchecked(orientation.lists.view(np.uint16))
     while row < rows[1]:
         row, pivots = queue_pivots(rows, row, offsets, piece, orientation, batch)
         for index in range(pivots):
@@ -68,7 +77,7 @@ def count_pivots(
                 marks[key], tallies[key] = 1, 0
             for queued in range(first, last):
                 prefetch_list(lists, spans[queued + AHEAD])
-                spans[queued] = _scan_list(lists, spans[queued], tables)
+                spans[queued] = _scan_list(lists, narrow_lists, spans[queued], tables)
             for queued in range(first, last):
                 common = count[slots[queued]] = spans[queued] + int64(tallies[keys[slots[queued]]])
                 nonzero += common > 0

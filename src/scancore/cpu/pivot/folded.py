@@ -40,9 +40,9 @@ class Tables(NamedTuple):
     least_shift: int
 
     @classmethod
-    def allocate(cls, vertices: int, largest_degree: int, tally_type: type) -> "Tables":
-        least_shift = max(_SMALLEST_SHIFT, (vertices // _TAG_MASK).bit_length())
-        places = 1 << max(min(_PLACES_PER_KEY * largest_degree, vertices).bit_length(), least_shift)
+    def allocate(cls, keys: int, largest_degree: int, tally_type: type) -> "Tables":
+        least_shift = max(_SMALLEST_SHIFT, (keys // _TAG_MASK).bit_length())
+        places = 1 << max(min(_PLACES_PER_KEY * largest_degree, keys).bit_length(), least_shift)
         return cls(
             tags=aligned_zeros(places, np.uint16),
             tallies=aligned_zeros(places, tally_type),

@@ -27,7 +27,8 @@ def packs_well(graph: Graph) -> bool:
 def choose_tables(graph: Graph, ranking: Ranking) -> tuple[bool, bool]:
     """Whether the tables are direct, and whether the keys are ranks.
 
-    An edge's higher end is a key in the lower end's list. A long list is scanned more often.
+    An edge's higher end is a key in the lower end's list. A long list is scanned more often. Ranks pay
+    where lists are long and mostly hold hubs.
     """
     lower, higher, lengths, _ = sample_entries(graph, (0, graph.vertices), _SAMPLES).lower_first()
     weights = np.minimum(lengths, 64 + lengths // 8)
@@ -36,9 +37,8 @@ def choose_tables(graph: Graph, ranking: Ranking) -> tuple[bool, bool]:
     def at_least(share: float, chosen: np.ndarray) -> bool:
         return bool(weights[chosen].sum() >= share * weights.sum())
 
-    is_direct = at_least(0.95, is_near | is_hub)
-    makes_blocks = lengths.sum() >= _LONG_ROW * len(lengths) and at_least(0.6, is_hub)
-    return is_direct, bool(makes_blocks or (is_direct and not at_least(0.9, is_near)))
+    is_ranked = bool(lengths.sum() >= _LONG_ROW * len(lengths)) and at_least(0.6, is_hub)
+    return at_least(0.9, is_near | (is_hub & is_ranked)), is_ranked
 
 
 @inline

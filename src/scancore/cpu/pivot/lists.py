@@ -8,7 +8,7 @@ from scancore.cpu.pivot import direct, folded
 from scancore.cpu.pivot.batch import Batch
 from scancore.cpu.pivot.layout import choose_tables
 from scancore.cpu.pivot.orientation import orient
-from scancore.cpu.pivot.ranking import Piece, Ranking
+from scancore.cpu.pivot.ranking import GROUP, Piece, Ranking
 from scancore.graph.csr import Graph
 from scancore.kernel.rank import Rank, rows_of
 from scancore.support.parallel import Rows
@@ -49,6 +49,6 @@ class Lists:
         key = worker, np.uint32 if is_wide else np.uint16
         if key not in self._scratch:
             degree = largest if is_wide else min(largest, _LONGEST_NARROW_ROW)
-            tables = self._method.Tables.allocate(self._graph.vertices, degree, key[1])
+            tables = self._method.Tables.allocate(self._graph.vertices + GROUP, degree, key[1])
             self._scratch[key] = Batch.allocate(degree), tables
         return self._scratch[key]

@@ -3,6 +3,8 @@
 A list holds keys. In a long list, keys that share a 32-bit word with others form a *block*, (first key,
 bits), which is tested at once. The rest are *singles*.
 Such a list is laid out as [2 * blocks, blocks, singles].
+
+For direct tables, the singles are padded to whole groups, and a long list of small keys has them in 16 bits.
 """
 
 from collections.abc import Callable
@@ -11,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.cpu.pivot.ranking import Piece, Ranking
+from scancore.cpu.pivot.ranking import GROUP, Piece, Ranking
 from scancore.cpu.vectors import LANE_ORDERS, LANES, copy_lanes, lanes_after
 from scancore.graph.csr import Graph
 from scancore.kernel.rank import Rank, rows_of
@@ -21,16 +23,17 @@ from scancore.support.parallel import Rows, row_ranges, run_pieces
 
 START_SHIFT = 24
 HAS_BLOCKS = 1 << 23
-LENGTH_MASK = HAS_BLOCKS - 1
-GROUP = 4  # for direct tables, singles are padded to a multiple of this, with keys that no vertex has
+IS_NARROW = 1 << 22
+LENGTH_MASK = IS_NARROW - 1
 
 _SMALLEST_BLOCK = 3  # a block costs as much as this many singles
 _SHORTEST_PACKED = 48  # a list is scanned once for each member, so only a long one repays packing
 _STAGE_SIZE = 1 << 13
+_NO_PADDING = -1
 
 
 class Orientation(NamedTuple):
-    spans: np.ndarray  # int64 for each vertex: where its list starts << START_SHIFT | HAS_BLOCKS | its length
+    spans: np.ndarray  # int64 for each vertex: where its list starts << START_SHIFT | flags | its length
     lists: np.ndarray  # uint32
     outranked: np.ndarray  # uint8: a bit for each entry, set where the row's vertex is the pivot
 
@@ -43,7 +46,7 @@ class _Scratch(NamedTuple):
     @classmethod
     def allocate(cls, vertices: int, largest_degree: int) -> "_Scratch":
         buffers = (np.empty(size + largest_degree, np.uint32) for size in (0, _STAGE_SIZE + LANES))
-        return cls(np.zeros(vertices // 32 + 1, np.uint32), *buffers)
+        return cls(np.zeros(vertices // 32 + 2, np.uint32), *buffers)
 
 
 def orient(
@@ -55,6 +58,7 @@ def orient(
     mpi: Rank | None,
 ) -> Orientation:
     """The MPI ranks of a node build one copy together."""
+    padding = ranking.unused_keys if padded else _NO_PADDING
     offsets, vertices, allocate = graph.offsets, graph.vertices, mpi.node_zeros if mpi else np.empty
     orientation = Orientation(
         allocate(vertices, np.int64),
@@ -66,7 +70,7 @@ def orient(
 
     def orient_rows(worker: int, rows: Rows) -> None:
         _orient_rows(
-            *rows, offsets, piece_of(rows), ranking.classes, padded, orientation, used, scratch(worker)
+            *rows, offsets, piece_of(rows), ranking.classes, padding, orientation, used, scratch(worker)
         )
 
     pieces = row_ranges(offsets, threads, rows_of(mpi)) + (mpi.extra_rows(offsets, threads) if mpi else [])
@@ -114,6 +118,28 @@ def _pack(start: int, length: int, scratch: _Scratch) -> tuple[int, int]:
     return end - start, singles
 
 
+@inline
+def _finish_list(
+    start: int, length: int, padding: int, scratch: _Scratch, narrow_stage: np.ndarray
+) -> tuple[int, int]:
+    """Bring the keys in stage[start:] into their final form. Return its length and flags."""
+    stage, is_long = unchecked(scratch.stage), length >= _SHORTEST_PACKED
+    in_blocks, singles = _pack(start, length, scratch) if is_long else (0, length)
+    first, flags = start + in_blocks, HAS_BLOCKS * int64(in_blocks > 0)
+    if padding == _NO_PADDING:
+        return in_blocks + singles, flags
+    for lane in range(GROUP):
+        stage[first + singles + lane] = padding + lane
+    singles, all_bits = singles + GROUP - 1 & -GROUP, 0
+    for index in range(singles if is_long else 0):
+        all_bits |= stage[first + index]
+    if not is_long or all_bits >> 16:
+        return in_blocks + singles, flags
+    for index in range(singles):
+        unchecked(narrow_stage)[2 * first + index] = stage[first + index]
+    return in_blocks + singles // 2, flags | IS_NARROW
+
+
 @jit
 def _orient_rows(
     first: int,
@@ -121,14 +147,14 @@ def _orient_rows(
     offsets: np.ndarray,
     piece: Piece,
     classes: np.ndarray,
-    padded: bool,
+    padding: int,
     orientation: Orientation,
     used: np.ndarray,
     scratch: _Scratch,
 ) -> None:
     """Stage a few lists at a time, then claim room for them: no pass is spent on learning their sizes."""
     row_start, spans, lists = unchecked(offsets), unchecked(orientation.spans), unchecked(orientation.lists)
-    stage, base = unchecked(scratch.stage), offsets[first]
+    stage, narrow_stage, base = unchecked(scratch.stage), scratch.stage.view(np.uint16), offsets[first]
     while first < last:
         u, staged = first, 0
         while u < last and staged < _STAGE_SIZE:
@@ -140,15 +166,9 @@ def _orient_rows(
                 copy_lanes(piece.keys, slot, LANE_ORDERS[np.uint64(higher)], stage, staged + length)
                 slot, byte, length = slot + LANES, byte + 1, length + popcount(higher)
             length *= length > 1  # one member is the only pivot that would scan the list, to find itself
-            in_blocks, singles = 0, length
-            if length >= _SHORTEST_PACKED:
-                in_blocks, singles = _pack(staged, length, scratch)
-            if padded:
-                for lane in range(GROUP):
-                    stage[staged + in_blocks + singles + lane] = len(classes) + lane
-                singles = singles + GROUP - 1 & -GROUP
-            spans[u] = staged << START_SHIFT | HAS_BLOCKS * int64(in_blocks > 0) | in_blocks + singles
-            u, staged = u + 1, staged + in_blocks + singles
+            length, flags = _finish_list(staged, length, padding, scratch, narrow_stage)
+            spans[u] = staged << START_SHIFT | flags | length
+            u, staged = u + 1, staged + length
         claimed = atomic_add(used, 0, staged)
         for index in range(staged):
             lists[claimed + index] = stage[index]

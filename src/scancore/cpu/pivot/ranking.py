@@ -2,7 +2,7 @@
 
 A vertex outranks those of a lower degree class, and the later ones of its own class. One byte for each
 vertex says that. A key is the vertex's own number, which needs no look-up. But where lists are long it is the
-rank, 0 being the highest: hubs then have nearby keys, and pack into blocks.
+rank, counted from the highest: hubs then have nearby keys, and pack into blocks.
 """
 
 from typing import NamedTuple
@@ -15,6 +15,8 @@ from scancore.graph.csr import Graph, read_only
 from scancore.support.intrinsics import load_fresh, unchecked
 from scancore.support.jit import jit
 from scancore.support.parallel import Rows, row_ranges, run_pieces
+
+GROUP = 4  # so many consecutive keys stand for no vertex, and can pad a list
 
 
 class Piece(NamedTuple):
@@ -36,12 +38,14 @@ class Ranking:
         degrees = run_pieces(
             lambda _, part: _classify(*part[0], graph.offsets, self.classes, part[1]), self._parts, threads
         )
+        self.unused_keys = graph.vertices  # the first of them
         self.largest_degree = max(degrees, default=0)
         self.at_or_above = self._sizes.sum(axis=0)[::-1].cumsum()[::-1]  # vertices, for each class
 
     def use_ranks_as_keys(self) -> None:
         in_order = self._sizes.T[::-1]
-        in_order[:] = in_order.cumsum().reshape(in_order.shape) - in_order
+        in_order[:] = in_order.cumsum().reshape(in_order.shape) - in_order + GROUP
+        self.unused_keys = 0
         ranks = self._ranks = np.empty(len(self.classes), np.uint32)
         run_pieces(
             lambda _, part: _hand_out_ranks(*part[0], self.classes, part[1], ranks),
