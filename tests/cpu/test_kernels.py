@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scancore.cpu import pivot
-from scancore.cpu.pivot import folded, lists, mirror
+from scancore.cpu.pivot import folded, gathering, lists, mirror
 from scancore.cpu.pivot.layout import choose_tables
 from scancore.cpu.pivot.ranking import Ranking
 from scancore.graph.build import from_arcs
@@ -34,7 +34,15 @@ def by_lists(is_direct, is_ranked, graph, threads, mpi=None):
         return pivot.count_by_lists(graph, threads, mpi)
 
 
+def by_gathered_lists(room, graph, threads, mpi=None):
+    with patch.object(gathering, "FEWEST_EDGES", 0), patch.object(lists, "LARGEST_PIECE", room):
+        return by_lists(False, False, graph, threads, mpi)
+
+
 LIST_LAYOUTS = {
+    "gathered lists": partial(by_gathered_lists, 1 << 17),
+    "gathered lists, where they fit": partial(by_gathered_lists, 1 << 12),
+} | {
     f"{tables} tables, {keys} as keys": partial(by_lists, tables == "direct", keys == "ranks")
     for tables in ("direct", "folded")
     for keys in ("ids", "ranks")

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 _MOST_THREADS = 4096
 _PIECES_PER_THREAD = 24
 _SMALLEST_PIECE = 1 << 13
-_LARGEST_PIECE = 1 << 20
+LARGEST_PIECE = 1 << 20
 
 
 def thread_count(threads: int | None = None) -> int:
@@ -72,7 +72,7 @@ def row_ranges(offsets: np.ndarray, threads: int, rows: Rows | None = None) -> l
     """Cut `rows`, or all the rows of a CSR, into ranges of about equal numbers of entries."""
     first, last = rows or (0, len(offsets) - 1)
     start, end = int(offsets[first]), int(offsets[last])
-    size = min(max((end - start) // (threads * _PIECES_PER_THREAD), _SMALLEST_PIECE), _LARGEST_PIECE)
+    size = min(max((end - start) // (threads * _PIECES_PER_THREAD), _SMALLEST_PIECE), LARGEST_PIECE)
     cuts = np.searchsorted(offsets, np.arange(start + size, end, size))
     return list(pairwise(sorted({first, *cuts.tolist(), last})))
 

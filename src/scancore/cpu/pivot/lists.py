@@ -1,17 +1,18 @@
 """Counting by oriented lists: their set-up, and each thread's tables."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from scancore.cpu.pivot import direct, folded
+from scancore.cpu.pivot import direct, folded, gathering
 from scancore.cpu.pivot.batch import Batch
 from scancore.cpu.pivot.layout import choose_tables
 from scancore.cpu.pivot.orientation import orient
 from scancore.cpu.pivot.ranking import GROUP, Piece, Ranking
 from scancore.graph.csr import Graph
 from scancore.kernel.rank import Rank, rows_of
-from scancore.support.parallel import Rows
+from scancore.support.parallel import LARGEST_PIECE, Rows
 
 _LONGEST_NARROW_ROW = (1 << 16) - 1  # no tally exceeds its pivot's degree
 
@@ -27,14 +28,20 @@ class Lists:
             self._ranking.use_ranks_as_keys()
         self._spare, self._method = spare if is_ranked else None, direct if is_direct else folded
         self._scratch: dict[tuple[int, type], tuple[Batch, Any]] = {}
+        self._gathers = not (is_direct or is_ranked) and graph.edges >= gathering.FEWEST_EDGES
+        # A piece ends with a whole row, so it may be a little longer than the largest.
+        self._gatherer = cache(lambda _: gathering.Gatherer(2 * LARGEST_PIECE))
         self.orientation = orient(graph, self._ranking, self._look_up, is_direct, threads, mpi)
+        del self._ranking.classes  # the peak of memory is yet to come
 
     def count(self, worker: int, rows: Rows, counts: np.ndarray, elsewhere: int) -> int:
         """Fill the entries of `rows`, with `elsewhere` for other pivots' edges. Return the nonzero counts."""
         piece = self._ranking.piece(rows, None if self._spare is None else counts.astype(np.uint32))
         counts.fill(elsewhere)
-        scratch = self._scratch_for(worker, rows)
-        return self._method.count_pivots(rows, self._graph.offsets, piece, counts, self.orientation, *scratch)
+        offsets, orientation, scratch = self._graph.offsets, self.orientation, self._scratch_for(worker, rows)
+        if self._gathers:
+            piece, orientation = self._gatherer(worker).gather(rows, offsets, piece, orientation)
+        return self._method.count_pivots(rows, offsets, piece, counts, orientation, *scratch)
 
     def _look_up(self, rows: Rows) -> Piece:
         piece, share = self._ranking.piece(rows), self._share
