@@ -34,10 +34,10 @@ _SHIPPED = [
         totals="scancore.scan.at_pivots:totals",
     ),
     _adapter("cpu-pruned", "pruned", tasks=_PRUNING_TASKS, returns=CLUSTERS, ours=True),
-    _adapter("cpu-auto", "cheapest", tasks=(CLUSTER,), returns=CLUSTERS, ours=True),
     _adapter("networkit", "peers.networkit", library=("networkit", "networkit")),
     _adapter("graphblas", "peers.graphblas", library=("graphblas", "suitesparse-graphblas")),
     _adapter("ppscan", "peers.ppscan", tasks=_PRUNING_TASKS, returns=CORES),
+    _adapter("cpu-auto", "cheapest", tasks=(CLUSTER,), returns=CLUSTERS, ours=True),
 ]
 VARIANTS = {variant.name: variant for variant in _SHIPPED}
 # The count functions, which `--kernel` chooses from.

@@ -17,6 +17,7 @@ BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK = PALETTE = (
 )  # fmt: skip
 GREY, INK = "#B4B9C0", "#30353C"
 
+_VARIANT_COLOURS = (*PALETTE, "#882255")  # the last is from Paul Tol's muted palette
 _MARKERS = "osD^vP*X<>hp"
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a dollar sign in a name is a dollar sign
@@ -67,10 +68,13 @@ def variant_styles(variants: Iterable[str]) -> dict[str, dict[str, Any]]:
         if name in VARIANTS:  # GPU and CPU variants rarely share a panel, so they may share colours
             gpu = VARIANTS[name].gpu
             index = [other.name for other in VARIANTS.values() if other.gpu == gpu].index(name)
-            styles[name] = PALETTE[index % len(PALETTE)], _MARKERS[(index + 7 * (not gpu)) % len(_MARKERS)]
+            styles[name] = (
+                _VARIANT_COLOURS[index % len(_VARIANT_COLOURS)],
+                _MARKERS[(index + 7 * (not gpu)) % len(_MARKERS)],
+            )
     for name in (name for name in names if name not in VARIANTS):
         colours, markers = ([style[part] for style in styles.values()] for part in (0, 1))
-        styles[name] = min(PALETTE, key=colours.count), min(_MARKERS, key=markers.count)
+        styles[name] = min(_VARIANT_COLOURS, key=colours.count), min(_MARKERS, key=markers.count)
     return {name: {"color": colour, "marker": marker} for name, (colour, marker) in styles.items()}
 
 
