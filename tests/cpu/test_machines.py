@@ -7,16 +7,27 @@ import sys
 import time
 
 import pytest
+from llvmlite.binding import get_host_cpu_features
 
 from tests.support.cli import scancore
 from tests.support.graphs import REPOSITORY
 
 pytestmark = pytest.mark.slow
 
+KERNELS, CLUSTERING = "tests/cpu/test_kernels.py", "tests/scan/test_clustering.py"
+AVX2 = pytest.param({"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}, [KERNELS], id="AVX2")
 
-@pytest.mark.parametrize("setting", [{"NUMBA_BOUNDSCHECK": "1"}, {"NUMBA_CPU_NAME": "generic"}], ids=str)
-def test_the_oracle_tests_pass_with_bounds_checks_and_without_vector_extensions(setting, tmp_path):
-    files = ["tests/cpu/test_kernels.py", "tests/scan/test_clustering.py"]
+
+@pytest.mark.parametrize(
+    ("setting", "files"),
+    [
+        pytest.param({"NUMBA_BOUNDSCHECK": "1"}, [KERNELS, CLUSTERING], id="bounds checks"),
+        pytest.param({"NUMBA_CPU_NAME": "generic"}, [KERNELS, CLUSTERING], id="no extensions"),
+        # Without AVX-512, the other tests already run AVX2, or it cannot run at all.
+        *[AVX2] * get_host_cpu_features().get("avx512f", False),
+    ],
+)
+def test_the_oracle_tests_pass_when_compiled_otherwise(setting, files, tmp_path):
     command = [
         sys.executable,
         "-m",
