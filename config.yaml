@@ -28,7 +28,7 @@ variants:
   - cpu-merge
   - cpu-bitmap
   - cpu-pivot
-  # Also cpu-pruned, and the peers networkit, graphblas and ppscan
+  # Also cpu-pruned, cpu-auto, and the peers networkit, graphblas and ppscan
 baseline: null # speed-ups are against this variant; null takes the first that has a time
 tasks: [core-checking] # and count, cluster
 

@@ -13,14 +13,16 @@ from scancore.report.wording import figure
 
 STUDY = Path(__file__).parents[1] / "results/measured/cpu-study"
 COUNTERS = ("acctricnt-bitmap", "acctricnt-bitmap-deg", "acctricnt-forward-deg", "jaccard-ml")
+SCALE = STUDY.with_name("cpu-scale")
+RELEASED = "pivot-39e29da"
 LARGE_EDGES = 1_000_000  # smaller graphs take milliseconds, much of it in starting threads
 
 Cells = dict[str, Record]  # by variant
 
 
-def races(task: str) -> dict[tuple[str, str], Cells]:
+def races(task: str, study: Path = STUDY) -> dict[tuple[str, str], Cells]:
     """By dataset and eps, the smallest graph first."""
-    timed = [record for record in read_results(STUDY) if record.task == task and timing(record)]
+    timed = [record for record in read_results(study) if record.task == task and timing(record)]
     found = grouped(sorted(timed, key=lambda record: record.edges), lambda r: (r.dataset, r.eps))
     return {key: {record.variant: record for record in own} for key, own in found.items()}
 
@@ -36,7 +38,7 @@ def mean(task: str, ours: str, rivals: tuple[str, ...], large: bool) -> SpeedUp:
 
 def headlines(large: bool = True) -> tuple[SpeedUp, SpeedUp]:
     """Counting against the best C++ program on each graph, and clustering against ppSCAN."""
-    return mean("count", "cpu-pivot", COUNTERS, large), mean("cluster", "cpu-pruned", ("ppscan-avx2",), large)
+    return mean("count", "cpu-pivot", COUNTERS, large), mean("cluster", "cpu-auto", ("ppscan-avx2",), large)
 
 
 def table(headings: list[str], rows: list[list[str]]) -> str:
@@ -55,10 +57,11 @@ def counting() -> str:
             f"{cells['cpu-pivot'].edges:,}",
             *(seconds(cells, variant) for variant in ("cpu-pivot", *COUNTERS)),
             str(speed_up(total(cells["cpu-pivot"]), total(best(cells, COUNTERS)))),
+            str(speed_up(total(cells["cpu-pivot"]), total(cells[RELEASED]))),
         ]
         for (dataset, _), cells in races("count").items()
     ]
-    return table(["Graph", "Edges", "cpu-pivot", *COUNTERS, "Against the best"], rows)
+    return table(["Graph", "Edges", "cpu-pivot", *COUNTERS, "Against the best", "Against 39e29da"], rows)
 
 
 def clustering() -> str:
@@ -66,8 +69,8 @@ def clustering() -> str:
     settings = sorted({eps for _, eps in found})
 
     def cell(cells: Cells) -> str:
-        gain = speed_up(total(cells["cpu-pruned"]), total(cells["ppscan-avx2"]))
-        return f"{seconds(cells, 'cpu-pruned')} s, {gain}"
+        gain = speed_up(total(cells["cpu-auto"]), total(cells["ppscan-avx2"]))
+        return f"{seconds(cells, 'cpu-auto')} s, {gain}"
 
     datasets = dict.fromkeys(dataset for dataset, _ in found)
     rows = [[dataset, *(cell(found[dataset, eps]) for eps in settings)] for dataset in datasets]
@@ -76,11 +79,30 @@ def clustering() -> str:
 
 def means() -> str:
     sizes = {"A million edges or more": True, "Fewer": False}
-    rows = [[name, *map(str, headlines(large))] for name, large in sizes.items()]
-    return table(["Graphs", "Counting, against the best C++ program", "Clustering, against ppSCAN"], rows)
+    rows = [
+        [name, *map(str, (*headlines(large), mean("count", "cpu-pivot", (RELEASED,), large)))]
+        for name, large in sizes.items()
+    ]
+    headings = [
+        "Counting, against the best C++ program",
+        "Clustering, against ppSCAN",
+        "Counting, against 39e29da",
+    ]
+    return table(["Graphs", *headings], rows)
 
 
-PARTS = (means, counting, clustering)
+def scale() -> str:
+    rows = []
+    for (dataset, _), cells in sorted(races("count", SCALE).items()):
+        ours, released = total(cells["cpu-pivot"]), total(cells[RELEASED])
+        edges = cells["cpu-pivot"].edges
+        rows.append(
+            [dataset, f"{edges:,}", f"{ours.seconds * 1e9 / edges:.0f}", str(speed_up(ours, released))]
+        )
+    return table(["Graph", "Edges", "Nanoseconds for an edge", "Against 39e29da"], rows)
+
+
+PARTS = (means, counting, clustering, scale)
 
 if __name__ == "__main__":
     print("\n\n".join(part() for part in PARTS))

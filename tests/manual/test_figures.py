@@ -1,5 +1,7 @@
 """The figures in the README and the manual are those of the committed records."""
 
+import pytest
+
 from benchmarks import figures
 from scancore.report.agreement import faults
 from scancore.report.sources import read_results
@@ -17,7 +19,8 @@ def test_the_readme_has_their_means():
     assert all(f"**{gain.ratio:.1f} times**" in readme for gain in figures.headlines())
 
 
-def test_every_committed_answer_was_checked_and_agrees():
-    records = read_results(figures.STUDY)
+@pytest.mark.parametrize("study", [figures.STUDY, figures.SCALE], ids=lambda study: study.name)
+def test_every_committed_answer_was_checked_and_agrees(study):
+    records = read_results(study)
     assert faults(records) == []
     assert "nothing" not in {record.checked for record in records}

@@ -7,30 +7,6 @@ datasets:
       ca-GrQc.txt:
         bytes: 351704
         sha256: f8ce6e931e068b878044b783da99ef603f566c87bcbce7991cd53720879f1660
-  as-caida:
-    vertices: 8020
-    edges: 18203
-    fingerprint: dfc0cc29
-    files:
-      as-caida20070917.txt:
-        bytes: 480595
-        sha256: 0d6d29220cf8be0a84f7d3246abfc57a6f6aa8dc4d95559214438a6e9f89c1bd
-  facebook:
-    vertices: 4039
-    edges: 88234
-    fingerprint: 921b9750
-    files:
-      facebook_combined.txt.gz:
-        bytes: 218575
-        sha256: 7cc432d08910b3a940ce90f7da94c13aaf048b04724eafcdf3050b28acc49daf
-  wiki-Vote:
-    vertices: 7115
-    edges: 100762
-    fingerprint: e7b5a991
-    files:
-      wiki-Vote.txt:
-        bytes: 1095061
-        sha256: d2afbedf262126f820c6b3dd9f39a6d68e6f5ea839c0508297032ca77578b28a
   email-Enron:
     vertices: 36692
     edges: 183831
@@ -39,25 +15,46 @@ datasets:
       email-Enron.txt.gz:
         bytes: 1054970
         sha256: e4611471ed181699b36e2aafc313e077fb25d16ed67ec5a81591eb8d8b40a5bc
-  soc-Slashdot:
-    vertices: 82168
-    edges: 504230
-    fingerprint: 119922d1
+  cnr-2000-x2:
+    vertices: 651114
+    edges: 5477938
+    fingerprint: b321cfc7
     files:
-      soc-Slashdot0902.txt.gz:
-        bytes: 3246522
-        sha256: 65072f0a2d98a444967bf3b8379a87e03292f2f9f8924f4fe470ddd047c95553
-  cnr-2000:
-    vertices: 325557
-    edges: 2738969
-    fingerprint: 36e07909
+      cnr-2000-x2.csr:
+        bytes: 54241808
+        sha256: 7a7241b552fb64a3390a34b0c9731a5fdd7b688305bb32b753783eccdf6677d2
+  facebook-x64:
+    vertices: 258496
+    edges: 5646976
+    fingerprint: 748417ab
     files:
-      cnr-2000.graph:
-        bytes: 1164848
-        sha256: ea2b11787a3baca4533bdbe9124720c7fed2c698ba8ce289c7c1a84fae4986fa
-      cnr-2000.properties:
-        bytes: 982
-        sha256: 0852d952c16abcef0f838747b820a669703be5b53d78977185aaa9fa9877a946
+      facebook_combined-x64.csr:
+        bytes: 49312192
+        sha256: cdf22432e1a9a75c04b48b7e8300af1cb2d4a35647b90166058ef1f842f0a7bc
+  wiki-Vote-x40:
+    vertices: 284600
+    edges: 4030480
+    fingerprint: 7d8bea55
+    files:
+      wiki-Vote-x40.csr:
+        bytes: 36797888
+        sha256: 2654931771efb07f87e57dbb92fa550d0abdd014feb3a72d7db5e909d436655f
+  soc-Slashdot-x12:
+    vertices: 986016
+    edges: 6050760
+    fingerprint: efcc1fbf
+    files:
+      soc-Slashdot0902-x12.csr:
+        bytes: 64182784
+        sha256: 47439d81bb60f444951a121786c0c9dc973892afc7a9a573e63ac1e3a398424c
+  hyperbolic:
+    vertices: 400000
+    edges: 6110145
+    fingerprint: 7a205dc9
+    files:
+      hyperbolic.csr:
+        bytes: 55281664
+        sha256: 721df3219f3cc1fb678f911224153a65bda2801f365feb206066a4d87a28c90b
   actor:
     vertices: 382219
     edges: 15038083
@@ -94,26 +91,30 @@ kernels:
   acctricnt-bitmap:
     acc-bitmap:
       bytes: 184200
-      sha256: 509e0dae00d415c6a14e4d2b05f35255e0930df4410b5903f094e5e7b1cc4c09
+      sha256: e3cac7824f23dbd7c83c9b553eac4ad153298245c3fdc86f6605d6481a64c150
   acctricnt-bitmap-deg:
     acc-bitmap:
       bytes: 184200
-      sha256: 509e0dae00d415c6a14e4d2b05f35255e0930df4410b5903f094e5e7b1cc4c09
+      sha256: e3cac7824f23dbd7c83c9b553eac4ad153298245c3fdc86f6605d6481a64c150
   acctricnt-forward-deg:
     acc-forward:
       bytes: 192624
-      sha256: 676ee28e538008f8342167559485f81daa849fb7a92008bd4d48c92869b5a0c4
+      sha256: a9f37edf595ea2bb9771f474327f0542b0d085d693e0e3d351b7c2ac7a3d3acc
   jaccard-ml:
     jaccard_ml.py:
       bytes: 1016
       sha256: 0ec94d971da4876f9d4e56a9608419b07bc39322694b5d9c29b04dfe6246114f
     peers/jaccard:
-      bytes: 316064
-      sha256: 361863547e9ae2ab2801af7883a5aeeeed2e0d15094681e236ffe551941b5f0a
+      bytes: 315448
+      sha256: cd3d466f44f29edb3166a41edb270c442a11bd272f926a05bf7fe995ff2f5cf4
     elsewhere/python3:
       bytes: 17584
       sha256: f1ee188b790e43cac8701a497db3c780abc4557ec9c5f55b0d11a49de3958347
   ppscan-avx2:
     ppscan:
-      bytes: 306416
-      sha256: f2fb4212fec257eb62caaf383b38432fc25b9b48b9f1e2eefac269226622dbdb
+      bytes: 302496
+      sha256: 96247dd23bca06e0cca8d17064c34a23ac914d6602bc70c67ff3610c6eb1be66
+  pivot-39e29da:
+    released.py:
+      bytes: 309
+      sha256: 7cb0fb56f041576d5f9d11bcf15d4e331e017940986943e8a3933817c062f8a4

@@ -1,18 +1,18 @@
 catalogue:
   ca-GrQc:
     path: graphs/ca-GrQc.txt
-  as-caida:
-    path: graphs/as-caida20070917.txt
-  facebook:
-    path: graphs/facebook_combined.txt.gz
-  wiki-Vote:
-    path: graphs/wiki-Vote.txt
   email-Enron:
     path: graphs/email-Enron.txt.gz
-  soc-Slashdot:
-    path: graphs/soc-Slashdot0902.txt.gz
-  cnr-2000:
-    path: graphs/cnr-2000.graph
+  cnr-2000-x2:
+    path: graphs/cnr-2000-x2.csr
+  facebook-x64:
+    path: graphs/facebook_combined-x64.csr
+  wiki-Vote-x40:
+    path: graphs/wiki-Vote-x40.csr
+  soc-Slashdot-x12:
+    path: graphs/soc-Slashdot0902-x12.csr
+  hyperbolic:
+    path: graphs/hyperbolic.csr
   actor:
     path: graphs/actor.csr
   lfr:
@@ -62,12 +62,12 @@ catalogue:
     seed: 1
 datasets:
 - ca-GrQc
-- as-caida
-- facebook
-- wiki-Vote
 - email-Enron
-- soc-Slashdot
-- cnr-2000
+- cnr-2000-x2
+- facebook-x64
+- wiki-Vote-x40
+- soc-Slashdot-x12
+- hyperbolic
 - actor
 - lfr
 - rmat
@@ -149,14 +149,19 @@ kernels:
     cores: core size:(\d+)
     tasks:
     - cluster
+  pivot-39e29da:
+    python: released.py:count
+    tasks:
+    - count
 variants:
 - cpu-pivot
-- cpu-pruned
+- cpu-auto
 - acctricnt-bitmap
 - acctricnt-bitmap-deg
 - acctricnt-forward-deg
 - jaccard-ml
 - ppscan-avx2
+- pivot-39e29da
 baseline: cpu-pivot
 tasks:
 - count
@@ -165,10 +170,9 @@ eps:
 - 0.2
 - 0.5
 - 0.8
-rounds: 5
+rounds: 4
 repeats: 1
-emulated:
-- rmat_tiny
+emulated: []
 gpus:
 - 1
 balance:

@@ -8,7 +8,7 @@ report:
   suitesparse-graphblas: 9.4.5.0
   mpi4py: 4.1.2
 machines:
-  AMD EPYC, 24 GiB:
+  Intel(R) Xeon(R) Processor @ 2.60GHz, 24 GiB:
     scancore: 0.1.0
     python: 3.11.7
     numpy: 2.4.6
