@@ -35,7 +35,7 @@ def scan(graph: Graph, options: Options, rule: CoreRule, task: str) -> TaskRun:
         if clustering
         else 5 * graph.vertices
     )
-    require_memory(bytes_needed(graph) + tables, "clustering" if clustering else "core checking")
+    require_memory(bytes_needed(graph, threads) + tables, "clustering" if clustering else "core checking")
     similar = SimilarEdges.none_yet(graph, rule.mu, threads) if clustering else None
     tallies = similar.tallies if similar else np.zeros(graph.vertices, np.int32)
     least_degree = min(over_rows(_least_degree, graph.offsets, threads, graph.offsets), default=0)

@@ -16,6 +16,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from scancore.cpu.pivot import gathering
 from scancore.cpu.pivot.layout import packs_well
 from scancore.cpu.pivot.lists import Lists
 from scancore.cpu.pivot.mirror import mirror_from_pivots
@@ -33,15 +34,16 @@ Result = TypeVar("Result")
 
 def count(graph: Graph, options: Options, rule: CoreRule | None) -> KernelRun:
     threads, mpi = options.threads, options.mpi
-    require_memory(graph.share(rows_of(mpi)).neighbours.nbytes + bytes_needed(graph), "counting")
+    require_memory(graph.share(rows_of(mpi)).neighbours.nbytes + bytes_needed(graph, threads), "counting")
     if not mpi and packs_well(graph):
         return KernelRun(count_by_words(graph, threads), details={"layout": "words"})
     return KernelRun(count_by_lists(graph, threads, mpi), mirrored=not mpi, details={"layout": "lists"})
 
 
-def bytes_needed(graph: Graph) -> int:
-    """Besides the graph and its counts."""
-    return int(4.25 * graph.edges) + 14 * graph.vertices
+def bytes_needed(graph: Graph, threads: int) -> int:
+    """Besides the graph and its counts, whichever tables are chosen."""
+    per_thread = 4 * graph.vertices + gathering.BYTES * (graph.edges >= gathering.FEWEST_EDGES)
+    return int(4.25 * graph.edges) + 26 * graph.vertices + threads * per_thread
 
 
 def count_by_words(graph: Graph, threads: int) -> np.ndarray:

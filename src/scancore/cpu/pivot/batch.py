@@ -21,13 +21,9 @@ class Batch(NamedTuple):
     spans: np.ndarray  # where their lists are
     pivots: np.ndarray  # for each pivot with such entries: its row's start and end, and the same in `slots`
 
-    @staticmethod
-    def capacity(largest_degree: int) -> int:
-        return _SIZE + largest_degree + max(AHEAD, LANES)
-
     @classmethod
     def allocate(cls, largest_degree: int) -> "Batch":
-        size = cls.capacity(largest_degree)
+        size = _SIZE + largest_degree + max(AHEAD, LANES)
         return cls(np.zeros(size, np.uint32), np.zeros(size, np.int64), np.zeros(4 * _SIZE, np.uint32))
 
 

@@ -13,7 +13,7 @@ from scancore.cpu.vectors import LANE_ORDERS, LANES, copy_lanes
 from scancore.graph.csr import read_only
 from scancore.support.intrinsics import leading_zeros, load_fresh, trailing_zeros, unchecked
 from scancore.support.jit import int64, jit
-from scancore.support.parallel import Rows
+from scancore.support.parallel import LARGEST_PIECE, Rows
 
 FEWEST_EDGES = 1 << 28  # in a smaller graph the copying costs more than it saves
 
@@ -21,15 +21,18 @@ _BUCKET_BITS = 9
 _AHEAD = 16
 _IN_ORDER = LANE_ORDERS[0]
 _MOST_KEYS_PER_ENTRY = 12  # longer lists repay their own pages
+_ENTRIES = 2 * LARGEST_PIECE  # a piece ends with a whole row, so it may be longer than the largest
+
+BYTES = (16 + 4 * _MOST_KEYS_PER_ENTRY) * _ENTRIES  # of one Gatherer
 
 
 class Gatherer:
     """One thread's buffers. Fresh ones for each piece would spend the gain on page faults."""
 
-    def __init__(self, largest_piece: int) -> None:
-        self._slots, self._names = np.empty((2, largest_piece), np.uint32)
-        self._spans = np.empty(largest_piece + _AHEAD, np.int64)
-        self._copies = np.empty(_MOST_KEYS_PER_ENTRY * largest_piece + LANES, np.uint32)
+    def __init__(self) -> None:
+        self._slots, self._names = np.empty((2, _ENTRIES), np.uint32)
+        self._spans = np.empty(_ENTRIES + _AHEAD, np.int64)
+        self._copies = np.empty(_MOST_KEYS_PER_ENTRY * _ENTRIES + LANES, np.uint32)
 
     def gather(
         self, rows: Rows, offsets: np.ndarray, piece: Piece, orientation: Orientation

@@ -12,7 +12,7 @@ from scancore.cpu.pivot.orientation import orient
 from scancore.cpu.pivot.ranking import GROUP, Piece, Ranking
 from scancore.graph.csr import Graph
 from scancore.kernel.rank import Rank, rows_of
-from scancore.support.parallel import LARGEST_PIECE, Rows
+from scancore.support.parallel import Rows
 
 _LONGEST_NARROW_ROW = (1 << 16) - 1  # no tally exceeds its pivot's degree
 
@@ -29,8 +29,7 @@ class Lists:
         self._spare, self._method = spare if is_ranked else None, direct if is_direct else folded
         self._scratch: dict[tuple[int, type], tuple[Batch, Any]] = {}
         self._gathers = not (is_direct or is_ranked) and graph.edges >= gathering.FEWEST_EDGES
-        # A piece ends with a whole row, so it may be a little longer than the largest.
-        self._gatherer = cache(lambda _: gathering.Gatherer(2 * LARGEST_PIECE))
+        self._gatherer = cache(lambda _: gathering.Gatherer())
         self.orientation = orient(graph, self._ranking, self._look_up, is_direct, threads, mpi)
         del self._ranking.classes  # the peak of memory is yet to come
 
