@@ -27,7 +27,10 @@ PARTS = {
             "def flush",
             "self._cache_file =",
         ],
-        "numba.core.caching:IndexDataCacheFile": ["cache_path, filename_base, source_stamp"],
+        "numba.core.caching:IndexDataCacheFile": [
+            "cache_path, filename_base, source_stamp",
+            "self._index_path =",
+        ],
         "numba.core.dispatcher:Dispatcher": ["self._cache.load_overload"],
         "numba.core.imputils": ["def impl_ret_borrowed"],
         "numba.core.options:DefaultOptions": ["_nrt"],

@@ -1,6 +1,7 @@
 """count, cluster and sweep. Each takes a Graph, or anything that `as_graph` does."""
 
 from collections.abc import Iterable
+from inspect import signature
 from typing import Any
 
 from scancore.api.clustering import Clustering
@@ -36,14 +37,15 @@ def cluster(
 ) -> Clustering:
     """SCAN, with the options of `count`. Given its result instead of a graph, it does not count again."""
     rule = CoreRule.parse(eps, mu)
+    options = make_options(kernel, threads, **gpu_options, clustering=True)
     if isinstance(graph, Counts):
         return graph.cluster_by(rule, {})
-    options = make_options(kernel, threads, **gpu_options, clustering=True)
     return cluster_with(as_graph(graph, threads), kernel, options, rule)
 
 
 def sweep(graph: Any, eps: Eps | Iterable[Eps], mu: int | Iterable[int], **options: Any) -> Sweep:
     """Count once, with the options of `count`, and cluster at every pair of these values."""
     grid = parse_grid(eps, mu)
+    signature(count).bind(graph, **options)  # a misspelt option is an error even where it has no use
     counts = graph if isinstance(graph, Counts) else count(graph, **options)
     return counts.sweep_over(grid)

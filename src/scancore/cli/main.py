@@ -9,6 +9,7 @@ import typer
 
 from scancore import __version__
 from scancore.cli import network
+from scancore.cli.address_limit import naming_the_limit, require_room_to_start
 from scancore.cli.cluster import cluster
 from scancore.cli.convert import convert
 from scancore.cli.count import count
@@ -40,7 +41,7 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    pass
+    require_room_to_start()
 
 
 for _command in (info, count, cluster, sweep, convert, gpu_check, compare, report):
@@ -55,7 +56,8 @@ def main() -> None:
     notices.setLevel(logging.INFO)
     notices.addHandler(logging.StreamHandler())
     try:
-        app(prog_name="scancore")
+        with naming_the_limit():
+            app(prog_name="scancore")
     except (ScancoreError, OSError) as error:
         sys.exit(f"scancore: {error}")
     except MemoryError as error:

@@ -7,6 +7,7 @@ check cores under `rule` (None when only counts are wanted); whatever it leaves 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from numbers import Integral
 from time import perf_counter
 
 import numpy as np
@@ -39,8 +40,8 @@ class Options:
     rank: Rank | None = None  # the MPI layer sets it, and kernels read `mpi`
 
     def __post_init__(self) -> None:
-        if self.gpus < 1:
-            raise InputError(f"gpus must be at least 1, not {self.gpus}")
+        if not isinstance(self.gpus, Integral) or self.gpus < 1:
+            raise InputError(f"gpus must be at least 1, as a whole number, not {self.gpus!r}")
         if self.balance not in BALANCES:
             raise InputError(f"balance must be static or dynamic, not {self.balance!r}")
 

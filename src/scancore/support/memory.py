@@ -1,6 +1,7 @@
 """Memory sizes, and the check that a job fits before it starts."""
 
 import re
+import resource
 from pathlib import Path
 
 from scancore.support.errors import InputError, OutOfMemoryError
@@ -24,20 +25,33 @@ def format_size(size: int) -> str:
 
 
 def available_memory() -> int:
-    """Bytes that this process could still take, within its container's or Slurm job's limit."""
+    """Bytes that this process could still take, within the limits of its container, job and shell."""
     meminfo = Path("/proc/meminfo")
     if not meminfo.exists():
         import psutil
 
         return int(psutil.virtual_memory().available)
     fields = dict(line.split()[:2] for line in meminfo.read_text().splitlines())
-    return min([int(fields["MemAvailable:"]) * 1024, *_control_group_headroom()])
+    return min([int(fields["MemAvailable:"]) * 1024, *_control_group_headroom(), *_address_headroom()])
 
 
 def require_memory(size: int, job: str) -> None:
     """Refuse `job` now, before the operating system kills it half way."""
     if size > _ALWAYS_FITS and size > (free := available_memory()):
         raise OutOfMemoryError(f"{job} needs {format_size(size)} of memory, and {format_size(free)} is free")
+
+
+def address_limit() -> int | None:
+    """What `ulimit -v` has set."""
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return None if limit == resource.RLIM_INFINITY else limit
+
+
+def _address_headroom() -> list[int]:
+    if (limit := address_limit()) is None:
+        return []
+    pages = int(Path("/proc/self/statm").read_text().split()[0])
+    return [max(limit - pages * resource.getpagesize(), 0)]
 
 
 def _control_group_headroom() -> list[int]:

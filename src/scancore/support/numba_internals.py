@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from numba import config
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.runtime import rtsys
 
@@ -32,7 +32,7 @@ def cache_by_digest(compiled: Any, function: Callable[..., Any]) -> None:
 
 def follow_source_digest(numba_cache: Any, name: str, *files: Path) -> None:
     """File the code under `name`, which unlike numba's own holds no line number. It depends on `files`."""
-    numba_cache._cache_file = type(numba_cache._cache_file)(
+    numba_cache._cache_file = _OptionalCacheFile(
         cache_path=numba_cache.cache_path,
         filename_base=f"{files[0].stem}.{name}.{sys.implementation.cache_tag}",
         source_stamp=_digest(files),
@@ -44,10 +44,25 @@ def return_argument(context: Any, builder: Any, signature: Any, values: Any) -> 
     return impl_ret_borrowed(context, builder, signature.return_type, values[0])
 
 
+class _OptionalCacheFile(IndexDataCacheFile):
+    """On a full disk, the run goes on without the cache."""
+
+    def save(self, key: Any, data: Any) -> None:
+        try:
+            super().save(key, data)
+        except OSError:
+            with suppress(OSError):  # the index is written first, and would vouch for older code
+                Path(self._index_path).unlink()
+
+
 class _DigestCache(FunctionCache):
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         # Not numba's hash of the bytecode, which a docstring changes.
         return signature, codegen.magic_tuple(), settings.BOUNDSCHECK
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # it first tries the folder with a file of its own
+            super().save_overload(signature, compiled)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba's own method first imports its whole library and scipy, half a second that loading can spare.
@@ -62,7 +77,8 @@ class _DigestCache(FunctionCache):
         try:
             found = self._load_overload(signature, context)
         except (AttributeError, ImportError):  # a stale index may name types that are gone
-            self.flush()
+            with suppress(OSError):
+                self.flush()
         if found is None:
             announce_compiling("machine")
         return found

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from itertools import pairwise
+from numbers import Integral
 from typing import TypeVar
 
 import numpy as np
@@ -25,9 +26,9 @@ def thread_count(threads: int | None = None) -> int:
     """The number asked for, or else every core that this process may use."""
     if threads is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not 1 <= threads <= _MOST_THREADS:
-        raise InputError(f"threads must be from 1 to {_MOST_THREADS}, not {threads}")
-    return threads
+    if not isinstance(threads, Integral) or not 1 <= threads <= _MOST_THREADS:
+        raise InputError(f"threads must be from 1 to {_MOST_THREADS}, as a whole number, not {threads!r}")
+    return int(threads)
 
 
 def run_pieces(
