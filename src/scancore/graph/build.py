@@ -79,7 +79,7 @@ def from_arc_chunks(chunks: Chunks, ids: np.ndarray, threads: int | None = None)
 
     _clean_rows(offsets, upper, threads)
     notes = {"loops_dropped": arcs - kept, "repeats_dropped": kept - len(upper)}
-    return Graph(*_mirror(offsets, upper, threads), ids, notes=notes)
+    return Graph(*_mirror(offsets, upper, threads), ids, notes=notes, trusted=True)
 
 
 def from_directed_chunks(chunks: Chunks, ids: np.ndarray, forward_only: bool, threads: int | None) -> Graph:

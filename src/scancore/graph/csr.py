@@ -1,6 +1,6 @@
 """The one graph type that readers produce and kernels consume."""
 
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,15 +29,24 @@ class Graph:
     Inside, vertices are 0 to n - 1. `ids` holds the input's own ids in ascending order (integers, or
     objects for names). Vertex v has the id `ids[v]`, or `ids[id_index[v]]` once it has been reordered.
     `notes` holds JSON-ready facts from the reader or generator, such as `loops_dropped`.
+
+    The arrays are checked, since the kernels rely on them. Code that has built them soundly passes `trusted`.
     """
 
     offsets: np.ndarray  # int64, n + 1
     neighbours: np.ndarray  # uint32, two for each edge
-    ids: np.ndarray
+    ids: np.ndarray = None  # type: ignore[assignment]  # 0 to n - 1
     id_index: np.ndarray | None = None  # uint32 permutation
     notes: dict[str, Any] = field(default_factory=dict)
+    trusted: InitVar[bool] = False
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, trusted: bool) -> None:
+        ids = np.arange(max(len(self.offsets) - 1, 0)) if self.ids is None else self.ids
+        object.__setattr__(self, "ids", np.asarray(ids))
+        if not trusted:
+            from scancore.graph.soundness import check_csr  # it loads numba
+
+            check_csr(self.offsets, self.neighbours, self.ids, self.id_index)
         # Read-only whether mapped or not, so that each routine is compiled for one set of types.
         object.__setattr__(self, "offsets", read_only(self.offsets, np.int64))
         object.__setattr__(self, "neighbours", read_only(self.neighbours, np.uint32))
@@ -73,9 +82,12 @@ class Graph:
         base, end = int(self.offsets[first]), int(self.offsets[last])
         return Share(self.offsets, self.neighbours[base:end], first, last, base)
 
+    def with_notes(self, notes: dict[str, Any]) -> "Graph":
+        return Graph(self.offsets, self.neighbours, self.ids, self.id_index, notes, trusted=True)
+
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         """Unpickle through the constructor, which makes the arrays read-only."""
-        return Graph, (self.offsets, self.neighbours, self.ids, self.id_index, self.notes)
+        return Graph, (self.offsets, self.neighbours, self.ids, self.id_index, self.notes, True)
 
     def __repr__(self) -> str:
         return f"Graph(vertices={self.vertices}, edges={self.edges})"

@@ -1,7 +1,6 @@
 """Tell two graphs of the same name apart."""
 
 import zlib
-from dataclasses import replace
 
 from scancore.graph.csr import Graph
 
@@ -9,4 +8,4 @@ from scancore.graph.csr import Graph
 def fingerprinted(graph: Graph) -> Graph:
     """The graph with a checksum of its rows in its notes, which reordering and run records carry along."""
     checksum = zlib.crc32(graph.neighbours.data, zlib.crc32(graph.offsets.data))
-    return replace(graph, notes={**graph.notes, "fingerprint": f"{checksum:08x}"})
+    return graph.with_notes({**graph.notes, "fingerprint": f"{checksum:08x}"})

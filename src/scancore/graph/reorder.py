@@ -54,7 +54,7 @@ def reorder(
         if ids.dtype.kind in "iu":  # a view of them would keep the whole of the old store mapped
             ids = _spill([ids], ids.dtype, spill_folder)
     id_index = old_of_new if graph.id_index is None else graph.id_index[old_of_new]
-    return Graph(offsets, neighbours, ids, id_index, dict(graph.notes))
+    return Graph(offsets, neighbours, ids, id_index, dict(graph.notes), trusted=True)
 
 
 def _old_numbers(graph: Graph, order: str) -> np.ndarray:

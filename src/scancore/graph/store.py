@@ -48,7 +48,8 @@ def load(path: str | Path, threads: int | None = None) -> Graph:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     ids = arrays["ids"] if "ids" in arrays else np.array(json.loads(arrays["names"].tobytes()), object)
-    return Graph(arrays["offsets"], arrays["neighbours"], ids, arrays.get("id_index"), header["notes"])
+    csr = arrays["offsets"], arrays["neighbours"]
+    return Graph(*csr, ids, arrays.get("id_index"), header["notes"], trusted=True)
 
 
 def is_whole(path: str | Path) -> bool:

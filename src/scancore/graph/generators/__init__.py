@@ -1,7 +1,6 @@
 """Seeded synthetic graphs. The same spec gives the same graph on any number of threads."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -19,4 +18,4 @@ def generate(spec: Mapping[str, Any], threads: int | None = None) -> Graph:
         "spec": {"generator": name, **parameters},
         "mean_degree": round(2 * graph.edges / graph.vertices, 3),
     }
-    return fingerprinted(replace(graph, notes=notes | graph.notes))
+    return fingerprinted(graph.with_notes(notes | graph.notes))

@@ -10,7 +10,6 @@ import math
 import multiprocessing
 import signal
 import warnings
-from dataclasses import replace
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -62,7 +61,7 @@ def generate(n: int, k: int, clustering: float, seed: int, threads: int) -> Grap
         "mixing": round(shape.mixing, 4),
         "smallest_community": round(shape.community_size),
     }
-    return replace(graph, notes=notes)
+    return graph.with_notes(notes)
 
 
 def _calibrate(n: int, k: int, target: float, seed: int) -> Shape:
