@@ -16,7 +16,7 @@ import numpy as np
 
 from scancore.bench.machine import peak_memory
 from scancore.cli.main import app
-from scancore.formats import bvgraph
+from scancore.formats import bvgraph, folders
 from scancore.formats.read import read
 from scancore.formats.table import write_rows
 from scancore.graph import store
@@ -99,7 +99,7 @@ def text(options, folder):
 
 
 def decode(options, _):
-    properties = bvgraph.read_properties(bvgraph.companion(options.graph, ".properties"))
+    properties = bvgraph.read_properties(folders.companion(options.graph, ".properties"))
     arcs, wall, cpu = best_of(9, lambda: sum(len(v) for _, v in bvgraph.arcs(options.graph, properties)))
     print(f"{arcs:,} arcs: {arcs / wall / 1e6:.0f}M arcs/s by the clock, {arcs / cpu / 1e6:.0f}M by CPU time")
 

@@ -40,6 +40,9 @@ def networkx_with_a_lone_node():
         (np.array(EDGES, np.uint8), EDGES, ()),
         (np.array(EDGES, float), EDGES, ()),
         (np.array(NAMED), NAMED, ()),
+        (np.array(EDGES).T, EDGES, ()),
+        (np.array([[1, 2], [3, 4]]), [(1, 2), (3, 4)], ()),
+        (np.ma.array(EDGES), EDGES, ()),
         (pd.DataFrame(EDGES), EDGES, ()),
         (pd.DataFrame(EDGES, dtype="Int64"), EDGES, ()),
         (pd.DataFrame([(9, *e) for e in NAMED], columns=["weight", "Source", "Target"]), NAMED, ()),
@@ -71,6 +74,7 @@ def test_results_use_the_labels():
     ("source", "cause"),
     [
         (np.zeros((3, 3), int), "2 columns"),
+        (np.ma.masked_equal(EDGES, 5), "masked"),
         (np.array([[0.5, 1]]), "0.5 is not an exact integer"),
         (np.array([[2.0**53, 1]]), "not an exact integer"),
         (pd.DataFrame({"a": [1, 2], "b": [3, None]}), "row 1 .* lacks an end"),
@@ -87,3 +91,44 @@ def test_results_use_the_labels():
 def test_bad_input_is_refused_with_its_cause(source, cause):
     with pytest.raises(scancore.InputError, match=cause):
         scancore.count(source)
+
+
+@pytest.mark.parametrize("library", ["igraph", "networkx"])
+def test_membership_follows_the_order_of_the_users_graph(library):
+    edges = ["zy", "ab", "yx", "bc", "xz", "ca", "ap", "qz"]
+    graph = igraph.Graph.TupleList(edges) if library == "igraph" else nx.Graph(edges)
+    labels = scancore.cluster(graph, 0.8, 1).membership(graph)
+    groups = {
+        frozenset(v for v, own in zip("zyabxcpq", labels, strict=True) if own == label) for label in labels
+    }
+    assert groups == set(map(frozenset, ["xyz", "abc", "p", "q"])) and set(labels) == {0, 1, 2, 3}
+    with pytest.raises(scancore.InputError, match="'new' is not in the graph"):
+        scancore.cluster(graph).membership(nx.Graph([("a", "new")]))
+
+
+@pytest.mark.parametrize(
+    ("arrays", "cause"),
+    [
+        (([0, 2, 3, 4], [2, 1, 0, 0]), "vertex 0 is not sorted"),
+        (([0, 1, 1], [1]), "only one of its ends"),
+        (([0, 1], [0]), "loop"),
+        (([0, 1, 2], [1, -1]), "from 0 to 1"),
+        (([0, 1, 3], [1, 0]), "offsets must rise"),
+        (([0, 1, 2], [1, 0.5]), "whole numbers"),
+        (([0, 1, 2], [1, 0], [7]), "an id for each"),
+        (([0, 1, 2], [1, 0], [7, 8], [1, 1]), "id_index"),
+    ],
+)
+def test_a_graph_made_by_hand_is_checked(arrays, cause):
+    with pytest.raises(scancore.InputError, match=cause):
+        scancore.Graph(*arrays)
+
+
+def test_wrong_options_are_not_ignored():
+    counts = scancore.count(scancore.Graph([0, 1, 2], [1, 0]))
+    for call in (scancore.cluster, scancore.sweep):
+        with pytest.raises(TypeError, match="epsilon"):
+            call(counts, 0.5, 2, epsilon=0.7)
+    for option in ({"threads": "2"}, {"threads": 1.5}, {"gpus": "2"}):
+        with pytest.raises(scancore.InputError, match="whole number"):
+            scancore.count(EDGES, **option)

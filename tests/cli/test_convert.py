@@ -33,6 +33,7 @@ def test_info_prints_figures_on_stdout_and_remarks_on_stderr():
         "repeats_dropped": 1,
     }
     assert json.loads(done.stdout).items() >= expected.items()
+    assert json.loads(done.stdout)["remarks"] == ["took line 1 as the header: 'from,to'"]
     assert "g.csv: took line 1 as the header" in done.stderr
     assert "dropped 1 loops and 1 repeats" in done.stderr
 
@@ -49,6 +50,8 @@ def test_info_on_an_empty_graph(folder):
         (["out"], "store"),
         (["out.mtx.gz"], "mtx"),
         (["out.parquet"], "parquet"),
+        (["out.graphml"], "graphml"),
+        (["out.gml.gz"], "gml"),
         (["out/"], "ppscan"),
         (["out", "--to", "ppscan"], "ppscan"),
         (["out", "--to", "edgelist"], "edges"),
@@ -59,7 +62,7 @@ def test_convert_picks_the_format_and_can_run_again(arguments, format):
         figures = json.loads(run("convert", "g.csv", *arguments, "--order", order, "--json").stdout)
         graph = read(arguments[0])
         assert (graph.notes["format"], graph.edges, figures["edges"]) == (format, 2, 2)
-    assert format in ("edges", "parquet") or graph.degrees.tolist() == [2, 1, 1, 0]
+    assert format not in ("store", "mtx", "ppscan") or graph.degrees.tolist() == [2, 1, 1, 0]
 
 
 def test_convert_to_stdout():
@@ -70,7 +73,7 @@ def test_convert_to_stdout():
     ("arguments", "cause"),
     [
         (["g.csv"], "also the input"),
-        (["out.graphml"], "cannot write .graphml"),
+        (["out.sif"], "cannot write .sif"),
         (["out", "--to", "metis"], "choose one of"),
         (["out", "--order", "best"], "unknown order 'best'"),
         (["out.csr.gz"], "neither packed"),

@@ -34,6 +34,14 @@ TEXTS = {
     "g.mtx": "%%MatrixMarket matrix coordinate real general\n%\n5 5 3\n1 2 0\n2 1 .5\n5 4 1\n",
     "plain.graph": "% note\n5 3\n2\n1 4 5\n\n2\n2\n",
     "weights.graph": "3 2 011 2\n1 1 2 5\n1 1 1 5 3 7\n1 1 2 7\n",
+    "lists.txt": "1 2 3 4\n2 1\n3 1 4\n4 1 3\n",
+    "matrix.csv": ",a,b,c\na,0,1,0\nb,1,0,2\nc,0,2,0\n",
+    "sizes.txt": "4 3\n1 2 9\n2 3 9\n3 4 9\n",
+    "g.net": '*Vertices 3\n1 "a b"\n2 c\n3 d\n*Edges\n1 2 1\n*Arcslist\n3 1 2\n',
+    "g.dl": "dl n=3\nlabels embedded\ndata:\na b c\na 0 1 0\nb 1 0 0\nc 0 1 0\n",
+    "g.col": "c x\np edge 3 2\ne 1 2\ne 2 3\n",
+    "g.lg": "t 3 2\nv 0 1\nv 1 1\nv 2 1\ne 0 1\ne 1 2\n",
+    "g.adj": "AdjacencyGraph\n3\n2\n0\n1\n2\n1\n0\n",
 }
 WRITTEN = ["g.csr", "g.parquet", "g.txt.gz", "g.txt.bz2", "g.txt.xz", "g.txt.zst", "g.txt.zip"]
 

@@ -135,9 +135,11 @@ def test_forward_arcs_follow_the_order_of_the_columns(load):
     assert_graph(load("1 2\n4 3\n", forward_arcs_only=True, columns="2,1"), [(3, 4)], [1, 2])
 
 
-def test_a_doubtful_header_is_pointed_out_and_can_be_settled(load):
+def test_a_doubtful_header_is_refused_and_can_be_settled(load, refusal):
     content = "who,whom\n" + lines(NAMED, "{},{}\n")
-    assert "took line 1 as an edge" in remarks(load(content))
+    assert "use --header to skip it, or --no-header" in refusal(content)
+    assert_graph(load(content, header=True), NAMED)
+    assert_graph(load(content, header=False), [("who", "whom"), *NAMED])
     assert_graph(load(content, format="edges-header"), NAMED)
     assert_graph(load("source,target\n", format="edges-no-header"), [("source", "target")])
     assert_graph(load("0,1\n5,6\n", format="edges-header"), [(5, 6)])
@@ -150,10 +152,11 @@ def test_a_doubtful_header_is_pointed_out_and_can_be_settled(load):
         ("from,to\n#3,4\n1,2\n%3\n", "skipped 2 comment lines"),
         ("#tag,b\nb,c\n", "line 1 was skipped as a comment"),
         ('1,2,"\n3,4,"\n', "1 lines continue a quoted field"),
-        ("4 3\n0 1\n1 2\n2 3\n", "if it gives the graph's size"),
+        ("9 3\n0 1 5\n1 2 5\n2 3 5\n", "took line 1 as the numbers of vertices and edges"),
+        ("Ann,Bob\nCy,Di\n", "took line 1 as an edge"),
         ("1.001;1.002\n", "'1.001' is no integer"),
         ("é,b\nb,e\u0301\n", "is encoded otherwise on line 1"),
-        ("day,who,whom\n1,2,3\n", "the ends are in columns 1 and 2"),
+        ("day,who,whom\n1,2,3\n", "the ends are in columns 2 and 3"),
         ("1 2\n1 3 4 5\n", "from 2 to 4 fields"),
         ("1 2\n2 3\n3 x\n", "line 3: 'x' is no integer"),
     ],
@@ -193,7 +196,7 @@ def test_nothing_is_skipped_silently(load, content, remark):
         ("1 2\n".encode("utf-16"), "UTF-16"),
         ("<!DOCTYPE html>\n<title>Not found</title>", "HTML page"),
         ('{"nodes": [1, 2]}', "JSON"),
-        ("*Vertices 2\n1 a\n", "Pajek"),
+        ("% asym dynamic\n1 2 +1 5\n1 2 -1 6\n", "line 3 removes an edge"),
     ],
 )
 def test_a_fault_is_named_with_its_line(refusal, content, cause):

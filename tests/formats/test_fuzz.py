@@ -15,4 +15,4 @@ def test_damaged_files_cause_no_crash_hang_or_huge_allocation(tmp_path, rounds):
     done = subprocess.run(command, cwd=REPOSITORY, env=checked, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     refused = [int(line.split()[-1]) for line in done.stdout.splitlines()]
-    assert len(refused) == 16 and all(refused)
+    assert len(refused) == 24 and all(refused)

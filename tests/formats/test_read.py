@@ -6,7 +6,6 @@ import io
 import lzma
 import subprocess
 import sys
-import tarfile
 import zipfile
 
 import pyarrow as pa
@@ -72,13 +71,8 @@ def test_the_name_inside_an_archive_tells_the_format(load):
     assert_graph(load(gzip.compress(b"3 1\n2\n1\n\n"), "g.graph.gz"), [(1, 2)], [3])
 
 
-def test_archives_that_are_not_one_graph_are_named(refusal):
-    assert "holds 2" in refusal(zipped({"a": TEXT, "b": TEXT}))
-    assert "save the sheet as CSV" in refusal(zipped({"[Content_Types].xml": b"", "b": b""}))
+def test_a_format_that_is_read_in_place_is_not_streamed(refusal):
     assert "unpack it" in refusal(gzip.compress(parquet(u=[1], v=[2])))
-    with tarfile.open(fileobj=(content := io.BytesIO()), mode="w:bz2") as archive:
-        archive.addfile(tarfile.TarInfo("out.g"))
-    assert "tar archive" in refusal(content.getvalue())
 
 
 def test_an_endless_line_is_refused_without_being_read(refusal):
@@ -127,10 +121,13 @@ def test_wrong_arguments_are_named(tmp_path, load, refusal):
         read(tmp_path / "absent.txt")
     with pytest.raises(InputError, match=r"has no b_degree\.bin"):
         read(tmp_path)
-    with pytest.raises(InputError, match="unknown format 'gml'"):
-        load(TEXT, format="gml")
+    with pytest.raises(InputError, match="unknown format 'dot'"):
+        load(TEXT, format="dot")
     with pytest.raises(InputError, match="two names or numbers"):
         load(TEXT, columns="1")
+    with pytest.raises(InputError, match="agree with the format"):
+        load(TEXT, format="edges-header", header=False)
+    assert "--member is for archives" in refusal(TEXT, member="a")
     assert "--columns is for edge lists" in refusal("2 2 1\n1 2\n", "g.mtx", columns="1,2")
 
 

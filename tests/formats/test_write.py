@@ -46,7 +46,7 @@ def test_a_numbered_format_comes_back_through_its_table_of_ids(tmp_path, graph, 
     assert order == "original" or back.degrees.tolist() == sorted(back.degrees, reverse=True)
 
 
-@pytest.mark.parametrize("name", ["g.txt", "g.csv", "g.parquet", "g.csr"])
+@pytest.mark.parametrize("name", ["g.txt", "g.csv", "g.parquet", "g.csr", "g.graphml", "g.gml"])
 def test_awkward_names_come_back(tmp_path, name):
     sources, targets = np.triu_indices(len(NAMES), 1)
     graph = from_arcs(sources, targets, np.array(NAMES, object))
@@ -96,6 +96,16 @@ def test_formulas_stay_text(tmp_path):
     for name, guarded in (("t.csv", 4), ("t.tsv", 3)):
         write_table([{"name": names}], tmp_path / name)
         assert [row[0] for row in table(tmp_path / name)[1:]] == [*("'" + names[:guarded]), *names[guarded:]]
+
+
+@given(
+    st.lists(st.text("'=+-@ 1a", min_size=1, max_size=4), unique=True, min_size=1),
+    st.sampled_from(["tsv", "csv"]),
+)
+def test_guarded_names_stay_distinct(tmp_path, names, suffix):
+    names = sorted({*names, *(f"'{name}" for name in names)})
+    write_table([{"name": np.array(names, object)}], tmp_path / f"t.{suffix}")
+    assert len({row[0] for row in table(tmp_path / f"t.{suffix}")[1:]}) == len(names)
 
 
 def test_a_failure_leaves_the_old_file_and_no_other(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scancore.graph import numbering, spool
+from scancore.graph import build, spool
 from scancore.graph.build import from_arc_chunks, from_arcs, require_vertices
 from scancore.support import memory
 from scancore.support.errors import InputError, OutOfMemoryError
@@ -27,7 +27,7 @@ def test_arcs_of_any_integer_type(data, dtype):
 
 @pytest.mark.parametrize(("threads", "spread"), [(1, 1), (2, 7), (3, 2**40)])
 def test_many_skewed_arcs_on_threads(monkeypatch, threads, spread):
-    monkeypatch.setattr(numbering, "_SMALLEST_MERGE", 1000)
+    monkeypatch.setattr(build, "_CHUNK", 70_000)
     ends = (np.random.default_rng(threads).random((2, 150_000)) ** 4 * 70_000).astype(np.int64) * spread
     graph = from_arcs(*ends, threads=threads)
     both_ways = np.unique(np.concatenate([ends, ends[::-1]], axis=1), axis=1)

@@ -77,7 +77,7 @@ def shipped(name):
         (entering({"command": ["true", {"graph": None}]}), 'quotes around a word such as "{graph}"'),
         (entering({"command": ["true", "{grpah}"]}), "{grpah} is unknown; choose from {graph}"),
         (entering({"command": ["./nowhere"]}), "./nowhere is not an executable file"),
-        (entering({"command": ["true"], "format": "gml"}), "cannot write the format 'gml'"),
+        (entering({"command": ["true"], "format": "sif"}), "cannot write the format 'sif'"),
         (entering({"command": ["true"], "seconds": r"Time: \d+"}), "needs brackets around the number"),
         (entering({"command": ["true"], "cores": "("}), "is not a regular expression"),
         (entering({"command": ["true"], "sources": ["/no/a.c"]}), "there is no file /no/a.c"),

@@ -127,3 +127,17 @@ def test_an_input_changed_in_place_under_its_old_time(tmp_path, monkeypatch, lar
         path.write_text("1 3\n")
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert fingerprint(path) != before
+
+
+def test_a_change_anywhere_in_a_folder_of_parts_is_seen(tmp_path):
+    def digest():
+        forget()
+        return fingerprints.of_input(str(tmp_path))
+
+    (tmp_path / "a=1").mkdir()
+    digests = [digest()]
+    for content in ("one", "two"):
+        (tmp_path / "a=1/part.parquet").write_text(content)
+        digests.append(digest())
+    (tmp_path / "a=1").rename(tmp_path / "a=2")
+    assert len({*digests, digest()}) == 4

@@ -36,6 +36,8 @@ properties:
           type: [array, string]
           items: *text
           description: the two columns that hold an edge's ends
+        header: *flag
+        member: *text
         forward_arcs_only: *flag
         generator: *text
         n: *counts

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from scancore.api.membership import membership
 from scancore.api.result import GraphResult
 from scancore.api.tables import Batch, in_id_order
 from scancore.kernel.assignment import BORDER, CORE, HUB, NO_CLUSTER, OUTLIER, ROLES, Assignment
@@ -57,6 +58,13 @@ class Clustering(GraphResult):
     def labels(self) -> np.ndarray:
         """The position in `ids` of the vertex's smallest cluster, or -1 where it is in none."""
         return in_id_order(self.graph, self.assignment.labels)
+
+    def membership(self, graph: Any) -> list[int]:
+        """A label from 0 up for each vertex, in the order of your own NetworkX, igraph or NetworKit graph.
+
+        A border has that of its smallest cluster, and a vertex in no cluster has one of its own.
+        """
+        return membership(self.ids, self.labels, graph)
 
     def figures(self) -> dict[str, Any]:
         names = ("vertices", "edges", "cores", "clusters", "borders", "hubs", "outliers", "kernel")

@@ -6,11 +6,13 @@ from typing import Annotated
 import typer
 
 from scancore.cli import ranks, running
-from scancore.cli.reading import ColumnsOption, FormatOption, GraphArgument, open_graph
+from scancore.cli.outputs import check_outputs
+from scancore.cli.reading import Source, reads_a_graph
 
 
+@reads_a_graph
 def cluster(
-    graph: GraphArgument,
+    source: Source,
     eps: Annotated[str, typer.Option(metavar="DECIMAL", help="The least similarity, in (0, 1].")] = "0.2",
     mu: Annotated[int, typer.Option(metavar="N", help="The similar neighbours that make a core.")] = 5,
     output: running.OutputOption = None,
@@ -28,8 +30,6 @@ def cluster(
     routing: ranks.RoutingOption = None,
     alltoall: ranks.AlltoallOption = None,
     allgather: ranks.AllgatherOption = None,
-    format: FormatOption = None,
-    columns: ColumnsOption = None,
     as_json: running.JsonOption = False,
 ) -> None:
     """Find SCAN's clusters, with their cores and borders, and the hubs and outliers."""
@@ -43,9 +43,9 @@ def cluster(
         rule, layout = CoreRule.parse(eps, mu), check_layout(to)
         own_threads = world.threads(threads) if world else threads
         options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate, clustering=True)
-        running.check_outputs(graph, [output], as_json)
+        check_outputs([source.path, topology], [output], as_json)
         with timed(seconds, "read"):
-            read = partial(open_graph, graph, format, columns, threads)
+            read = partial(source.open, threads)
             opened = world.open(read) if world else read()
         clustering = (world.cluster if world else cluster_with)(opened, kernel, options, rule)
         seconds |= clustering.seconds

@@ -7,11 +7,13 @@ from typing import Annotated
 import typer
 
 from scancore.cli import ranks, running
-from scancore.cli.reading import ColumnsOption, FormatOption, GraphArgument, open_graph
+from scancore.cli.outputs import check_outputs
+from scancore.cli.reading import Source, reads_a_graph
 
 
+@reads_a_graph
 def count(
-    graph: GraphArgument,
+    source: Source,
     output: running.OutputOption = None,
     scores: Annotated[
         str, typer.Option(metavar="NAMES", help="Columns to add: similarity, jaccard or both, with a comma.")
@@ -32,8 +34,6 @@ def count(
     routing: ranks.RoutingOption = None,
     alltoall: ranks.AlltoallOption = None,
     allgather: ranks.AllgatherOption = None,
-    format: FormatOption = None,
-    columns: ColumnsOption = None,
     as_json: running.JsonOption = False,
 ) -> None:
     """Count the common neighbours of every edge."""
@@ -47,9 +47,9 @@ def count(
         own_threads = world.threads(threads) if world else threads
         options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate)
         score_names = check_scores(scores)
-        running.check_outputs(graph, outputs, as_json)
+        check_outputs([source.path, topology], outputs, as_json)
         with timed(seconds, "read"):
-            read = partial(open_graph, graph, format, columns, threads)
+            read = partial(source.open, threads)
             opened = world.open(read) if world else read()
         counts = (world.count if world else count_with)(opened, kernel, options)
         seconds |= counts.seconds

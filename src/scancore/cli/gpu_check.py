@@ -1,5 +1,6 @@
 """scancore gpu-check"""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -7,11 +8,13 @@ from typing import Annotated
 import typer
 
 from scancore.cli import running
-from scancore.cli.reading import ColumnsOption, FormatOption, open_graph
+from scancore.cli.reading import Source, reads_a_graph
 from scancore.support.errors import InputError
 
 
+@reads_a_graph
 def gpu_check(
+    source: Callable[[Path], Source],
     graphs: Annotated[
         list[Path] | None,
         typer.Argument(metavar="[GRAPH ...]", help="Graphs to time in place of the generated ones."),
@@ -46,8 +49,6 @@ def gpu_check(
     gpu_memory: running.GpuMemoryOption = None,
     balance: running.BalanceOption = "static",
     emulate: running.EmulateOption = False,
-    format: FormatOption = None,
-    columns: ColumnsOption = None,
 ) -> None:
     """Verify every CUDA kernel against the CPU, and time them."""
     from scancore.api.dispatch import AUTO, make_options
@@ -58,6 +59,6 @@ def gpu_check(
     for path in graphs or []:
         if not path.exists():
             raise InputError(f"there is no file {path}")
-        load = partial(open_graph, path, format, columns, threads)
+        load = partial(source(path).open, threads)
         datasets.append(Dataset(path.resolve().name, ("original", "random", "rev_deg"), load))
     GpuCheck(options, datasets, kernel or [], target, quick, repeats, output, timeout).run()

@@ -3,19 +3,18 @@
 from time import perf_counter
 
 from scancore.cli import running
-from scancore.cli.reading import ColumnsOption, FormatOption, GraphArgument, open_graph
+from scancore.cli.reading import Source, reads_a_graph
 
 
+@reads_a_graph
 def info(
-    graph: GraphArgument,
-    format: FormatOption = None,
-    columns: ColumnsOption = None,
+    source: Source,
     threads: running.ThreadsOption = None,
     as_json: running.JsonOption = False,
 ) -> None:
     """Show a graph's size and degrees, and what reading it dropped."""
     start = perf_counter()
-    opened = open_graph(graph, format, columns, threads)
+    opened = source.open(threads)
     seconds, degrees = {"read": perf_counter() - start}, opened.degrees
     figures = {
         "format": opened.notes["format"],
@@ -28,6 +27,7 @@ def info(
         "loops_dropped": opened.notes.get("loops_dropped", 0),
         "repeats_dropped": opened.notes.get("repeats_dropped", 0),
         "csr_bytes": opened.nbytes,
+        "remarks": opened.notes.get("remarks", []),
         "seconds": seconds,
     }
     running.show(figures, as_json, [])

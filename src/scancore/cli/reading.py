@@ -1,45 +1,88 @@
 """The arguments that name a graph, shared by every command that reads one."""
 
+import inspect
 import sys
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from scancore.formats.names import FORMATS
 
 if TYPE_CHECKING:
     from scancore.graph.csr import Graph
 
-GraphArgument = Annotated[
-    Path, typer.Argument(metavar="GRAPH", help="A graph file or a ppSCAN folder.", show_default=False)
-]
-FormatOption = Annotated[
-    str | None,
-    typer.Option(
-        "--format",
-        metavar="FORMAT",
-        help="Override the detected format: edges, parquet, mtx, metis, ppscan, bvgraph or store. "
-        "To edges, add any of -header, -no-header, -names, -tab, -comma, -semicolon, -pipe and -space.",
-    ),
-]
-ColumnsOption = Annotated[
-    str | None,
-    typer.Option(
-        "--columns",
-        metavar="A,B",
-        help="The two columns that hold an edge's ends, by name or by number from 1.",
-    ),
-]
+
+@dataclass(frozen=True)
+class Source:
+    """Its fields are the command line's, and those of `scancore.read`."""
+
+    path: Annotated[
+        Path, typer.Argument(metavar="GRAPH", help="A file, an archive or a folder.", show_default=False)
+    ]
+    format: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            metavar="FORMAT",
+            help=f"Override the detected format: {', '.join(FORMATS)}. To the first three, add any of "
+            "-names, -tab, -comma, -semicolon, -pipe and -space.",
+        ),
+    ] = None
+    columns: Annotated[
+        str | None,
+        typer.Option(
+            "--columns",
+            metavar="A,B",
+            help="The two columns that hold an edge's ends, by name or by number from 1.",
+        ),
+    ] = None
+    header: Annotated[
+        bool | None,
+        typer.Option(
+            "--header/--no-header", help="Whether a table's first row is a header.", show_default=False
+        ),
+    ] = None
+    member: Annotated[
+        str | None,
+        typer.Option(
+            "--member", metavar="NAME", help="The file of an archive, the sheet or the array to read."
+        ),
+    ] = None
+
+    def open(self, threads: int | None) -> "Graph":
+        """Read the graph, and say on stderr what the reader dropped or had to assume."""
+        from scancore.formats.read import read
+
+        graph = read(**asdict(self), threads=threads)
+        loops, repeats = graph.notes.get("loops_dropped", 0), graph.notes.get("repeats_dropped", 0)
+        remarks = list(graph.notes.get("remarks", []))
+        if (loops or repeats) and graph.notes["format"] != "store":
+            remarks.append(f"dropped {loops} loops and {repeats} repeats (counting reversed arcs)")
+        for remark in remarks:
+            print(f"{self.path}: {remark}", file=sys.stderr)
+        return graph
 
 
-def open_graph(path: Path, format: str | None, columns: str | None, threads: int | None) -> "Graph":
-    """Read a graph, and say on stderr what the reader dropped or had to assume."""
-    from scancore.formats.read import read
+def reads_a_graph(command: Callable[..., None]) -> Callable[..., None]:
+    """Put the fields of Source on the command line, in place of the command's first parameter.
 
-    graph = read(path, format, columns, threads=threads)
-    loops, repeats = graph.notes.get("loops_dropped", 0), graph.notes.get("repeats_dropped", 0)
-    remarks = list(graph.notes.get("remarks", []))
-    if (loops or repeats) and graph.notes["format"] != "store":
-        remarks.append(f"dropped {loops} loops and {repeats} repeats (counting reversed arcs)")
-    for remark in remarks:
-        print(f"{path}: {remark}", file=sys.stderr)
-    return graph
+    A command that takes its paths itself is given a function from a path to a Source.
+    """
+    first, *own = inspect.signature(command).parameters.values()
+    path, *options = inspect.signature(Source).parameters.values()
+    parameters = [path] * (first.annotation is Source) + own + options
+
+    @wraps(command)
+    def with_source(**given: Any) -> None:
+        source: Callable[..., Source] = partial(
+            Source, **{option.name: given.pop(option.name) for option in options}
+        )
+        command(source(given.pop(path.name)) if first.annotation is Source else source, **given)
+
+    with_source.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_source.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_source

@@ -7,10 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
+from scancore.cli.outputs import is_stdout
 from scancore.kernel.details import Details
 from scancore.kernel.registry import KERNELS
-from scancore.support.errors import InputError
-from scancore.support.files import require_folder
 
 OutputOption = Annotated[
     Path | None,
@@ -30,20 +29,6 @@ EmulateOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the figures as one JSON object.")]
 
 
-def check_outputs(source: Path, outputs: list[Path | None], as_json: bool) -> None:
-    """Refuse now what would fail, or destroy something, after a long run."""
-    taken = {source.resolve(): "the input"}
-    for path in filter(None, outputs):
-        if str(path) == "-" and as_json:
-            raise InputError("--json and a table cannot share stdout; write the table to a file")
-        if path.resolve() in taken:
-            raise InputError(f"cannot write {path}: it is also {taken[path.resolve()]}")
-        if path.is_dir():
-            raise InputError(f"cannot write {path}: it is a folder")
-        require_folder(path)
-        taken[path.resolve()] = "another output"
-
-
 def show(figures: dict[str, Any], as_json: bool, outputs: list[Path | None], text: str = "") -> None:
     """Print the figures; for people, those that are single values, and then `text`."""
     if as_json:
@@ -55,7 +40,7 @@ def show(figures: dict[str, Any], as_json: bool, outputs: list[Path | None], tex
         f"{name:<{width}} {f'{value:,}' if type(value) is int else value}" for name, value in plain.items()
     ]
     phases = [f"{phase} {taken:.3f}" for phase, taken in figures["seconds"].items() if taken]
-    stream = sys.stderr if Path("-") in outputs else sys.stdout
+    stream = sys.stderr if any(map(is_stdout, outputs)) else sys.stdout
     print(*lines, f"{'seconds':<{width}} {', '.join(phases)}{text}", sep="\n", file=stream)
 
 

@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scancore.cli import running
-from scancore.cli.reading import ColumnsOption, FormatOption, GraphArgument, open_graph
+from scancore.cli.outputs import check_outputs
+from scancore.cli.reading import Source, reads_a_graph
 
 if TYPE_CHECKING:
     from scancore.api.grid import Sweep
 
 
+@reads_a_graph
 def sweep(
-    graph: GraphArgument,
+    source: Source,
     eps: Annotated[
         str, typer.Option(metavar="A,B,...", help="Values of eps.")
     ] = "0.2,0.3,0.4,0.5,0.6,0.7,0.8",
@@ -28,8 +30,6 @@ def sweep(
     gpu_memory: running.GpuMemoryOption = None,
     balance: running.BalanceOption = "static",
     emulate: running.EmulateOption = False,
-    format: FormatOption = None,
-    columns: ColumnsOption = None,
     as_json: running.JsonOption = False,
 ) -> None:
     """Count once, cluster at every (eps, mu) of a grid, and suggest one."""
@@ -39,14 +39,14 @@ def sweep(
 
     grid = parse_grid(_items(eps), [int(item) if item.isdecimal() else item for item in _items(mu)])  # type: ignore[misc]
     options = make_options(kernel, threads, gpus, gpu_memory, balance, emulate)
-    running.check_outputs(graph, [output, plot], as_json)
+    check_outputs([source.path], [output], as_json, others=[plot])
     if plot:
         from scancore.api.heat_map import check_plot_path
 
         check_plot_path(plot)
     seconds = dict[str, float]()
     with timed(seconds, "read"):
-        opened = open_graph(graph, format, columns, threads)
+        opened = source.open(threads)
     counts = count_with(opened, kernel, options)
     result = counts.sweep_over(grid)
     if output:

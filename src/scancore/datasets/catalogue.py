@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import yaml
 
+from scancore.formats.folders import input_files
 from scancore.graph.generators.spec import planned_size
 
 Entry = Mapping[str, Any]
@@ -50,5 +51,5 @@ def counts_are_exact(entry: Entry) -> bool:
 def _guess_edges(entry: Entry) -> int:
     if "path" not in entry or not (path := Path(entry["path"])).exists():
         return _GUESSED_EDGES
-    size = sum(part.stat().st_size for part in (path.iterdir() if path.is_dir() else [path]))
+    size = sum(part.stat().st_size for part in input_files(path))
     return int(size / _FILE_BYTES_PER_EDGE.get(path.suffix.lower(), _PLAIN_BYTES_PER_EDGE))

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from scancore.datasets.catalogue import Entry, counts_are_exact
@@ -12,6 +11,8 @@ from scancore.graph.csr import Graph
 from scancore.graph.fingerprint import fingerprinted
 from scancore.graph.generators import generate
 from scancore.support.errors import InputError
+
+_READING_KEYS = ("format", "columns", "header", "member", "forward_arcs_only")
 
 
 def prepare(
@@ -25,9 +26,10 @@ def prepare(
     if "generator" in entry:
         graph, source = generate(entry, threads), f"generator {entry['generator']}"
     else:
-        cleaning = entry.get("forward_arcs_only", False)
-        graph = fingerprinted(read(files[0], entry.get("format"), entry.get("columns"), cleaning, threads))
-        source = str(files[0])
+        choices = {key: entry[key] for key in _READING_KEYS if key in entry}
+        graph, source = fingerprinted(read(files[0], threads=threads, **choices)), str(files[0])
+        for remark in graph.notes.get("remarks", []):
+            print(f"scancore: {source}: {remark}", file=sys.stderr)
     notes = dict(graph.notes)
     if mismatch := _size_mismatch(graph, entry):
         if counts_are_exact(entry):
@@ -36,7 +38,7 @@ def prepare(
         notes["size_warning"] = mismatch
     if "triangles" in entry:
         notes |= {"known_triangles": entry["triangles"], "known_exactly": counts_are_exact(entry)}
-    store.save(replace(graph, notes=notes), store_path)
+    store.save(graph.with_notes(notes), store_path)
 
 
 def _size_mismatch(graph: Graph, entry: Entry) -> str:

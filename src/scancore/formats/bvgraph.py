@@ -9,6 +9,7 @@ from typing import BinaryIO
 import numpy as np
 
 from scancore.formats.bvgraph_lists import BAD_LIST, NO_ROOM, decode_lists
+from scancore.formats.folders import companion
 from scancore.formats.request import Request
 from scancore.graph.build import Arcs, arcs_of_rows, from_directed_chunks, require_vertices
 from scancore.graph.csr import Graph
@@ -30,14 +31,6 @@ class Properties:
     nodes: int
     arcs: int
     coding: tuple[int, int, int, int]  # the nodes, the window, the shortest interval and zeta's k
-
-
-def companion(path: Path, suffix: str) -> Path:
-    """The graph may be named by either of its files, or by their common stem."""
-    is_part = path.suffix.lower() in (".graph", ".properties")
-    if path.suffix.lower() == suffix:
-        return path
-    return path.with_suffix(suffix) if is_part else path.with_name(path.name + suffix)
 
 
 def read(path: Path, request: Request) -> Graph:

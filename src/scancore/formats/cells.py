@@ -10,8 +10,9 @@ from scancore.support.errors import InputError
 from scancore.support.jit import jit
 
 # Spreadsheets open CSV, so there only numbers may keep a sign. Elsewhere @handle and -word are harmless too.
-FORMULA_IN_CSV = re.compile(r"[\t\r]|\s*(=|@|[+-](?![\d.]+([eE][+-]?\d+)?\Z))")
-FORMULA_IN_TSV = re.compile(r"\s*(=|[@+-](?![\w.]*\Z))")
+# A name that already looks guarded gets one more apostrophe, so that no two names become one.
+FORMULA_IN_CSV = re.compile(r"'*([\t\r]|\s*(=|@|[+-](?![\d.]+([eE][+-]?\d+)?\Z)))")
+FORMULA_IN_TSV = re.compile(r"'*\s*(=|[@+-](?![\w.]*\Z))")
 
 _WIDEST_INTEGER = 21
 
@@ -54,7 +55,7 @@ def _cells(column: np.ndarray, style: Style) -> np.ndarray:
 
 def _may_need_care(joined: str, style: Style) -> bool:
     """A quick look at a whole column, which spares ordinary names the work of `_protect`."""
-    padded, starts = f"\0{joined}\0", "=+-@" + style.quoted_starts
+    padded, starts = f"\0{joined}\0", "'=+-@" + style.quoted_starts
     marks = (style.separator, '"', "\r", "\n", "\t", " \0", *(f"\0{start}" for start in starts))
     return any(mark.strip("\0") in padded and mark in padded for mark in marks)
 

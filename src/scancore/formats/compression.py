@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -12,6 +13,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from scancore.formats.expansion import Allowance
+from scancore.formats.names import split_suffix
 from scancore.support.errors import InputError
 from scancore.support.files import atomic_output
 
@@ -27,10 +30,37 @@ _PACKED_BYTES = 1 << 16
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError, UnicodeError)
 
 
-def split_suffix(name: str | Path) -> tuple[str, str]:
-    """The suffixes of the format and of the compression in lower case, such as (".csv", ".gz")."""
-    path = Path(str(name).lower())
-    return (Path(path.stem).suffix, path.suffix) if path.suffix in _MAGIC else (path.suffix, "")
+def packing_of(file: io.BufferedReader) -> str:
+    start = file.peek(16)
+    return next((kind for kind, magic in _MAGIC.items() if re.match(magic, start)), "")
+
+
+@contextmanager
+def naming_damage(kind: str, errors: tuple[type[Exception], ...] = (Exception,)) -> Iterator[None]:
+    """Around a library's reader. On damaged data, those raise errors of nearly any type."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except errors as error:
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise InputError(f"the {kind} data is truncated or corrupt ({cause})") from None
+
+
+class Pieces(io.RawIOBase):
+    """Pieces of bytes as one stream."""
+
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces, self._left = pieces, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._left = self._left or memoryview(next(filter(None, self._pieces), b""))
+        size = min(len(buffer), len(self._left))
+        buffer[:size], self._left = self._left[:size], self._left[size:]
+        return size
 
 
 class _Streams(io.RawIOBase):
@@ -61,20 +91,27 @@ class _Streams(io.RawIOBase):
 
 
 class Unpacked:
-    """The content of a file that may be compressed. `name` is the file's, or that of a zip's member."""
+    """The content of a file that may be compressed. For a zip, `name` is that of the member to read."""
 
-    def __init__(self, file: io.BufferedReader, name: str, stack: ExitStack) -> None:
-        start = file.peek(16)
-        self.kind = next((kind for kind, magic in _MAGIC.items() if re.match(magic, start)), "")
-        self.name = name
+    def __init__(self, file: io.BufferedReader, name: str, allowance: Allowance, stack: ExitStack) -> None:
+        start, self.kind, self.name, self._allowance = file.peek(16), packing_of(file), name, allowance
         if (suffix := split_suffix(name)[1]) and len(start) < 10 and not (self.kind or start.endswith(b"\n")):
             raise InputError(f"the {suffix[1:]} data is truncated: there are only {len(start)} bytes")
-        with self._naming_damage():
+        if self.kind and not file.seekable():
+            file = io.BufferedReader(Pieces(self._counted(file)))
+        with naming_damage(self.kind[1:], _DAMAGE if self.kind else ()):
             self._stream = stack.enter_context(self._open(file))
 
     def read(self, size: int) -> bytes:
-        with self._naming_damage():
-            return self._stream.read(size)
+        with naming_damage(self.kind[1:], _DAMAGE if self.kind else ()):
+            piece = self._stream.read(size)
+        self._allowance.spend(len(piece) if self.kind else 0)
+        return piece
+
+    def _counted(self, pipe: io.BufferedReader) -> Iterator[bytes]:
+        while piece := pipe.read(_PACKED_BYTES):
+            self._allowance.packed += len(piece)
+            yield piece
 
     def _open(self, file: io.BufferedReader) -> Any:
         if self.kind == ".zst":
@@ -82,37 +119,20 @@ class Unpacked:
 
             return io.BufferedReader(pyarrow.CompressedInputStream(file, "zstd"))
         if self.kind == ".zip":
-            archive = zipfile.ZipFile(file)
-            self.name = _only_member(archive)
-            return archive.open(self.name)
+            return zipfile.ZipFile(file).open(self.name)
         if self.kind in (".bz2", ".xz"):
             unpacker = bz2.BZ2Decompressor if self.kind == ".bz2" else lzma.LZMADecompressor
             return io.BufferedReader(_Streams(file, unpacker))
         return gzip.open(file) if self.kind else file
-
-    @contextmanager
-    def _naming_damage(self) -> Iterator[None]:
-        try:
-            yield
-        except _DAMAGE as error:
-            if not self.kind:
-                raise
-            raise InputError(f"the {self.kind[1:]} data is truncated or corrupt ({error})") from None
-
-
-def _only_member(archive: zipfile.ZipFile) -> str:
-    members = [name for name in archive.namelist() if not re.search(r"/$|^__MACOSX/|\.DS_Store$", name)]
-    if "[Content_Types].xml" in members:
-        raise InputError("this is an Office document; save the sheet as CSV")
-    if len(members) != 1:
-        raise InputError(f"a zip must hold one file, and this holds {len(members)}: {members[:5]}")
-    return members[0]
 
 
 @contextmanager
 def packed_output(path: str | Path) -> Iterator[Any]:
     """A binary stream that becomes `path` on success. Equal content gives equal bytes: no dates go in."""
     kind = split_suffix(path)[1]
+    if str(path) == "-":
+        yield sys.stdout.buffer
+        return
     with atomic_output(path) as scratch, scratch.open("wb") as file, ExitStack() as stack:
         if kind == ".gz":
             yield stack.enter_context(gzip.GzipFile("", "wb", 3, file, mtime=0))

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from scancore.formats.name_table import LENGTH_BITS
 from scancore.formats.text import (
     HASH,
-    LINE_FEED,
     MINUS,
     PERCENT,
     QUOTE,
@@ -16,12 +16,13 @@ from scancore.formats.text import (
     is_blank,
     next_line,
     read_digits,
+    skip_ordinary,
 )
 from scancore.support.jit import inline, jit
 
 DONE, NOT_INTEGER, OPEN_QUOTE, MISSING_END, BROKEN_NAME, STRAY_QUOTE = range(6)
 # The entries of `tally`. A row's line is counted from 0 within its block.
-ROWS, LINES, STOP, NAME_BYTES, NEGATIVE, UNSIGNED, COMMENTS, FOLDED, FEWEST, MOST, TALLIES = range(11)
+ROWS, LINES, STOP, NEGATIVE, UNSIGNED, COMMENTS, FOLDED, FEWEST, MOST, TALLIES = range(10)
 
 _TEN_TO_THE_19 = np.uint64(10**19)
 _TWO_TO_THE_63 = np.uint64(2**63)
@@ -74,7 +75,7 @@ def _field(text: np.ndarray, at: int, separator: int) -> tuple[int, int, int, in
             return DONE, at + 1, closing, after, breaks
         if breaks:
             return STRAY_QUOTE, at, at, at, 0
-    after = at
+    after = skip_ordinary(text, at, separator)
     while not _ends_field(byte_at(text, after), separator):
         after += 1
     end = after
@@ -104,13 +105,14 @@ def _integer(text: np.ndarray, start: int, end: int, tally: np.ndarray) -> tuple
 
 
 @inline
-def _copy_name(text: np.ndarray, start: int, end: int, quoted: bool, names: np.ndarray, size: int) -> int:
-    while start < end:
-        names[size] = text[start]
-        size += 1
-        start += 2 if quoted and byte_at(text, start) == QUOTE else 1
-    names[size] = LINE_FEED
-    return size + 1
+def _name_span(text: np.ndarray, start: int, end: int, quoted: bool, names: np.ndarray) -> np.uint64:
+    """Where the name is in `names`, a copy of the text in which doubled quotes are undone."""
+    if quoted:
+        at, stop, end = start, end, start
+        while at < stop:
+            names[end], end = text[at], end + 1
+            at += 2 if byte_at(text, at) == QUOTE else 1
+    return np.uint64(start << LENGTH_BITS | end - start)
 
 
 @inline
@@ -122,9 +124,9 @@ def _parse_row(
     column = width = found = folds = 0
     while True:
         wanted = (column == first) | (column == second)
-        value, after = read_digits(text, at)
-        plain = (after - at == 1) | ((after > at) & (after - at < 19) & (byte_at(text, at) != ZERO))
-        if plain & _ends_field(byte_at(text, after), separator) & (len(names) == 0):
+        value, after = (np.uint64(0), at) if len(names) else read_digits(text, at)
+        plain = (after - at == 1) | ((after > at) & (after - at < 20) & (byte_at(text, at) != ZERO))
+        if plain & _ends_field(byte_at(text, after), separator) & (value < _TWO_TO_THE_63):
             filled = True
         else:
             status, start, end, after, breaks = _field(text, at, separator)
@@ -135,7 +137,7 @@ def _parse_row(
             if wanted and breaks:
                 return BROKEN_NAME, at, 0, 0
             if wanted and filled and len(names):
-                tally[NAME_BYTES] = _copy_name(text, start, end, start > at, names, tally[NAME_BYTES])
+                value = _name_span(text, start, end, start > at, names)
             elif wanted and filled:
                 is_integer, value = _integer(text, start, end, tally)
                 if not is_integer:
@@ -160,11 +162,11 @@ def parse_rows(
     names: np.ndarray,
     tally: np.ndarray,
 ) -> int:
-    """Fill `ends`, or `names` if that has room, with the two fields in the order of the file.
+    """Fill `ends` with the two fields in the order of the file: integers, or spans of `names` if given.
 
     The dialect is the separator (a space for any run of blanks), the two columns, and whether a comment's
-    mark needs a blank after it. `ends` and `lines` need room for a row in every four bytes and one more,
-    and `names` for the whole text. Any status but DONE is about the row at tally[STOP].
+    mark needs a blank after it. `ends` and `lines` need room for a row in every four bytes and one more.
+    Any status but DONE is about the row at tally[STOP].
     """
     separator, spaced_comments = dialect[0], dialect[3]
     at = line = 0
@@ -174,10 +176,9 @@ def parse_rows(
         if (byte == HASH) | (byte == PERCENT) and (not spaced_comments or byte_at(text, start + 1) <= SPACE):
             tally[COMMENTS] += 1
         else:
-            name_bytes = tally[NAME_BYTES]
             status, start, width, folds = _parse_row(text, start, dialect, ends, names, tally)
             if status != DONE:
-                tally[LINES], tally[STOP], tally[NAME_BYTES] = line, at, name_bytes
+                tally[LINES], tally[STOP] = line, at
                 return status
             if width:
                 lines[np.uint64(tally[ROWS])] = line

@@ -6,26 +6,27 @@ import numpy as np
 
 from scancore.formats.request import Request
 from scancore.formats.rows import Layout, read_rows
+from scancore.formats.tabular.sample import Sample
 from scancore.formats.text import Text, excerpt
 from scancore.graph.build import check_vertex_limit, from_directed_chunks, require_vertices
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
 from scancore.support.errors import InputError
 
-BANNER = re.compile(rb"\s*%+ *MatrixMarket([^\r\n]*)", re.IGNORECASE)
+_BANNER = re.compile(rb"\s*%+ *MatrixMarket([^\r\n]*)", re.IGNORECASE)
 
 # A slip in the size line must not fill the memory with isolated vertices.
 _FREE_VERTICES, _VERTICES_PER_ENTRY = 1 << 25, 100
 
 
 def read(text: Text, request: Request) -> Graph:
-    banner = match[1].lower().split() if (match := BANNER.match(text.head)) else []
+    banner = match[1].lower().split() if (match := _BANNER.match(text.head)) else []
     if b"array" in banner or b"vector" in banner:
         raise InputError("line 1: this is a dense array or a vector; save the matrix in coordinate format")
     line, start, vertices, promised = _read_sizes(text)
     text.require_room_for(promised)
     with Spool() as spool:
-        for rows in read_rows(text, Layout(start, line + 1), request.threads, allow_names=False):
+        for rows in read_rows(text.blocks(start), Layout(line + 1), request.threads, allow_names=False):
             outside = ((rows.ends < 1) | (rows.ends > vertices)).any(axis=0)
             if outside.any():
                 row = outside.argmax()
@@ -42,13 +43,23 @@ def read(text: Text, request: Request) -> Graph:
         return from_directed_chunks(lambda: ((u, v) for u, v in spool), ids, forward_only, request.threads)
 
 
-def lacks_only_banner(rows: list[list[str]]) -> bool:
+def lacks_only_banner(sample: Sample) -> bool:
     """Whether rows open with a square matrix's size. In an edge list, that would be the only weighted row."""
+    rows = [row.text.split() for row in sample.rows]
     if len(rows) < 2 or len(rows[0]) != 3 or rows[0][0] != rows[0][1]:
         return False
     if not all(cell.isdecimal() and len(cell) < 20 for row in rows for cell in row):
         return False
     return all(len(row) == 2 and max(map(int, row)) <= int(rows[0][0]) for row in rows[1:])
+
+
+def require_declared(vertices: int, entries: int, line: int) -> None:
+    check_vertex_limit(vertices)
+    if vertices > (limit := _FREE_VERTICES + _VERTICES_PER_ENTRY * entries):
+        raise InputError(
+            f"line {line}: {vertices:,} vertices are more than the limit of {limit:,} for {entries:,} entries"
+        )
+    require_vertices(vertices)
 
 
 def _read_sizes(text: Text) -> tuple[int, int, int, int]:
@@ -66,11 +77,6 @@ def _read_sizes(text: Text) -> tuple[int, int, int, int]:
             raise InputError(
                 f"line {line}: the matrix is rectangular ({rows} x {columns}); a graph's is square"
             )
-        check_vertex_limit(rows)
-        if rows > (limit := _FREE_VERTICES + _VERTICES_PER_ENTRY * entries):
-            raise InputError(
-                f"line {line}: {rows:,} vertices are more than the limit of {limit:,} for {entries:,} entries"
-            )
-        require_vertices(rows)
+        require_declared(rows, entries, line)
         return line, end, rows, entries
     raise InputError("the file ends before the line with the matrix's size")

@@ -1,7 +1,7 @@
 """METIS graphs: a header, then a line of neighbours for each vertex, blank if it has none."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from scancore.formats.request import Request
 from scancore.formats.text import (
+    LONGEST_LIST,
     PERCENT,
     LongLineError,
     Text,
@@ -27,8 +28,6 @@ from scancore.support.errors import InputError
 from scancore.support.jit import jit
 from scancore.support.lookahead import map_ahead
 
-LONGEST_LINE = 1 << 27
-
 _HEADER = re.compile(r"\s*(\d{1,30})\s+(\d{1,30})(?:\s+0*([01]{1,3})(?:\s+(\d{1,6}))?)?\s*")
 _DONE, _BAD_NEIGHBOUR, _MISSING_WEIGHT = range(3)
 
@@ -41,11 +40,16 @@ class _Header:
     edges: int
     leading: int  # the sizes and weights that open a vertex's line
     stride: int  # 2 if a weight follows each neighbour
+    format: str
 
 
 def read(text: Text, request: Request) -> Graph:
     header = _read_header(text)
     check_vertex_limit(header.vertices)
+    if header.format == "100":  # METIS means that a size opens each line, and DIMACS 10 a multigraph
+        multigraph = replace(header, leading=0)
+        if _name_one_another(text, multigraph) and not _name_one_another(text, header):
+            header = multigraph
     text.require_room_for(2 * header.edges)
     with Spool() as spool:
         vertices = _read_lines(text, header, spool, request.threads)
@@ -58,6 +62,13 @@ def read(text: Text, request: Request) -> Graph:
         graph = from_arc_chunks(lambda: ((u, v) for u, v in spool), ids, request.threads)
     listed, loops = spool.arcs, graph.notes["loops_dropped"]
     both_ways = 2 * header.edges in (listed - loops, listed, listed + loops) and graph.edges <= header.edges
+    if header.format == "100":  # the wrong reading leaves edges in the row of only one end
+        totals = (listed / 2,) if header.leading else (listed, listed / 2, (listed + loops) / 2)
+        if not (both_ways := header.edges in totals and 2 * graph.edges <= listed - loops):
+            raise InputError(
+                f"line {header.line}: the format 100 means vertex sizes or a multigraph, and the lines "
+                f"do not add up to {header.edges:,} edges"
+            )
     if not both_ways and not listed == graph.edges == header.edges:
         raise InputError(
             f"line {header.line}: the header promises {header.edges:,} edges, and the file holds "
@@ -74,9 +85,19 @@ def fits(text: Text) -> bool:
         header = _read_header(text)
     except InputError:
         return False
-    lines = [line.split() for *_, line in islice(text.lines(), header.line, 2000) if line[:1] != "%"]
+    lines = _first_lines(text, header)
     if len({len(line) for line in lines if line}) < 2 or any(lines[header.vertices :]):
         return False
+    readings = [header, replace(header, leading=0)] if header.format == "100" else [header]
+    return any(_name_one_another(text, reading) for reading in readings)
+
+
+def _first_lines(text: Text, header: _Header) -> list[list[str]]:
+    return [line.split() for *_, line in islice(text.lines(), header.line, 2000) if line[:1] != "%"]
+
+
+def _name_one_another(text: Text, header: _Header) -> bool:
+    lines = _first_lines(text, header)
     rows = {str(vertex): set(line[header.leading :: header.stride]) for vertex, line in enumerate(lines, 1)}
     mutual = [u in rows[v] for u in rows for v in rows[u] if v in rows and u != v]
     return bool(mutual) and all(mutual)
@@ -93,7 +114,7 @@ def _read_header(text: Text) -> _Header:
             )
         sizes, vertex_weights, edge_weights = map(int, (match[3] or "").zfill(3))
         leading = sizes + vertex_weights * max(int(match[4] or 1), 1)
-        return _Header(line, end, int(match[1]), int(match[2]), leading, 1 + edge_weights)
+        return _Header(line, end, int(match[1]), int(match[2]), leading, 1 + edge_weights, match[3] or "")
     raise InputError("the file ends before its METIS header")
 
 
@@ -102,7 +123,7 @@ def _read_lines(text: Text, header: _Header, spool: Spool, threads: int) -> int:
     line, vertex = header.line + 1, 0
     try:
         for block, degrees, neighbours, (status, stop) in map_ahead(
-            partial(_parse, header), text.blocks(header.end, LONGEST_LINE), threads
+            partial(_parse, header), text.blocks(header.end, LONGEST_LIST), threads
         ):
             is_vertex = np.flatnonzero(degrees >= 0)
             surplus = is_vertex[max(header.vertices - vertex, 0) :]

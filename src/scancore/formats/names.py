@@ -1,6 +1,71 @@
-"""The names of the formats. This loads no numba, so the workflow's config can check them."""
+"""The table of formats. This loads no numba, so the workflow's config can check their names."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from scancore.support.errors import InputError
+
+# What a reader is given: the text as it streams by, a file in which it can seek, or a path.
+TEXT, FILE, PATH = "text", "file", "path"
+
+
+class Format(NamedTuple):
+    reader: str  # module:function within this package
+    suffixes: str = ""
+    signature: bytes = b""  # a pattern for the start of the content
+    given: str = TEXT
+    choices: str = ""  # which of --columns, --header and --member it takes
+
+
+_COMMENTS = rb"(?:\s*+[%#][^\r\n]*+)*+\s*+"
+_XML = rb"(?s)\s*(?=<)(?:<[?!].*?)?<(?:\w+:)?%s[\s>]"
+FORMATS = {
+    "edges": Format(
+        "tabular.edge_list:read", ".txt .tsv .csv .edges .edgelist .el", choices="columns header"
+    ),
+    "adjlist": Format("tabular.lists:read", ".adjlist", choices="header"),
+    "matrix": Format("tabular.matrix:read", ".adj", choices="header"),
+    "mtx": Format("matrix_market:read", ".mtx .mm", rb"(?i)\s*%+ *MatrixMarket"),
+    "metis": Format("metis:read", ".graph .mgraph .metis"),
+    "sif": Format("interactions:read_sif", ".sif", rb"(?:\S+[ \t]+(?:pp|pd)[ \t]+[^\r\n]+\s+){3}"),
+    "mitab": Format(
+        "interactions:read_mitab",
+        ".mitab",
+        _COMMENTS + rb"(?:(?:[A-Za-z][\w/ -]*:[^\t\r\n]+|-)\t){2}(?:[^\t\r\n]*\t){12}",
+    ),
+    "pajek": Format(
+        "pajek:read",
+        ".net .paj",
+        rb"(?i)(?:\s*+(?:[%#]|/\*|\*(?!vertices)[a-z])[^\r\n]*+)*+\s*\*vertices\s+\d",
+    ),
+    "gml": Format("gml:read", ".gml", rb'(?:\s*+(?:#[^\r\n]*+|\w+ +(?:"[^"]*"|[\d.]+)))*+\s*graph\s*\['),
+    "graphml": Format("xml_graphs:read", ".graphml", _XML % b"graphml"),
+    "gexf": Format("xml_graphs:read", ".gexf", _XML % b"gexf"),
+    "dl": Format("ucinet:read", ".dl", rb"(?i)\s*dl[\s,]+(?:n[rcm]?\s*=?\s*\d|format\b)"),
+    "dimacs": Format(
+        "tagged:read_dimacs",
+        ".col .clq .gr .dimacs",
+        rb"(?:\s*+[c%#][^\r\n]*+)*+\s*p\s+(?:edges?|col|clq|sp|max|min|asn|mat|tw|td|ds|cep)\s+\d+\s+\d",
+    ),
+    "tve": Format(
+        "tagged:read_tve",
+        ".lg",
+        _COMMENTS + rb"(?:t[ \t][^\r\n]*+\s+v\s+\d|(?:v[ \t]+\d+[ \t]+\S[^\r\n]*+\s+){2})",
+    ),
+    "ligra": Format("ligra:read", "", rb"\s*(?:Weighted)?AdjacencyGraph\s+\d"),
+    "npy": Format("arrays:read_npy", ".npy", rb"\x93NUMPY", FILE, "columns"),
+    "npz": Format("arrays:read_npz", ".npz", b"", FILE, "columns member"),
+    "mat": Format("arrays:read_mat", ".mat", rb"MATLAB \d\.\d MAT-file", FILE, "columns member"),
+    "xlsx": Format("tabular.excel:read", ".xlsx .xlsm", b"", FILE, "columns header member"),
+    "parquet": Format("tabular.parquet:read", ".parquet", rb"(?s)PAR1.{0,4090}?[\x00-\x08]", PATH, "columns"),
+    "ppscan": Format("ppscan:read", given=PATH),
+    "bvgraph": Format("bvgraph:read", given=PATH),
+    "store": Format("read:read_store", ".csr", rb"(?s)SCANCSR\n.{0,4088}?[\x00-\x08]", PATH),
+}
+BY_SUFFIX = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes.split()}
+PACKING_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 
 # The formats that can be written, each with its usual suffix.
 SUFFIXES = {
@@ -9,13 +74,61 @@ SUFFIXES = {
     "csv": ".csv",
     "parquet": ".parquet",
     "mtx": ".mtx",
+    "graphml": ".graphml",
+    "gml": ".gml",
     "ppscan": "",
 }
 NUMBERED_FROM = {"mtx": 1, "ppscan": 0}  # the others keep the ids
 ALIASES = {
     **dict.fromkeys(("edgelist", "edge-list", "snap", "konect", "csv", "tsv"), "edges"),
     **{"matrix-market": "mtx", "pscan": "ppscan", "webgraph": "bvgraph", "csr": "store"},
+    **{"adjacency-list": "adjlist", "adjacency-matrix": "matrix", "ucinet": "dl", "excel": "xlsx"},
 }
+_UNREAD_SUFFIXES = (
+    ".json .jsonl .dot .gv .xml .xgmml .cx .cyjs .gdf .gt .xls .ods .h5 .hdf5 .feather .arrow .orc .pkl "
+    ".pickle .gpickle .rds .sqlite .db .html .pdf .png .svg .jpg .tar .tgz .7z .rar"
+)
+_TEXT_OPTIONS: dict[str, dict[str, Any]] = {
+    "header": {"header": True},
+    "no-header": {"header": False},
+    "names": {"names": True},
+    **{name: {"separator": mark} for name, mark in SEPARATORS.items()},
+}
+
+
+def split_suffix(name: str | Path) -> tuple[str, str]:
+    """The suffixes of the format and of the compression in lower case, such as (".csv", ".gz")."""
+    path = Path(str(name).lower())
+    return (Path(path.stem).suffix, path.suffix) if path.suffix in PACKING_SUFFIXES else (path.suffix, "")
+
+
+def format_promised_by(name: str | Path) -> str | None:
+    """The format that a file of this name is expected to have, whether or not scancore knows it."""
+    suffix = split_suffix(name)[0]
+    return suffix[1:] if suffix in _UNREAD_SUFFIXES.split() else BY_SUFFIX.get(suffix)
+
+
+def check_table_name(path: str | Path) -> None:
+    suffix, compression = split_suffix(path)
+    if format_promised_by(path) not in (None, "edges", "parquet"):
+        raise InputError(f"cannot write a table as {suffix}; name the file .tsv, .csv or .parquet")
+    if suffix == ".parquet" and compression:
+        raise InputError(f"cannot write {path}: Parquet is compressed already, so leave out {compression}")
+
+
+def parse_format(text: str) -> dict[str, Any]:
+    """The fields of a Request that a value of --format sets."""
+    name = ALIASES.get(text.lower(), text.lower())
+    option = f"-({'|'.join(_TEXT_OPTIONS)})"
+    if name in FORMATS:
+        return {"format": name}
+    if not (match := re.fullmatch(f"(edges|adjlist|matrix)(?:{option})+", name)):
+        raise InputError(
+            f"unknown format {text!r}; choose one of {', '.join(FORMATS)}. "
+            f"The first three may be followed by any of -{', -'.join(_TEXT_OPTIONS)}"
+        )
+    options = [_TEXT_OPTIONS[found] for found in re.findall(option, name)]
+    return {"format": match[1]} | {key: value for option in options for key, value in option.items()}
 
 
 def written_format(name: str) -> str:

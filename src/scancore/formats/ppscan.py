@@ -9,14 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from scancore.formats.folders import DEGREES, NEIGHBOURS
 from scancore.formats.request import Request
 from scancore.graph.build import Arcs, arcs_of_rows, from_arc_chunks, require_vertices
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 from scancore.support.files import atomic_output
 from scancore.support.parallel import row_ranges
-
-DEGREES, NEIGHBOURS = "b_degree.bin", "b_adj.bin"
 
 _WORD = np.dtype("<u4")
 

@@ -1,99 +1,168 @@
-"""Open a graph file of any supported format."""
+"""Open a graph of any supported format: a file, an archive or a folder."""
 
+import io
 import os
-import re
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from pkgutil import resolve_name
+from typing import Any, BinaryIO
 
-from scancore.formats import bvgraph, edge_list, matrix_market, metis, ppscan, recognise
-from scancore.formats.compression import Unpacked
-from scancore.formats.names import ALIASES
-from scancore.formats.request import Request
-from scancore.formats.sample import SEPARATORS
+from scancore.formats import archive, folders, recognise
+from scancore.formats.compression import Pieces, Unpacked, packing_of
+from scancore.formats.names import FILE, FORMATS, TEXT, parse_format
+from scancore.formats.request import Request, column_pair
 from scancore.formats.text import Text
 from scancore.graph import store
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError, OutOfMemoryError
+from scancore.support.files import scratch_folder
 from scancore.support.parallel import thread_count
 from scancore.support.progress import progress
 
-
-def _read_parquet(path: Path, request: Request) -> Graph:
-    from scancore.formats import parquet  # pyarrow is slow to import
-
-    return parquet.read(path, request)
-
-
-_TEXT_READERS: dict[str, Callable[[Text, Request], Graph]] = {
-    "edges": edge_list.read,
-    "mtx": matrix_market.read,
-    "metis": metis.read,
-}
-_PATH_READERS: dict[str, Callable[[Path, Request], Graph]] = {
-    "parquet": _read_parquet,
-    "ppscan": ppscan.read,
-    "bvgraph": bvgraph.read,
-    "store": lambda path, request: store.load(path, request.threads),
-}
-_EDGE_OPTIONS: dict[str, dict] = {
-    "header": {"header": True},
-    "no-header": {"header": False},
-    "names": {"names": True},
-    **{name: {"separator": mark} for name, mark in SEPARATORS.items()},
+_CHOICES = {
+    "columns": "edge lists and other tables",
+    "header": "tables in text or Excel",
+    "member": "archives, folders, workbooks, .npz and .mat",
 }
 
 
 def read(
     path: str | Path,
     format: str | None = None,
-    columns: str | None = None,
+    columns: str | Sequence | None = None,
     forward_arcs_only: bool = False,
     threads: int | None = None,
+    *,
+    header: bool | None = None,
+    member: str | None = None,
 ) -> Graph:
     """Read a graph, whose format is recognised unless it is given.
 
-    `columns` picks a table's two ends, such as "from,to" or "2,3". With `forward_arcs_only`, arcs from a
+    `columns` picks a table's two ends, such as "from,to" or "2,3", and `header` says whether its first row
+    is one. `member` picks a file of an archive, a sheet or an array. With `forward_arcs_only`, arcs from a
     larger to a smaller id are dropped instead of symmetrised. The graph's notes say what was dropped.
     """
-    format, request = _parse_format(format, Request(thread_count(threads), forward_arcs_only, _pair(columns)))
+    request = Request(thread_count(threads), forward_arcs_only, columns=column_pair(columns), member=member)
+    request = replace(request, **parse_format(format) if format is not None else {})
+    if header not in (None, True, False) or {header, request.header} == {True, False}:
+        raise InputError(f"header must be True or False, and agree with the format; it is {header!r}")
+    request = replace(request, header=request.header if header is None else header)
     try:
-        return _read(Path(path), format, request)
-    except (InputError, OutOfMemoryError) as error:
-        raise type(error)(f"{path}: {str(error).removeprefix(f'{Path(path)}: ')}") from None
+        with _naming(path):
+            request.allowance.packed = sum(file.stat().st_size for file in folders.input_files(Path(path)))
+            return (
+                _read_folder(Path(path), request) if Path(path).is_dir() else _read_file(Path(path), request)
+            )
     except OSError as error:
         raise InputError(f"{error.filename or path}: {error.strerror or error}") from error
 
 
-def _read(path: Path, format: str | None, request: Request) -> Graph:
-    format = format or recognise.by_path(path)
-    if format in _PATH_READERS:
-        return _run(_PATH_READERS, format, path, request)
+def read_store(path: Path, request: Request) -> Graph:
+    graph = store.load(path, request.threads)
+    graph.notes.pop("remarks", None)  # what was dropped on the way into it is no news
+    return graph
+
+
+@contextmanager
+def _naming(path: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OutOfMemoryError) as error:
+        raise type(error)(f"{path}: {str(error).removeprefix(f'{Path(path)}: ')}") from None
+
+
+def _read_file(path: Path, request: Request, may_be_archive: bool = True) -> Graph:
+    format, name = request.format or recognise.by_path(path), path.name
+    if format in ("ppscan", "bvgraph") and not (request.format and recognise.is_named_like_an_archive(path)):
+        return _run(format, path, request)
     with ExitStack() as stack:
-        file = stack.enter_context(path.open("rb"))
-        content = Unpacked(file, path.name, stack)
-        text = Text(_with_progress(content, file, stack))
-        recognise.refuse_other_content(text, format is not None)
-        format = format or recognise.by_content(path, text, content.name)
-        if format in _TEXT_READERS:
-            recognise.refuse_binary(text)
-            return _run(_TEXT_READERS, format, text, request)
-        if content.kind or not file.seekable():
-            raise InputError(
-                f"the {format} format is read in place, not packed or piped; unpack it to a file"
-            )
-    return _run(_PATH_READERS, format, path, request)
+        file, zipped = stack.enter_context(path.open("rb")), None
+        if packing_of(file) == ".zip":
+            zipped = archive.open_zip(file, request.allowance)
+            if zipped_format := archive.zipped_format(zipped):
+                return _run(zipped_format, file, request)
+            name = (not request.member and archive.only_text(zipped)) or ""
+            file.seek(0)
+        if name:
+            content = Unpacked(file, name, request.allowance, stack)
+            text = Text(_with_progress(content, file, stack))
+            if not recognise.is_tar(text):
+                return _read_content(text, name, path, bool(content.kind) or not file.seekable(), request)
+        if not may_be_archive:
+            raise InputError("this is an archive inside an archive; unpack it first")
+        folder = stack.enter_context(scratch_folder())
+        if zipped and not name:
+            archive.unpack_zip(zipped, folder, request.allowance)
+        else:
+            archive.unpack_tar(text, folder, request.allowance)
+        return _read_folder(folder, request, is_unpacked=True)
 
 
-def _run(readers: dict, format: str, source: Path | Text, request: Request) -> Graph:
-    if request.columns and format not in ("edges", "parquet"):
-        raise InputError(f"--columns is for edge lists and Parquet, and this is read as {format}")
-    graph = readers[format](source, request)
+def _read_content(text: Text, name: str, path: Path, is_streamed: bool, request: Request) -> Graph:
+    format = recognise.by_content(path, text, name, request)
+    if FORMATS[format].given == TEXT:
+        return _run(format, text, request)
+    if FORMATS[format].given == FILE:
+        with io.BytesIO(b"".join(text.pieces())) if is_streamed else path.open("rb") as file:
+            return _run(format, file, request)
+    if is_streamed:
+        raise InputError(f"the {format} format is read in place, not packed or piped; unpack it to a file")
+    return _run(format, path, request)
+
+
+def _read_folder(folder: Path, request: Request, is_unpacked: bool = False) -> Graph:
+    if request.member is None:
+        while len(inside := [p for p in folder.iterdir() if not folders.is_hidden(p.name)]) == 1:
+            if not inside[0].is_dir() or "=" in inside[0].name:
+                break
+            folder = inside[0]
+        if request.format == "ppscan" or folders.is_ppscan(folder):
+            return _run("ppscan", folder, request)
+        if parts := folders.parts_of(folder):
+            return _read_parts(folder, parts, request)
+    names = [str(file.relative_to(folder)) for file in folders.visible_files(folder)]
+    if not names:
+        raise InputError(f"this is not a graph: it has no {folders.DEGREES}, and no other file")
+    chosen = folders.choose_file(names, request.member)
+    with _naming(chosen):
+        graph = _read_file(folder / chosen, replace(request, member=None), may_be_archive=not is_unpacked)
+        if is_unpacked and graph.notes["format"] == "store":
+            raise InputError("the store format is read in place, not packed or piped; unpack it to a file")
+    if others := [name for name in names if name != chosen]:
+        listed = ", ".join(others[:5]) + ", ..." * (len(others) > 5)
+        graph.notes["remarks"] = [f"read {chosen} and left {listed}", *graph.notes.get("remarks", [])]
+    return graph
+
+
+def _read_parts(folder: Path, parts: list[Path], request: Request) -> Graph:
+    request = replace(request, partition_keys=tuple(folders.partition_values(parts[0], folder)))
+    with parts[0].open("rb") as file:
+        if parts[0].suffix == ".parquet" or file.read(4) == b"PAR1":
+            return _run("parquet", folder, request)
+    with _naming(f"in its {len(parts)} parts, joined"):
+        text = Text(io.BufferedReader(Pieces(_joined(parts, request))).read)
+        return _read_content(text, parts[0].name, parts[0], True, request)
+
+
+def _joined(parts: list[Path], request: Request) -> Iterator[bytes]:
+    """A first line that repeats the very first is left out: it is a header, or an edge that is known."""
+    opening = b""
+    for part in parts:
+        with ExitStack() as stack, _naming(part.name):
+            content = Unpacked(stack.enter_context(part.open("rb")), part.name, request.allowance, stack)
+            text = Text(content.read)
+            yield from text.blocks(len(opening) if text.head.startswith(opening) else 0)
+            opening = opening or text.head[: text.head.find(b"\n") + 1]
+
+
+def _run(format: str, source: Any, request: Request) -> Graph:
+    for choice, users in _CHOICES.items():
+        if getattr(request, choice) is not None and choice not in FORMATS[format].choices:
+            raise InputError(f"--{choice} is for {users}, and this is read as {format}")
+    graph = resolve_name(f"{__package__}.{FORMATS[format].reader}")(source, request)
     graph.notes["format"] = format
-    if format == "store":  # what was dropped on the way into it is no news
-        graph.notes.pop("remarks", None)
     return graph
 
 
@@ -114,29 +183,3 @@ def _with_progress(content: Unpacked, file: BinaryIO, stack: ExitStack) -> Calla
         return piece
 
     return read_bytes
-
-
-def _parse_format(format: str | None, request: Request) -> tuple[str | None, Request]:
-    if format is None:
-        return None, request
-    name = ALIASES.get(format.lower(), format.lower())
-    if name in _TEXT_READERS or name in _PATH_READERS:
-        return name, request
-    option = f"-({'|'.join(_EDGE_OPTIONS)})"
-    if not re.fullmatch(f"edges({option})+", name):
-        raise InputError(
-            f"unknown format {format!r}; choose one of {', '.join([*_TEXT_READERS, *_PATH_READERS])}, "
-            f"or edges followed by any of -{', -'.join(_EDGE_OPTIONS)}"
-        )
-    for found in re.findall(option, name):
-        request = replace(request, **_EDGE_OPTIONS[found])
-    return "edges", request
-
-
-def _pair(columns: str | None) -> tuple[str, str] | None:
-    if columns is None:
-        return None
-    names = [str(name).strip() for name in (columns.split(",") if isinstance(columns, str) else columns)]
-    if len(names) != 2 or not all(names):
-        raise InputError(f"--columns takes two names or numbers, such as from,to or 2,3, not {columns!r}")
-    return names[0], names[1]

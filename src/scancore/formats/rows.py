@@ -1,13 +1,14 @@
 """Run the row parser over the blocks of a file on several threads, and turn its faults into messages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from scancore.formats import fields
-from scancore.formats.text import LINE_END, LONGEST_LINE, LongLineError, Text, line_at
+from scancore.formats.name_table import Mentions, padded
+from scancore.formats.text import LINE_END, LONGEST_LINE, LongLineError, line_at
 from scancore.graph.spool import narrowed
 from scancore.support.errors import InputError
 from scancore.support.lookahead import map_ahead
@@ -15,9 +16,8 @@ from scancore.support.lookahead import map_ahead
 
 @dataclass(frozen=True)
 class Layout:
-    """Where the rows of a text begin, and how they are written."""
+    """The line on which the rows begin, and how they are written."""
 
-    start: int
     first_line: int
     separator: str = " "
     columns: tuple[int, int] = (0, 1)
@@ -33,7 +33,7 @@ class Rows:
     status: int
     tally: list[int]
     ends: np.ndarray
-    names: bytes
+    names: Mentions | None
     block_lines: np.ndarray
     first_line: int = 0
 
@@ -42,12 +42,14 @@ class Rows:
         return self.block_lines.astype(np.int64) + self.first_line
 
 
-def read_rows(text: Text, layout: Layout, threads: int, allow_names: bool = True) -> Iterator[Rows]:
+def read_rows(
+    blocks: Iterable[bytes], layout: Layout, threads: int, allow_names: bool = True
+) -> Iterator[Rows]:
     """Blocks are parsed as if each began a row; one that begins inside quotes is parsed again."""
     parse = partial(_parse, layout=layout, allow_names=allow_names)
     line, open_row = layout.first_line, b""
     try:
-        for rows in map_ahead(parse, text.blocks(layout.start), threads):
+        for rows in map_ahead(parse, blocks, threads):
             if open_row:
                 rows = parse(open_row + rows.block)
             yield replace(rows, first_line=line)
@@ -68,16 +70,21 @@ def _parse(block: bytes, layout: Layout, allow_names: bool) -> Rows:
     text, room = np.frombuffer(block, np.uint8), len(block) // 4 + 1
     ends, lines = np.empty((2, room), np.uint64), np.empty(room, np.uint32)
     dialect = (ord(layout.separator), *layout.columns, int(layout.spaced_comments))
-    for name_room in [len(block)] if layout.only_names else [0, len(block)]:
-        names, tally = np.empty(name_room, np.uint8), np.zeros(fields.TALLIES, np.int64)
+    for as_names in [True] if layout.only_names else [False, True]:
+        names, tally = (
+            padded(block) if as_names else np.empty(0, np.uint8),
+            np.zeros(fields.TALLIES, np.int64),
+        )
         tally[fields.FEWEST] = len(block)
         status = fields.parse_rows(text, dialect, ends, lines, names, tally)
         if status != fields.NOT_INTEGER or not allow_names:
             break
     rows = tally[fields.ROWS]
-    numbers = ends[:, : 0 if name_room else rows].view(np.uint64 if tally[fields.UNSIGNED] else np.int64)
-    joined = names[: tally[fields.NAME_BYTES]].tobytes()
-    return Rows(block, status, tally.tolist(), narrowed(numbers), joined, lines[:rows])
+    found = ends[:, :rows].view(np.uint64 if tally[fields.UNSIGNED] else np.int64)
+    mentions = Mentions.at_spans(names, found.ravel()) if as_names else None
+    return Rows(
+        block, status, tally.tolist(), narrowed(found[:, : 0 if as_names else rows]), mentions, lines[:rows]
+    )
 
 
 def _cause(status: int, layout: Layout) -> str:

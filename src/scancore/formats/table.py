@@ -4,17 +4,15 @@ Values are written as they are, and quoted only where a reader would otherwise s
 The one exception is text that a spreadsheet would run as a formula: it gets a leading apostrophe.
 """
 
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from scancore.formats.cells import FORMULA_IN_CSV, FORMULA_IN_TSV, Style, render_lines
-from scancore.formats.compression import packed_output, split_suffix
-from scancore.support.errors import InputError
+from scancore.formats.compression import packed_output
+from scancore.formats.names import check_table_name, split_suffix
 from scancore.support.lookahead import map_ahead
 from scancore.support.parallel import thread_count
 from scancore.support.progress import progress
@@ -26,9 +24,8 @@ _ROWS = 1 << 16
 
 def write_table(batches: Iterable[Batch], path: str | Path) -> None:
     """Write batches of equal columns. The suffix of `path` picks the format; `-` is standard output."""
-    suffix, compression = split_suffix(path)
-    if suffix == ".parquet" and compression:
-        raise InputError(f"cannot write {path}: Parquet is compressed already, so leave out {compression}")
+    check_table_name(path)
+    suffix = split_suffix(path)[0]
     batches = iter(batches)
     first = next(batches)
     if suffix == ".parquet":
@@ -47,8 +44,7 @@ def write_rows(header: str, batches: Iterable[Batch], path: str | Path, style: S
     def render(columns: list[np.ndarray]) -> tuple[np.ndarray, int]:
         return render_lines(columns, full_style), len(columns[0])
 
-    output = nullcontext(sys.stdout.buffer) if str(path) == "-" else packed_output(path)
-    with output as stream, progress(f"Writing {path}", None) as advance:
+    with packed_output(path) as stream, progress(f"Writing {path}", None) as advance:
         stream.write(header.encode())
         for text, rows in map_ahead(render, _slices(batches), thread_count()):
             stream.write(text.data)

@@ -10,14 +10,19 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from scancore.support.errors import InputError
+from scancore.support.intrinsics import load_word, trailing_zeros
 from scancore.support.jit import inline
 from scancore.support.memory import require_memory
 
 BLOCK_BYTES = 1 << 20
 LONGEST_LINE = 1 << 20
+LONGEST_LIST = 1 << 27  # a line that holds all the neighbours of a vertex
 LINE_END = re.compile(rb"\r{0,2}\n|\r")
 
 TAB, LINE_FEED, RETURN, SPACE, QUOTE, HASH, PERCENT, MINUS, ZERO = b'\t\n\r "#%-0'
+EVERY_BYTE = 0x0101010101010101
+
+_POWERS_OF_TEN = 10 ** np.arange(9, dtype=np.uint64)
 
 
 class LongLineError(InputError):
@@ -34,11 +39,11 @@ class Text:
         self._read = read
         start = read(2 * LONGEST_LINE)
         self.head = start.removeprefix(codecs.BOM_UTF8)
-        self._all_in_head = len(start) < 2 * LONGEST_LINE
+        self.all_in_head = len(start) < 2 * LONGEST_LINE
 
     def require_room_for(self, arcs: int) -> None:
         """Refuse a promised size before a long read. A short file is better read, and its promise checked."""
-        if not self._all_in_head:
+        if not self.all_in_head:
             require_memory(4 * arcs, f"a graph of the {arcs:,} arcs that the header promises")
 
     def lines(self) -> Iterator[tuple[int, int, int, str]]:
@@ -51,13 +56,13 @@ class Text:
             start = end.end()
         if len(self.head) - start > LONGEST_LINE:
             raise _too_long(LONGEST_LINE).at(number + 1)
-        if self._all_in_head and start < len(self.head):
+        if self.all_in_head and start < len(self.head):
             yield number + 1, start, len(self.head), self.head[start:].decode(errors="replace")
 
     def blocks(self, start: int, longest: int = LONGEST_LINE) -> Iterator[bytes]:
         """The content from byte `start` of the head on."""
         unfinished = bytearray()
-        for piece in self._pieces(start):
+        for piece in self.pieces(start):
             first_end = re.search(rb"[\r\n]", piece)
             length = len(unfinished) + (first_end.start() if first_end else len(piece))
             if length > longest and b"\r" not in unfinished[-2:]:
@@ -74,11 +79,27 @@ class Text:
         if unfinished:
             yield _closed(bytes(unfinished))
 
-    def _pieces(self, start: int) -> Iterator[bytes]:
+    def all_lines(self, errors: str = "surrogateescape") -> Iterator[tuple[int, str]]:
+        """Every line of the file, with its number."""
+        number = 1
+        try:
+            for block in self.blocks(0, LONGEST_LIST):
+                lines = with_line_feeds(block).decode(errors=errors).split("\n")[:-1]
+                yield from enumerate(lines, number)
+                number += len(lines)
+        except LongLineError as error:
+            raise error.at(number) from None
+
+    def pieces(self, start: int = 0) -> Iterator[bytes]:
+        """The content in pieces of any size."""
         for at in range(start, len(self.head), BLOCK_BYTES):
             yield self.head[at : at + BLOCK_BYTES]
         while piece := self._read(BLOCK_BYTES):
             yield piece
+
+
+def with_line_feeds(block: bytes) -> bytes:
+    return LINE_END.sub(b"\n", block) if b"\r" in block else block
 
 
 def _closed(block: bytes) -> bytes:
@@ -130,7 +151,33 @@ def next_line(text: np.ndarray, at: int) -> int:
 def read_digits(text: np.ndarray, at: int) -> tuple[np.uint64, int]:
     """The value of the digits from `at` on, modulo 2^64, and where they end."""
     value = np.uint64(0)
+    while at + 8 <= len(text):  # eight bytes at once
+        word = load_word(text, at) ^ ZERO * EVERY_BYTE
+        digits = trailing_zeros((word | word + 0x76 * EVERY_BYTE) & EVERY_BYTE << 7) >> 3
+        word = word << 32 - 4 * digits << 32 - 4 * digits
+        word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF
+        word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF
+        word = (word * 10000 + (word >> 32)) & 0xFFFFFFFF
+        value = value * _POWERS_OF_TEN[np.uint64(digits)] + np.uint64(word)
+        if digits < 8:
+            return value, at + digits
+        at += 8
     while 0 <= byte_at(text, at) - ZERO <= 9:
         value = value * np.uint64(10) + np.uint64(byte_at(text, at) - ZERO)
         at += 1
     return value, at
+
+
+@inline
+def skip_ordinary(text: np.ndarray, at: int, separator: int) -> int:
+    """Advance by whole words, but never past a separator, a tab or a line's end."""
+    while at + 8 <= len(text):
+        word = load_word(text, at)
+        marked = word ^ separator * EVERY_BYTE
+        stops = (
+            (word - (RETURN + 1) * EVERY_BYTE) & ~word | (marked - EVERY_BYTE) & ~marked
+        ) & EVERY_BYTE << 7
+        if stops:
+            return at + (trailing_zeros(stops) >> 3)
+        at += 8
+    return at

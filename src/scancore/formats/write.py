@@ -1,4 +1,4 @@
-"""Write a graph as a store, an edge list, a Matrix Market file or a ppSCAN folder."""
+"""Write a graph as a store, an edge list, Matrix Market, GraphML, GML or a ppSCAN folder."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,38 +7,34 @@ import numpy as np
 
 from scancore.formats import ppscan
 from scancore.formats.cells import FORMULA_IN_CSV, Style
-from scancore.formats.compression import split_suffix
-from scancore.formats.names import NUMBERED_FROM, SUFFIXES, written_format
+from scancore.formats.names import NUMBERED_FROM, SUFFIXES, format_promised_by, split_suffix, written_format
 from scancore.formats.table import Batch, write_rows, write_table
 from scancore.graph import store
 from scancore.graph.build import Arcs, arcs_of_rows
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
+from scancore.support.files import descriptor_of
 from scancore.support.parallel import row_ranges
 
 FORMATS = tuple(SUFFIXES)
 
-_BY_SUFFIX = {
-    **dict.fromkeys((".txt", ".tsv", ".edges", ".edgelist", ".el"), "edges"),
-    **{store.SUFFIX: "store", ".csv": "csv", ".parquet": "parquet", ".mtx": "mtx", ".mm": "mtx"},
-}
-_NOT_WRITTEN = (".graph", ".metis", ".graphml", ".gml", ".gexf", ".json", ".net", ".dot", ".xlsx", ".npz")
 _QUOTED_STARTS = '" \t#%'  # a reader would take the last two for comments
 
 
 def output_format(path: str | Path, to: str | None = None) -> str:
     """The format asked for, else the suffix's, else ppSCAN's for a folder, else the store."""
     suffix, compression = split_suffix(path)
+    promised = "csv" if suffix == ".csv" else format_promised_by(path)
     if to is not None:
         to = written_format(to)
-        if to == "edges" and suffix in (".csv", ".parquet"):
-            to = _BY_SUFFIX[suffix]
+        if to == "edges" and promised in ("csv", "parquet"):
+            to = promised
     elif str(path).endswith("/") or Path(path).is_dir():
         to = "ppscan"
-    elif suffix in _NOT_WRITTEN:
+    elif promised not in (None, *FORMATS):
         raise InputError(f"cannot write {suffix} files; --to takes {', '.join(FORMATS)}")
     else:
-        to = _BY_SUFFIX.get(suffix, "edges" if compression or str(path) == "-" else "store")
+        to = promised or ("edges" if compression or str(path) == "-" else "store")
     if to in ("store", "ppscan", "parquet") and (compression or str(path) == "-"):
         raise InputError(f"cannot write {path}: the {to} format is neither packed nor sent to stdout")
     if Path(path).exists() and Path(path).is_dir() != (to == "ppscan"):
@@ -56,6 +52,11 @@ def write(
     if to == "store":
         store.save(graph, path)
         return []
+    if to in ("graphml", "gml"):
+        from scancore.formats.markup import write_markup  # NetworkX is slow to import
+
+        write_markup(graph, _edges(graph), path, to)
+        return []
     if to == "ppscan":
         ppscan.write(graph, path)
     elif to == "mtx":
@@ -65,6 +66,13 @@ def write(
     else:
         return _write_edge_list(graph, path, to, isolated_as_loops)
     return _write_numbering(graph, Path(path), to)
+
+
+def files_written(path: Path, to: str) -> list[Path]:
+    """Every file that `write` may replace or delete. The table of ids comes last."""
+    if to == "ppscan":
+        return [path / name for name in (ppscan.DEGREES, ppscan.NEIGHBOURS, "scancore-ids.tsv")]
+    return [path, path.with_name(f"{path.name}.ids.tsv")] if to == "mtx" else [path]
 
 
 def _edges(graph: Graph) -> Iterator[Arcs]:
@@ -111,9 +119,9 @@ def _write_numbering(graph: Graph, path: Path, to: str) -> list[str]:
     numbers = np.arange(graph.vertices) + NUMBERED_FROM[to]
     ids = graph.ids[graph.id_positions()]
     renumbered = not np.array_equal(ids, numbers)
-    if to == "mtx" and not path.is_file():
+    if to == "mtx" and (not path.is_file() or descriptor_of(path) is not None):
         return ["the vertices were numbered afresh from 1"] * renumbered
-    table = path / "scancore-ids.tsv" if to == "ppscan" else path.with_name(f"{path.name}.ids.tsv")
+    table = files_written(path, to)[-1]
     if not renumbered:
         table.unlink(missing_ok=True)  # it would describe the graph that was replaced
         return []

@@ -1,17 +1,20 @@
 """Number the integer ids that appear in some arcs: 0 for the smallest, and so on."""
 
+import secrets
 from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from scancore.support.errors import InputError
-from scancore.support.jit import jit
+from scancore.support.intrinsics import leading_zeros, prefetch, unchecked
+from scancore.support.jit import inline, int64, jit
 
 Columns = Callable[[], Iterable[np.ndarray]]
 Positions = Callable[[np.ndarray], np.ndarray]
 
 _SMALL_TABLE = 1 << 26
-_SMALLEST_MERGE = 1 << 22
+_AHEAD = 48
+_MIXER = np.uint64(secrets.randbits(64) | 1)  # so that no input can be made to collide; it changes no result
 
 
 def number_ids(columns: Columns) -> tuple[np.ndarray, Positions]:
@@ -29,12 +32,13 @@ def number_ids(columns: Columns) -> tuple[np.ndarray, Positions]:
     base = np.uint64(low % 2**64)
 
     def distances(column: np.ndarray) -> np.ndarray:
-        return np.subtract(column, base, dtype=np.uint64, casting="unsafe").ravel()
+        unsigned = column.view(np.uint64) if column.dtype == np.int64 else column  # a cast would be slower
+        return np.subtract(unsigned, base, dtype=np.uint64, casting="unsafe").ravel()
 
     if high - low < max(min(16 * ends, _SMALL_TABLE), ends // 16):
         found, look_up = _by_table(map(distances, columns()), high - low + 1)
     else:
-        found, look_up = _by_search(map(distances, columns()))
+        found, look_up = _by_hashing(map(distances, columns()))
     found += base
     ids = found if high >= 2**63 else found.view(np.int64)
     if len(ids) == high - low + 1:
@@ -52,39 +56,59 @@ def _by_table(columns: Iterable[np.ndarray], span: int) -> tuple[np.ndarray, Pos
     return np.flatnonzero(seen).view(np.uint64), lambda column: table.take(column.view(np.int64))
 
 
-def _by_search(columns: Iterable[np.ndarray]) -> tuple[np.ndarray, Positions]:
-    """The top bits of an id pick a bucket, which spares the binary search most of its cache misses."""
-    parts, waiting = [np.empty(0, np.uint64)], 0
+def _by_hashing(columns: Iterable[np.ndarray]) -> tuple[np.ndarray, Positions]:
+    table = IdTable()
     for column in columns:
-        parts.append(column)
-        waiting += len(column)
-        if waiting > max(len(parts[0]), _SMALLEST_MERGE):
-            parts, waiting = [_distinct(parts)], 0
-    keys = _distinct(parts)
-    shift = np.uint64(max(int(keys[-1]).bit_length() - len(keys).bit_length(), 0))
-    buckets = np.arange(int(keys[-1] >> shift) + 1, dtype=np.uint64) << shift
-    starts = np.append(np.searchsorted(keys, buckets), len(keys)).astype(np.uint32)
-    return keys.copy(), lambda column: _search(keys, starts, shift, column)
+        table.add(column)
+    ids = np.sort(table.ids())
+    table.refill(ids, 0)
+    return ids, table.codes
 
 
-def _distinct(parts: list[np.ndarray]) -> np.ndarray:
-    values = np.concatenate(parts)
-    parts.clear()
-    values.sort()
-    return values[np.append(True, values[1:] != values[:-1])]
+class IdTable:
+    """Gives 64-bit ids codes from 0, in the order in which they come. A slot is an id and its code plus 1."""
+
+    def __init__(self) -> None:
+        self._slots, self._size = np.zeros((1, 2), np.uint64), 0
+
+    def add(self, ids: np.ndarray) -> np.ndarray:
+        if 4 * (self._size + len(ids)) >= 3 * len(self._slots):
+            self.refill(self.ids(), len(ids))
+        codes, self._size = _find_or_add(self._slots, ids, self._size, _MIXER)
+        return codes
+
+    def codes(self, ids: np.ndarray) -> np.ndarray:
+        """Of ids that were added. Any thread may ask."""
+        return _find_or_add(self._slots, ids, self._size, _MIXER)[0]
+
+    def ids(self) -> np.ndarray:
+        """By code."""
+        ids = np.empty(self._size + 1, np.uint64)
+        ids[self._slots[:, 1].view(np.int64)] = self._slots[:, 0]
+        return ids[1:]
+
+    def refill(self, ids: np.ndarray, spare: int) -> None:
+        self._slots = np.zeros((1 << (3 * (len(ids) + spare) // 2).bit_length(), 2), np.uint64)
+        self._size = _find_or_add(self._slots, ids, 0, _MIXER)[1]
+
+
+@inline
+def _home(key: np.uint64, mixer: np.uint64, shift: np.uint64) -> int:
+    mixed = key * mixer
+    return int64((mixed ^ mixed >> np.uint64(32)) * mixer >> shift)
 
 
 @jit
-def _search(keys: np.ndarray, starts: np.ndarray, shift: np.uint64, wanted: np.ndarray) -> np.ndarray:
-    positions, ends = np.empty(len(wanted), np.uint32), np.empty(len(wanted), np.uint32)
-    for index, key in enumerate(wanted):
-        bucket = np.int64(key >> shift)
-        positions[index], ends[index] = starts[bucket], starts[bucket + 1]
-    for index, key in enumerate(wanted):
-        first, size = np.int64(positions[index]), np.int64(ends[index]) - np.int64(positions[index])
-        while size > 1:
-            half = size >> 1
-            first += half * (keys[first + half] <= key)
-            size -= half
-        positions[index] = first
-    return positions
+def _find_or_add(slots: np.ndarray, keys: np.ndarray, size: int, mixer: np.uint64) -> tuple[np.ndarray, int]:
+    positions, cells, mask = np.empty(len(keys), np.uint32), unchecked(slots.reshape(-1)), len(slots) - 1
+    shift = np.uint64(leading_zeros(mask))
+    for index, key in enumerate(keys):
+        prefetch(slots, 2 * _home(unchecked(keys)[min(index + _AHEAD, len(keys) - 1)], mixer, shift))
+        at = _home(key, mixer, shift)
+        while cells[2 * at] != key and cells[2 * at + 1]:
+            at = at + 1 & mask
+        if not cells[2 * at + 1]:
+            size += 1
+            cells[2 * at], cells[2 * at + 1] = key, size
+        positions[index] = int64(cells[2 * at + 1]) - 1
+    return positions, size

@@ -15,6 +15,7 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
 from scancore.datasets.catalogue import PUBLISHED, Entry
+from scancore.formats.names import parse_format
 from scancore.graph.generators.spec import check_spec
 from scancore.kernel.registry import VARIANTS
 from scancore.kernel.rule import CoreRule
@@ -172,6 +173,13 @@ def _checked_entry(name: str, entry: dict[str, Any]) -> Entry:
             check_spec(entry)
         except InputError as error:
             raise InputError(f"catalogue.{name}: {error}") from None
+    if "format" in entry:
+        try:
+            parse_format(str(entry["format"]))
+        except InputError as error:
+            raise InputError(f"catalogue.{name}.format: {error}") from None
+    if "member" in entry:
+        entry["member"] = str(entry["member"])
     if isinstance(entry.get("columns"), list):
         entry["columns"] = ",".join(map(str, entry["columns"]))
     if "path" in entry:
@@ -193,6 +201,10 @@ def _require_files(config: Config) -> None:
     for folder in config.records:
         if not Path(folder).is_dir():
             raise InputError(f"records: there is no folder {Path(folder).absolute()}")
+        if re.search(r"<[a-z][a-z0-9_]*>|\{", str(Path(folder).resolve())):
+            raise InputError(
+                f"records: Snakemake would expand the brackets in {Path(folder).resolve()}; rename it"
+            )
     if "ppscan" in config.variants:
         if not config.ppscan:
             raise InputError("variants: ppscan needs the key ppscan, with the path of your ppSCAN executable")

@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from scancore.datasets.catalogue import download_urls
+from scancore.formats.folders import input_files
 from scancore.pipeline import cells, config, fingerprints, redo
 from scancore.pipeline.claim import claim_directory
 from scancore.pipeline.errors import one_line_errors
@@ -45,8 +46,8 @@ class Experiment:
         return json.dumps(self.config.catalogue[wildcards.dataset], sort_keys=True)
 
     def source_inputs(self, wildcards: Wildcards) -> list[str]:
-        """Snakemake would take braces for a wildcard. Such a file is watched by its fingerprint alone."""
-        return [path for path in self.source_files(wildcards) if "{" not in path]
+        """Snakemake would expand {name} and <name>. Such a file is watched by its fingerprint alone."""
+        return [path for path in self.source_files(wildcards) if "{" not in path and "<" not in path]
 
     def source_files(self, wildcards: Wildcards) -> list[str]:
         """The graph's own file first."""
@@ -113,7 +114,7 @@ class Experiment:
     def _files_of(self, dataset: str) -> list[str]:
         entry = self.config.catalogue[dataset]
         if "path" in entry:
-            return [str(file) for file in fingerprints.input_files(entry["path"])]
+            return [str(file) for file in input_files(Path(entry["path"]))]
         downloads = [
             cells.DOWNLOAD.format(dataset=dataset, file=_file_name(url)) for url in download_urls(entry)
         ]

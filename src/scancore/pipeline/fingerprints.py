@@ -6,9 +6,11 @@ import shutil
 from dataclasses import asdict
 from functools import cache
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 from scancore.bench.machine import versions
+from scancore.formats.folders import input_files, is_ppscan
 from scancore.kernel.variant import CLUSTER, COUNT, Variant
 from scancore.support.source_digest import digest_of, imported_files, module_file, source_digest
 
@@ -53,13 +55,12 @@ def of_modules(*modules: str) -> str:
 @cache
 def of_input(name: str) -> str:
     """Of a user's file or folder. It sees a change that keeps, or turns back, the modification time."""
-    return digest_of(map(_stamp, input_files(name)))
-
-
-def input_files(name: str) -> list[Path]:
-    path = Path(name)
-    files = sorted(path.glob("*.bin")) if path.is_dir() else [path, path.with_suffix(".properties")]
-    return [file for file in files if file.is_file()]
+    files = input_files(Path(name))
+    # The names of parts matter too, since a subfolder's may hold a column.
+    has_parts = Path(name).is_dir() and not is_ppscan(Path(name))
+    names = [os.fsencode(file.relative_to(name)) for file in files if has_parts]
+    is_small = sum(file.stat().st_size for file in files) <= _LARGEST_HASHED_FILE or not has_parts
+    return digest_of(chain(names, (_stamp(file, is_small) for file in files)))
 
 
 def python_file(variant: Variant) -> Path | None:
@@ -127,8 +128,8 @@ def _is_script(argument: str) -> bool:
     return is_code and os.path.isfile(argument)  # noqa: PTH113  Path.is_file fails on a long argument
 
 
-def _stamp(file: Path) -> bytes:
+def _stamp(file: Path, may_hash: bool) -> bytes:
     status = file.stat()
-    if status.st_size <= _LARGEST_HASHED_FILE:
+    if may_hash and status.st_size <= _LARGEST_HASHED_FILE:
         return file.read_bytes()
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode()

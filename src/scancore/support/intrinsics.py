@@ -8,7 +8,7 @@ from numba import extending, types
 from scancore.support.numba_internals import return_argument, settings
 
 intrinsic: Any = extending.intrinsic  # its type hints keep the typing context among the arguments
-_INT8, _INT32, _INT128 = ir.IntType(8), ir.IntType(32), ir.IntType(128)
+_INT8, _INT32, _INT64, _INT128 = map(ir.IntType, (8, 32, 64, 128))
 _FALSE = ir.IntType(1)(0)
 
 
@@ -111,3 +111,18 @@ def load_fresh(_: Any, array: Any, index: Any) -> Any:
         return builder.load_atomic(address, "monotonic", array.dtype.bitwidth // 8)
 
     return array.dtype(array, types.int64), generate
+
+
+@intrinsic
+def load_word(_: Any, text: Any, index: Any) -> Any:
+    """The eight bytes from text[index] on, the first in the lowest place."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        if settings.BOUNDSCHECK:
+            length = context.make_array(text)(context, builder, values[0]).nitems
+            with builder.if_then(builder.icmp_signed(">", builder.add(values[1], _INT64(8)), length)):
+                context.call_conv.return_user_exc(builder, IndexError, ("the word is out of bounds",))
+        address = element_pointer(context, builder, text, *values)
+        return builder.load(builder.bitcast(address, _INT64.as_pointer()), align=1)
+
+    return types.int64(text, types.int64), generate

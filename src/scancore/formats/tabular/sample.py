@@ -1,4 +1,4 @@
-"""The first rows of an edge list, and the separator that they show."""
+"""The first rows of a table in text, and the separator that they show."""
 
 import re
 from collections import Counter
@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 
+from scancore.formats.kinds import is_number
+from scancore.formats.names import SEPARATORS
+from scancore.formats.request import Request
 from scancore.formats.text import Text
 
-SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
+Table = list[list[str]]
 
+MOST_ROWS = 5000
 CELL_ERROR = r"#(N/A\b|(REF|VALUE|DIV/0|NUM|NULL)!|NAME\?)"
 
-_ROWS = 200
-_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?([eE][-+]?\d+)?")
+_FEW_ROWS = 200  # enough for the separator, and for two columns
 _OPEN_QUOTE = re.compile(r'(?:^|[\t;,| ])"(?:[^"]|"")*+\Z')
 _CLOSING_QUOTE = re.compile(r'(?:[^"]|"")*+"')
 # NetworkX's attributes and a trailing comment hold separators that mean nothing.
@@ -34,13 +37,37 @@ class Row:
 class Sample:
     comments: list[Row]  # those above the first row
     rows: list[Row]
-    spaced_comments: bool
-    declared_separator: str | None  # by Excel's line "sep=;"
+    table: Table  # the cells of the rows
+    separator: str
+    spaced_comments: bool  # "#tag" is a name and only "# text" a comment
+    complete: bool  # whether the file has no further rows
+
+    @property
+    def declares_edges(self) -> bool:
+        """As the headers of SNAP and KONECT do."""
+        return any(re.match(r"% *(a?sym|bip)\b|# *Nodes: *\d+,?\s+Edges:", row.text) for row in self.comments)
 
 
-def take_sample(text: Text, names: bool) -> Sample:
-    spaced = names or any(_SECOND_HASHTAG.fullmatch(line) for *_, line in islice(text.lines(), _ROWS))
-    comment = re.compile(r"[ \t]*[#%](\s|\Z)" if spaced else r"[ \t]*[#%]")
+def take_sample(text: Text, request: Request) -> Sample:
+    spaced = request.names or any(
+        _SECOND_HASHTAG.fullmatch(line) for *_, line in islice(text.lines(), _FEW_ROWS)
+    )
+    comments, rows, declared, complete = _first_rows(text, spaced, _FEW_ROWS)
+    separator = request.separator or declared or find_separator(rows)
+    table = [split(row.text, separator) for row in rows]
+    if not complete and any(len(cells) > 2 for cells in table[1:]):
+        comments, rows, _, complete = _first_rows(text, spaced, MOST_ROWS)
+        table = [split(row.text, separator) for row in rows]
+    return Sample(comments, rows, table, separator, spaced, complete)
+
+
+def comment_pattern(spaced: bool) -> re.Pattern:
+    return re.compile(r"[ \t]*[#%](\s|\Z)" if spaced else r"[ \t]*[#%]")
+
+
+def _first_rows(text: Text, spaced: bool, most: int) -> tuple[list[Row], list[Row], str | None, bool]:
+    """The comments, the rows, the separator that Excel's line "sep=;" declares, and whether that is all."""
+    comment = comment_pattern(spaced)
     comments: list[Row] = []
     rows: list[Row] = []
     declared, in_quotes = None, False
@@ -49,8 +76,8 @@ def take_sample(text: Text, names: bool) -> Sample:
             in_quotes = not _CLOSING_QUOTE.match(line)
             if not in_quotes:
                 rows[-1] = replace(rows[-1], text=f"{rows[-1].text} {line}", last_line=number, end=end)
-        elif len(rows) == _ROWS:
-            break
+        elif len(rows) == most:
+            return comments, rows, declared, False
         elif comment.match(line) and not re.match(CELL_ERROR, line):
             if not rows:
                 comments.append(Row(number, start, line, number, end))
@@ -58,16 +85,19 @@ def take_sample(text: Text, names: bool) -> Sample:
             declared = line[-1]
         elif line.strip(' \t;,|"'):
             rows.append(Row(number, start, _TRAILER.sub("", line), number, end))
-            in_quotes = bool(_OPEN_QUOTE.search(line))
-    return Sample(comments, rows, spaced, declared)
+            in_quotes = '"' in line and bool(_OPEN_QUOTE.search(line))
+    return comments, rows, declared, text.all_in_head
 
 
 def split(line: str, separator: str) -> list[str]:
     """The fields up to the last that is filled."""
-    found = [
-        quoted.replace('""', '"') or plain.strip(" \t")
-        for quoted, plain in _field_pattern(separator).findall(line + separator)
-    ]
+    if '"' in line:
+        matches = _field_pattern(separator).findall(line + separator)
+        found = [quoted.replace('""', '"') or plain.strip(" \t") for quoted, plain in matches]
+    elif separator == " ":
+        found = list(filter(None, line.replace("\t", " ").split(" ")))
+    else:
+        found = [cell.strip(" \t") for cell in line.split(separator)]
     while found and not found[-1]:
         found.pop()
     return found
@@ -79,10 +109,6 @@ def _field_pattern(separator: str) -> re.Pattern:
         return re.compile(r'[ \t]*+(?:"((?:[^"]|"")*+)"|([^ \t]*+))(?:[ \t]|\Z)')
     mark = re.escape(separator)
     return re.compile(rf' *+(?:"((?:[^"]|"")*+)" *+|([^{mark}]*+)){mark}')
-
-
-def is_number(field: str) -> bool:
-    return bool(_NUMBER.fullmatch(field))
 
 
 def find_separator(rows: list[Row]) -> str:

@@ -1,0 +1,174 @@
+"""Arrays of NumPy, SciPy and MATLAB: edges in rows or columns, or a matrix. No pickle is loaded."""
+
+import io
+import math
+import re
+from collections.abc import Callable, Iterator
+from typing import IO, Any
+
+import numpy as np
+
+from scancore.formats.compression import naming_damage
+from scancore.formats.folders import choose_member
+from scancore.formats.labels import from_columns
+from scancore.formats.request import Request
+from scancore.formats.tabular.columns import choose_ends
+from scancore.formats.tabular.headings import source_and_target, twins
+from scancore.formats.tabular.sample import MOST_ROWS
+from scancore.graph.build import from_arcs, require_vertices
+from scancore.graph.csr import Graph
+from scancore.support.errors import InputError
+
+_GRAPH_NAME = re.compile(r"(?i)(.*[._])?(a|w|adj\w*|net\w*|graph|edges|edge_?(index|list))")
+_WIDEST_TABLE = 4
+
+
+def read_npy(file: IO[bytes], request: Request) -> Graph:
+    with naming_damage("NumPy"):
+        if math.prod(_shape_of(file)) > file.seek(0, io.SEEK_END):
+            raise InputError("the NumPy data is truncated: the header promises more than the file holds")
+        file.seek(0)
+        array = _load(lambda: np.lib.format.read_array(file, allow_pickle=False))
+    return _from_array(array, 0, request)
+
+
+def read_npz(file: IO[bytes], request: Request) -> Graph:
+    import scipy.sparse
+
+    with naming_damage("NumPy"):
+        file.seek(0)
+        stored = np.load(file, allow_pickle=False)
+        # Only headers are read, since a labels' array may be a pickle.
+        shapes = {name: _shape_of(stored.zip.open(f"{name}.npy")) for name in stored.files}
+        if {"format", "shape", "data"} <= set(shapes):
+            file.seek(0)
+            return from_sparse(scipy.sparse.load_npz(file), 0, request)
+        for prefix in (name.removesuffix("indptr") for name in shapes if name.endswith("indptr")):
+            if _GRAPH_NAME.fullmatch(prefix[:-1] or "a") and request.member in (None, prefix[:-1]):
+                parts = tuple(stored[prefix + part] for part in ("data", "indices", "indptr"))
+                return from_sparse(scipy.sparse.csr_array(parts, tuple(stored[prefix + "shape"])), 0, request)
+        lists = [name for name, shape in shapes.items() if len(shape) == 1]
+        pair = source_and_target(lists) or next((pair for pair, sure in twins(lists) if sure), None)
+        if pair and not request.member and "shape" not in shapes:
+            return from_columns(
+                _load(lambda: stored[lists[pair[0]]]), _load(lambda: stored[lists[pair[1]]]), request.threads
+            )
+        name = _choose(shapes, request)
+        array = _load(lambda: stored[name])
+    return _noting(_from_array(array, 0, request), name, list(shapes))
+
+
+def read_mat(file: IO[bytes], request: Request) -> Graph:
+    import scipy.io
+
+    if file.read(10) == b"MATLAB 7.3":
+        raise InputError("this is MATLAB 7.3, which is not read; save it again with -v7")
+    with naming_damage("MATLAB"):
+        for _, shape, kind in scipy.io.whosmat(file):
+            request.allowance.spend(0 if kind in ("sparse", "logical") else math.prod(shape))
+        arrays = dict(_arrays_in(scipy.io.loadmat(file, struct_as_record=False), ""))
+    name = _choose({name: array.shape for name, array in arrays.items()}, request)
+    return _noting(_from_array(arrays[name], 1, request), name, list(arrays))
+
+
+def from_sparse(sparse: Any, first_id: int, request: Request) -> Graph:
+    """A stored zero is no edge."""
+    if len(sparse.shape) != 2 or sparse.shape[0] != sparse.shape[1]:
+        raise InputError(f"an adjacency matrix is square, not {' x '.join(map(str, sparse.shape))}")
+    require_vertices(sparse.shape[0])
+    with naming_damage("sparse matrix's"):
+        if hasattr(sparse, "check_format"):
+            sparse.check_format()  # SciPy's compiled code trusts the indices
+        rows, columns = sparse.nonzero()
+    return from_arcs(rows, columns, np.arange(first_id, first_id + sparse.shape[0]), request.threads)
+
+
+def _load(load: Callable[[], np.ndarray]) -> np.ndarray:
+    try:
+        return load()
+    except ValueError as error:
+        if "allow_pickle" in str(error):
+            raise InputError("the array is a pickle, which is never opened because it can run code") from None
+        raise
+
+
+def _shape_of(file: IO[bytes]) -> tuple[int, ...]:
+    formats = np.lib.format
+    read_header = (
+        formats.read_array_header_1_0 if formats.read_magic(file) == (1, 0) else formats.read_array_header_2_0
+    )
+    return read_header(file)[0]
+
+
+def _arrays_in(values: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    """Also those inside a struct, as the SuiteSparse collection has Problem.A."""
+    for name, value in values.items():
+        if name.startswith("_") or not hasattr(value, "dtype"):
+            continue
+        if value.dtype.kind in "biuf":
+            yield prefix + name, value
+        elif value.shape == (1, 1) and hasattr(value[0, 0], "__dict__"):
+            yield from _arrays_in(vars(value[0, 0]), f"{prefix}{name}.")
+
+
+def _choose(shapes: dict[str, tuple[int, ...]], request: Request) -> str:
+    """The array that is named like a graph, or the only square one, or the only one that could be edges."""
+    names = list(shapes)
+    if request.member is None:
+        tables = {name: shape for name, shape in shapes.items() if len(shape) == 2 and min(shape) > 1}
+        squares = [name for name, shape in tables.items() if shape[0] == shape[1]]
+        names = [name for name, shape in tables.items() if name in squares or min(shape) <= _WIDEST_TABLE]
+        names = [name for name in names if _GRAPH_NAME.fullmatch(name)] or squares or names
+    return choose_member(names, request.member, "arrays")
+
+
+def _noting(graph: Graph, chosen: str, names: list[str]) -> Graph:
+    if len(names) > 1:
+        graph.notes["remarks"] = [f"read the array {chosen!r}; --member picks another"]
+    return graph
+
+
+def _from_array(array: Any, first_id: int, request: Request) -> Graph:
+    if not isinstance(array, np.ndarray):
+        return from_sparse(array, first_id, request)
+    if array.dtype.names and array.ndim == 1:
+        header, columns = list(array.dtype.names), [array[name] for name in array.dtype.names]
+    elif array.ndim != 2 or array.dtype.kind not in "biufUS":
+        raise InputError(f"this is not a graph: it is an array of {array.dtype} with the shape {array.shape}")
+    elif not request.columns and _is_adjacency(array):
+        if array.dtype.kind == "f" and np.isnan(array[~np.eye(len(array), dtype=bool)]).any():
+            raise InputError("the matrix holds NaN, which is neither an edge nor none")
+        return from_sparse(array, first_id, request)
+    else:
+        header, columns = [], list(array if len(array) == 2 != array.shape[1] else array.T)
+        if len(columns) > _WIDEST_TABLE and not request.columns:
+            raise InputError(
+                f"this is not a graph: an array of the shape {array.shape} is neither square nor pairs of "
+                "ends; if it is a table, pick two with --columns"
+            )
+    rows = [
+        list(map(str, row)) for row in zip(*(column[:MOST_ROWS].tolist() for column in columns), strict=True)
+    ]
+    ends = choose_ends(header, rows if len(columns) > 2 else [], len(rows) < MOST_ROWS, request)
+    if max(ends) >= len(columns):
+        raise InputError(f"there is no column {max(ends) + 1}: the array has only {len(columns)}")
+    return from_columns(columns[ends[0]], columns[ends[1]], request.threads, request.forward_arcs_only)
+
+
+def _is_adjacency(array: np.ndarray) -> bool:
+    if array.shape[0] != array.shape[1] or array.dtype.kind in "US":
+        return False
+    if len(array) > _WIDEST_TABLE or np.isin(array, (0, 1)).all():
+        return True
+    if (
+        len(array) == 2
+        and {*map(frozenset, array.tolist())} == {*map(frozenset, array.T.tolist())}
+        and array[0, 0]
+    ):
+        return False
+    if len(array) > 2 and np.array_equal(array, array.T) and not array.diagonal().any():
+        return True
+    raise InputError(
+        f"a {len(array)} x {len(array)} array may be a matrix, or hold edges in its rows or its columns; "
+        "use --columns 1,2 for rows, or else save it as a sparse matrix"
+    )

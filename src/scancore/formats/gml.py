@@ -1,0 +1,31 @@
+"""GML, through NetworkX."""
+
+import re
+
+import networkx
+
+from scancore.formats.compression import naming_damage
+from scancore.formats.ends import from_declared
+from scancore.formats.request import Request
+from scancore.formats.text import Text
+from scancore.graph.csr import Graph
+
+_GRAPH = re.compile(r'"[^"]*"|#.*|(\bgraph\s*\[)')
+# What igraph and others write, and NetworkX does not take for numbers.
+_ODD_NUMBER = re.compile(r'"[^"]*"|(?<=\s)(?:([-+]?\d+)(?=[eE][-+]?\d+\s)|(NaN|nan|[-+]?[Ii]nf)(?=\s))')
+
+
+def read(text: Text, request: Request) -> Graph:
+    content = "\n".join(line for _, line in text.all_lines("backslashreplace"))
+    # NetworkX refuses a repeated edge unless the file announces it.
+    content = _GRAPH.sub(lambda found: found[0] + " multigraph 1 " * bool(found[1]), content)
+    content = _ODD_NUMBER.sub(
+        lambda odd: f"{odd[1]}.0" if odd[1] else odd[2].upper() if odd[2] else odd[0], content
+    )
+    with naming_damage("GML"):
+        parsed = networkx.parse_gml(content, label=None)
+    position = {node: index for index, node in enumerate(parsed)}
+    labels = [data.get("label", data.get("name")) for data in parsed.nodes.values()]
+    return from_declared(
+        list(parsed), labels, [(position[u], position[v]) for u, v in parsed.edges()], request
+    )

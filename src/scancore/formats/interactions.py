@@ -1,0 +1,68 @@
+"""Cytoscape's SIF, and the PSI-MITAB of IntAct and other databases of interactions."""
+
+from collections.abc import Iterator
+
+from scancore.formats.ends import Ends
+from scancore.formats.request import Request
+from scancore.formats.tabular import headings
+from scancore.formats.tabular.lists import collect
+from scancore.formats.text import Text, excerpt
+from scancore.graph.csr import Graph
+from scancore.support.errors import InputError
+
+_SIF_HEADINGS = {"interaction", "interaction_type", "interaction type", "type", "relation", "relationship"}
+
+
+def read_sif(text: Text, request: Request) -> Graph:
+    """A vertex, a kind of interaction, and its partners. If the file has any tab, names may hold blanks."""
+    separator, remarks = "\t" if b"\t" in text.head else None, []
+    kinds, sources = set[str](), set[str]()
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        for line, content in text.all_lines():
+            cells = [cell.strip() for cell in content.split(separator) if cell.strip()]
+            if not sources and (content.startswith("#") or _is_header(cells)):
+                remarks.append(f"skipped line {line} as a header: {excerpt(content)}")
+            elif len(cells) == 2:
+                raise InputError(f"line {line}: an interaction has no partner: {excerpt(content)}")
+            elif cells:
+                kinds.update(cells[1:2])
+                sources.add(cells[0])
+                yield line, [cells[0], *cells[2:]]
+
+    with Ends("line") as ends:
+        collect(rows(), ends)
+        graph = ends.build(request)
+    if not request.format and 2 * len(kinds & sources) > len(kinds) > 1:
+        raise InputError(
+            "the second field names vertices; use --format edges, or --format sif if it is a kind"
+        )
+    graph.notes["remarks"] = remarks
+    return graph
+
+
+def _is_header(cells: list[str]) -> bool:
+    is_named = len(cells) > 2 and cells[1].lower() in _SIF_HEADINGS
+    return is_named and (headings.names_a_vertex(cells[0]) or cells[0].lower().startswith("participant"))
+
+
+def read_mitab(text: Text, request: Request) -> Graph:
+    """The first two columns, where - means that a molecule has no partner. Quotes mean nothing there."""
+    alone = 0
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        nonlocal alone
+        for line, content in text.all_lines():
+            if content.strip() and not content.startswith(("#", "ID(s) ")):
+                *pair, rest = content.split("\t", 2)
+                if len(pair) < 2 or not all(pair) or rest.count("\t") < 12:
+                    raise InputError(f"line {line}: PSI-MITAB has 15 columns or more: {excerpt(content)}")
+                alone += "-" in pair
+                if names := [name for name in pair if name != "-"]:
+                    yield line, names
+
+    with Ends("line") as ends:
+        collect(rows(), ends)
+        graph = ends.build(request)
+    graph.notes["remarks"] = [f"{alone} rows have only one interactor, and give no edge"] * bool(alone)
+    return graph

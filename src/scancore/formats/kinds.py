@@ -1,0 +1,43 @@
+"""What a cell of a table holds."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from decimal import Decimal
+
+INTEGER, FRACTION, DATE, NUMBERS, NAME = "integer", "fraction", "date", "several numbers", "name"
+MISSING = re.compile(r"(?i)n/?a|nan|<na>|null|none|\\n|-?inf(inity)?|[-?.]")
+
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+# As written by hand, by pandas (7.0), by R (1e+05) and by numpy (7.000000000000000000e+00).
+# 1.000 is left out, as it may be a thousand.
+_WHOLE = re.compile(r"(?!-?\d{1,3}\.000\Z)-?(0|[1-9][0-9]{0,19})(\.[0-9]{1,20})?(e\+[01][0-9])?")
+_DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T].*)?|\d\d?:\d\d:\d\d(\.\d+)?")
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def whole_number(cell: str) -> int | None:
+    if not _WHOLE.fullmatch(cell) or cell == "-0":
+        return None
+    if cell.isdigit():
+        return int(cell)
+    numerator, denominator = Decimal(cell).as_integer_ratio()
+    return numerator if denominator == 1 else None
+
+
+def kind_of(cell: str) -> str:
+    if cell.isdecimal() or whole_number(cell) is not None:
+        return INTEGER
+    if is_number(cell):
+        return FRACTION
+    if _DATE.fullmatch(cell):
+        return DATE
+    return NUMBERS if re.fullmatch(r"\W*\d+(\W+\d+)+\W*", cell) else NAME
+
+
+def usual_kind(cells: Iterable[str]) -> str | None:
+    kinds = Counter(kind_of(cell) for cell in cells if cell)
+    return max(kinds, key=kinds.__getitem__, default=None)

@@ -1,0 +1,106 @@
+"""Work out from its first rows where an edge list's edges start, and which columns hold their ends."""
+
+from dataclasses import dataclass
+
+from scancore.formats.kinds import is_number
+from scancore.formats.request import Request
+from scancore.formats.rows import Layout
+from scancore.formats.tabular import headings
+from scancore.formats.tabular.columns import choose_ends
+from scancore.formats.tabular.header import describe_top, find_header, names_columns
+from scancore.formats.tabular.sample import Row, Sample, Table, split
+from scancore.formats.tabular.size_line import SizeLine
+from scancore.formats.text import Text, excerpt
+from scancore.support.errors import InputError
+
+
+@dataclass(frozen=True)
+class EdgeLayout:
+    start: int  # the byte at which the parser starts
+    rows: Layout
+    header: list[str]
+    is_commented: bool  # whether the header stands in a comment
+    first: int  # the sample's first row below the titles and the header
+    sizes: SizeLine | None  # that row, if it may be no edge. The parser starts below it
+    remarks: list[str]
+
+
+def find_layout(text: Text, sample: Sample, request: Request) -> EdgeLayout:
+    is_by_name = request.columns and not all(map(str.isdecimal, request.columns))
+    index, first = (
+        (None, 0) if is_by_name and _commented(sample, request) else find_header(sample.table, request)
+    )
+    header, table = _header_cells(sample, index, first, request), sample.table[first:]
+    lacks_an_end = any(len(cells) == 1 for cells in table[2:])  # the parser will name that row
+    is_plain = (sample.declares_edges or lacks_an_end) and not (header or request.columns)
+    columns = (0, 1) if is_plain else choose_ends(header, table, sample.complete, request)
+    if sample.separator == " " and not (request.columns or request.separator):
+        _refuse_unquoted_blanks(sample.rows[first:], table)
+    may_be_sizes = table and index is None and request.header is None and not sample.declares_edges
+    sizes = SizeLine.at_top(table, sample.rows[first].line) if may_be_sizes and max(columns) < 2 else None
+    start, line = _start(text, sample, first + (sizes.rows if sizes else 0))
+    remarks = describe_top(sample, index, first, request)
+    if not request.columns and (len(header) > 2 or max(columns) > 1):
+        remarks.append(
+            f"the ends are in columns {columns[0] + 1} and {columns[1] + 1}; --columns picks others"
+        )
+    rows = Layout(line, sample.separator, columns, sample.spaced_comments, request.names)
+    return EdgeLayout(start, rows, header, bool(header) and index is None, first, sizes, remarks)
+
+
+def _header_cells(sample: Sample, index: int | None, first: int, request: Request) -> list[str]:
+    header, table = [] if index is None else sample.table[index], sample.table[first:]
+    widest = max(map(len, table), default=len(header))
+    if header and widest == len(header) + 1 and _has_row_names(sample.rows[first:], table):
+        return ["", *header]
+    if sample.separator == " " and len(header) > widest and not request.columns:
+        return []  # the headings hold blanks, or it is a title
+    return header or _commented(sample, request, widest)
+
+
+def _commented(sample: Sample, request: Request, widest: int = 0) -> list[str]:
+    """The last comment above the rows, if it names the ends."""
+    if not sample.comments:
+        return []
+    commented = split(sample.comments[-1].text.lstrip("#% \t"), sample.separator)
+    if request.columns:
+        return commented if names_columns(commented, request.columns) else []
+    pair = headings.source_and_target(commented) or next(
+        (pair for pair, _ in headings.twins(commented)), None
+    )
+    if not pair or len(commented) < widest:
+        return []
+    # Blanks cut any sentence into fields, so there all the words before the ends must be headings too.
+    is_sure = len(commented) == widest and all(map(headings.is_index_time_or_weight, commented[: min(pair)]))
+    return commented if is_sure or (sample.separator != " " and max(pair) < widest) else []
+
+
+def _has_row_names(rows: list[Row], table: Table) -> bool:
+    """R gives them no heading. It quotes them, or they count the rows."""
+    firsts = [cells[0] for cells in table]
+    if not all(map(str.isdecimal, firsts)) or len(set(firsts)) < len(firsts):
+        return False
+    counts_rows = firsts == [str(number + 1) for number in range(len(firsts))]
+    is_quoted = rows[0].text.startswith('"') and (firsts[0] == "1" or len(firsts) > 3)
+    return is_quoted or (counts_rows and not any(is_number(cells[-1]) for cells in table))
+
+
+def _start(text: Text, sample: Sample, first: int) -> tuple[int, int]:
+    """The byte and the line where the rows start: straight after a header, so that comments are counted."""
+    if first:
+        return sample.rows[first - 1].end, sample.rows[first - 1].last_line + 1
+    if sample.rows:
+        return sample.rows[0].start, sample.rows[0].line
+    line, _, end, _ = max(text.lines(), default=(0, 0, 0, ""))
+    return end, line + 1
+
+
+def _refuse_unquoted_blanks(rows: list[Row], table: Table) -> None:
+    narrowest = min(map(len, table), default=0)
+    for row, cells in zip(rows, table, strict=True):
+        if narrowest > 1 and cells[narrowest:] and not any(map(is_number, cells)):
+            raise InputError(
+                f"line {row.line}: cannot tell where the names end in {excerpt(row.text)}; quote names that "
+                "hold blanks, or use --columns 1,2 if the rest is further columns, or --format adjlist if it "
+                "is further neighbours"
+            )

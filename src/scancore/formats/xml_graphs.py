@@ -1,0 +1,78 @@
+"""GraphML and GEXF, which both list <node id> and <edge source target>.
+
+They are streamed through defusedxml, which refuses entities. NetworkX's readers hold the whole document, drop
+nested and further graphs without a word, and fail on attributes that have no bearing on the edges.
+"""
+
+import re
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import XMLParser
+
+from scancore.formats.compression import naming_damage
+from scancore.formats.ends import from_declared
+from scancore.formats.request import Request
+from scancore.formats.text import Text
+from scancore.graph.csr import Graph
+from scancore.support.errors import InputError
+
+
+class _Listener:
+    """The parser's target."""
+
+    def __init__(self) -> None:
+        self.positions: dict[str, int] = {}
+        self.labels: dict[str, str] = {}
+        self.ends: list[int] = []
+        self._open: list[str] = []
+        self._graphs, self._node, self._name_key, self._in_name = 0, "", "", False
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag, parent = tag.rpartition("}")[2], self._open[-1] if self._open else None
+        self._open.append(tag)
+        if parent is None and tag not in ("graphml", "gexf"):
+            raise InputError(f"this is XML, but not a graph: it starts with <{tag}>")
+        self._graphs += tag == "graph" and len(self._open) == 2
+        if self._graphs > 1:
+            raise InputError("the file holds several graphs; keep only one")
+        if tag == "hyperedge":
+            raise InputError("the file has a hyperedge, so it is not a graph")
+        if tag == "key" and attributes.get("attr.name") == "name" and attributes.get("for") == "node":
+            self._name_key = attributes["id"]
+        elif tag == "node" and parent in ("graph", "nodes"):
+            self._node = attributes["id"]
+            self.positions.setdefault(self._node, len(self.positions))
+            self.labels[self._node] = attributes.get("label", "")
+        elif tag == "edge" and parent in ("graph", "edges"):
+            for end in (attributes["source"], attributes["target"]):
+                self.ends.append(self.positions.setdefault(end, len(self.positions)))
+        # igraph numbers its nodes n0, n1 and so on, and keeps their names apart.
+        is_name = tag == "data" and parent == "node" and attributes.get("key") == self._name_key
+        self._in_name = is_name and bool(re.fullmatch(r"n\d+", self._node))
+
+    def data(self, text: str) -> None:
+        if self._in_name:
+            self.labels[self._node] += text
+
+    def end(self, _: str) -> None:
+        self._open.pop()
+        self._in_name = False
+
+
+def read(text: Text, request: Request) -> Graph:
+    parser = XMLParser(target=(found := _Listener()))
+    with naming_damage("XML"):
+        try:
+            for piece in text.pieces(len(text.head) - len(text.head.lstrip())):
+                parser.feed(piece)
+            parser.close()
+        except DefusedXmlException:
+            raise InputError("the file declares XML entities, which are never evaluated") from None
+        except KeyError as error:
+            raise InputError(f"a node or an edge lacks its attribute {error}") from None
+    graph = from_declared(
+        list(found.positions), list(map(found.labels.get, found.positions)), found.ends, request
+    )
+    if unlisted := len(found.positions) - len(found.labels):
+        graph.notes["remarks"].append(f"{unlisted} ends of edges have no <node>, and were taken as vertices")
+    return graph
