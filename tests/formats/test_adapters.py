@@ -33,7 +33,8 @@ def workbook(**sheets):
     ("content", "edges", "vertices"),
     [
         (
-            '*Vertices 3\n1 "A b"\n2 c\n3 d\n*Edges\n1 2 0\n*Partition p\n*Vertices 3\n1\n1\n2\n',
+            '*Vertices 3\n1 "A b"\n2 c\n3 d\n*Edges\n1 2 0\n'
+            '*Partition p\n*Vertices 3\n1\n1\n2\n',
             [("A b", "c")],
             ["d"],
         ),
