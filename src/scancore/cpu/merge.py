@@ -47,6 +47,16 @@ def _gallop(neighbours: np.ndarray, short: int, short_end: int, long: int, long_
     return common
 
 
+@inline
+def common_neighbours(offsets: np.ndarray, neighbours: np.ndarray, u: int, v: int) -> int:
+    short, long = (offsets[u], offsets[u + 1]), (offsets[v], offsets[v + 1])
+    if short[1] - short[0] > long[1] - long[0]:
+        short, long = long, short
+    if long[1] - long[0] > _SKEW * (short[1] - short[0]):
+        return _gallop(neighbours, short[0], short[1], long[0], long[1])
+    return _merge(neighbours, short[0], short[1], long[0], long[1])
+
+
 @jit
 def _count_rows(
     first: int, last: int, offsets: np.ndarray, neighbours: np.ndarray, counts: np.ndarray, _: np.ndarray
@@ -56,11 +66,4 @@ def _count_rows(
         for slot in range(offsets[u], offsets[u + 1]):
             v = neighbour[slot]
             if v > u:
-                short, long = (offsets[u], offsets[u + 1]), (offsets[v], offsets[v + 1])
-                if short[1] - short[0] > long[1] - long[0]:
-                    short, long = long, short
-                if long[1] - long[0] > _SKEW * (short[1] - short[0]):
-                    common = _gallop(neighbour, short[0], short[1], long[0], long[1])
-                else:
-                    common = _merge(neighbour, short[0], short[1], long[0], long[1])
-                counts[slot - offsets[first]] = common
+                counts[slot - offsets[first]] = common_neighbours(offsets, neighbour, u, v)

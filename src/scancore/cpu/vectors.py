@@ -176,15 +176,40 @@ def equal_pairs(_: Any, values: Any, left: Any, right: Any) -> Any:
     """How many of the eight 32-bit values from `left` on are among the eight from `right` on."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        vector = ir.VectorType(_INT32, LANES)
-        ours, theirs = (
-            builder.load(_vector_at(context, builder, values, arguments[0], start, vector), align=4)
-            for start in arguments[1:]
+        matched = _equal_lanes(
+            builder, *(_load(context, builder, values, arguments[0], at) for at in arguments[1:])
         )
-        matched = ir.VectorType(ir.IntType(1), LANES)(None)
-        for turn in range(LANES):
-            turned = builder.shuffle_vector(theirs, theirs, vector([lane ^ turn for lane in range(LANES)]))
-            matched = builder.or_(matched, builder.icmp_unsigned("==", ours, turned))
         return builder.zext(builder.ctpop(builder.bitcast(matched, _INT8)), _INT64)
 
     return types.int64(values, types.int64, types.int64), generate
+
+
+@intrinsic
+def equal_masks(_: Any, values: Any, left: Any, left_end: Any, right: Any, right_end: Any) -> Any:
+    """The same as a bit for each on either side. Values are below 2^31, and those past an end match none."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        vector, sides = ir.VectorType(_INT32, LANES), []
+        for filler, (start, end) in ((-1, arguments[1:3]), (-2, arguments[3:5])):
+            room = _splat(builder, builder.trunc(builder.sub(end, start), _INT32), LANES)
+            is_inside = builder.icmp_signed("<", vector(list(range(LANES))), room)
+            loaded = _load(context, builder, values, arguments[0], start)
+            sides.append(builder.select(is_inside, loaded, vector([filler] * LANES)))
+        masks = [_mask(builder, _equal_lanes(builder, *pair)) for pair in (sides, sides[::-1])]
+        return context.make_tuple(builder, _TWO_MASKS, masks)
+
+    return _TWO_MASKS(values, *[types.int64] * 4), generate
+
+
+def _load(context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
+    return builder.load(
+        _vector_at(context, builder, array_type, array, start, ir.VectorType(_INT32, LANES)), align=4
+    )
+
+
+def _equal_lanes(builder: Any, ours: Any, theirs: Any) -> Any:
+    matched = ir.VectorType(ir.IntType(1), LANES)(None)
+    for turn in range(LANES):
+        turned = builder.shuffle_vector(theirs, theirs, ours.type([lane ^ turn for lane in range(LANES)]))
+        matched = builder.or_(matched, builder.icmp_unsigned("==", ours, turned))
+    return matched

@@ -1,6 +1,7 @@
 """The one graph type that readers produce and kernels consume."""
 
 from dataclasses import InitVar, dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -97,3 +98,13 @@ def read_only(array: np.ndarray, dtype: type) -> np.ndarray:
     view = np.ascontiguousarray(array, dtype=dtype).view(np.ndarray)
     view.flags.writeable = False
     return view
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CountedGraph(Graph):
+    """A graph that brings its counts along, as one from a .counts file does."""
+
+    counts: np.ndarray = field(kw_only=True)  # int32, aligned with `neighbours`
+
+    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
+        return partial(CountedGraph, counts=self.counts), super().__reduce__()[1]

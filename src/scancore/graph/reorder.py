@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -136,3 +137,20 @@ def _gather_rows(
     # In a loop of its own, so that many of its cache misses are in flight at once.
     for slot in range(end):
         entries[slot] = new_of_old[entries[slot]]
+
+
+def by_ids(graph: Graph, counts: np.ndarray | None = None) -> tuple[Graph, Any]:
+    """The graph in the order of its ids, and its counts to match. Ties and sums then depend on no order."""
+    if graph.id_index is None:
+        return graph, counts
+    import scipy.sparse
+
+    require_memory(4 * graph.neighbours.nbytes, f"reordering {graph.edges:,} edges")
+    values = np.ones(len(graph.neighbours), bool) if counts is None else counts
+    renamed = graph.id_index[graph.neighbours].view(np.int32)
+    matrix = scipy.sparse.csr_array((values, renamed, graph.offsets), (graph.vertices,) * 2)[
+        np.argsort(graph.id_index)
+    ]
+    matrix.sort_indices()
+    ordered = Graph(matrix.indptr, matrix.indices, graph.ids, notes=graph.notes, trusted=True)
+    return ordered, None if counts is None else matrix.data

@@ -1,4 +1,7 @@
-"""The store: a whole Graph in one versioned file that is mapped, not parsed. See docs/formats.md."""
+"""The store: a whole Graph in one versioned file that is mapped, not parsed. See docs/formats.md.
+
+A .counts file is the same with a section for the counts. It has its own magic, so that it is known at once.
+"""
 
 import json
 import mmap
@@ -9,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from scancore.graph.csr import Graph
+from scancore.graph.csr import CountedGraph, Graph
 from scancore.support.errors import InputError
 from scancore.support.files import atomic_output
 from scancore.support.parallel import run_pieces, thread_count
@@ -17,14 +20,17 @@ from scancore.support.parallel import run_pieces, thread_count
 MAGIC = b"SCANCSR\n"
 VERSION = 1
 SUFFIX = ".csr"
+COUNTS_MAGIC = b"SCANCNT\n"
+COUNTS_SUFFIX = ".counts"
 
 _PREFIX = struct.Struct("<8sIII")  # magic, version, length of the header, its CRC-32
 _ALIGNMENT = 64
 _BLOCK = 1 << 24
 
 
-def save(graph: Graph, path: str | Path) -> None:
+def save(graph: Graph, path: str | Path, counts: np.ndarray | None = None) -> None:
     arrays = {"offsets": graph.offsets, "neighbours": graph.neighbours, **_id_arrays(graph)}
+    arrays, magic = (arrays, MAGIC) if counts is None else (arrays | {"counts": counts}, COUNTS_MAGIC)
     arrays = {name: np.ascontiguousarray(a, a.dtype.newbyteorder("<")) for name, a in arrays.items()}
     sections = [
         {"name": name, "type": array.dtype.str, "length": len(array), "crc32": _checksums(array, None)}
@@ -32,7 +38,7 @@ def save(graph: Graph, path: str | Path) -> None:
     ]
     header = json.dumps({"sections": sections, "notes": graph.notes}).encode()
     with atomic_output(path) as scratch, scratch.open("wb") as file:
-        position = file.write(_PREFIX.pack(MAGIC, VERSION, len(header), zlib.crc32(header)) + header)
+        position = file.write(_PREFIX.pack(magic, VERSION, len(header), zlib.crc32(header)) + header)
         for array in arrays.values():
             position += file.write(bytes(-position % _ALIGNMENT))
             position += sum(file.write(block.data) for block in _blocks(array))
@@ -48,8 +54,10 @@ def load(path: str | Path, threads: int | None = None) -> Graph:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     ids = arrays["ids"] if "ids" in arrays else np.array(json.loads(arrays["names"].tobytes()), object)
-    csr = arrays["offsets"], arrays["neighbours"]
-    return Graph(*csr, ids, arrays.get("id_index"), header["notes"], trusted=True)
+    fields = arrays["offsets"], arrays["neighbours"], ids, arrays.get("id_index"), header["notes"]
+    if "counts" in arrays:
+        return CountedGraph(*fields, trusted=True, counts=arrays["counts"])
+    return Graph(*fields, trusted=True)
 
 
 def is_whole(path: str | Path) -> bool:
@@ -102,10 +110,11 @@ def _read_header(content: mmap.mmap) -> tuple[dict[str, Any], int]:
 
 def _map(path: str | Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     with Path(path).open("rb") as file:
-        if (magic := file.read(len(MAGIC))) != MAGIC:
-            truncated = MAGIC.startswith(magic)
+        if (magic := file.read(len(MAGIC))) not in (MAGIC, COUNTS_MAGIC):
+            truncated = MAGIC.startswith(magic) or COUNTS_MAGIC.startswith(magic)
             raise InputError("the store is truncated" if truncated else "this is not a scancore store")
-        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        # Counts are copied on writing, so that they have the array type for which the kernels are compiled.
+        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ if magic == MAGIC else mmap.ACCESS_COPY)
     header, position = _read_header(content)
     arrays = {}
     for section in header["sections"]:

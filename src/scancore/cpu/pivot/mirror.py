@@ -28,6 +28,10 @@ def mirror_from_pivots(
     if nonzero * _SEARCH_COST <= graph.edges + (threads - 1) * graph.vertices // 2:
         over_rows(_push_nonzero, graph.offsets, threads, graph.offsets, graph.neighbours, outranked, counts)
         return
+    pair_entries(graph, counts, threads)
+
+
+def pair_entries(graph: Graph, counts: np.ndarray, threads: int) -> None:
     segments = _segments(graph, threads)
     cursor_type = np.uint32 if len(counts) < 1 << 32 else np.int64
     cursors = [np.empty(steps[-1][1], cursor_type) for steps in segments]

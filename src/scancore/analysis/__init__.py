@@ -1,0 +1,1 @@
+"""What follows from the counts besides SCAN: communities, trusses and similar pairs."""
