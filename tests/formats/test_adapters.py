@@ -33,15 +33,15 @@ def workbook(**sheets):
     ("content", "edges", "vertices"),
     [
         (
-            '*Vertices 3\n1 "A b"\n2 c\n3 d\n*Edges\n1 2 0\n'
-            '*Partition p\n*Vertices 3\n1\n1\n2\n',
+            '*Vertices 3\n1 "A b"\n2 c\n3 d\n*Edges\n1 2 0\n*Partition p\n*Vertices 3\n1\n1\n2\n',
             [("A b", "c")],
             ["d"],
         ),
         ('*Vertices 3\n1 same\n2 same\n3 d\n*Arcs :1 "x"\n1 2\n', [(1, 2)], [3]),
         ('*Vertices 2\n1 "é"\n2 "è"\n*Edges\n1 2\n'.encode("latin-1"), [("\\xe9", "\\xe8")], ()),
         (
-            "graph [ node [ id 5 ] node [ id 7 ] edge [ source 5 target 7 w NaN ] edge [ source 7 target 5 ] ]",
+            "graph [ node [ id 5 ] node [ id 7 ] edge [ source 5 target 7 w NaN ] "
+            "edge [ source 7 target 5 ] ]",
             [(5, 7)],
             (),
         ),

@@ -113,3 +113,13 @@ def test_a_folder_whose_parts_are_not_the_table_is_refused(tmp_path, name, cause
     pd.DataFrame({"a": [1], "b": [2]}).to_parquet(tmp_path / "g" / "part-0.parquet")
     with pytest.raises(InputError, match=cause):
         read(tmp_path / "g")
+
+
+def test_text_parts_must_have_one_header_and_other_files_are_named(tmp_path):
+    (folder := tmp_path / "g").mkdir()
+    (folder / "part-0").write_text("src,dst,w\n1,2,9\n")
+    (folder / "more.csv").write_text("2,3,9\n")
+    assert "and left more.csv" in remarks(read(folder))
+    (folder / "part-1").write_text("w,src,dst\n9,2,3\n")
+    with pytest.raises(InputError, match="part-1: its header has the columns in another order"):
+        read(folder)

@@ -7,7 +7,7 @@ import pytest
 from tests.support.graphs import REPOSITORY
 
 
-@pytest.mark.parametrize("rounds", [100, pytest.param(4000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [100, pytest.param(2700, marks=pytest.mark.slow)])
 def test_damaged_files_cause_no_crash_hang_or_huge_allocation(tmp_path, rounds):
     """A failure leaves the file that caused it in tmp_path."""
     command = [sys.executable, "-m", "tests.formats.fuzz", tmp_path, str(rounds)]

@@ -151,3 +151,9 @@ def test_an_ambiguous_table_names_the_flag_that_settles_it(load, refusal, conten
 )
 def test_what_is_not_a_graph_is_called_that(refusal, content, cause):
     assert cause in refusal(content)
+
+
+@pytest.mark.parametrize("top", ["v,w\n", "id,name\n"])
+def test_headings_alone_do_not_rule_out_two_columns_that_share_their_values(tmp_path, top):
+    for holder in every_holder(table(top, "{},{}"), tmp_path):
+        assert_graph(scancore.as_graph(holder), EDGES)

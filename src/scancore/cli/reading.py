@@ -52,6 +52,16 @@ class Source:
             "--member", metavar="NAME", help="The file of an archive, the sheet or the array to read."
         ),
     ] = None
+    min_weight: Annotated[
+        float | None,
+        typer.Option("--min-weight", metavar="X", help="Keep only the edges whose weight is at least X."),
+    ] = None
+    weight: Annotated[
+        str | None,
+        typer.Option(
+            "--weight", metavar="COLUMN", help="Where the weights are.  [default: the third column]"
+        ),
+    ] = None
 
     def open(self, threads: int | None) -> "Graph":
         """Read the graph, and say on stderr what the reader dropped or had to assume."""
@@ -60,7 +70,7 @@ class Source:
         graph = read(**asdict(self), threads=threads)
         loops, repeats = graph.notes.get("loops_dropped", 0), graph.notes.get("repeats_dropped", 0)
         remarks = list(graph.notes.get("remarks", []))
-        if (loops or repeats) and graph.notes["format"] != "store":
+        if (loops or repeats) and graph.notes["format"] not in ("store", "counts"):
             remarks.append(f"dropped {loops} loops and {repeats} repeats (counting reversed arcs)")
         for remark in remarks:
             print(f"{self.path}: {remark}", file=sys.stderr)

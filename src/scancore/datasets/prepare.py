@@ -12,7 +12,7 @@ from scancore.graph.fingerprint import fingerprinted
 from scancore.graph.generators import generate
 from scancore.support.errors import InputError
 
-_READING_KEYS = ("format", "columns", "header", "member", "forward_arcs_only")
+_READING_KEYS = ("format", "columns", "header", "member", "min_weight", "weight", "forward_arcs_only")
 
 
 def prepare(

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 import numpy as np
+import scipy.io
+import scipy.sparse
 
 from scancore.formats.compression import naming_damage
 from scancore.formats.folders import choose_member
@@ -15,6 +17,7 @@ from scancore.formats.request import Request
 from scancore.formats.tabular.columns import choose_ends
 from scancore.formats.tabular.headings import source_and_target, twins
 from scancore.formats.tabular.sample import MOST_ROWS
+from scancore.formats.tabular.weight_column import choose_weight
 from scancore.graph.build import from_arcs, require_vertices
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
@@ -33,8 +36,6 @@ def read_npy(file: IO[bytes], request: Request) -> Graph:
 
 
 def read_npz(file: IO[bytes], request: Request) -> Graph:
-    import scipy.sparse
-
     with naming_damage("NumPy"):
         file.seek(0)
         stored = np.load(file, allow_pickle=False)
@@ -59,8 +60,6 @@ def read_npz(file: IO[bytes], request: Request) -> Graph:
 
 
 def read_mat(file: IO[bytes], request: Request) -> Graph:
-    import scipy.io
-
     if file.read(10) == b"MATLAB 7.3":
         raise InputError("this is MATLAB 7.3, which is not read; save it again with -v7")
     with naming_damage("MATLAB"):
@@ -79,7 +78,10 @@ def from_sparse(sparse: Any, first_id: int, request: Request) -> Graph:
     with naming_damage("sparse matrix's"):
         if hasattr(sparse, "check_format"):
             sparse.check_format()  # SciPy's compiled code trusts the indices
-        rows, columns = sparse.nonzero()
+        stored = scipy.sparse.coo_array(sparse.astype(sparse.dtype.newbyteorder("="), copy=False))
+    rows, columns, values = (part[stored.data != 0] for part in (stored.row, stored.col, stored.data))
+    stays = request.weights.keep(values, "the matrix")
+    rows, columns = rows[stays], columns[stays]
     return from_arcs(rows, columns, np.arange(first_id, first_id + sparse.shape[0]), request.threads)
 
 
@@ -152,7 +154,13 @@ def _from_array(array: Any, first_id: int, request: Request) -> Graph:
     ends = choose_ends(header, rows if len(columns) > 2 else [], len(rows) < MOST_ROWS, request)
     if max(ends) >= len(columns):
         raise InputError(f"there is no column {max(ends) + 1}: the array has only {len(columns)}")
-    return from_columns(columns[ends[0]], columns[ends[1]], request.threads, request.forward_arcs_only)
+    weight = choose_weight(header, rows, ends, request.weights)
+    if weight is not None and weight >= len(columns):
+        raise InputError(f"there is no column {weight + 1} for --min-weight")
+    stays = slice(None) if weight is None else request.weights.keep(columns[weight], request.weights.place)
+    return from_columns(
+        columns[ends[0]][stays], columns[ends[1]][stays], request.threads, request.forward_arcs_only
+    )
 
 
 def _is_adjacency(array: np.ndarray) -> bool:

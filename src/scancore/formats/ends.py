@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count, islice
 from operator import lt
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -151,7 +152,9 @@ class Ends(ExitStack):
         return [table.ids().view(dtype) for dtype, (table, _) in self._wide.items()]
 
 
-def from_declared(own_ids: Sequence, labels: Sequence, arcs: ArrayLike, request: Request) -> Graph:
+def from_declared(
+    own_ids: Sequence, labels: Sequence, arcs: ArrayLike, weights: Any, request: Request
+) -> Graph:
     """The graph of a file that lists its vertices. The ends of `arcs` are positions in that list.
 
     Vertices are called by their labels if each has one of its own, and otherwise by the file's ids.
@@ -164,6 +167,9 @@ def from_declared(own_ids: Sequence, labels: Sequence, arcs: ArrayLike, request:
     chosen: list = numbers if numbers is not None and len(set(numbers)) == len(texts) else texts
     ids, _, positions = _merge(np.empty(0, np.int64), chosen, is_sorted=False)
     ends = positions[np.asarray(arcs, np.int64).reshape(-1, 2)]
+    ends = ends[
+        request.weights.keep(weights, repr(request.weights.column) if request.weights.column else "the file")
+    ]
     graph = from_arcs(ends[:, 0], ends[:, 1], ids, request.threads)
     graph.notes["remarks"] = remarks
     return graph

@@ -26,6 +26,7 @@ def read(text: Text, request: Request) -> Graph:
         parsed = networkx.parse_gml(content, label=None)
     position = {node: index for index, node in enumerate(parsed)}
     labels = [data.get("label", data.get("name")) for data in parsed.nodes.values()]
-    return from_declared(
-        list(parsed), labels, [(position[u], position[v]) for u, v in parsed.edges()], request
-    )
+    arcs = [(position[u], position[v]) for u, v in parsed.edges()]
+    keys = [request.weights.column] if request.weights.column else ["weight", "value"]
+    weights = [next((data[key] for key in keys if key in data), None) for *_, data in parsed.edges(data=True)]
+    return from_declared(list(parsed), labels, arcs, weights, request)

@@ -22,6 +22,7 @@ def read(text: Text, request: Request) -> Graph:
         raise InputError("expected AdjacencyGraph, and then the numbers of vertices and arcs")
     vertices, arcs = int(header[2]), int(header[3])
     require_vertices(vertices)
+    request.weights.place = "the file" * bool(header[1])
     text.require_room_for(arcs)
     pieces, seen, promised = [np.empty(0)], 0, vertices + arcs * (2 if header[1] else 1)
     with Spool() as spool:

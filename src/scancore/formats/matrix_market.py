@@ -25,18 +25,21 @@ def read(text: Text, request: Request) -> Graph:
         raise InputError("line 1: this is a dense array or a vector; save the matrix in coordinate format")
     line, start, vertices, promised = _read_sizes(text)
     text.require_room_for(promised)
+    layout, entries = Layout(line + 1, weight_column=2 if request.weights.filters else None), 0
+    request.weights.place = "the matrix" * bool(re.match(rb"\s*\d+[ \t]+\d+[ \t]+\S", text.head[start:]))
     with Spool() as spool:
-        for rows in read_rows(text.blocks(start), Layout(line + 1), request.threads, allow_names=False):
+        for rows in read_rows(text.blocks(start), layout, request.threads, allow_names=False):
+            entries += rows.ends.shape[1]
             outside = ((rows.ends < 1) | (rows.ends > vertices)).any(axis=0)
             if outside.any():
                 row = outside.argmax()
                 entry = tuple(rows.ends[:, row].tolist())
                 raise InputError(f"line {rows.lines[row]}: the entry {entry} is outside 1 to {vertices}")
-            spool.add(rows.ends - 1)
-        if spool.arcs != promised:
+            spool.add(rows.heavy(request.weights, "the matrix").ends - 1)
+        if entries != promised:
             raise InputError(
-                f"line {line}: the header promises {promised:,} entries and the file holds {spool.arcs:,}"
-                + (", so it is truncated" if spool.arcs < promised else "")
+                f"line {line}: the header promises {promised:,} entries and the file holds {entries:,}"
+                + (", so it is truncated" if entries < promised else "")
             )
         forward_only = request.forward_arcs_only and b"general" in banner
         ids = np.arange(1, vertices + 1)

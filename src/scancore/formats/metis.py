@@ -46,6 +46,7 @@ class _Header:
 def read(text: Text, request: Request) -> Graph:
     header = _read_header(text)
     check_vertex_limit(header.vertices)
+    request.weights.place = "the lists" * (header.stride > 1)
     if header.format == "100":  # METIS means that a size opens each line, and DIMACS 10 a multigraph
         multigraph = replace(header, leading=0)
         if _name_one_another(text, multigraph) and not _name_one_another(text, header):

@@ -15,18 +15,18 @@ class Format(NamedTuple):
     suffixes: str = ""
     signature: bytes = b""  # a pattern for the start of the content
     given: str = TEXT
-    choices: str = ""  # which of --columns, --header and --member it takes
+    choices: str = ""  # which of --columns, --header and --member it takes, and whether --min-weight
 
 
 _COMMENTS = rb"(?:\s*+[%#][^\r\n]*+)*+\s*+"
 _XML = rb"(?s)\s*(?=<)(?:<[?!].*?)?<(?:\w+:)?%s[\s>]"
 FORMATS = {
     "edges": Format(
-        "tabular.edge_list:read", ".txt .tsv .csv .edges .edgelist .el", choices="columns header"
+        "tabular.edge_list:read", ".txt .tsv .csv .edges .edgelist .el", choices="columns header weights"
     ),
     "adjlist": Format("tabular.lists:read", ".adjlist", choices="header"),
-    "matrix": Format("tabular.matrix:read", ".adj", choices="header"),
-    "mtx": Format("matrix_market:read", ".mtx .mm", rb"(?i)\s*%+ *MatrixMarket"),
+    "matrix": Format("tabular.matrix:read", ".adj", choices="header weights"),
+    "mtx": Format("matrix_market:read", ".mtx .mm", rb"(?i)\s*%+ *MatrixMarket", choices="weights"),
     "metis": Format("metis:read", ".graph .mgraph .metis"),
     "sif": Format("interactions:read_sif", ".sif", rb"(?:\S+[ \t]+(?:pp|pd)[ \t]+[^\r\n]+\s+){3}"),
     "mitab": Format(
@@ -38,15 +38,22 @@ FORMATS = {
         "pajek:read",
         ".net .paj",
         rb"(?i)(?:\s*+(?:[%#]|/\*|\*(?!vertices)[a-z])[^\r\n]*+)*+\s*\*vertices\s+\d",
+        choices="weights",
     ),
-    "gml": Format("gml:read", ".gml", rb'(?:\s*+(?:#[^\r\n]*+|\w+ +(?:"[^"]*"|[\d.]+)))*+\s*graph\s*\['),
-    "graphml": Format("xml_graphs:read", ".graphml", _XML % b"graphml"),
-    "gexf": Format("xml_graphs:read", ".gexf", _XML % b"gexf"),
-    "dl": Format("ucinet:read", ".dl", rb"(?i)\s*dl[\s,]+(?:n[rcm]?\s*=?\s*\d|format\b)"),
+    "gml": Format(
+        "gml:read",
+        ".gml",
+        rb'(?:\s*+(?:#[^\r\n]*+|\w+ +(?:"[^"]*"|[\d.]+)))*+\s*graph\s*\[',
+        choices="weights",
+    ),
+    "graphml": Format("xml_graphs:read", ".graphml", _XML % b"graphml", choices="weights"),
+    "gexf": Format("xml_graphs:read", ".gexf", _XML % b"gexf", choices="weights"),
+    "dl": Format("ucinet:read", ".dl", rb"(?i)\s*dl[\s,]+(?:n[rcm]?\s*=?\s*\d|format\b)", choices="weights"),
     "dimacs": Format(
         "tagged:read_dimacs",
         ".col .clq .gr .dimacs",
         rb"(?:\s*+[c%#][^\r\n]*+)*+\s*p\s+(?:edges?|col|clq|sp|max|min|asn|mat|tw|td|ds|cep)\s+\d+\s+\d",
+        choices="weights",
     ),
     "tve": Format(
         "tagged:read_tve",
@@ -54,14 +61,17 @@ FORMATS = {
         _COMMENTS + rb"(?:t[ \t][^\r\n]*+\s+v\s+\d|(?:v[ \t]+\d+[ \t]+\S[^\r\n]*+\s+){2})",
     ),
     "ligra": Format("ligra:read", "", rb"\s*(?:Weighted)?AdjacencyGraph\s+\d"),
-    "npy": Format("arrays:read_npy", ".npy", rb"\x93NUMPY", FILE, "columns"),
-    "npz": Format("arrays:read_npz", ".npz", b"", FILE, "columns member"),
-    "mat": Format("arrays:read_mat", ".mat", rb"MATLAB \d\.\d MAT-file", FILE, "columns member"),
-    "xlsx": Format("tabular.excel:read", ".xlsx .xlsm", b"", FILE, "columns header member"),
-    "parquet": Format("tabular.parquet:read", ".parquet", rb"(?s)PAR1.{0,4090}?[\x00-\x08]", PATH, "columns"),
+    "npy": Format("arrays:read_npy", ".npy", rb"\x93NUMPY", FILE, "columns weights"),
+    "npz": Format("arrays:read_npz", ".npz", b"", FILE, "columns member weights"),
+    "mat": Format("arrays:read_mat", ".mat", rb"MATLAB \d\.\d MAT-file", FILE, "columns member weights"),
+    "xlsx": Format("tabular.excel:read", ".xlsx .xlsm", b"", FILE, "columns header member weights"),
+    "parquet": Format(
+        "tabular.parquet:read", ".parquet", rb"(?s)PAR1.{0,4090}?[\x00-\x08]", PATH, "columns weights"
+    ),
     "ppscan": Format("ppscan:read", given=PATH),
     "bvgraph": Format("bvgraph:read", given=PATH),
     "store": Format("read:read_store", ".csr", rb"(?s)SCANCSR\n.{0,4088}?[\x00-\x08]", PATH),
+    "counts": Format("read:read_store", ".counts", rb"(?s)SCANCNT\n.{0,4088}?[\x00-\x08]", PATH),
 }
 BY_SUFFIX = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes.split()}
 PACKING_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")

@@ -18,6 +18,7 @@ _OF_VERTICES = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy
 
 def read(text: Text, request: Request) -> Graph:
     section, size, labels, ends, cell = "", None, dict[int, str | None](), array("q"), 0
+    weights: list[str | None] = []
     for line, content in text.all_lines("backslashreplace"):
         fields = content.split()
         if not fields or fields[0].startswith(("%", "#", "/*")):
@@ -36,9 +37,12 @@ def read(text: Text, request: Request) -> Graph:
             elif size is not None and section in _PAIRS + _LISTS:
                 source, *targets = map(int, fields if section in _LISTS else (fields[0], fields[1]))
                 ends.extend(end for target in targets for end in (source, target))
+                is_weighted = section in _PAIRS and fields[2:] and is_number(fields[2])
+                weights += [fields[2] if is_weighted else None] * len(targets)
             elif size and section == "*matrix" and all(map(is_number, fields)):
                 filled = (divmod(cell + at, size) for at, value in enumerate(fields) if float(value))
                 ends.extend(end + 1 for pair in filled for end in pair)
+                weights += (value for value in fields if float(value))
                 cell += len(fields)
             elif section not in (*_OF_VERTICES, "*description"):
                 raise InputError(
@@ -60,7 +64,7 @@ def read(text: Text, request: Request) -> Graph:
     if (stray := next((end for end in (*labels, *ends) if end not in numbers), None)) is not None:
         raise InputError(f"vertex {stray} is outside {first} to {first + size - 1}")
     return from_declared(
-        numbers, [labels.get(number) for number in numbers], [end - first for end in ends], request
+        numbers, [labels.get(number) for number in numbers], [end - first for end in ends], weights, request
     )
 
 

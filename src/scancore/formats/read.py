@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -14,6 +15,7 @@ from scancore.formats.compression import Pieces, Unpacked, packing_of
 from scancore.formats.names import FILE, FORMATS, TEXT, parse_format
 from scancore.formats.request import Request, column_pair
 from scancore.formats.text import Text
+from scancore.formats.weights import Weights
 from scancore.graph import store
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError, OutOfMemoryError
@@ -37,24 +39,27 @@ def read(
     *,
     header: bool | None = None,
     member: str | None = None,
+    min_weight: float | None = None,
+    weight: str | int | None = None,
 ) -> Graph:
     """Read a graph, whose format is recognised unless it is given.
 
     `columns` picks a table's two ends, such as "from,to" or "2,3", and `header` says whether its first row
     is one. `member` picks a file of an archive, a sheet or an array. With `forward_arcs_only`, arcs from a
-    larger to a smaller id are dropped instead of symmetrised. The graph's notes say what was dropped.
+    larger to a smaller id are dropped instead of symmetrised. `min_weight` drops lighter edges, by the column
+    or attribute `weight`. The graph's notes say what was dropped.
     """
     request = Request(thread_count(threads), forward_arcs_only, columns=column_pair(columns), member=member)
     request = replace(request, **parse_format(format) if format is not None else {})
     if header not in (None, True, False) or {header, request.header} == {True, False}:
         raise InputError(f"header must be True or False, and agree with the format; it is {header!r}")
-    request = replace(request, header=request.header if header is None else header)
+    header = request.header if header is None else header
+    request = replace(request, header=header, weights=Weights.asked(min_weight, weight))
     try:
         with _naming(path):
             request.allowance.packed = sum(file.stat().st_size for file in folders.input_files(Path(path)))
-            return (
-                _read_folder(Path(path), request) if Path(path).is_dir() else _read_file(Path(path), request)
-            )
+            reader = _read_folder if Path(path).is_dir() else _read_file
+            return request.weights.report(reader(Path(path), request))
     except OSError as error:
         raise InputError(f"{error.filename or path}: {error.strerror or error}") from error
 
@@ -121,16 +126,22 @@ def _read_folder(folder: Path, request: Request, is_unpacked: bool = False) -> G
         if request.format == "ppscan" or folders.is_ppscan(folder):
             return _run("ppscan", folder, request)
         if parts := folders.parts_of(folder):
-            return _read_parts(folder, parts, request)
+            others = sorted(set(folders.visible_files(folder)) - set(parts))
+            graph = _read_parts(folder, parts, request)
+            return _noting(graph, f"{len(parts)} parts", [str(file.relative_to(folder)) for file in others])
     names = [str(file.relative_to(folder)) for file in folders.visible_files(folder)]
     if not names:
         raise InputError(f"this is not a graph: it has no {folders.DEGREES}, and no other file")
     chosen = folders.choose_file(names, request.member)
     with _naming(chosen):
         graph = _read_file(folder / chosen, replace(request, member=None), may_be_archive=not is_unpacked)
-        if is_unpacked and graph.notes["format"] == "store":
-            raise InputError("the store format is read in place, not packed or piped; unpack it to a file")
-    if others := [name for name in names if name != chosen]:
+        if is_unpacked and graph.notes["format"] in ("store", "counts"):
+            raise InputError("this format is read in place, not packed or piped; unpack it to a file")
+    return _noting(graph, chosen, [name for name in names if name != chosen])
+
+
+def _noting(graph: Graph, chosen: str, others: list[str]) -> Graph:
+    if others:
         listed = ", ".join(others[:5]) + ", ..." * (len(others) > 5)
         graph.notes["remarks"] = [f"read {chosen} and left {listed}", *graph.notes.get("remarks", [])]
     return graph
@@ -153,14 +164,24 @@ def _joined(parts: list[Path], request: Request) -> Iterator[bytes]:
         with ExitStack() as stack, _naming(part.name):
             content = Unpacked(stack.enter_context(part.open("rb")), part.name, request.allowance, stack)
             text = Text(content.read)
-            yield from text.blocks(len(opening) if text.head.startswith(opening) else 0)
-            opening = opening or text.head[: text.head.find(b"\n") + 1]
+            first = text.head[: text.head.find(b"\n") + 1]
+            words = [re.findall(rb"[A-Za-z]\w*", line) for line in (first, opening)]
+            if (
+                len(words[0]) > 2
+                and words[0] not in (words[1], words[1][1::-1] + words[1][2:])
+                and sorted(words[0]) == sorted(words[1])
+            ):
+                raise InputError("its header has the columns in another order than the first part's")
+            yield from text.blocks(len(first) if first == opening else 0)
+            opening = opening or first
 
 
 def _run(format: str, source: Any, request: Request) -> Graph:
     for choice, users in _CHOICES.items():
         if getattr(request, choice) is not None and choice not in FORMATS[format].choices:
             raise InputError(f"--{choice} is for {users}, and this is read as {format}")
+    if request.weights.filters and "weights" not in FORMATS[format].choices:
+        raise InputError(f"--min-weight does not apply to the {format} format")
     graph = resolve_name(f"{__package__}.{FORMATS[format].reader}")(source, request)
     graph.notes["format"] = format
     return graph

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scancore.formats import matrix_market, metis
 from scancore.formats.folders import DEGREES, NEIGHBOURS, companion
-from scancore.formats.names import BY_SUFFIX, FILE, FORMATS, PATH, TEXT, split_suffix
+from scancore.formats.names import BY_SUFFIX, FORMATS, TEXT, split_suffix
 from scancore.formats.request import Request
 from scancore.formats.tabular import lists, matrix
 from scancore.formats.tabular.sample import Sample, take_sample
@@ -80,9 +80,9 @@ def _by_suffix(path: Path, text: Text, suffix: str) -> str | None:
         starts_as_text = re.match(rb"\s*(%[ -~\t]*[\r\n]|\d+\s+\d+\s)", text.head)
         if sum((is_binary, not starts_as_text, companion(path, ".properties").exists())) >= 2:
             return "bvgraph"
-    is_damaged = FORMATS[format].given == FILE and (is_binary or len(text.head) < 6)
+    is_damaged = FORMATS[format].given != TEXT and (is_binary or len(text.head) < 6)
     is_damaged |= format in ("gml", "graphml", "gexf", "pajek", "dl") and not text.head.strip()
-    return format if format in ("mtx", "metis") or FORMATS[format].given == PATH or is_damaged else None
+    return format if format in ("mtx", "metis", "store", "parquet") or is_damaged else None
 
 
 def _by_rows(text: Text, request: Request, by_suffix: str | None) -> str:

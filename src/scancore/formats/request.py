@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from scancore.formats.expansion import Allowance
+from scancore.formats.weights import Weights
 from scancore.support.errors import InputError
 
 
@@ -21,6 +22,7 @@ class Request:
     names: bool = False  # every end is a name, even 7
     partition_keys: tuple[str, ...] = ()  # columns that a folder of parts keeps in its subfolders' names
     allowance: Allowance = field(default_factory=Allowance)
+    weights: Weights = field(default_factory=Weights)
 
 
 def column_pair(columns: str | Sequence | None) -> tuple[str, str] | None:

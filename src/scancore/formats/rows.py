@@ -7,11 +7,16 @@ from functools import partial
 import numpy as np
 
 from scancore.formats import fields
-from scancore.formats.name_table import Mentions, padded
-from scancore.formats.text import LINE_END, LONGEST_LINE, LongLineError, line_at
+from scancore.formats.kinds import is_number
+from scancore.formats.name_table import LENGTH_BITS, Mentions, padded
+from scancore.formats.text import LINE_END, LONGEST_LINE, LongLineError, excerpt, line_at
+from scancore.formats.weights import Weights
 from scancore.graph.spool import narrowed
 from scancore.support.errors import InputError
 from scancore.support.lookahead import map_ahead
+
+_MISSING_WEIGHT = -1  # a status beside the parser's
+_LONGEST_WEIGHT = 40
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Layout:
     columns: tuple[int, int] = (0, 1)
     spaced_comments: bool = False  # "#tag" is a name and only "# text" a comment
     only_names: bool = False
+    weight_column: int | None = None  # only if the weights are wanted
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,31 @@ class Rows:
     ends: np.ndarray
     names: Mentions | None
     block_lines: np.ndarray
+    weights: np.ndarray  # as bytes, if the layout has a column for them
     first_line: int = 0
+
+    def heavy(self, weights: Weights, place: str) -> "Rows":
+        """Those that --min-weight keeps."""
+        if not weights.filters:
+            return self
+        try:
+            numbers = self.weights.astype(float)
+        except ValueError:
+            numbers = np.array(
+                [float(cell) if is_number(cell.decode("latin-1")) else np.nan for cell in self.weights]
+            )
+        if (odd := np.flatnonzero(np.isnan(numbers))).size:
+            shown = excerpt(self.weights[odd[0]].decode(errors="replace"))
+            raise InputError(
+                f"line {self.lines[odd[0]]}: {shown} in {place} is no number; --weight picks another column"
+            )
+        stays = weights.keep(numbers, place)
+        if not self.names:
+            return replace(self, ends=self.ends[:, stays], block_lines=self.block_lines[stays])
+        spans, hashes = (values.reshape(2, -1)[:, stays].ravel() for values in self.names[1:])
+        return replace(
+            self, names=Mentions(self.names.text, spans, hashes), block_lines=self.block_lines[stays]
+        )
 
     @property
     def lines(self) -> np.ndarray:
@@ -82,12 +112,33 @@ def _parse(block: bytes, layout: Layout, allow_names: bool) -> Rows:
     rows = tally[fields.ROWS]
     found = ends[:, :rows].view(np.uint64 if tally[fields.UNSIGNED] else np.int64)
     mentions = Mentions.at_spans(names, found.ravel()) if as_names else None
-    return Rows(
-        block, status, tally.tolist(), narrowed(found[:, : 0 if as_names else rows]), mentions, lines[:rows]
-    )
+    numbers = narrowed(found[:, : 0 if as_names else rows])
+    parsed = Rows(block, status, tally.tolist(), numbers, mentions, lines[:rows], np.empty(0, "S1"))
+    return parsed if layout.weight_column is None else _with_weights(parsed, layout)
+
+
+def _with_weights(rows: Rows, layout: Layout) -> Rows:
+    """A second pass, with the weight in place of one end."""
+    columns = (layout.columns[0], layout.weight_column or 0)
+    second = _parse(rows.block, replace(layout, columns=columns, only_names=True, weight_column=None), True)
+    if second.tally[fields.STOP] < rows.tally[fields.STOP]:
+        return replace(second, status=_MISSING_WEIGHT, names=None, block_lines=second.block_lines[:0])
+    assert second.names
+    spans = second.names.spans.reshape(2, -1)[int(columns[1] > columns[0]), : len(rows.block_lines), None]
+    lengths = spans & (1 << LENGTH_BITS) - 1
+    places = np.arange(min(lengths.max(initial=1), _LONGEST_WEIGHT))
+    cells = second.names.text.take((spans >> LENGTH_BITS) + places, mode="clip")
+    is_last = places == lengths - 1
+    cells[(places >= lengths) | (is_last & np.isin(cells, list(b",}")))] = 0  # as in NetworkX's {'weight': 2}
+    cells[(lengths > _LONGEST_WEIGHT)[:, 0], 0] = ord("?")
+    if layout.separator == ";":
+        cells[cells == ord(",")] = ord(".")
+    return replace(rows, weights=cells.view(f"S{len(places)}")[:, 0])
 
 
 def _cause(status: int, layout: Layout) -> str:
+    if status == _MISSING_WEIGHT:
+        return f"the row has no weight in column {(layout.weight_column or 0) + 1}, which --min-weight needs"
     if status == fields.MISSING_END:
         if sorted(layout.columns) == [0, 1]:
             return "the row has only one field, or an empty one, where an edge needs two ends"

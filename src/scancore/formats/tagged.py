@@ -19,14 +19,14 @@ _OTHER_LINE = re.compile(rb"\n([A-Za-z][^\n]*)")
 
 def read_dimacs(text: Text, request: Request) -> Graph:
     with Spool() as spool:
-        others = _spool_edges(text, b"ea", "pcnvdx", spool, request)
+        others, arcs = _spool_edges(text, b"ea", "pcnvdx", spool, request)
         problems = [fields for fields in others if fields[0] == "p"]
         if len(problems) != 1 or not _are_numbers(problems[0][2:4], 2):
             raise InputError("DIMACS needs one line with the sizes, such as p edge 5 7")
         vertices, promised = map(int, problems[0][2:4])
         # Some files list each edge in both directions, and some count it twice.
-        if promised not in (spool.arcs, 2 * spool.arcs, spool.arcs / 2):
-            raise _miscounted(promised, spool.arcs, "edges")
+        if promised not in (arcs, 2 * arcs, arcs / 2):
+            raise _miscounted(promised, arcs, "edges")
         require_declared(vertices, promised, 1)
         first = 0 if any(ends.min() == 0 for ends in spool) else 1
         return _build(spool, np.arange(first, first + vertices), request)
@@ -34,7 +34,7 @@ def read_dimacs(text: Text, request: Request) -> Graph:
 
 def read_tve(text: Text, request: Request) -> Graph:
     with Spool() as spool:
-        others = _spool_edges(text, b"eud", "tv", spool, request)
+        others, arcs = _spool_edges(text, b"eud", "tv", spool, request)
         titles = [fields[1:] for fields in others if fields[0] == "t" and fields[-1] != "-1"]
         if len(titles) > 1:
             raise InputError(f"the file holds {len(titles):,} graphs; keep only one")
@@ -48,10 +48,10 @@ def read_tve(text: Text, request: Request) -> Graph:
             vertices, edges = map(int, titles[0])  # or else the graph's number, and its vertices
             if (
                 vertices == len(ids)
-                and spool.arcs not in (edges, 2 * edges)
+                and arcs not in (edges, 2 * edges)
                 and (vertices > 1 or edges != vertices)
             ):
-                raise _miscounted(edges, spool.arcs, "edges")
+                raise _miscounted(edges, arcs, "edges")
             if len(ids) not in (vertices, edges):
                 raise _miscounted(vertices, len(ids), "vertices")
         return _build(spool, ids, request)
@@ -59,8 +59,8 @@ def read_tve(text: Text, request: Request) -> Graph:
 
 def _spool_edges(
     text: Text, edge_tags: bytes, other_tags: str, spool: Spool, request: Request
-) -> list[list[str]]:
-    """Return the fields of the lines that are neither edges nor comments."""
+) -> tuple[list[list[str]], int]:
+    """Return the fields of the lines that are neither edges nor comments, and the number of edges."""
     others = []
 
     def set_aside(line: re.Match) -> bytes:
@@ -78,9 +78,12 @@ def _spool_edges(
                 block = block.replace(b"\n%c " % tag, b"\n").replace(b"\n%c\t" % tag, b"\n")
             yield _OTHER_LINE.sub(set_aside, block)[1:]
 
-    for rows in read_rows(only_edges(), Layout(1), request.threads, allow_names=False):
-        spool.add(rows.ends)
-    return others
+    layout, arcs = Layout(1, weight_column=2 if request.weights.filters else None), 0
+    request.weights.place = "the arcs" * bool(re.search(rb"(?m)^a \d+ \d+ \S", text.head))
+    for rows in read_rows(only_edges(), layout, request.threads, allow_names=False):
+        arcs += rows.ends.shape[1]
+        spool.add(rows.heavy(request.weights, "the arcs").ends)
+    return others, arcs
 
 
 def _are_numbers(fields: list[str], count: int) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -33,12 +34,15 @@ def read(text: Text, request: Request) -> Graph:
     if sections.get("col", labels) != labels:
         raise InputError("the rows and the columns have different labels, so they are not the same vertices")
     if layout.endswith("list1"):
-        arcs = list(_listed_arcs(body, layout == "edgelist1", size, labels, bool(embedded)))
+        listed = list(_listed_arcs(body, layout == "edgelist1", size, labels, bool(embedded)))
+        arcs, weights = [arc[:2] for arc in listed], [arc[2] for arc in listed]
     else:
-        arcs = _matrix_arcs(_tokens(body), layout, size, "absent" not in settings.lower(), embedded, labels)
+        arcs, weights = _matrix_arcs(
+            _tokens(body), layout, size, "absent" not in settings.lower(), embedded, labels
+        )
     # Labels with blanks and no quotes cannot be told apart; the vertices then keep their numbers.
     labels = labels + [f"{number + 1}" for number in range(len(labels), size)] if embedded else labels
-    return from_declared(range(1, size + 1), labels if len(labels) == size else [], arcs, request)
+    return from_declared(range(1, size + 1), labels if len(labels) == size else [], arcs, weights, request)
 
 
 def _tokens(text: str) -> list[str]:
@@ -72,7 +76,7 @@ def _layout(top: str) -> str:
 
 def _listed_arcs(
     body: str, as_pairs: bool, size: int, labels: list[str], embedded: bool
-) -> Iterator[tuple[int, int]]:
+) -> Iterator[tuple[int, int, str | None]]:
     """Embedded labels are added to `labels` as they turn up. UCINET ignores their letter case."""
     positions = {label.casefold(): position for position, label in enumerate(labels)}
 
@@ -92,12 +96,14 @@ def _listed_arcs(
     for tokens in filter(None, map(_tokens, body.split("\n"))):
         if tokens != ["!"]:
             source, *targets = map(vertex, tokens[:2] if as_pairs else tokens)
-            yield from ((source, target) for target in targets)
+            yield from (
+                (source, target, tokens[2] if as_pairs and tokens[2:] else None) for target in targets
+            )
 
 
 def _matrix_arcs(
     tokens: list[str], layout: str, size: int, diagonal: bool, embedded: set[str], labels: list[str]
-) -> list:
+) -> tuple[Any, Any]:
     """Embedded labels replace `labels`."""
     given = size * (size - 1) // (1 if layout == "fullmatrix" else 2) + size * diagonal
     if len(tokens) != given + size * len(embedded):
@@ -125,4 +131,5 @@ def _matrix_arcs(
         values = np.array(tokens, float)
     except ValueError as error:
         raise InputError(f"the matrix must hold numbers: {error}") from None
-    return np.argwhere(is_given)[np.nan_to_num(values) != 0].tolist()
+    is_edge = np.nan_to_num(values) != 0
+    return np.argwhere(is_given)[is_edge], values[is_edge]

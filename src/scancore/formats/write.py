@@ -55,7 +55,7 @@ def write(
     if to in ("graphml", "gml"):
         from scancore.formats.markup import write_markup  # NetworkX is slow to import
 
-        write_markup(graph, _edges(graph), path, to)
+        write_markup(graph, path, to)
         return []
     if to == "ppscan":
         ppscan.write(graph, path)

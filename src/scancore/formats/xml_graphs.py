@@ -20,7 +20,9 @@ from scancore.support.errors import InputError
 class _Listener:
     """The parser's target."""
 
-    def __init__(self) -> None:
+    def __init__(self, weight: str) -> None:
+        self.weights: list[str | None] = []
+        self._weight, self._weight_keys, self._in_weight = weight, set[str](), False
         self.positions: dict[str, int] = {}
         self.labels: dict[str, str] = {}
         self.ends: list[int] = []
@@ -46,21 +48,33 @@ class _Listener:
         elif tag == "edge" and parent in ("graph", "edges"):
             for end in (attributes["source"], attributes["target"]):
                 self.ends.append(self.positions.setdefault(end, len(self.positions)))
+            self.weights.append(attributes.get(self._weight))  # GEXF's own
+        self._note_weight(tag, parent, attributes)
         # igraph numbers its nodes n0, n1 and so on, and keeps their names apart.
         is_name = tag == "data" and parent == "node" and attributes.get("key") == self._name_key
         self._in_name = is_name and bool(re.fullmatch(r"n\d+", self._node))
 
+    def _note_weight(self, tag: str, parent: str | None, attributes: dict[str, str]) -> None:
+        name = attributes.get("attr.name", attributes.get("title", ""))
+        if tag in ("key", "attribute") and name.casefold() == self._weight.casefold():
+            self._weight_keys.add(attributes["id"])
+        elif tag == "attvalue" and "edge" in self._open and attributes.get("for") in self._weight_keys:
+            self.weights[-1] = attributes.get("value")
+        self._in_weight = tag == "data" and parent == "edge" and attributes.get("key") in self._weight_keys
+
     def data(self, text: str) -> None:
+        if self._in_weight:
+            self.weights[-1] = (self.weights[-1] or "") + text
         if self._in_name:
             self.labels[self._node] += text
 
     def end(self, _: str) -> None:
         self._open.pop()
-        self._in_name = False
+        self._in_name = self._in_weight = False
 
 
 def read(text: Text, request: Request) -> Graph:
-    parser = XMLParser(target=(found := _Listener()))
+    parser = XMLParser(target=(found := _Listener(request.weights.column or "weight")))
     with naming_damage("XML"):
         try:
             for piece in text.pieces(len(text.head) - len(text.head.lstrip())):
@@ -71,7 +85,11 @@ def read(text: Text, request: Request) -> Graph:
         except KeyError as error:
             raise InputError(f"a node or an edge lacks its attribute {error}") from None
     graph = from_declared(
-        list(found.positions), list(map(found.labels.get, found.positions)), found.ends, request
+        list(found.positions),
+        list(map(found.labels.get, found.positions)),
+        found.ends,
+        found.weights,
+        request,
     )
     if unlisted := len(found.positions) - len(found.labels):
         graph.notes["remarks"].append(f"{unlisted} ends of edges have no <node>, and were taken as vertices")

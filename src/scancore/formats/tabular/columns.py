@@ -113,6 +113,8 @@ def _refuse_doubtful(columns: list[_Column], complete: bool, request: Request) -
     """The first two of these columns are taken only if nothing speaks against them."""
     first, second = columns[:2]
     spelt, rows = [" ".join(headings.words(column.heading)) for column in (first, second)], len(first.cells)
+    if not rows:
+        return
     if spelt[0] in ("id", "index", "node", "vertex", "node id") and spelt[1] in ("name", "label"):
         is_listing = len(first.values) == rows and not first.overlap(second)
         if is_listing and not _rival(columns, complete):

@@ -1,5 +1,6 @@
 """Work out from its first rows where an edge list's edges start, and which columns hold their ends."""
 
+import re
 from dataclasses import dataclass
 
 from scancore.formats.kinds import is_number
@@ -10,6 +11,7 @@ from scancore.formats.tabular.columns import choose_ends
 from scancore.formats.tabular.header import describe_top, find_header, names_columns
 from scancore.formats.tabular.sample import Row, Sample, Table, split
 from scancore.formats.tabular.size_line import SizeLine
+from scancore.formats.tabular.weight_column import choose_weight
 from scancore.formats.text import Text, excerpt
 from scancore.support.errors import InputError
 
@@ -36,7 +38,15 @@ def find_layout(text: Text, sample: Sample, request: Request) -> EdgeLayout:
     columns = (0, 1) if is_plain else choose_ends(header, table, sample.complete, request)
     if sample.separator == " " and not (request.columns or request.separator):
         _refuse_unquoted_blanks(sample.rows[first:], table)
-    may_be_sizes = table and index is None and request.header is None and not sample.declares_edges
+    top = text.head[sample.rows[first].start : sample.rows[first].end] if table else b""
+    has_attributes = bool(re.match(rb"\S+ \S+ \{'weight': ", top))  # as NetworkX writes them
+    may_be_sizes = (
+        table
+        and not has_attributes
+        and index is None
+        and request.header is None
+        and not sample.declares_edges
+    )
     sizes = SizeLine.at_top(table, sample.rows[first].line) if may_be_sizes and max(columns) < 2 else None
     start, line = _start(text, sample, first + (sizes.rows if sizes else 0))
     remarks = describe_top(sample, index, first, request)
@@ -44,7 +54,10 @@ def find_layout(text: Text, sample: Sample, request: Request) -> EdgeLayout:
         remarks.append(
             f"the ends are in columns {columns[0] + 1} and {columns[1] + 1}; --columns picks others"
         )
-    rows = Layout(line, sample.separator, columns, sample.spaced_comments, request.names)
+    weight = choose_weight(header, table, columns, request.weights)
+    if has_attributes:
+        request.weights.place, weight = "NetworkX's attribute", 3 if weight == 2 else weight
+    rows = Layout(line, sample.separator, columns, sample.spaced_comments, request.names, weight)
     return EdgeLayout(start, rows, header, bool(header) and index is None, first, sizes, remarks)
 
 

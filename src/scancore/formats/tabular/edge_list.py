@@ -12,8 +12,8 @@ from scancore.formats.tabular import doubts, lists
 from scancore.formats.tabular.edge_layout import EdgeLayout, find_layout
 from scancore.formats.tabular.header import check_first_edge
 from scancore.formats.tabular.sample import CELL_ERROR, Row, Sample, take_sample
-from scancore.formats.tabular.size_line import SizeLine
 from scancore.formats.text import LINE_END, Text
+from scancore.formats.weights import Weights
 from scancore.graph.csr import Graph
 from scancore.graph.spool import narrowed
 from scancore.support.errors import InputError
@@ -30,14 +30,16 @@ def read(text: Text, request: Request) -> Graph:
     is_dynamic = bool(sample.comments and re.match(r"% *a?sym dynamic", sample.comments[0].text))
     with Ends("line") as ends:
         blocks = read_rows(text.blocks(layout.start), layout.rows, request.threads)
-        tallies = [_collect(rows, ends, is_dynamic) for rows in blocks]
-        if ends.arcs < promised:
+        weights = request.weights
+        tallies = [_collect(rows.heavy(weights, weights.place), ends, is_dynamic) for rows in blocks]
+        if (arcs := sum(tally[fields.ROWS] for tally in tallies)) < promised:
             raise InputError(
                 f"line {promise_line}: the header promises {promised:,} edges and the file holds "
-                f"{ends.arcs:,}, so it is truncated (if it was cut on purpose, delete that line)"
+                f"{arcs:,}, so it is truncated (if it was cut on purpose, delete that line)"
             )
-        declared = _settle(layout.sizes, ends) if layout.sizes else None
-        arcs, flipped = ends.arcs, layout.rows.columns[0] > layout.rows.columns[1]
+        declared = _settle(layout, arcs, ends, weights) if layout.sizes else None
+        arcs += bool(layout.sizes) and declared is None
+        flipped = layout.rows.columns[0] > layout.rows.columns[1]
         graph = ends.build(request, flipped, declared or range(0))
 
     remarks = list(layout.remarks)
@@ -60,13 +62,18 @@ def read(text: Text, request: Request) -> Graph:
     return graph
 
 
-def _settle(sizes: SizeLine, ends: Ends) -> range | None:
+def _settle(layout: EdgeLayout, arcs: int, ends: Ends, weights: Weights) -> range | None:
     """The vertices that the line declares; or else add it as an edge."""
-    declared = sizes.vertices(ends.arcs, ends.extent())
+    sizes = layout.sizes
+    assert sizes
+    declared = sizes.vertices(arcs, ends.extent())
     if declared is None and sizes.rows > 1:
         raise InputError(f"line {sizes.line}: the row has only one field, where an edge needs two ends")
     if declared is None:
-        ends.add_integers(narrowed(np.array(sizes.numbers[:2]).reshape(2, 1)))
+        pair, column = np.array(sizes.numbers[:2]).reshape(2, 1), layout.rows.weight_column
+        if column is not None:
+            pair = pair[:, weights.keep(sizes.numbers[column : column + 1] or [None], weights.place)]
+        ends.add_integers(narrowed(pair))
     return declared
 
 

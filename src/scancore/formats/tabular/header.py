@@ -49,7 +49,7 @@ class _Top:
     def __init__(self, table: Table, columns: tuple[int, int]) -> None:
         self.table, self.columns = table, columns
         self.ends = [[cells[c] if c < len(cells) else "" for c in columns] for cells in table]
-        # A second copy of a header is no sign that it is an edge.
+        # A set, since a second copy of a header is no sign that it is an edge.
         self.rows_of: dict[str, set[tuple[str, ...]]] = {}
         self.last_row = {end: row for row, pair in enumerate(self.ends) for end in pair}
         for pair in self.ends:
@@ -173,7 +173,7 @@ def check_first_edge(graph: Graph, row: Row, pair: list[str], names: list[str]) 
     if graph.edges < 2 or any(map(is_number, pair)) or pair[0] == pair[1]:
         return []
     degrees, positions = graph.degrees, np.searchsorted(graph.ids, pair).clip(max=graph.vertices - 1)
-    if (degrees[positions] > 1).any():
+    if (degrees[positions] > 1).any() or graph.ids[positions].tolist() != pair:
         return []
     partners = graph.neighbours[graph.offsets[:-1][degrees == 1]]
     are_common = 10 * (np.count_nonzero(degrees[partners] == 1) // 2 - 1) >= graph.edges - 1

@@ -43,6 +43,10 @@ def is_index_time_or_weight(heading: str) -> bool:
     return bool(_LEADING.fullmatch(" ".join(words(heading))))
 
 
+def names_a_time(heading: str) -> bool:
+    return not {"time", "timestamp", "ts", "t", "date", "year", "day", "since"}.isdisjoint(words(heading))
+
+
 def names_a_vertex(heading: str) -> bool:
     known = [word in _VERTEX_WORDS for word in words(heading) if len(word) > 1 and word.isalpha()]
     is_phrase = " " in heading  # such as Kansas City

@@ -24,8 +24,8 @@ _BOTH_READINGS = (
 _BATCH_CELLS = 1 << 17
 # The vertex is set off otherwise than its neighbours are, as in "7: 1 2" and "7<tab>1,2".
 _HEADED = re.compile(
-    r'\s*(?P<vertex>[^\t:;,"]+?) *(?:(?P<sign>:(?=[\s\[]|$)|(?<=\d):|->)|\t|;|,(?= ?["\[])|$)'
-    r"\s*(?P<rest>[^\t:;]*)"
+    r'\s*+(?P<vertex>[^\t:;,"]+?)(?:(?P<sign>:(?=[\s\[]|$)|(?<=\d):|->)|\t|;|,(?= ?["\[])|$)'
+    r"\s*+(?P<rest>[^\t:;]*)"
 )
 
 
@@ -161,7 +161,7 @@ def _cutter(sample: Sample, request: Request) -> tuple[Callable[[str], list[str]
         if not (match := _HEADED.fullmatch(line)):
             return split(line, sample.separator)
         cells = (cell.strip(" '\"") for cell in match["rest"].strip(' "[]{}').split(inner))
-        return [match["vertex"], *filter(None, cells)]
+        return [match["vertex"].rstrip(), *filter(None, cells)]
 
     if not request.separator and len(lines) > 1 and len(matches) >= len(lines) - 1:
         table = list(map(cut, lines))

@@ -1,6 +1,7 @@
 """Adjacency matrices in text, with or without labels above and at the left. Any number but 0 is an edge."""
 
 import re
+from array import array
 from collections.abc import Iterable
 from itertools import dropwhile
 from typing import NamedTuple
@@ -47,6 +48,7 @@ def from_rows(rows: Iterable[tuple[int, list[str]]], labels: Labels, request: Re
     rows = iter(rows)
     above = next(rows)[1] if labels.above else []
     left, neighbours, widths = list[str](), list[list[int]](), dict[int, int]()
+    weights = array("d")
     has_blanks = False  # they stand for 0, and are cut from the end of a row
     for line, cells in rows:
         has_blanks = has_blanks or "" in cells or len(widths) > 2
@@ -59,6 +61,7 @@ def from_rows(rows: Iterable[tuple[int, list[str]]], labels: Labels, request: Re
                     f"line {line}: {excerpt(cells[column + labels.left])} in the matrix is no number"
                 )
         neighbours.append([column for column, value in values if value])
+        weights.extend(value for _, value in values if value)
     size = len(neighbours)
     above = above[1:] if labels.left and (len(above) > size or above[:1] == [""]) else above
     columns = len(above) if labels.above else max(widths, default=0)
@@ -74,7 +77,7 @@ def from_rows(rows: Iterable[tuple[int, list[str]]], labels: Labels, request: Re
     sources = np.repeat(np.arange(size), list(map(len, neighbours)))
     targets = order[np.array([column for row in neighbours for column in row], np.int64)]
     names = left if labels.left else above
-    return from_declared(range(size), names, np.stack([sources, targets], 1), request)
+    return from_declared(range(size), names, np.stack([sources, targets], 1), np.array(weights), request)
 
 
 def find_labels(table: Table, complete: bool, header: bool | None, is_known: bool = False) -> Labels | None:

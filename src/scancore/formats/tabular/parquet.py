@@ -16,7 +16,7 @@ from scancore.formats.kinds import whole_number
 from scancore.formats.name_table import Mentions
 from scancore.formats.request import Request
 from scancore.formats.tabular.frames import ends_or_matrix
-from scancore.formats.tabular.sample import MOST_ROWS, Table
+from scancore.formats.tabular.sample import FEW_ROWS, MOST_ROWS, Table
 from scancore.graph.csr import Graph
 from scancore.graph.spool import narrowed
 from scancore.support.errors import InputError
@@ -77,8 +77,8 @@ def _from_batches(header: list[str], batches: Batches, request: Request) -> Grap
     if len(set(header)) < len(header):
         raise InputError(f"two columns have the same name: {header}")
     rows: Table = []
-    most = MOST_ROWS if len(header) > 2 else 0
-    for batch in batches(None, MOST_ROWS) if most else ():
+    most = MOST_ROWS if len(header) > 2 else FEW_ROWS
+    for batch in batches(None, most):
         rows += _as_text(batch.slice(0, most - len(rows)), header)
         if len(rows) == most:
             break
@@ -89,11 +89,18 @@ def _from_batches(header: list[str], batches: Batches, request: Request) -> Grap
     columns = ends_or_matrix(header, rows, len(rows) < most, all_rows, request)
     if isinstance(columns, Graph):
         return columns
-    names = [header[column] for column in columns]
+    names, seen = [header[column] for column in columns], 0
     with Ends("row") as ends:
         for batch in filter(len, batches(names, _BATCH_ROWS)):
-            first_row = ends.arcs + 1
-            pair = [_ids(batch.column(name), name, first_row) for name in names]
+            first_row, seen = seen + 1, seen + len(batch)
+            pair = [_ids(batch.column(name), name, first_row) for name in names[:2]]
+            places = np.arange(first_row, seen + 1)
+            if names[2:]:
+                weights = batch.column(names[2]).to_numpy(zero_copy_only=False)
+                places = places[request.weights.keep(weights, request.weights.place)]
+                pair = [column.take(places - first_row) for column in pair]
+            if not len(places):
+                continue
             if all(pa.types.is_integer(column.type) for column in pair):
                 common = pa.uint64() if any(pc.max(c).as_py() >= 2**63 for c in pair) else pa.int64()
                 with naming_damage("Parquet", _DAMAGE):
@@ -101,9 +108,9 @@ def _from_batches(header: list[str], batches: Batches, request: Request) -> Grap
             else:
                 _, bounds, content = pa.concat_arrays(list(map(_as_bytes, pair))).buffers()
                 mentions = Mentions.end_to_end(
-                    memoryview(content), np.frombuffer(bounds, np.int64)[: 2 * len(batch) + 1]
+                    memoryview(content), np.frombuffer(bounds, np.int64)[: 2 * len(places) + 1]
                 )
-                ends.add_names(mentions, np.arange(first_row, first_row + len(batch)))
+                ends.add_names(mentions, places)
         graph = ends.build(replace(request, names=True))
     if not request.columns and len(header) > 2:
         graph.notes["remarks"] = [f"the ends are in {names[0]!r} and {names[1]!r}; --columns picks others"]

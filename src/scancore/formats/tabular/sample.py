@@ -16,7 +16,7 @@ Table = list[list[str]]
 MOST_ROWS = 5000
 CELL_ERROR = r"#(N/A\b|(REF|VALUE|DIV/0|NUM|NULL)!|NAME\?)"
 
-_FEW_ROWS = 200  # enough for the separator, and for two columns
+FEW_ROWS = 200  # enough for the separator, and for two columns
 _OPEN_QUOTE = re.compile(r'(?:^|[\t;,| ])"(?:[^"]|"")*+\Z')
 _CLOSING_QUOTE = re.compile(r'(?:[^"]|"")*+"')
 # NetworkX's attributes and a trailing comment hold separators that mean nothing.
@@ -50,9 +50,9 @@ class Sample:
 
 def take_sample(text: Text, request: Request) -> Sample:
     spaced = request.names or any(
-        _SECOND_HASHTAG.fullmatch(line) for *_, line in islice(text.lines(), _FEW_ROWS)
+        _SECOND_HASHTAG.fullmatch(line) for *_, line in islice(text.lines(), FEW_ROWS)
     )
-    comments, rows, declared, complete = _first_rows(text, spaced, _FEW_ROWS)
+    comments, rows, declared, complete = _first_rows(text, spaced, FEW_ROWS)
     separator = request.separator or declared or find_separator(rows)
     table = [split(row.text, separator) for row in rows]
     if not complete and any(len(cells) > 2 for cells in table[1:]):
