@@ -3,7 +3,7 @@
 #     download -> convert --+
 #                 generate -+-> reorder, answer -> measure, in rounds -> timings -> tables, plots, page
 #
-# Other targets: bundle, clusters, sweeps, network. The manual is docs/workflow.md.
+# Other targets: bundle, clusters, sweeps, quality, network. The manual is docs/workflow.md.
 
 from snakemake.utils import min_version
 
@@ -21,6 +21,7 @@ include: "workflow/rules/graphs.smk"
 include: "workflow/rules/measure.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/scan.smk"
+include: "workflow/rules/quality.smk"
 include: "workflow/rules/network.smk"
 
 

@@ -52,6 +52,9 @@ sweep:
   eps: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
   mu: [2, 3, 5, 10]
 
+# The LFR graphs of `scancore run quality`. It also scores every catalogue entry that has a `labels` file.
+quality: {n: 5000, k: 20, mixing: [0.3, 0.5, 0.6, 0.7], seed: 1}
+
 # For --profile profiles/slurm. null leaves the choice to the cluster.
 slurm:
   account: null

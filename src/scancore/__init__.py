@@ -7,41 +7,56 @@ from scancore.support.errors import InputError, OutOfMemoryError, ScancoreError,
 
 if TYPE_CHECKING:
     from scancore.api.clustering import Clustering
+    from scancore.api.communities import Communities
     from scancore.api.counts import Counts
-    from scancore.api.functions import cluster, count, sweep
+    from scancore.api.functions import cluster, communities, count, similar, sweep, truss
     from scancore.api.grid import Sweep
     from scancore.api.interop import as_graph
+    from scancore.api.similar import Similar
+    from scancore.api.truss import Truss
     from scancore.formats.read import read
     from scancore.graph.csr import Graph
 
 __version__ = "0.1.0"
 __all__ = [
     "Clustering",
+    "Communities",
     "Counts",
     "Graph",
     "InputError",
     "OutOfMemoryError",
     "ScancoreError",
+    "Similar",
     "Sweep",
+    "Truss",
     "UnavailableError",
     "as_graph",
     "cluster",
+    "communities",
     "count",
     "read",
+    "similar",
     "sweep",
+    "truss",
 ]
 
 # Loaded on first use, so that --help and the Snakefile do not wait for numba.
 _HOMES = {
     "Clustering": "api.clustering",
+    "Communities": "api.communities",
     "Counts": "api.counts",
     "Graph": "graph.csr",
+    "Similar": "api.similar",
     "Sweep": "api.grid",
+    "Truss": "api.truss",
     "as_graph": "api.interop",
     "cluster": "api.functions",
+    "communities": "api.functions",
     "count": "api.functions",
     "read": "formats.read",
+    "similar": "api.functions",
     "sweep": "api.functions",
+    "truss": "api.functions",
 }
 
 

@@ -21,7 +21,7 @@ AVX2 = pytest.param({"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}, [
 @pytest.mark.parametrize(
     ("setting", "files"),
     [
-        pytest.param({"NUMBA_BOUNDSCHECK": "1"}, [KERNELS, CLUSTERING], id="bounds checks"),
+        pytest.param({"NUMBA_BOUNDSCHECK": "1"}, [KERNELS, CLUSTERING, "tests/analysis"], id="bounds checks"),
         pytest.param({"NUMBA_CPU_NAME": "generic"}, [KERNELS, CLUSTERING], id="no extensions"),
         # Without AVX-512, the other tests already run AVX2, or it cannot run at all.
         *[AVX2] * get_host_cpu_features().get("avx512f", False),

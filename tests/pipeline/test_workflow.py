@@ -265,3 +265,15 @@ def test_a_path_is_never_read_by_the_shell_or_as_a_pattern(tmp_path):
     assert "skipped line 1 as a title" in workspace.run(TABLE).stderr
     assert workspace.answers() == {figures(workspace.edges)}
     assert not (workspace.path / "x").exists()
+
+
+@pytest.mark.slow
+def test_quality_scores_lfr_and_every_labelled_dataset_and_follows_its_labels(tmp_path):
+    catalogue = {"mine": {"path": "g.txt", "labels": "groups.tsv"}}
+    workspace = Workspace(tmp_path, catalogue=catalogue, quality={"n": 500, "k": 10, "mixing": 0.2})
+    (workspace.path / "g.txt").write_text("1 2\n2 3\n3 1\n4 5\n5 6\n6 4\n")
+    for groups, score in (("aaabbb", "**1.00**"), ("abcabc", "-0.36")):
+        (workspace.path / "groups.tsv").write_text("".join(f"{v}\t{g}\n" for v, g in enumerate(groups, 1)))
+        shown = workspace.run("quality").stdout
+        assert f"| mine | 6 | {score} |" in shown and "| LFR, mixing 0.2 |" in shown
+    assert (workspace.path / "results/quality/quality.png").read_bytes().startswith(b"\x89PNG")

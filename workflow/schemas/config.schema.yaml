@@ -4,7 +4,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
 required: [catalogue, datasets, emulated, orders, kernels, variants, baseline, tasks, gpus, balance, threads,
-  ranks, eps, mu, rounds, repeats, gpu_memory, timeout_s, retry, ppscan, records, sweep, slurm]
+  ranks, eps, mu, rounds, repeats, gpu_memory, timeout_s, retry, ppscan, records, sweep, quality, slurm]
 
 $defs:
   count: &count {type: integer, minimum: 1, description: a whole number of at least 1}
@@ -38,6 +38,9 @@ properties:
           description: the two columns that hold an edge's ends
         header: *flag
         member: *text
+        min_weight: {type: number, description: a number}
+        weight: *text
+        labels: *text
         forward_arcs_only: *flag
         generator: *text
         n: *counts
@@ -102,6 +105,16 @@ properties:
     properties:
       eps: {<<: *list, items: *eps}
       mu: {<<: *list, items: *count}
+  quality:
+    type: object
+    description: a mapping with n, k, mixing and seed
+    additionalProperties: false
+    required: [n, k, mixing, seed]
+    properties:
+      n: {type: integer, minimum: 100, description: a whole number of at least 100}
+      k: {type: integer, minimum: 4, description: a whole number of at least 4}
+      mixing: {<<: *list, items: {type: number, minimum: 0.01, maximum: 0.99, description: a number from 0.01 to 0.99}}
+      seed: *size
   slurm:
     type: object
     description: a mapping with account, partition, gpu_partition and mpi

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from html import escape
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from scancore.api.membership import membership
-from scancore.api.result import GraphResult
+from scancore.api.grouping import Grouping
 from scancore.api.tables import Batch, in_id_order
-from scancore.kernel.assignment import BORDER, CORE, HUB, NO_CLUSTER, OUTLIER, ROLES, Assignment
+from scancore.kernel.assignment import BORDER, CORE, HUB, OUTLIER, ROLES, Assignment
 from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule
 from scancore.support.errors import InputError
@@ -20,8 +20,11 @@ _BATCH_ROWS = 1 << 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Clustering(GraphResult):
+class Clustering(Grouping):
     """Each vertex's role and clusters. `roles` and `labels` go with `ids`."""
+
+    GROUP = "cluster"
+    ROLES = ROLES
 
     rule: CoreRule
     assignment: Assignment
@@ -59,12 +62,21 @@ class Clustering(GraphResult):
         """The position in `ids` of the vertex's smallest cluster, or -1 where it is in none."""
         return in_id_order(self.graph, self.assignment.labels)
 
-    def membership(self, graph: Any) -> list[int]:
-        """A label from 0 up for each vertex, in the order of your own NetworkX, igraph or NetworKit graph.
-
-        A border has that of its smallest cluster, and a vertex in no cluster has one of its own.
-        """
-        return membership(self.ids, self.labels, graph)
+    @property
+    def advice(self) -> str | None:
+        """A remark if the result says little."""
+        largest = next(iter(self.sizes.values()), 0)
+        if not self.edges or (
+            largest and (2 * largest <= self.vertices or 5 * largest < 4 * (self.cores + self.borders))
+        ):
+            return None
+        what = (
+            f"one giant cluster, with {largest:,} of the {self.vertices:,} vertices"
+            if largest
+            else "no cluster"
+        )
+        setting = f"eps {float(self.rule.eps):g} and mu {self.rule.mu}"
+        return f"{setting} give {what}; try `communities`, which needs no parameter"
 
     def figures(self) -> dict[str, Any]:
         names = ("vertices", "edges", "cores", "clusters", "borders", "hubs", "outliers", "kernel")
@@ -73,18 +85,18 @@ class Clustering(GraphResult):
 
     def batches(self) -> Iterator[Batch]:
         """The columns vertex, role and cluster, by vertex and then cluster."""
-        positions, labels = self._memberships()
+        positions, labels = self.memberships()
         role_names = np.array(ROLES, object)
         for start in range(0, max(len(positions), 1), _BATCH_ROWS):
             vertices, clusters = positions[start : start + _BATCH_ROWS], labels[start : start + _BATCH_ROWS]
             yield {
                 "vertex": self.ids[vertices],
                 "role": role_names[self.roles[vertices]],
-                "cluster": self._cluster_ids(clusters),
+                "cluster": self.group_ids(clusters),
             }
 
     def write(self, path: str | Path, to: str = "table") -> None:
-        """Write a table, as TSV, CSV or Parquet by the suffix, or with to="ppscan" that program's result."""
+        """Write a table or an attributed graph, by the suffix, or with to="ppscan" that program's result."""
         from scancore.formats.table import write_rows
 
         if check_layout(to) == "table":
@@ -96,25 +108,22 @@ class Clustering(GraphResult):
         shown = (f"{name}={value!r}" for name, value in self.figures().items() if name != "seconds")
         return f"Clustering({', '.join(shown)})"
 
+    def _repr_html_(self) -> str:
+        return super()._repr_html_() + (f"<p>{escape(self.advice)}.</p>" if self.advice else "")
+
     def _with_role(self, role: int) -> int:
         return int(np.count_nonzero(self.assignment.roles == role))
 
-    def _memberships(self) -> tuple[np.ndarray, np.ndarray]:
-        """A position in `ids` and a label for each row of the table."""
+    def memberships(self) -> tuple[np.ndarray, np.ndarray]:
         shared = self.graph.id_positions()[self.assignment.shared_borders].astype(np.int64)
         order = np.argsort(shared, kind="stable")
         shared, further = shared[order], self.assignment.further_labels[order]
         every_vertex = np.arange(self.vertices, dtype=np.int32)
         return np.insert(every_vertex, shared + 1, shared), np.insert(self.labels, shared + 1, further)
 
-    def _cluster_ids(self, labels: np.ndarray) -> np.ndarray:
-        if self.ids.dtype == object:
-            return np.where(labels == NO_CLUSTER, np.array(None), self.ids[labels])
-        return np.ma.MaskedArray(self.ids[labels], labels == NO_CLUSTER)
-
     def _ppscan_batches(self) -> Iterator[Batch]:
         """Cores by vertex, then borders by cluster and vertex."""
-        positions, labels = self._memberships()
+        positions, labels = self.memberships()
         cores, borders = (np.flatnonzero(self.roles[positions] == role) for role in (CORE, BORDER))
         for kind, rows in (("c", cores), ("n", borders[np.argsort(labels[borders], kind="stable")])):
             kinds = np.full(len(rows), kind, object)

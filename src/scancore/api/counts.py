@@ -3,14 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from scancore.api.clustering import Clustering
-from scancore.api.grid import Grid, Sweep, parse_grid, sweep_counts
+from scancore.api.communities import Communities
+from scancore.api.grid import DEFAULT_EPS, DEFAULT_MU, Grid, Sweep, parse_grid, sweep_counts
 from scancore.api.result import GraphResult
-from scancore.api.tables import Batch, edge_slots, in_id_order
+from scancore.api.tables import Batch, edge_slots, in_id_order, joined
+from scancore.api.truss import Truss
+from scancore.graph import store
 from scancore.kernel.contract import timed
 from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule, Eps
@@ -64,6 +68,20 @@ class Counts(GraphResult):
         """The triangles at each of `ids`."""
         return in_id_order(self.graph, vertex_triangles(self.graph, self.entry_counts, self.threads))
 
+    @cached_property
+    def local_clustering(self) -> np.ndarray:
+        """For each of `ids`, the share of its pairs of neighbours that are edges, or 0."""
+        return self.vertex_triangles / np.maximum(self._neighbour_pairs, 1)
+
+    @property
+    def average_clustering(self) -> float:
+        return float(self.local_clustering.sum() / max(self.vertices, 1))
+
+    @property
+    def global_clustering(self) -> float:
+        """Transitivity: the share of all pairs of neighbours that are edges."""
+        return 3 * self.triangles / max(float(self._neighbour_pairs.sum(dtype=float)), 1)
+
     def figures(self) -> dict[str, Any]:
         names = ("vertices", "edges", "triangles", "kernel", "passes", "seconds")
         return {name: getattr(self, name) for name in names}
@@ -77,7 +95,19 @@ class Counts(GraphResult):
             assignment = cluster_from_counts(self.graph, self.entry_counts, rule, self.threads)
         return Clustering(self.graph, rule, assignment, self.kernel, seconds, self.details)
 
-    def sweep(self, eps: Eps | Iterable[Eps], mu: int | Iterable[int]) -> Sweep:
+    def communities(self) -> Communities:
+        return Communities.of(self)
+
+    def truss(self) -> Truss:
+        return Truss.of(self)
+
+    def write(self, path: str | Path, *columns: Any, **options: Any) -> None:
+        """Write the table, or to NAME.counts the graph with its counts."""
+        if not is_counts_file(path):
+            return super().write(path, *columns, **options)
+        return store.save(self.graph, path, self.entry_counts)
+
+    def sweep(self, eps: Eps | Iterable[Eps] = DEFAULT_EPS, mu: int | Iterable[int] = DEFAULT_MU) -> Sweep:
         """SCAN at every pair of these values, without counting again."""
         return self.sweep_over(parse_grid(eps, mu))
 
@@ -100,11 +130,19 @@ class Counts(GraphResult):
 
     @cached_property
     def _edge_list(self) -> Batch:
-        batches = list(self.batches())
-        return {name: np.concatenate([batch.pop(name) for batch in batches]) for name in ("u", "v", "common")}
+        return joined(self.batches())
+
+    @property
+    def _neighbour_pairs(self) -> np.ndarray:
+        degrees = in_id_order(self.graph, self.graph.degrees)
+        return degrees * (degrees - 1) // 2
 
     def _score(self, name: str) -> np.ndarray:
         return np.concatenate([batch[name] for batch in self.batches([name])])
+
+
+def is_counts_file(path: str | Path | None) -> bool:
+    return str(path).lower().endswith(store.COUNTS_SUFFIX)
 
 
 def check_scores(scores: Sequence[str]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from scancore.api.clustering import Clustering
 from scancore.api.counts import Counts
-from scancore.graph.csr import Graph
+from scancore.graph.csr import CountedGraph, Graph
 from scancore.kernel.contract import MIRROR, Options, timed
 from scancore.kernel.registry import entry_point, is_cuda, variant_named
 from scancore.kernel.rule import CoreRule
@@ -23,15 +23,20 @@ from scancore.support.parallel import thread_count
 AUTO = "auto"
 ON_GPU, ON_CPU = "cuda-pivot", "cpu-pivot"  # what auto counts with
 PRUNED = "cpu-pruned"  # clusters without counting every edge, so it has no count function
+SAVED = "saved"  # stands for the kernel where the counts come from a .counts file
 
 Result = TypeVar("Result")
 
 
 def count_with(graph: Graph, kernel: str, options: Options) -> Counts:
+    if isinstance(graph, CountedGraph):
+        return Counts(graph, graph.counts, SAVED, 0, options.threads, {"compute": 0.0, MIRROR: 0.0})
     return _run(lambda chosen: _count(graph, chosen, options), graph, kernel, options, ON_CPU)
 
 
 def cluster_with(graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clustering:
+    if isinstance(graph, CountedGraph):
+        return count_with(graph, kernel, options).cluster_by(rule, {})
     return _run(lambda chosen: _cluster(graph, chosen, options, rule), graph, kernel, options, AUTO)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,11 @@ from scancore.scan.quality import quality_of
 from scancore.scan.similarity import MOST_LEVELS, similarity_levels
 from scancore.support.errors import InputError
 from scancore.support.progress import progress
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DEFAULT_EPS, DEFAULT_MU = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8), (2, 5, 10)
 
 
 class Grid(NamedTuple):
@@ -59,11 +64,14 @@ class Sweep(Result):
         columns = map(np.array, zip(*self.points, strict=True))
         return [dict(zip(Point._fields, columns, strict=True))]
 
-    def plot(self, path: str | Path) -> None:
-        """Draw heat maps, as PNG, PDF or SVG by the suffix."""
+    def plot(self, path: str | Path | None = None) -> "Figure":
+        """Draw heat maps. `path` is a PNG, PDF or SVG."""
+        from scancore.api.figures import finished
         from scancore.api.heat_map import draw
 
-        draw([point._asdict() for point in self.points], self.figures()["suggested"], path)
+        return finished(
+            lambda: draw([point._asdict() for point in self.points], self.figures()["suggested"]), path
+        )
 
 
 def parse_grid(eps: Eps | Iterable[Eps], mu: int | Iterable[int]) -> Grid:

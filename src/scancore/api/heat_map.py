@@ -1,6 +1,5 @@
 """A sweep as heat maps over (eps, mu)."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,25 +8,20 @@ from matplotlib.colors import Normalize, SymLogNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from scancore.support.errors import InputError
-from scancore.support.files import atomic_output
+from scancore.api.figures import ShownFigure
 
 _PANELS = {"modularity": "Modularity", "coverage": "Share of vertices in a cluster", "clusters": "Clusters"}
 _MOST_LABELS = 12  # along an axis; beyond it the cells are too small for their numbers
 
 
-def check_plot_path(path: str | Path) -> None:
-    if Path(path).suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise InputError(f"cannot draw {path}: its name must end in .png, .pdf or .svg")
-
-
-def draw(points: list[dict[str, Any]], suggested: dict[str, Any] | None, path: str | Path) -> None:
+def draw(points: list[dict[str, Any]], suggested: dict[str, Any] | None) -> Figure:
     """`points` fill a grid, by eps and then mu."""
-    check_plot_path(path)
     mus = sorted({point["mu"] for point in points})
     eps = [point["eps"] for point in points[:: len(mus)]]
     width, height = (min(len(values), _MOST_LABELS) for values in (eps, mus))
-    figure = Figure((3 * max(1.4 + 0.55 * width, 3.4), max(1.5 + 0.4 * height, 2.8)), layout="constrained")
+    figure = ShownFigure(
+        (3 * max(1.4 + 0.55 * width, 3.4), max(1.5 + 0.4 * height, 2.8)), layout="constrained"
+    )
     for axes, (name, title) in zip(figure.subplots(1, 3), _PANELS.items(), strict=True):
         _panel(axes, np.array([point[name] for point in points]).reshape(len(eps), len(mus)).T, eps, mus)
         axes.set(title=title, xlabel="eps", ylabel="mu")
@@ -40,8 +34,7 @@ def draw(points: list[dict[str, Any]], suggested: dict[str, Any] | None, path: s
         figure.suptitle(f"Suggested (outlined): eps {suggested['eps']:g}, mu {suggested['mu']}")
     else:
         figure.suptitle("No setting gives a cluster")
-    with atomic_output(path) as scratch:
-        figure.savefig(scratch, format=Path(path).suffix[1:].lower(), dpi=150)
+    return figure
 
 
 def _panel(axes: Axes, values: np.ndarray, eps: list[float], mus: list[int]) -> None:

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from scancore.api.result import GraphResult
 from scancore.formats.labels import from_columns, from_labels, number_labels
 from scancore.formats.request import Request, column_pair
+from scancore.formats.weights import Weights
 from scancore.graph.build import from_arcs
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
@@ -17,24 +19,35 @@ from scancore.support.parallel import thread_count
 _TABLES = ("pandas", "polars", "pyarrow")
 
 
-def as_graph(source: Any, threads: int | None = None, *, columns: str | Sequence | None = None) -> Graph:
+def as_graph(
+    source: Any,
+    threads: int | None = None,
+    *,
+    columns: str | Sequence | None = None,
+    min_weight: float | None = None,
+    weight: str | int | None = None,
+) -> Graph:
     """A Graph from a path, pairs of ends, a pandas, polars or pyarrow table, a scipy sparse matrix, or a
     NetworkX, igraph or NetworKit graph. Directions, weights, loops and repeats are dropped.
 
-    `columns` picks the two ends of a table, by name or by number from 1.
+    `columns` picks the two ends of a table, by name or by number from 1. `min_weight` drops the lighter
+    edges, by the column or attribute `weight`.
     """
-    request = Request(thread_count(threads), columns=column_pair(columns))
+    request = Request(
+        thread_count(threads), columns=column_pair(columns), weights=Weights.asked(min_weight, weight)
+    )
     if isinstance(source, str | os.PathLike):
         from scancore.formats.read import read
 
-        return read(os.fspath(source), columns=columns, threads=threads)
+        return read(os.fspath(source), columns=columns, threads=threads, min_weight=min_weight, weight=weight)
+    source = source.graph if isinstance(source, GraphResult) else source
     library = _library_of(source)
     if columns is not None and library not in _TABLES:
         raise InputError(f"columns is for tables, and this is a {type(source).__name__}")
     if isinstance(source, Graph):
-        return source
+        return request.weights.report(source)
     try:
-        return _CONVERTERS.get(library, _from_pairs)(source, request)
+        return request.weights.report(_CONVERTERS.get(library, _from_pairs)(source, request))
     except InputError as error:
         if "--columns" not in str(error):
             raise
@@ -103,7 +116,9 @@ def _from_sparse(matrix: Any, request: Request) -> Graph:
 def _from_networkx(graph: Any, request: Request) -> Graph:
     if not hasattr(graph, "adj"):
         return _from_pairs(graph, request)
-    ends = list(chain.from_iterable(graph.edges()))
+    edges = list(graph.edges(data=(name := request.weights.column or "weight")))
+    kept = np.arange(len(edges))[request.weights.keep([weight for *_, weight in edges], repr(name))]
+    ends = [end for index in kept.tolist() for end in edges[index][:2]]
     return from_labels(ends[::2], ends[1::2], vertex_labels(graph), request.threads)
 
 
@@ -112,12 +127,17 @@ def _from_igraph(graph: Any, request: Request) -> Graph:
     if len(ids) < len(positions):
         raise InputError("the igraph graph's vertex names must differ from each other")
     ends = positions[np.array(graph.get_edgelist(), np.int64).reshape(-1, 2).T]
+    if (name := request.weights.column or "weight") in graph.es.attributes():
+        ends = ends[:, request.weights.keep(graph.es[name], repr(name))]
     return from_arcs(ends[0], ends[1], ids, request.threads)
 
 
 def _from_networkit(graph: Any, request: Request) -> Graph:
     ids = np.array(vertex_labels(graph), np.int64)
     ends = np.searchsorted(ids, np.fromiter(chain.from_iterable(graph.iterEdges()), np.int64))
+    if graph.isWeighted():
+        weights = np.array([weight for *_, weight in graph.iterEdgesWeights()])
+        ends = ends.reshape(-1, 2)[request.weights.keep(weights, "the graph")].ravel()
     return from_arcs(ends[::2], ends[1::2], ids, request.threads)
 
 

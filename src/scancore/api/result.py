@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,8 @@ from scancore.graph.csr import Graph
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_SHOWN_ROWS = 25
 
 
 class Result(ABC):
@@ -44,6 +47,26 @@ class Result(ABC):
         from scancore.formats.table import write_table
 
         write_table(self.batches(*columns, **options), path)
+
+    def _repr_html_(self) -> str:
+        """For a notebook: the figures, and the first rows."""
+        figures = [
+            f"{name} {value}"
+            for name, value in self.figures().items()
+            if isinstance(value, int | float | str)
+        ]
+        first = next(iter(self.batches()))
+        cells = zip(*(column[:_SHOWN_ROWS].tolist() for column in first.values()), strict=True)
+        rows = [_row("th", first), *(_row("td", row) for row in cells)]
+        caption = escape(f"{type(self).__name__}: {', '.join(figures)}. to_pandas() has all the rows.")
+        return f"<table><caption>{caption}</caption>{''.join(rows)}</table>"
+
+
+def _row(tag: str, cells: Iterable[Any]) -> str:
+    shown = (
+        "" if cell is None else f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells
+    )
+    return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in shown)}</tr>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

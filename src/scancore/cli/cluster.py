@@ -1,12 +1,12 @@
 """scancore cluster"""
 
+import sys
 from functools import partial
 from typing import Annotated
 
 import typer
 
-from scancore.cli import ranks, running
-from scancore.cli.outputs import check_outputs
+from scancore.cli import groups, ranks, running
 from scancore.cli.reading import Source, reads_a_graph
 
 
@@ -15,7 +15,9 @@ def cluster(
     source: Source,
     eps: Annotated[str, typer.Option(metavar="DECIMAL", help="The least similarity, in (0, 1].")] = "0.2",
     mu: Annotated[int, typer.Option(metavar="N", help="The similar neighbours that make a core.")] = 5,
-    output: running.OutputOption = None,
+    output: groups.OutputOption = None,
+    hubs: groups.HubsOption = None,
+    plot: groups.PlotOption = None,
     to: Annotated[str, typer.Option(metavar="table|ppscan", help="The layout of the output.")] = "table",
     kernel: running.KernelOption = "auto",
     threads: running.ThreadsOption = None,
@@ -35,6 +37,7 @@ def cluster(
     """Find SCAN's clusters, with their cores and borders, and the hubs and outliers."""
     from scancore.api.clustering import check_layout
     from scancore.api.dispatch import cluster_with, make_options
+    from scancore.graph.csr import CountedGraph
     from scancore.kernel.contract import timed
     from scancore.kernel.rule import CoreRule
 
@@ -43,15 +46,18 @@ def cluster(
         rule, layout = CoreRule.parse(eps, mu), check_layout(to)
         own_threads = world.threads(threads) if world else threads
         options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate, clustering=True)
-        check_outputs([source.path, topology], [output], as_json)
+        groups.check([source.path, topology], output, hubs, plot, as_json)
         with timed(seconds, "read"):
             read = partial(source.open, threads)
             opened = world.open(read) if world else read()
-        clustering = (world.cluster if world else cluster_with)(opened, kernel, options, rule)
+        is_shared = world and not isinstance(opened, CountedGraph)
+        clustering = (world.cluster if world and is_shared else cluster_with)(opened, kernel, options, rule)
         seconds |= clustering.seconds
         if not world or world.is_first:
             if output:
                 with timed(seconds, "write"):
                     clustering.write(output, layout)
             figures = clustering.figures() | running.run_figures(seconds, emulate, clustering.details)
-            running.show(figures, as_json, [output])
+            groups.finish(clustering, figures, as_json, output, hubs, plot)
+            if clustering.advice:
+                print(f"{source.path}: {clustering.advice}", file=sys.stderr)

@@ -9,12 +9,21 @@ import typer
 from scancore.cli import ranks, running
 from scancore.cli.outputs import check_outputs
 from scancore.cli.reading import Source, reads_a_graph
+from scancore.support.errors import InputError
 
 
 @reads_a_graph
 def count(
     source: Source,
-    output: running.OutputOption = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="TSV, CSV or Parquet, or NAME.counts to save the graph with its counts.",
+        ),
+    ] = None,
     scores: Annotated[
         str, typer.Option(metavar="NAMES", help="Columns to add: similarity, jaccard or both, with a comma.")
     ] = "",
@@ -37,9 +46,10 @@ def count(
     as_json: running.JsonOption = False,
 ) -> None:
     """Count the common neighbours of every edge."""
-    from scancore.api.counts import check_scores
+    from scancore.api.counts import check_scores, is_counts_file
     from scancore.api.dispatch import count_with, make_options
     from scancore.formats.table import write_table
+    from scancore.graph.csr import CountedGraph
     from scancore.kernel.contract import timed
 
     outputs, seconds = [output, vertex_triangles], dict[str, float]()
@@ -47,16 +57,25 @@ def count(
         own_threads = world.threads(threads) if world else threads
         options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate)
         score_names = check_scores(scores)
-        check_outputs([source.path, topology], outputs, as_json)
+        check_outputs([source.path, topology], outputs, as_json, also=["counts"])
+        if is_counts_file(output) and (world or score_names):
+            raise InputError(f"a .counts file is written without {'--mpi' if world else '--scores'}")
         with timed(seconds, "read"):
             read = partial(source.open, threads)
             opened = world.open(read) if world else read()
+        if world and isinstance(opened, CountedGraph):  # there is no work to share
+            if not world.is_first:
+                return
+            world = None
         counts = (world.count if world else count_with)(opened, kernel, options)
         seconds |= counts.seconds
         write = world.write if world else write_table
         if output:
             with timed(seconds, "write"):
-                write(counts.batches(score_names), output)
+                if is_counts_file(output):
+                    counts.write(output)
+                else:
+                    write(counts.batches(score_names), output)
         if vertex_triangles:
             with timed(seconds, "write"):
                 write([{"vertex": counts.ids, "triangles": counts.vertex_triangles}], vertex_triangles)

@@ -10,6 +10,7 @@ import typer
 from scancore import __version__
 from scancore.cli import network
 from scancore.cli.address_limit import naming_the_limit, require_room_to_start
+from scancore.cli.analysis import communities, similar, truss
 from scancore.cli.cluster import cluster
 from scancore.cli.convert import convert
 from scancore.cli.count import count
@@ -44,7 +45,19 @@ def _root(
     require_room_to_start()
 
 
-for _command in (info, count, cluster, sweep, convert, gpu_check, compare, report):
+for _command in (
+    info,
+    count,
+    communities,
+    cluster,
+    sweep,
+    truss,
+    similar,
+    convert,
+    gpu_check,
+    compare,
+    report,
+):
     app.command()(_command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 app.add_typer(network.app, name="network")

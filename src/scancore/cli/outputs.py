@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scancore.formats import folders
-from scancore.formats.names import check_table_name
+from scancore.formats.names import check_table_name, format_promised_by, split_suffix
 from scancore.support.errors import InputError
 from scancore.support.files import descriptor_of, require_folder
 
@@ -15,8 +15,10 @@ def is_stdout(path: Path | None) -> bool:
     return str(path) == "-" or descriptor_of(str(path)) == 1
 
 
-def check_outputs(inputs: Paths, tables: Paths, as_json: bool, others: Paths = ()) -> None:
-    """`others` are the outputs that are no tables, and whose suffixes the caller checks."""
+def check_outputs(
+    inputs: Paths, tables: Paths, as_json: bool, others: Paths = (), also: Sequence[str] = ()
+) -> None:
+    """The caller checks the suffixes of `others`. `also` are further formats for the first table."""
     sources, taken = list(filter(None, inputs)), set()
     files = [file for source in sources for file in folders.input_files(source)]
     # Any new file would join these graphs. ppSCAN itself keeps its results beside its two files.
@@ -35,5 +37,8 @@ def check_outputs(inputs: Paths, tables: Paths, as_json: bool, others: Paths = (
             raise InputError(f"cannot write {path}: it is a folder")
         require_folder(path)
         taken.add(real.resolve())
-    for path in filter(None, tables):
-        check_table_name(path)
+    for index, table in enumerate(tables):
+        if table and (index or format_promised_by(table) not in also):
+            check_table_name(table)
+        elif table and format_promised_by(table) == "counts" and split_suffix(table)[1]:
+            raise InputError(f"cannot write {table}: a .counts file is mapped, and so never compressed")

@@ -57,6 +57,9 @@ def _conclude(folder: Path, targets: list[str]) -> None:
     if (not targets or "all" in targets) and (results / "findings.txt").exists():
         print((results / "findings.txt").read_text("utf-8"))
         print(f"The report is {results / 'report.html'}. Tables, plots and CSV files are beside it.")
+    if "quality" in targets:
+        print((results / "quality/quality.md").read_text("utf-8"))
+        print(f"The table and its plot are in {results / 'quality'}.")
     if "bundle" in targets:
         print(f"The bundle is {results / 'bundle.zip'}.")
 

@@ -41,7 +41,7 @@ def sweep(
     options = make_options(kernel, threads, gpus, gpu_memory, balance, emulate)
     check_outputs([source.path], [output], as_json, others=[plot])
     if plot:
-        from scancore.api.heat_map import check_plot_path
+        from scancore.api.figures import check_plot_path
 
         check_plot_path(plot)
     seconds = dict[str, float]()

@@ -25,7 +25,7 @@ def open_mapped(comm: world.Comm, node: Node, read: Callable[[], Graph]) -> Grap
 
     def stage(cleanup: ExitStack) -> Path | None:
         graph = read_quietly()
-        if graph.notes.get("format") == "store":
+        if graph.notes.get("format") in ("store", "counts"):
             mapped.append(graph)
             return None
         path = Path(cleanup.enter_context(TemporaryDirectory(prefix="scancore-")), f"graph{store.SUFFIX}")

@@ -55,6 +55,7 @@ class Config:
     ppscan: str | None
     records: list[str]
     sweep: dict[str, list[Any]]
+    quality: dict[str, Any]
     slurm: dict[str, str | None]
     resolved: dict[str, Any]  # as a config file that gives every key
 
@@ -182,8 +183,8 @@ def _checked_entry(name: str, entry: dict[str, Any]) -> Entry:
         entry["member"] = str(entry["member"])
     if isinstance(entry.get("columns"), list):
         entry["columns"] = ",".join(map(str, entry["columns"]))
-    if "path" in entry:
-        entry["path"] = str(Path(entry["path"]).expanduser())
+    for key in entry.keys() & {"path", "labels"}:
+        entry[key] = str(Path(entry[key]).expanduser())
     return entry
 
 
@@ -198,6 +199,8 @@ def _require_files(config: Config) -> None:
     for name in config.datasets:
         if (path := config.catalogue[name].get("path")) and not Path(path).exists():
             raise InputError(f"catalogue.{name}.path: there is no file {Path(path).absolute()}")
+    if config.quality["n"] < 10 * config.quality["k"]:
+        raise InputError("quality: n must be at least 10 times k")
     for folder in config.records:
         if not Path(folder).is_dir():
             raise InputError(f"records: there is no folder {Path(folder).absolute()}")

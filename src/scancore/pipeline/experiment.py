@@ -6,6 +6,7 @@ import re
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -20,6 +21,7 @@ from scancore.pipeline.needs import MARGIN_MINUTES, Need, Needs, Wildcards
 from scancore.pipeline.schedule import Schedule
 from scancore.pipeline.snakemake_internals import Snakemake
 from scancore.report.sources import record_files
+from scancore.support.errors import InputError
 
 
 class Experiment:
@@ -43,7 +45,29 @@ class Experiment:
         )
 
     def entry(self, wildcards: Wildcards) -> str:
-        return json.dumps(self.config.catalogue[wildcards.dataset], sort_keys=True)
+        """What the graph depends on."""
+        entry = self.config.catalogue[wildcards.dataset]
+        return json.dumps({key: entry[key] for key in entry if key != "labels"}, sort_keys=True)
+
+    def labelled(self) -> list[str]:
+        return [name for name, entry in self.config.catalogue.items() if "labels" in entry]
+
+    def labels_file(self, wildcards: Wildcards) -> str:
+        with one_line_errors("config: "):
+            entry = self.config.catalogue[wildcards.dataset]
+            for key in (key for key in ("path", "labels") if key in entry and not Path(entry[key]).exists()):
+                raise InputError(
+                    f"catalogue.{wildcards.dataset}.{key}: there is no file {Path(entry[key]).absolute()}"
+                )
+            return entry["labels"]
+
+    def quality_fingerprint(self, wildcards: Wildcards) -> list[str]:
+        """Of the methods, of whether igraph is there to compare with, and of any labels."""
+        labels = [fingerprints.of_input(self.labels_file(wildcards))] if wildcards.get("dataset") else []
+        code = fingerprints.of_modules(
+            "scancore.quality.scores", "scancore.quality.labels", "scancore.graph.generators.planted"
+        )
+        return [code, str(bool(find_spec("igraph"))), *labels]
 
     def source_inputs(self, wildcards: Wildcards) -> list[str]:
         """Snakemake would expand {name} and <name>. Such a file is watched by its fingerprint alone."""

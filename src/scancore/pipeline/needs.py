@@ -22,7 +22,7 @@ _TEXT_BYTES_PER_EDGE = 18
 # Peak memory in CSRs. Peers hold 64-bit ids, and several copies while the graph is handed over.
 _BUILDING, _COUNTING, _LFR, _PEER = 1.5, 3, 3, 16
 # A tenth of the usual speeds or less, so that only a hopeless job is cut off.
-_SLOWEST_EDGES_PER_S = {"download": 1e5, "build": 3e5, "lfr": 4e4, "count": 2e5}
+_SLOWEST_EDGES_PER_S = {"download": 1e5, "build": 3e5, "lfr": 4e4, "count": 2e5, "infomap": 1e3}
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,11 @@ class Needs:
     def scan(self, wildcards: Wildcards) -> Need:
         edges, csr_mb = self._size(wildcards.dataset)
         return Need(_BASE_MB + _COUNTING * csr_mb, csr_mb, _minutes(edges, "count"))
+
+    def quality(self, wildcards: Wildcards) -> Need:
+        """igraph's methods take most of it."""
+        edges, csr_mb = self._size(wildcards.dataset)
+        return Need(_BASE_MB + 4 * _PEER * csr_mb, 1, _minutes(edges, "infomap"))
 
     def answer(self, wildcards: Wildcards) -> Need:
         need = self.scan(wildcards)

@@ -1,0 +1,128 @@
+"""What SCAN's clusters and the communities have in common."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from scancore.api.interop import vertex_labels
+from scancore.api.result import GraphResult
+from scancore.api.tables import Batch, in_id_order
+from scancore.formats.names import format_promised_by
+from scancore.kernel.assignment import NO_CLUSTER
+from scancore.support.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MARKUP = ("graphml", "gml")
+
+_HUBS_AT_ONCE = 1 << 14
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Grouping(GraphResult):
+    GROUP: ClassVar[str]  # what a group is called
+    ROLES: ClassVar[tuple[str, ...]]
+
+    if TYPE_CHECKING:
+
+        @property
+        def roles(self) -> np.ndarray: ...
+
+        @property
+        def labels(self) -> np.ndarray: ...
+
+    @abstractmethod
+    def memberships(self) -> tuple[np.ndarray, np.ndarray]:
+        """A position in `ids` and a label for each row of the table, by position."""
+
+    @cached_property
+    def sizes(self) -> dict[Any, int]:
+        """The vertices in each group, by its id, the largest first."""
+        labels = self.memberships()[1]
+        sizes = np.bincount(labels[labels != NO_CLUSTER])
+        groups = np.flatnonzero(sizes)
+        groups = groups[np.argsort(-sizes[groups], kind="stable")]
+        return dict(zip(self.ids[groups].tolist(), sizes[groups].tolist(), strict=True))
+
+    @cached_property
+    def hub_links(self) -> dict[Any, list]:
+        """For each hub, the groups that it joins."""
+        links: dict[Any, list] = {}
+        for batch in self.hub_batches():
+            for hub, group in zip(*(column.tolist() for column in batch.values()), strict=True):
+                links.setdefault(hub, []).append(group)
+        return links
+
+    def hub_batches(self, most: int | None = None) -> Iterator[Batch]:
+        """A row for each hub, or for the first `most`, and each group among its neighbours."""
+        hubs, graph = np.flatnonzero(self.roles == self.ROLES.index("hub"))[:most], self.graph
+        positions, labels = self.memberships()
+        starts, degrees = in_id_order(graph, graph.offsets[:-1]), in_id_order(graph, graph.degrees)
+        for part in np.split(hubs, range(_HUBS_AT_ONCE, len(hubs), _HUBS_AT_ONCE)):
+            around = graph.id_positions()[graph.neighbours[_spans(starts[part], degrees[part])]].astype(
+                np.int32
+            )
+            first = np.searchsorted(positions, around)
+            counts = np.searchsorted(positions, around, "right") - first
+            owners, groups = np.repeat(np.repeat(part, degrees[part]), counts), labels[_spans(first, counts)]
+            keys = np.unique((owners << 32 | groups)[groups != NO_CLUSTER])
+            yield {"hub": self.ids[keys >> 32], self.GROUP: self.ids[keys & 0xFFFFFFFF]}
+
+    def membership(self, graph: Any) -> list[int]:
+        """A label from 0 up for each vertex, in the order of your own NetworkX, igraph or NetworKit graph.
+
+        A vertex in several groups has the label of the smallest id, and one in none has a label of its own.
+        """
+        position = {vertex: index for index, vertex in enumerate(self.ids.tolist())}
+        as_text = {str(vertex): index for vertex, index in position.items()}  # a file's 7 is NetworkX's "7"
+        vertices = vertex_labels(graph)
+        positions = [position.get(vertex, as_text.get(str(vertex), -1)) for vertex in vertices]
+        if -1 in positions:
+            raise InputError(
+                f"the vertex {vertices[positions.index(-1)]!r} is not in the graph that was clustered"
+            )
+        own = self.labels[positions].astype(np.int64)
+        own[own < 0] = self.vertices + np.arange(np.count_nonzero(own < 0))
+        return np.unique(own, return_inverse=True)[1].tolist()
+
+    def plot(self, path: str | Path | None = None) -> "Figure":
+        """Draw a small graph, or else its largest groups and their links. `path` is a PNG, PDF or SVG."""
+        from scancore.api.drawing import draw
+        from scancore.api.figures import finished
+
+        return finished(lambda: draw(self), path)
+
+    def write(self, path: str | Path, *columns: Any, **options: Any) -> None:
+        """Write the table as TSV, CSV or Parquet, or the graph with these attributes as GraphML or GML."""
+        if (to := format_promised_by(path)) not in MARKUP:
+            return super().write(path, *columns, **options)
+        from scancore.formats.markup import write_markup
+
+        positions, labels = self.memberships()
+        attributes: list[dict[str, str]] = [{"role": self.ROLES[role]} for role in self.roles.tolist()]
+        is_member = labels != NO_CLUSTER
+        for position, group in zip(
+            positions[is_member].tolist(), self.ids[labels[is_member]].tolist(), strict=True
+        ):
+            own = attributes[position]
+            if self.GROUP in own:
+                own["also_in"] = f"{own['also_in']}; {group}" if "also_in" in own else str(group)
+            own.setdefault(self.GROUP, str(group))
+        return write_markup(self.graph, path, str(to), attributes)
+
+    def group_ids(self, labels: np.ndarray) -> np.ndarray:
+        """A table's column, which is empty for NO_CLUSTER."""
+        if self.ids.dtype == object:
+            return np.where(labels == NO_CLUSTER, np.array(None), self.ids[labels])
+        return np.ma.MaskedArray(self.ids[labels], labels == NO_CLUSTER)
+
+
+def _spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The ranges of these starts and lengths, end to end."""
+    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)

@@ -1,0 +1,68 @@
+"""The result of `scancore.truss`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from scancore.api.result import GraphResult
+from scancore.api.tables import Batch, edge_slots, joined
+from scancore.kernel.contract import timed
+
+if TYPE_CHECKING:
+    from scancore.api.counts import Counts
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Truss(GraphResult):
+    """`u`, `v` and `trussness` have an element for each edge."""
+
+    entry_trussness: np.ndarray  # aligned with graph.neighbours
+    kernel: str
+    seconds: dict[str, float]
+
+    @classmethod
+    def of(cls, counts: "Counts") -> "Truss":
+        from scancore.analysis.truss import trussness
+
+        with timed(seconds := dict(counts.seconds), "truss"):
+            found = trussness(counts.graph, counts.entry_counts, counts.threads)
+        return cls(counts.graph, found, counts.kernel, seconds)
+
+    @property
+    def max_trussness(self) -> int:
+        return int(self.entry_trussness.max(initial=0))
+
+    @property
+    def edges_at_max(self) -> int:
+        return int(np.count_nonzero(self.entry_trussness == self.max_trussness)) // 2
+
+    @property
+    def u(self) -> np.ndarray:
+        return self._table["u"]
+
+    @property
+    def v(self) -> np.ndarray:
+        return self._table["v"]
+
+    @property
+    def trussness(self) -> np.ndarray:
+        return self._table["trussness"]
+
+    def figures(self) -> dict[str, Any]:
+        names = ("vertices", "edges", "max_trussness", "edges_at_max", "kernel", "seconds")
+        return {name: getattr(self, name) for name in names}
+
+    def batches(self) -> Iterator[Batch]:
+        """The columns u, v and trussness, by u and then v, with u < v."""
+        for smaller, larger, slots in edge_slots(self.graph):
+            yield {"u": self.ids[smaller], "v": self.ids[larger], "trussness": self.entry_trussness[slots]}
+
+    def __repr__(self) -> str:
+        return f"Truss(vertices={self.vertices}, edges={self.edges}, max_trussness={self.max_trussness})"
+
+    @cached_property
+    def _table(self) -> Batch:
+        return joined(self.batches())

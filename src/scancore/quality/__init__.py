@@ -1,0 +1,1 @@
+"""How well each method recovers known groups: the workflow's target `quality`."""
