@@ -35,7 +35,7 @@ def by_lists(is_direct, is_ranked, graph, threads, mpi=None):
 
 
 def by_gathered_lists(room, graph, threads, mpi=None):
-    with patch.object(gathering, "FEWEST_EDGES", 0), patch.object(lists, "LARGEST_PIECE", room):
+    with patch.object(gathering, "FEWEST_EDGES", 0), patch.object(gathering, "_ENTRIES", 2 * room):
         return by_lists(False, False, graph, threads, mpi)
 
 

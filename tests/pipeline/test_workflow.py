@@ -262,7 +262,7 @@ def test_a_path_is_never_read_by_the_shell_or_as_a_pattern(tmp_path):
     workspace = Workspace(tmp_path, catalogue=catalogue, datasets=list(catalogue), orders=["original"])
     (workspace.path / "a<b>x.txt").write_text(f"Title\nwer wen\n{(workspace.path / 'g.txt').read_text()}")
     (workspace.path / "g.txt").rename(workspace.path / name)
-    assert "skipped line 1 as a title" in workspace.run(TABLE).stderr
+    assert "skipped line 1 as a title" in workspace.attempt(TABLE)[1]
     assert workspace.answers() == {figures(workspace.edges)}
     assert not (workspace.path / "x").exists()
 
@@ -274,6 +274,6 @@ def test_quality_scores_lfr_and_every_labelled_dataset_and_follows_its_labels(tm
     (workspace.path / "g.txt").write_text("1 2\n2 3\n3 1\n4 5\n5 6\n6 4\n")
     for groups, score in (("aaabbb", "**1.00**"), ("abcabc", "-0.36")):
         (workspace.path / "groups.tsv").write_text("".join(f"{v}\t{g}\n" for v, g in enumerate(groups, 1)))
-        shown = workspace.run("quality").stdout
+        shown = workspace.attempt("quality")[1]
         assert f"| mine | 6 | {score} |" in shown and "| LFR, mixing 0.2 |" in shown
     assert (workspace.path / "results/quality/quality.png").read_bytes().startswith(b"\x89PNG")
