@@ -147,7 +147,8 @@ def _access_memory(machine, warp, size, instruction):
         registers[instruction.result, lane] = as_type(old, bits, instruction.signed)
         if address >> REGION_BITS:
             work.global_atomics += op > Op.ST
-            touched = _note_sector(machine.sectors, touched, host // SECTOR)
+            # As on a GPU, an array starts on a sector, wherever the host has put it.
+            touched = _note_sector(machine.sectors, touched, address // SECTOR)
         else:
             work.shared_atomics += op > Op.ST
     work.transactions += touched
