@@ -13,14 +13,30 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def do_GET(self):
+        if self.path.endswith(".md5sums"):
+            listing = self.server.listings.get(self.path)
+            return self.answer(200 if listing else 404, listing or b"")
         self.server.ranges.append(self.headers["Range"])
         with suppress(ConnectionError):
             self.answer(**(self.server.faults.pop(0) if self.server.faults else {}))
 
-    def answer(self, status=200, body=None, headers=(), cut=None, ranges=True, chunked=False, stall=False):
+    def answer(
+        self,
+        status=200,
+        body=None,
+        headers=(),
+        cut=None,
+        ranges=True,
+        chunked=False,
+        stall=False,
+        if_range=True,
+    ):
+        """A header that is None is left out."""
         content = self.server.content if body is None else body
         headers, start = {"Connection": "close", "ETag": f'"{zlib.crc32(content)}"', **dict(headers)}, 0
         asked = re.fullmatch(r"bytes=(\d+)-", self.headers["Range"] or "")
+        if if_range and self.headers["If-Range"] not in (None, headers["ETag"], headers.get("Last-Modified")):
+            asked = None
         if asked and ranges and status == 200:
             start = int(asked[1])
             status, span = (206, f"{start}-{len(content) - 1}") if start < len(content) else (416, "*")
@@ -33,7 +49,8 @@ class Handler(BaseHTTPRequestHandler):
             headers.setdefault("Content-Length", str(len(content)))
         self.send_response(status)
         for name, value in headers.items():
-            self.send_header(name, value)
+            if value is not None:
+                self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content[:cut])
         if stall:
@@ -46,7 +63,7 @@ class Handler(BaseHTTPRequestHandler):
 @contextmanager
 def serving(content):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.content, server.faults, server.ranges = content, [], []
+        server.content, server.faults, server.ranges, server.listings = content, [], [], {}
         server.url = f"http://127.0.0.1:{server.server_port}/graph.txt"
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
