@@ -72,14 +72,29 @@ def test_editing_a_helper_recompiles_its_callers(tmp_path):
         assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{value}\n"
 
 
-def test_a_containers_limit_caps_the_available_memory(tmp_path, monkeypatch):
-    files = {
-        "proc/meminfo": "MemAvailable: 8 kB",
-        "proc/self/cgroup": "0::/job/step",
-        "sys/fs/cgroup/job/step/memory.max": "max",
-        "sys/fs/cgroup/job/memory.max": "5000",
-        "sys/fs/cgroup/job/memory.stat": "anon 1200\nfile 3000",
-    }
+@pytest.mark.parametrize(
+    "group",
+    [
+        {
+            "proc/self/cgroup": "0::/job/step",
+            "sys/fs/cgroup/job/step/memory.max": "max",
+            "sys/fs/cgroup/job/memory.max": "5000",
+            "sys/fs/cgroup/job/memory.stat": "anon 1200\nfile 3000",
+        },
+        *(
+            {
+                "proc/self/cgroup": "5:cpu,cpuacct:/other\n4:memory:/job/step\n0::/",
+                "sys/fs/cgroup/memory/job/step/memory.limit_in_bytes": "9223372036854771712",
+                f"sys/fs/cgroup/memory/{folder}/memory.limit_in_bytes": "5000",
+                f"sys/fs/cgroup/memory/{folder}/memory.stat": "rss 0\ntotal_rss 1200\ntotal_cache 3000",
+            }
+            for folder in ("job", ".")
+        ),
+    ],
+    ids=["v2", "v1", "v1-at-the-root"],
+)
+def test_a_containers_limit_caps_the_available_memory(tmp_path, monkeypatch, group):
+    files = {"proc/meminfo": "MemAvailable: 8 kB"} | group
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(content)

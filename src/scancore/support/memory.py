@@ -8,6 +8,12 @@ from scancore.support.errors import InputError, OutOfMemoryError
 
 _UNITS = "KMGT"
 _ALWAYS_FITS = 1 << 26
+# For cgroup v2 and v1: the line of /proc/self/cgroup, the folder, the limit, and the use that cannot be
+# reclaimed.
+_CONTROL_GROUPS = (
+    (r"^0::/(.*)", "/sys/fs/cgroup", "memory.max", "anon"),
+    (r"^\d+:[^:]*\bmemory\b[^:]*:/(.*)", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss"),
+)
 
 
 def parse_size(size: str | int) -> int:
@@ -55,12 +61,15 @@ def _address_headroom() -> list[int]:
 
 
 def _control_group_headroom() -> list[int]:
-    membership = re.search(r"^0::/(.*)", Path("/proc/self/cgroup").read_text(), re.MULTILINE)
-    group = Path(membership[1] if membership else "")
-    headroom = []
-    for folder in (Path("/sys/fs/cgroup") / level for level in (group, *group.parents)):
-        limit = folder / "memory.max"
-        if limit.exists() and (text := limit.read_text().strip()).isdigit():
-            usage = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
-            headroom.append(int(text) - int(usage["anon"]))
+    memberships, headroom = Path("/proc/self/cgroup").read_text(), []
+    for line, root, limit_file, in_use in _CONTROL_GROUPS:
+        membership = re.search(line, memberships, re.MULTILINE)
+        group = Path(membership[1] if membership else "")
+        # A container sees its own group at the root, whatever its membership says.
+        for folder in (Path(root) / level for level in (group, *group.parents)):
+            limit = folder / limit_file
+            if limit.exists() and (text := limit.read_text().strip()).isdigit():
+                stat = folder / "memory.stat"
+                usage = dict(row.split() for row in stat.read_text().splitlines()) if stat.exists() else {}
+                headroom.append(max(int(text) - int(usage.get(in_use, 0)), 0))
     return headroom
