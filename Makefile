@@ -15,7 +15,7 @@ CUDA_PINS := '^(cuda-bindings|cuda-toolkit|nvidia-)'
 PYTEST := -m pytest -q --numprocesses auto --maxprocesses 8 --dist loadfile
 MARKS ?= not slow and not cluster
 
-.PHONY: experiment environment development test test-slow test-cluster coverage lint constraints
+.PHONY: experiment environment development test test-slow test-open-mpi test-cluster coverage lint constraints
 
 experiment: environment
 	$(BIN)/scancore run --cores $(CORES)
@@ -36,6 +36,9 @@ test: development
 
 test-slow: development
 	$(BIN)/python $(PYTEST) -m slow
+
+test-open-mpi: development
+	SCANCORE_TEST_OPEN_MPI=1 $(BIN)/python -m pytest -q -m 'not cluster' tests/mpi
 
 test-cluster: development
 	tests/cluster/slurm.sh $(BIN)/python -m pytest -q -m cluster

@@ -7,6 +7,7 @@ Its figures go in docs/mpi.md. It starts mpiexec, which listens on every address
 
 import argparse
 import json
+import os
 import re
 import subprocess
 import sys
@@ -22,6 +23,7 @@ from scancore.graph import store
 from scancore.graph.generators import generate
 from scancore.kernel.contract import Options
 from scancore.kernel.rule import CoreRule
+from scancore.pipeline.measuring import mpiexec
 
 KERNEL, REPEATS = "cpu-pivot", 7
 
@@ -83,8 +85,8 @@ def time_both(comm, together, graph):
 
 
 def launch(ranks, what, path):
-    launcher = Path(sys.executable).with_name("mpiexec")
-    command = [launcher if launcher.exists() else "mpiexec", "-n", str(ranks), sys.executable, __file__]
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    command = [*mpiexec(), "-n", str(ranks), sys.executable, __file__]
     return json.loads(subprocess.check_output([*command, "--as-rank", what, path], stdin=subprocess.DEVNULL))
 
 

@@ -62,7 +62,7 @@ from scancore.cuda.emulator.device import EmulatedDevice
 from scancore.support.errors import UnavailableError
 
 def open_devices(graph, options):
-    if os.environ["PMI_RANK"] == "1":
+    if os.environ.get("OMPI_COMM_WORLD_RANK", os.environ.get("PMI_RANK")) == "1":
         raise UnavailableError("it is held")
     return [EmulatedDevice()]
 

@@ -13,12 +13,24 @@ import pytest
 from tests.support.graphs import REPOSITORY
 
 _PATH = f"{Path(sys.executable).parent}:{os.environ['PATH']}:/usr/sbin:/sbin"
+# `make test-open-mpi` sets this, and Debian's Open MPI then takes the place of the MPICH wheel.
+OPEN_MPI = bool(os.environ.get("SCANCORE_TEST_OPEN_MPI"))
+_OPEN_MPI_SETTINGS = {
+    "MPI4PY_LIBMPI": "libmpi.so.40",
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_orte_tmpdir_base": "/dev/shm",  # it names a folder by its process id, which namespaces repeat
+}
+# The workflow looks beside the interpreter first, so the wheel's launcher is covered, in this namespace only.
+_LAUNCHER_FIRST = ' && mount --bind /usr/bin/mpiexec.openmpi "$(command -v mpiexec)"'
 # The process namespace takes every rank with it when a time-out kills `unshare`.
 _ISOLATE = [
     "unshare",
     *(["--map-root-user"] if os.geteuid() else []),
     *("--net", "--pid", "--kill-child", "--mount-proc", "sh", "-c"),
-    'ip link set lo up && mount -t tmpfs tmpfs /dev/shm && "$@"',  # a killed MPI leaves files there
+    "ip link set lo up && mount -t tmpfs tmpfs /dev/shm"  # a killed MPI leaves files there
+    + (_LAUNCHER_FIRST if OPEN_MPI else "")
+    + ' && "$@"',
     "sh",
 ]
 
@@ -34,13 +46,22 @@ def isolated(*command, timeout=120, env=None, **options):
 
 def mpiexec(ranks, *arguments, **options):
     """`mpiexec -n RANKS python ARGUMENTS`, such as mpiexec(3, "-m", "scancore", "count", path, "--mpi")."""
-    return isolated("mpiexec", "-n", ranks, sys.executable, *arguments, **options)
+    return isolated(
+        "mpiexec",
+        *(["--oversubscribe"] if OPEN_MPI else []),
+        "-n",
+        ranks,
+        sys.executable,
+        *arguments,
+        **options,
+    )
 
 
 def _run(command, timeout, env, **options):
+    library = _OPEN_MPI_SETTINGS if OPEN_MPI else {}
     return subprocess.run(
         [*_ISOLATE, *map(str, command)],
-        env={**os.environ, "PATH": _PATH, "PYTHONPATH": str(REPOSITORY), **env},
+        env={**os.environ, **library, "PATH": _PATH, "PYTHONPATH": str(REPOSITORY), **env},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -54,7 +75,7 @@ def _run(command, timeout, env, **options):
 def _obstacle():
     if not find_spec("mpi4py"):
         return "mpi4py is not installed"
-    for program in ("mpiexec", "unshare", "ip"):
+    for program in ("mpiexec", "unshare", "ip", *["mpiexec.openmpi"] * OPEN_MPI):
         if not shutil.which(program, path=_PATH):
             return f"{program} is not installed"
     trial = _run(["true"], 30, {})

@@ -7,7 +7,7 @@ import numpy as np
 
 from scancore.bench import loop, machine
 from scancore.bench.job import Job
-from scancore.bench.record import OUT_OF_MEMORY, UNAVAILABLE, WRONG
+from scancore.bench.record import OUT_OF_MEMORY, TOO_FEW_CORES, UNAVAILABLE, WRONG
 from scancore.bench.trial import Outcome, Trial, phase_columns
 from scancore.bench.verifier import WrongAnswerError
 from scancore.graph import store
@@ -18,6 +18,7 @@ from scancore.kernel.variant import CLUSTER, CORE_CHECKING
 from scancore.mpi import world
 from scancore.mpi.collectives import Collectives
 from scancore.mpi.counting import count_share
+from scancore.mpi.node import Node
 from scancore.scan.digest import join_digests, partial_digest
 from scancore.scan.from_counts import cluster_from_counts
 from scancore.scan.similarity import core_flags
@@ -31,6 +32,13 @@ def work_as_rank(job: Job, options: Options) -> None:
     with world.job() as comm:
         if comm.size != cell.ranks:
             raise InputError(f"the MPI launcher started a world of {comm.size}, not of {cell.ranks} ranks")
+        cores = comm.allgather(Node(comm).own_cores())
+        if min(cores) < cell.threads:
+            cell.details["rank_cores"] = cores
+            message = f"it needs {cell.threads} for each rank, and the launcher gave a rank {min(cores)}"
+            return world.on_first(
+                comm, lambda: machine.marked(cell, TOO_FEW_CORES, message).write(job.output)
+            )
         graph, ranks = store.load(job.store, cell.threads), Collectives(comm)
 
         def trial() -> Trial:
@@ -43,6 +51,7 @@ def work_as_rank(job: Job, options: Options) -> None:
             status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
             machine.marked(cell, status, str(error)).write(job.output)
             raise  # the other ranks are waiting for this one
+        record.details["rank_cores"] = cores
         record.details["nodes"] = len(set(comm.allgather(platform.node())))
         if comm.rank == 0:
             record.write(job.output)

@@ -18,6 +18,7 @@ class Details(TypedDict, total=False):
     # MPI
     ranks: int
     nodes: int
+    rank_cores: list[int]  # the cores that each rank had, where ranks divide those that they share
     exchange: str  # `collectives`, as a sentence
     collectives: dict[str, str]  # the method that each one used, and why
     communication_s: float

@@ -29,10 +29,13 @@ class Node:
         return mapping.data.view(dtype)
 
     def own_threads(self) -> int:
-        """This rank's part of the cores, which other ranks may be free to use too."""
+        return max(self.own_cores(), 1)
+
+    def own_cores(self) -> int:
+        """This rank's part of the cores, which other ranks may be free to use too. It can be none."""
         cpus = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else {0}
         ranks_on_these_cores = sum(not cpus.isdisjoint(theirs) for theirs in self.comm.allgather(cpus))
-        return max(thread_count() // ranks_on_these_cores, 1)
+        return thread_count() // ranks_on_these_cores
 
     def first_gpu(self, each: int) -> int:
         """Ranks take `each` GPUs in turn, and share them once there are none left."""

@@ -5,6 +5,7 @@ import os
 import platform
 import shutil
 import statistics
+import subprocess
 import sys
 from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from scancore.bench.job import Job
-from scancore.bench.machine import marked, usable_cards
+from scancore.bench.machine import marked, usable_cards, usable_cores
 from scancore.bench.record import KILLED, OK, OUT_OF_MEMORY, TOO_FEW_CORES, TOO_FEW_GPUS, UNAVAILABLE, Record
 from scancore.bench.supervisor import supervise
 from scancore.kernel.registry import VARIANTS
@@ -50,13 +51,14 @@ def measure(
         return earlier  # what hung or crashed is not tried in every round
     cell, variant = Cell.of(description["cell"]), Variant.from_json(description["variant"])
     ranks_per_node = 1 if limits.slurm_mpi else cell.ranks
+    cores = min(cores, len(usable_cores()))  # --cores may promise more than there are
     record = replace(cell.record(cores // ranks_per_node), source=description["code"])
     if lacking := _lack(record, variant, cores, ranks_per_node, limits):
         return lacking
     launcher = []
     if cell.ranks > 1:
         srun = ["srun", f"--mpi={limits.slurm_mpi}", f"--cpus-per-task={cores}", "--kill-on-bad-exit"]
-        launcher = [*(srun if limits.slurm_mpi else ["mpiexec"]), "-n", str(cell.ranks)]
+        launcher = [*(srun if limits.slurm_mpi else mpiexec()), "-n", str(cell.ranks)]
     job = Job(
         record, variant, store, output, description["repeats"], reference=reference, project=not earlier_round
     )
@@ -90,6 +92,13 @@ def missing_software(variant: Variant, ranks: int, on_slurm: bool) -> str | None
     if variant.library and not find_spec(variant.library[0]):
         return f"it needs the Python module {variant.library[0]}, which is in scancore's extra `peers`"
     return None
+
+
+def mpiexec() -> list[str]:
+    """Open MPI would bind each rank to one core, and refuse more ranks than there are physical cores."""
+    version = subprocess.run(["mpiexec", "--version"], capture_output=True, text=True, check=False).stdout
+    is_open_mpi = "Open MPI" in version or "OpenRTE" in version
+    return ["mpiexec", *(["--bind-to", "none", "--oversubscribe"] if is_open_mpi else [])]
 
 
 def _lack(record: Record, variant: Variant, cores: int, ranks_per_node: int, limits: Limits) -> Record | None:
