@@ -18,6 +18,7 @@ from tests.support.graphs import REPOSITORY
 NUMBA = "support/numba_internals.py"
 NUMBA_CUDA = "cuda/numba_cuda_internals.py"
 SNAKEMAKE = "pipeline/snakemake_internals.py"
+SLURM_PLUGIN = "pipeline/slurm_plugin_internals.py"
 # An owner, and words that its source must hold. Some are attributes that only an instance has.
 PARTS = {
     NUMBA: {
@@ -43,10 +44,27 @@ PARTS = {
     SNAKEMAKE: {
         "snakemake.workflow:Workflow": [
             *("def dag", "def non_local_exec", "def remote_exec", "def is_main_process"),
-            *("execution_settings:", "resource_settings:", "scheduling_settings:"),
+            *("execution_settings:", "resource_settings:", "scheduling_settings:", "config_settings:"),
+            *("def dryrun", "self.modifier.skip_configfile", "_parsed_overwrite_resources.get(name"),
         ],
         "snakemake.dag:DAG": ["self.forcefiles = set()", "not self.forcefiles.isdisjoint"],
         "snakemake.settings.types:SchedulingSettings": ["max_jobs_per_timespan:"],
+        "snakemake.settings.types:ConfigSettings": [
+            "configfiles:",
+            "config_args:",
+            "replace_workflow_config:",
+        ],
+        "snakemake.settings.types:ResourceSettings": [
+            "@cached_property\n    def _parsed_overwrite_resources",
+            "def _parsed_default_resources",
+        ],
+        "snakemake.resources:Resource": ["def cli_evaluator", "def is_evaluable", "self.raw ="],
+    },
+    SLURM_PLUGIN: {
+        "snakemake_executor_plugin_slurm:Executor.check_active_jobs": [
+            *("await query_job_status(", 'is_query_tool_available("sacct")'),
+            *("if candidate in status_of_jobs", 'status == "UNKNOWN"'),
+        ],
     },
 }
 
@@ -58,7 +76,7 @@ def test_a_private_part_is_still_there(user, owner):
     assert not missing, f"{owner} no longer has {missing}; adapt {user} before raising the version ceiling"
 
 
-@pytest.mark.parametrize("library", ["numba", "numba-cuda", "snakemake"])
+@pytest.mark.parametrize("library", ["numba", "numba-cuda", "snakemake", "snakemake-executor-plugin-slurm"])
 def test_the_ceiling_admits_no_later_minor_version_than_the_tested_one(library):
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
     required = map(Requirement, chain(project["dependencies"], *project["optional-dependencies"].values()))

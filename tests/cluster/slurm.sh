@@ -4,8 +4,9 @@
 #   switch top -- s0 -- n1 n2   partition cpu (the default)
 #              `- s1 -- n3 n4   partition gpu, two fake GPUs each; partition all has the four nodes
 #
-# Every node claims 4 CPUs and 16000 MB. There is no accounting. The cluster lives in private network,
-# mount and process namespaces, so it sees only loopback and leaves nothing behind.
+# n1 and n2 claim 4 CPUs and 16000 MB, and keep a core and 500 MB for the system. n3 and n4 claim 8 CPUs and
+# 32000 MB. There is no accounting, and an ended job is forgotten after 10 s. The cluster lives in private
+# network, mount and process namespaces, so it sees only loopback and leaves nothing behind.
 # Needs root, and Debian's slurm-wlm, munge and iproute2. The exit status is the command's.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
@@ -53,9 +54,11 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 TopologyPlugin=topology/tree
 GresTypes=gpu
 KillWait=2
+MinJobAge=10
 NodeName=DEFAULT CPUs=4 Sockets=2 CoresPerSocket=2 RealMemory=16000
-NodeName=n1 NodeAddr=127.0.0.1 Port=7001
-NodeName=n2 NodeAddr=127.0.0.1 Port=7002
+NodeName=n1 NodeAddr=127.0.0.1 Port=7001 CoreSpecCount=1 MemSpecLimit=500
+NodeName=n2 NodeAddr=127.0.0.1 Port=7002 CoreSpecCount=1 MemSpecLimit=500
+NodeName=DEFAULT CPUs=8 CoresPerSocket=4 RealMemory=32000
 NodeName=n3 NodeAddr=127.0.0.1 Port=7003 Gres=gpu:2
 NodeName=n4 NodeAddr=127.0.0.1 Port=7004 Gres=gpu:2
 PartitionName=cpu Nodes=n[1-2] Default=YES

@@ -15,7 +15,7 @@ from tests.support.workflow import TABLE, Workspace, figures, pretend_ppscan, wa
 pytestmark = pytest.mark.cluster
 
 POLLING = ["--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"]
-ON_SLURM = ["--profile", "profiles/slurm", *POLLING]
+ON_SLURM = ["--profile", "profiles/slurm", *POLLING, "--latency-wait", "2"]
 SETTING = "core-checking.eps_0.2.mu_5"
 STORE = "results/graphs/mine/original.csr"
 
@@ -48,6 +48,10 @@ def submitted(workspace, *arguments):
     return [job for _, job in sorted(seen.items())]
 
 
+def held(started, gate):
+    return f"Path({str(started)!r}).touch()\nwhile not Path({str(gate)!r}).exists(): time.sleep(0.1)"
+
+
 def with_ppscan(tmp_path, before):
     program = pretend_ppscan(tmp_path, before)
     workspace = Workspace(tmp_path, variants=["ppscan"], orders=["original"], ppscan=program)
@@ -59,9 +63,15 @@ def with_ppscan(tmp_path, before):
 def study(tmp_path_factory):
     """A whole run, and its jobs by the part of their comment that follows `rule_`."""
     settings = {"variants": ["cpu-pivot", "cuda-4-8"], "gpus": [1, 4], "ranks": [1, 2], "threads": [1]}
-    site = {"account": "lab", "partition": "cpu", "gpu_partition": "gpu"}
+    site = {"account": "012345", "gpu_partition": "gpu"}
+    resources = [
+        "--default-resources",
+        "slurm_extra='--nice=5'",
+        "--set-resources",
+        "convert:slurm_partition=gpu",
+    ]
     workspace = Workspace(tmp_path_factory.mktemp("study"), orders=["original"], slurm=site, **settings)
-    return workspace, {job["Comment"].removeprefix("rule_"): job for job in submitted(workspace)}
+    return workspace, {job["Comment"].removeprefix("rule_"): job for job in submitted(workspace, *resources)}
 
 
 def test_each_job_asks_for_what_it_needs(study):
@@ -69,15 +79,20 @@ def test_each_job_asks_for_what_it_needs(study):
     cell = f"measure_{{}}_wildcards_mine_original_{{}}_{{}}_static_{{}}_{{}}_{SETTING}_1".format
     fields = ("Partition", "NumNodes", "CPUs/Task", "TresPerJob", "OverSubscribe")
     assert {name: tuple(map(job.get, fields)) for name, job in by_name.items()} == {
-        "convert_wildcards_mine": ("cpu", "1", "4", None, "OK"),
-        f"answer_wildcards_mine_{SETTING}": ("cpu", "1", "4", None, "OK"),
+        "convert_wildcards_mine": ("gpu", "1", "8", None, "OK"),
+        f"answer_wildcards_mine_{SETTING}": ("cpu", "1", "3", None, "OK"),
         cell("cpu", "cpu-pivot", 0, 1, 1): ("cpu", "1", "1", None, "NO"),
         cell("cpu", "cpu-pivot", 0, 1, 2): ("cpu", "2", "1", None, "NO"),
-        cell("gpu", "cuda-4-8", 1, "all", 1): ("gpu", "1", "4", "gres:gpu:1", "NO"),
-        cell("gpu", "cuda-4-8", 1, "all", 2): ("gpu", "2", "4", "gres:gpu:2", "NO"),
+        cell("gpu", "cuda-4-8", 1, "all", 1): ("gpu", "1", "8", "gres:gpu:1", "NO"),
+        cell("gpu", "cuda-4-8", 1, "all", 2): ("gpu", "2", "8", "gres:gpu:2", "NO"),
     }
     for name, job in by_name.items():
-        assert (job["JobState"], job["Account"], job["MinMemoryNode"]) == ("COMPLETED", "lab", "1101M")
+        assert (job["JobState"], job["Account"], job["MinMemoryNode"], job["Nice"]) == (
+            "COMPLETED",
+            "012345",
+            "1101M",
+            "5",
+        )
         assert job["TimeLimit"] == ("00:11:00" if "convert" in name else "00:13:00")
 
 
@@ -85,6 +100,7 @@ def test_two_ranks_on_two_nodes_give_the_same_answer(study):
     workspace, _ = study
     alone, shared = (record for record in workspace.records() if record.variant == "cpu-pivot")
     assert (alone.ranks, shared.ranks, shared.details["nodes"]) == (1, 2, 2)
+    assert len(shared.details["rank_cores"]) == 2
     assert shared.digest == alone.digest
     assert shared.details["communication_bytes"] > 0
     assert workspace.answers() == {figures(workspace.edges)}
@@ -138,25 +154,59 @@ def test_a_job_that_never_fits_marks_its_cell(tmp_path):
 
 def test_cancelled_jobs_leave_no_record_and_the_next_run_finishes(tmp_path):
     started, gate = tmp_path / "started", tmp_path / "gate"
-    hold = f"Path({str(started)!r}).touch()\nwhile not Path({str(gate)!r}).exists(): time.sleep(0.1)"
-    workspace = with_ppscan(tmp_path, hold)
+    workspace = with_ppscan(tmp_path, held(started, gate))
     with workspace.running(TABLE, *ON_SLURM) as run:
         wait_until(started.exists, run)
         started.unlink()
-        subprocess.run(["scancel", *map(str, jobs(workspace))], check=True)
+        (first,) = jobs(workspace)
+        subprocess.run(["scancel", str(first)], check=True)
         wait_until(started.exists, run)  # it was submitted again; now Ctrl-C must cancel it
         run.send_signal(signal.SIGINT)
         assert run.wait(120) != 0
-    wait_until(lambda: [job["JobState"] for job in jobs(workspace).values()] == ["CANCELLED"] * 2)
+    wait_until(
+        lambda: [job["JobState"] for id, job in jobs(workspace).items() if id != first] == ["CANCELLED"]
+    )
     assert workspace.files("rounds/**/*.round") == []
     gate.touch()
     submitted(workspace, TABLE)
     assert [row["cores"] for row in workspace.rows()] == [figures(workspace.edges)[2]]
 
 
-def test_a_wrong_partition_is_named_before_any_job(tmp_path):
+def test_a_job_that_left_the_queue_unseen_is_judged_by_its_output(tmp_path):
+    started, gate = tmp_path / "started", tmp_path / "gate"
+    workspace = with_ppscan(tmp_path, held(started, gate))
+    # At the profile's own interval, the plugin prefers sacct, which is installed and cannot answer.
+    with workspace.running(
+        TABLE, "--profile", "profiles/slurm", "--seconds-between-status-checks", "1"
+    ) as run:
+        wait_until(started.exists, run)
+        run.suspend()
+        gate.touch()
+        while jobs(workspace):
+            time.sleep(1)
+        run.resume()
+        assert run.wait(120) == 0
+    assert [row["cores"] for row in workspace.rows()] == [figures(workspace.edges)[2]]
+
+
+def test_a_sites_gres_and_a_rules_slurm_extra_join_the_request(tmp_path):
+    workspace = Workspace(tmp_path, variants=["cuda-4-8"], gpus=[2], orders=["original"])
+    workspace.run(STORE, f"results/answers/mine/{SETTING}.answer")
+    resources = ["measure_gpu:gres=gpu", "measure_gpu:slurm_extra='--nice=7'"]
+    (job,) = submitted(
+        workspace, TABLE, "--default-resources", "slurm_partition='all'", "--set-resources", *resources
+    )
+    fields = ("Partition", "TresPerNode", "TresPerJob", "Nice", "OverSubscribe")
+    assert tuple(map(job.get, fields)) == ("all", "gres:gpu:2", None, "7", "NO")
+
+
+@pytest.mark.parametrize("dry_run", [[], ["--dry-run"]])
+def test_a_wrong_partition_is_named_before_any_job(tmp_path, dry_run):
     workspace = Workspace(tmp_path, slurm={"gpu_partition": "cards"}, variants=["cuda-4-8"])
-    status, said = workspace.attempt(*ON_SLURM)
+    status, said = workspace.attempt(*dry_run, *ON_SLURM)
     assert status == 1
-    assert said.splitlines()[-1].endswith("there is no partition 'cards'; choose from all, cpu, gpu")
+    assert (
+        "scancore: config.yaml: slurm.gpu_partition: there is no partition 'cards'; choose from all, cpu, gpu"
+        in said.splitlines()
+    )
     assert jobs(workspace) == {}

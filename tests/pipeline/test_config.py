@@ -92,7 +92,26 @@ def test_a_mistake_is_named_in_one_line(changes, message):
 
 @pytest.mark.parametrize(
     "name",
-    ["<b>", "a b;c", "=1+1", "-rf", "../up", "a/../b", "/abs", "a/", "$(x)", "{a}", "a\n", " ", "x" * 300],
+    [
+        "<b>",
+        "a b;c",
+        "=1+1",
+        "-rf",
+        "../up",
+        "a/../b",
+        "/abs",
+        "a/",
+        "$(x)",
+        "{a}",
+        "a\n",
+        " ",
+        "x" * 300,
+        "图" * 90,
+        "a\u202eb",
+        "a\xa0b",
+        "ि",
+        "a\uff1cb",
+    ],
 )
 def test_a_name_that_a_shell_page_or_spreadsheet_would_interpret_is_refused(name):
     with pytest.raises(InputError, match="cannot name a dataset") as refusal:
@@ -100,7 +119,7 @@ def test_a_name_that_a_shell_page_or_spreadsheet_would_interpret_is_refused(name
     assert repr(name) in str(refusal.value)
 
 
-@pytest.mark.parametrize("name", ["ca-GrQc", "a.b", "group/one", "réseau", "图", 2024])
+@pytest.mark.parametrize("name", ["ca-GrQc", "a.b", "group/one", "réseau", "图", "हिन्दी", "தமிழ்/ไทย", 2024])
 def test_ordinary_names_are_taken(name):
     assert load_config(catalogue={name: UNIFORM}, datasets=[name]).datasets == [str(name)]
 

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -123,15 +124,23 @@ def test_a_truncated_file_is_made_again(finished, pattern, rounds):
     assert finished.answers() == {figures(finished.edges)}
 
 
-def test_a_store_damaged_inside_is_named(finished):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_store_damaged_inside_is_made_again(finished, is_large):
     (store,) = finished.files("graphs/mine/rev_deg.csr")
-    content = bytearray(store.read_bytes())
-    content[len(content) // 2] ^= 1
-    store.write_bytes(content)
-    status, said = finished.attempt(TABLE)
-    assert status == 1
-    assert "rev_deg.csr: the store is corrupt" in said
-    assert "Traceback" not in said
+    sound = store.read_bytes()
+    store.write_bytes(
+        sound[: len(sound) // 2] + bytes([sound[len(sound) // 2] ^ 1]) + sound[len(sound) // 2 + 1 :]
+    )
+    limit = "from scancore.pipeline import redo; redo._ALWAYS_READ_BYTES = 0\n" * is_large
+    command = [sys.executable, "-c", f"{limit}from scancore.cli.main import main; main()", "run", TABLE]
+    if is_large:
+        failed = subprocess.run(command, cwd=finished.path, capture_output=True, text=True, check=False)
+        assert failed.returncode == 1
+        assert "rev_deg.csr: the store is corrupt" in failed.stderr and "Traceback" not in failed.stderr
+    subprocess.run(command, cwd=finished.path, check=True)
+    assert store.read_bytes() == sound
+    assert finished.answers() == {figures(finished.edges)}
+    assert not (finished.path / ".snakemake/scancore-failed").exists()
 
 
 def test_an_input_changed_in_place_with_its_old_size_and_time(finished):

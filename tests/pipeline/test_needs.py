@@ -22,7 +22,7 @@ other|4|8000|gpu:1g.10gb:7|infinite"""
 @pytest.fixture
 def cluster(monkeypatch):
     monkeypatch.setattr(slurm, "all_nodes", lambda: [slurm.Node.parse(line) for line in SINFO.splitlines()])
-    return lambda **site: Needs(load_config(slurm=site), on_slurm=lambda: True)
+    return lambda resources=None, **site: Needs(load_config(slurm=site), lambda: True, resources)
 
 
 def cell(dataset, variant="cpu-pivot"):
@@ -99,9 +99,66 @@ def test_ranks_spread_over_the_nodes(cluster, ranks, nodes, threads, mem_mb):
     ]
 
 
-def test_a_wrong_partition_is_named(cluster):
-    with pytest.raises(InputError, match="no partition 'lung'; choose from cards, long, other, short"):
-        cluster(partition="lung").request(Need(1, 1, 1))
+@pytest.mark.parametrize(
+    ("given", "place"),
+    [
+        ({"partition": "lung"}, "slurm.partition"),
+        ({"gpu_partition": "cards,lung"}, "slurm.gpu_partition"),
+        ({"resources": {"": {"slurm_partition": "lung"}}}, "--default-resources slurm_partition"),
+        ({"resources": {"convert": {"slurm_partition": "lung"}}}, "--set-resources convert:slurm_partition"),
+    ],
+)
+def test_a_wrong_partition_is_named(cluster, given, place):
+    with pytest.raises(InputError, match=f"^{place}: .* 'lung'; choose from cards, long, other, short"):
+        cluster(**given).site.check_partitions()
+
+
+@pytest.mark.parametrize(
+    ("settings", "left"),
+    [
+        ({"CoreSpecCount": "2", "ThreadsPerCore": "2", "MemSpecLimit": "2000"}, (4, 30000)),
+        ({"CPUEfctv": "7", "CoreSpecCount": "1", "MaxCPUsPerNode": "UNLIMITED"}, (7, 32000)),
+        ({"CPUEfctv": "7", "MaxCPUsPerNode": "6"}, (6, 32000)),
+    ],
+)
+def test_what_a_node_reserves_is_not_asked_for(settings, left):
+    node = slurm.Node.parse(SINFO.splitlines()[0]).less_reserved(settings)
+    assert (node.cpus, node.mem_mb) == left
+
+
+def test_each_of_a_list_of_partitions_can_run_the_job(cluster):
+    request = cluster(partition="long,short").request(Need(100_000, 1, 100, ranks=2, timed=True))
+    assert [request[key] for key in ("nodes", "threads", "mem_mb", "runtime")] == [1, 4, 32_000, 30]
+    assert cluster(gpu_partition="cards,other").request(Need(1, 1, 1, gpus=7, timed=True))["gpu"] == 4
+
+
+def test_a_job_is_sized_for_the_partition_that_it_goes_to(cluster):
+    resources = {"": {"slurm_partition": "long"}, "convert": {"slurm_partition": "other"}}
+    assert cluster(resources).request(Need(1, 1, 1, timed=True))["threads"] == 48
+    assert cluster(resources, partition="short").request(Need(1, 1, 1, timed=True))["threads"] == 8
+    assert cluster(resources, partition="short").request(Need(1, 1, 1), rule="convert")["threads"] == 4
+
+
+@pytest.mark.parametrize("rule", ["", "measure_cpu"])
+def test_the_users_slurm_extra_and_ours_both_hold(cluster, rule):
+    request = cluster({rule: {"slurm_extra": "--nice=5"}}).request(Need(1, 1, 1, timed=True))
+    assert request["slurm_extra"] == "--nice=5 --exclusive"
+
+
+@pytest.mark.parametrize(
+    ("gres", "sent"),
+    [
+        ("gpu", ("gpu:2", None)),
+        ("gpu:a100", ("gpu:a100:2", None)),
+        ("gpu:4", ("gpu:4", None)),
+        ("tmp:9G", ("tmp:9G", 2)),
+    ],
+)
+def test_gpus_are_asked_for_in_one_way(cluster, gres, sent):
+    needs = cluster({"measure_gpu": {"gres": gres}})
+    resources = needs.resources(lambda _: Need(1, 1, 1, gpus=2, timed=True), timed=True, gpu=True)
+    values = {key: value(None, 1) if callable(value) else value for key, value in resources.items()}
+    assert (values["gres"], values.get("gpu")) == sent
 
 
 def test_account_and_partition_are_set_only_when_named(cluster):

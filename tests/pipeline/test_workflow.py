@@ -67,19 +67,44 @@ def test_a_users_file_is_a_whole_configuration(tmp_path):
 def test_a_wrong_key_is_named_in_one_line(tmp_path):
     status, said = Workspace(tmp_path, varients=["cpu-pivot"]).attempt("--dry-run")
     assert status == 1
-    assert said.splitlines()[-1] == "scancore: config: unknown key 'varients'; did you mean variants?"
+    assert said.splitlines()[-1] == "scancore: config.yaml: unknown key 'varients'; did you mean variants?"
     assert len(said.splitlines()) <= 3
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"eps: 0.2\nsweep:\n\tmu: [2]", "line 3"), (b"# caf\xe9", "UTF-8"), (b"", "holds no keys")],
+    [
+        (b"eps: 0.2\nsweep:\n\tmu: [2]", "line 3"),
+        (b"# caf\xe9", "UTF-8"),
+        (b"", "holds no keys"),
+        (b"datasets: [2024-13-01]", "in quotes"),
+    ],
 )
 def test_a_config_that_is_not_yaml_is_named(tmp_path, monkeypatch, content, cause):
     monkeypatch.chdir(tmp_path)
     Path("config.yaml").write_bytes(content)
-    with pytest.raises(InputError, match=rf"^config\.yaml .*{cause}.*$"):
+    with pytest.raises(InputError, match=rf"^config\.yaml:? .*{cause}.*$"):
         run(SimpleNamespace(args=[]))
+
+
+def test_a_value_of_the_command_line_is_what_was_typed(tmp_path):
+    workspace = Workspace(tmp_path, catalogue={"007": {"path": "g.txt"}}, datasets=[], orders=["original"])
+    made = workspace.run("--dry-run", TABLE, "--config", "datasets=007", "mu=010")
+    assert "results/answers/007/core-checking.eps_0.2.mu_10.answer" in made
+    status, said = workspace.attempt("--dry-run", "--config", "mu=2", "--config", "eps=0.5")
+    assert status == 1 and "--config is given twice" in said
+
+
+@pytest.mark.slow
+def test_a_dataset_named_in_hindi_runs_without_a_home_to_write_in(tmp_path, monkeypatch):
+    workspace = Workspace(
+        tmp_path, catalogue={"हिन्दी": {"path": "g.txt"}}, datasets=["हिन्दी"], orders=["original"]
+    )
+    monkeypatch.setenv("HOME", str(workspace.path / "g.txt"))  # which even root cannot write under
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    workspace.run()
+    assert [(row["dataset"], row["status"]) for row in workspace.rows()] == [("हिन्दी", "ok")]
+    assert (workspace.path / ".snakemake/cache/snakemake").is_dir()
 
 
 def test_no_timer_wakes_snakemake_during_a_timed_job(tmp_path):

@@ -15,7 +15,7 @@ import psutil
 import yaml
 
 from scancore.bench.record import Record
-from scancore.pipeline import config
+from scancore.pipeline import config, config_files
 from tests.support import oracle
 from tests.support.cli import scancore
 from tests.support.graphs import REPOSITORY
@@ -33,12 +33,9 @@ TABLE = "results/timings.csv"
 
 
 def load_config(**changes):
-    """The shipped config with `changes`, merged as Snakemake merges them."""
-    values = yaml.safe_load((REPOSITORY / "config.yaml").read_text())
-    for key, value in changes.items():
-        merges = isinstance(value, dict) and isinstance(values.get(key), dict)
-        values[key] = values[key] | value if merges else value
-    return config.load(values, SCHEMA)
+    """The shipped config with `changes`."""
+    layers = [config_files.read_file(REPOSITORY / "config.yaml"), config_files.Layer("changes", changes)]
+    return config.load(config_files.merged(layers), SCHEMA)
 
 
 def some_edges(seed=0, size=200):

@@ -33,3 +33,7 @@ wildcard_constraints:
 
 onstart:
     experiment.start()
+
+
+onerror:
+    experiment.fail()

@@ -1,7 +1,8 @@
 """`scancore run`: the workflow, from any directory."""
 
+import os
 import sys
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import typer
@@ -32,6 +33,7 @@ def run(context: typer.Context) -> None:
     arguments = [_shipped(argument, home) for argument in typed]
     if verbose := "--verbose" in arguments:
         arguments.remove("--verbose")  # a second one reaches Snakemake, and turns on its debugging
+    _refuse_repeats(arguments)
     given, _ = snakemake.cli.get_argument_parser().parse_known_args(arguments)
     defaults = []
     if not given.configfile and Path("config.yaml").is_file() and not home.samefile("."):
@@ -41,6 +43,7 @@ def run(context: typer.Context) -> None:
         _check_syntax(path)
     if not (given.cores or given.jobs or given.profile or given.executor):
         defaults += ["--cores", "all"]
+    _find_cache(Path(given.directory or "."))
     only_informs = any(getattr(given, option) for option in _INFORMING)
     with nullcontext() if verbose or only_informs else quietly():
         try:
@@ -77,15 +80,34 @@ def _shipped(argument: str, home: Path) -> str:
     return argument
 
 
+def _refuse_repeats(arguments: list[str]) -> None:
+    """Snakemake would silently keep only the last."""
+    for spellings in (("--config", "-C"), ("--configfile", "--configfiles")):
+        if sum(argument.partition("=")[0] in spellings for argument in arguments) > 1:
+            raise InputError(f"{spellings[0]} is given twice; give it once, with all of its values after it")
+
+
+def _find_cache(folder: Path) -> None:
+    """Snakemake cannot start without a cache, which it keeps under a HOME that may be read-only."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "snakemake")
+    with suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+    if not os.access(cache, os.W_OK):
+        os.environ["XDG_CACHE_HOME"] = str(folder.absolute() / ".snakemake/cache")
+
+
 def _check_syntax(path: str) -> None:
-    """Snakemake's own message names neither the file nor the line."""
+    """Snakemake reads the file first, and its own message names neither the file nor the line."""
     import yaml
 
-    if Path(path).suffix != ".json" and Path(path).is_file():
+    from scancore.pipeline.config_files import read_file
+
+    if Path(path).is_file():
+        read_file(Path(path))
         try:
-            with Path(path).open(encoding="utf-8") as file:
-                settings = yaml.safe_load(file)
-        except (yaml.YAMLError, UnicodeDecodeError) as error:
-            raise InputError(f"{path} is not YAML in UTF-8: {' '.join(str(error).split())}") from None
-        if not isinstance(settings, dict):
-            raise InputError(f"{path} holds no keys; write one for each line, such as `datasets: [mine]`")
+            with suppress(yaml.YAMLError):  # JSON, then
+                yaml.safe_load(Path(path).read_text("utf-8"))
+        except ValueError as error:
+            raise InputError(
+                f"{path}: a value looks like a date or a number, but {error}; put it in quotes"
+            ) from None

@@ -8,9 +8,9 @@ from scancore.support.errors import ScancoreError
 
 
 @contextmanager
-def one_line_errors(subject: str = "") -> Iterator[None]:
+def one_line_errors() -> Iterator[None]:
     """End with the message alone. Snakemake would wrap it in a traceback."""
     try:
         yield
     except (ScancoreError, OSError) as error:
-        sys.exit(f"scancore: {subject}{error}")
+        sys.exit(f"scancore: {error}")

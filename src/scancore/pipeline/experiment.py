@@ -5,7 +5,9 @@ import os
 import re
 import secrets
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -13,24 +15,35 @@ from urllib.parse import unquote, urlsplit
 
 from scancore.datasets.catalogue import download_urls
 from scancore.formats.folders import input_files
-from scancore.pipeline import cells, config, fingerprints, redo
+from scancore.pipeline import cells, config, fingerprints, redo, slurm
 from scancore.pipeline.claim import claim_directory
+from scancore.pipeline.config_schema import ConfigError
 from scancore.pipeline.errors import one_line_errors
 from scancore.pipeline.measuring import RUN_ID, Limits
-from scancore.pipeline.needs import MARGIN_MINUTES, Need, Needs, Wildcards
+from scancore.pipeline.needs import MARGIN_MINUTES, Needs, Wildcards
 from scancore.pipeline.schedule import Schedule
+from scancore.pipeline.slurm_plugin_internals import notice_jobs_that_left_the_queue
+from scancore.pipeline.slurm_site import EXTENDED
 from scancore.pipeline.snakemake_internals import Snakemake
 from scancore.report.sources import record_files
-from scancore.support.errors import InputError
+from scancore.support.errors import UnavailableError
+
+_SCHEMA = "workflow/schemas/config.schema.yaml"
 
 
 class Experiment:
     def __init__(self, workflow: Any, given: Mapping[str, Any]) -> None:
         self._snakemake = Snakemake(workflow)
-        with one_line_errors("config: "):
-            self.config = config.load(given, self._snakemake.home / "workflow/schemas/config.schema.yaml")
-        self.needs = Needs(self.config, self._snakemake.on_slurm)
-        self.schedule = Schedule(self.config, self._snakemake, self.needs)
+        with one_line_errors():
+            self._layers = self._snakemake.config_layers(given)
+            self.config = config.load_layers(self._layers, self._snakemake.home / _SCHEMA)
+        resources = self._snakemake.users_resources()
+        for rule, keys in EXTENDED.items():
+            for key in resources.get(rule, {}).keys() & keys:
+                self._snakemake.leave_to_rule(rule, key)
+        self.needs = Needs(self.config, self._snakemake.on_slurm, resources)
+        self._why_redo_store = cache(redo.why_redo_store)
+        self.schedule = Schedule(self.config, self._snakemake, self.needs, self._check_partitions)
         self._partitions_checked = False
 
     def names(self, *sources: str) -> str:
@@ -53,11 +66,11 @@ class Experiment:
         return [name for name, entry in self.config.catalogue.items() if "labels" in entry]
 
     def labels_file(self, wildcards: Wildcards) -> str:
-        with one_line_errors("config: "):
+        with one_line_errors(), config.naming_the_source(self._layers):
             entry = self.config.catalogue[wildcards.dataset]
             for key in (key for key in ("path", "labels") if key in entry and not Path(entry[key]).exists()):
-                raise InputError(
-                    f"catalogue.{wildcards.dataset}.{key}: there is no file {Path(entry[key]).absolute()}"
+                raise ConfigError(
+                    f"there is no file {Path(entry[key]).absolute()}", "catalogue", wildcards.dataset, key
                 )
             return entry["labels"]
 
@@ -96,7 +109,8 @@ class Experiment:
         def whole_store(wildcards: Wildcards) -> str:
             self._check_partitions()
             path = cells.STORE.format(dataset=wildcards.dataset, order=order or wildcards.order)
-            self._snakemake.redo(path, redo.why_redo_store(path))
+            if self._snakemake.plans_the_run:
+                self._snakemake.redo(path, self._why_redo_store(path))
             return path
 
         return whole_store
@@ -151,14 +165,23 @@ class Experiment:
             os.environ[RUN_ID] = secrets.token_hex(4)
             if self._snakemake.on_slurm():
                 self._snakemake.prepare_submission()
+                notice_jobs_that_left_the_queue()
+            redo.AFTER_FAILURE.unlink(missing_ok=True)
+
+    def fail(self) -> None:
+        """Once for each run in which a job has failed."""
+        with suppress(OSError):  # a full disk may be why
+            redo.AFTER_FAILURE.touch()
 
     def _check_partitions(self) -> None:
         """Ahead of a job's resources, from where Snakemake would show the mistake with a traceback."""
-        if self._snakemake.on_slurm() and not self._partitions_checked:
-            with one_line_errors("config: "):
-                for gpus in (0, 1):
-                    self.needs.request(Need(0, 0, 0, gpus=gpus))
-            self._partitions_checked = True
+        if not self._partitions_checked and self._snakemake.may_be_for_slurm():
+            with one_line_errors(), config.naming_the_source(self._layers):
+                if self._snakemake.on_slurm():
+                    slurm.all_nodes()
+                with suppress(UnavailableError):  # a dry run beside a Slurm that does not answer
+                    self.needs.site.check_partitions()
+        self._partitions_checked = True
 
 
 def _file_name(url: str) -> str:

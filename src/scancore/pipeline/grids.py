@@ -4,7 +4,7 @@ import math
 from itertools import product
 from typing import Any
 
-from scancore.support.errors import InputError
+from scancore.pipeline.config_schema import ConfigError
 
 _MOST_DATASETS = 1000
 
@@ -15,8 +15,8 @@ def members(name: str, entry: dict[str, Any]) -> dict[str, dict[str, Any]]:
     if "generator" not in entry or not lists:
         return {name: entry}
     if (count := math.prod(map(len, lists.values()))) > _MOST_DATASETS:
-        raise InputError(
-            f"catalogue.{name}: its lists give {count:,} datasets; the limit is {_MOST_DATASETS:,}"
+        raise ConfigError(
+            f"its lists give {count:,} datasets; the limit is {_MOST_DATASETS:,}", "catalogue", name
         )
     choices = (dict(zip(lists, values, strict=True)) for values in product(*lists.values()))
     return {

@@ -1,22 +1,21 @@
 """Each job's cores, memory, disk and time, estimated from its dataset's size and cut to what exists."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from scancore.datasets.catalogue import estimate_size
-from scancore.pipeline import slurm
 from scancore.pipeline.cells import ALL_CORES, STORE, Cell
 from scancore.pipeline.config import Config
+from scancore.pipeline.slurm_site import Site
 
 Wildcards = Any
 
 MARGIN_MINUTES = 2  # between a cell's own time-out and the scheduler's, to write its record
 
 _EVERY_CORE = 1 << 16  # Snakemake cuts it to --cores, so the job runs alone
-_SHARED_NODE_CORES = 16
 _BASE_MB, _BASE_MINUTES = 1100, 10
 _TEXT_BYTES_PER_EDGE = 18
 # Peak memory in CSRs. Peers hold 64-bit ids, and several copies while the graph is handed over.
@@ -40,8 +39,14 @@ Estimate = Callable[[Wildcards], Need]
 
 
 class Needs:
-    def __init__(self, config: Config, on_slurm: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        config: Config,
+        on_slurm: Callable[[], bool],
+        users_resources: Mapping[str, Mapping[str, str]] | None = None,
+    ) -> None:
         self._config, self._on_slurm = config, on_slurm
+        self.site = Site(config.slurm, users_resources or {})
 
     def download(self, wildcards: Wildcards) -> Need:
         edges, _ = self._size(wildcards.dataset)
@@ -87,9 +92,9 @@ class Needs:
             timed=True,
         )
 
-    def threads(self, estimate: Estimate) -> Callable[[Wildcards], int]:
+    def threads(self, estimate: Estimate) -> Callable[..., int]:
         """A rule's `threads:`."""
-        return lambda wildcards: self.request(estimate(wildcards))["threads"]
+        return lambda wildcards, rulename="": self.request(estimate(wildcards), rule=rulename)["threads"]
 
     def resources(
         self, estimate: Estimate, timed: bool = False, gpu: bool = False, supervised: bool = False
@@ -98,20 +103,24 @@ class Needs:
         site, keys = self._config.slurm, ["mem_mb", "disk_mb", "runtime"]
         keys += ["nth_attempt"] if timed or supervised else []
         keys += ["slurm_extra", "mpi", "tasks", "nodes"] if timed else []
-        keys += ["gpu", "tasks_per_gpu"] if gpu else []
+        keys += ["gres" if self.site.gpu_gres else "gpu", "tasks_per_gpu"] if gpu else []
         keys += ["slurm_partition"] if gpu or site["partition"] else []
 
-        def resource(key: str) -> Callable[[Wildcards, int], Any]:
-            return lambda wildcards, attempt: self.request(estimate(wildcards), attempt).get(key)
+        def resource(key: str) -> Callable[..., Any]:
+            def of_job(wildcards: Wildcards, attempt: int, rulename: str = "") -> Any:
+                return self.request(estimate(wildcards), attempt, rulename).get(key)
+
+            return of_job
 
         account = {"slurm_account": site["account"]} if site["account"] else {}
-        return {key: resource(key) for key in keys} | account
+        gres = {"gres": self.site.gres} if gpu and self.site.gres else {}
+        return gres | account | {key: resource(key) for key in keys}
 
     def fixed(self, mem_mb: int, minutes: int) -> dict[str, Any]:
         """The `resources:` of a rule whose size depends on no dataset."""
         return self.resources(lambda _: Need(mem_mb, 1, minutes, threads=1))
 
-    def request(self, need: Need, attempt: int = 1) -> dict[str, Any]:
+    def request(self, need: Need, attempt: int = 1, rule: str = "") -> dict[str, Any]:
         """What to ask for. Each further attempt doubles the memory."""
         asked = {
             "mem_mb": math.ceil(need.mem_mb) << (attempt - 1),
@@ -121,30 +130,9 @@ class Needs:
             "nth_attempt": attempt,
         }
         if self._on_slurm():
-            return asked | self._from_slurm(need, asked)
+            return asked | self.site.request(need, asked, rule)
         threads = _EVERY_CORE if need.timed else need.threads or _EVERY_CORE
         return asked | {"threads": threads, "slurm_partition": "none"}
-
-    def _from_slurm(self, need: Need, asked: dict[str, int]) -> dict[str, Any]:
-        """Ranks go to different nodes as far as there are nodes."""
-        partition = slurm.partition_for(slurm.all_nodes(), self._config.slurm, need.gpus > 0)
-        nodes = slurm.candidates(slurm.all_nodes(), partition, need.gpus)
-        spread = min(need.ranks, len(nodes))
-        ranks_per_node = math.ceil(need.ranks / spread)
-        cores = max(min(node.cpus for node in nodes) // ranks_per_node, 1)
-        gpus = min(need.gpus, min(node.gpus for node in nodes) // ranks_per_node) * need.ranks
-        request = {
-            "slurm_partition": partition,
-            "threads": min(cores, need.threads or (cores if need.timed else _SHARED_NODE_CORES)),
-            "mem_mb": min(asked["mem_mb"] * ranks_per_node, max(node.mem_mb for node in nodes)),
-            "runtime": min(asked["runtime"], *(node.minutes for node in nodes)),
-            "gpu": gpus or None,
-            "slurm_extra": "--exclusive",
-            "nodes": spread,
-        }
-        if need.ranks > 1:
-            request |= {"mpi": "srun", "tasks": need.ranks, "tasks_per_gpu": 1 if gpus else None}
-        return request
 
     def _size(self, dataset: str) -> tuple[int, float]:
         """Edges, and megabytes of the CSR: from the store once it exists, else from the catalogue."""

@@ -7,12 +7,23 @@ from scancore.bench.record import ANSWERED, TOO_FEW_CORES, TOO_FEW_GPUS, Record
 from scancore.graph import store
 from scancore.support.errors import InputError
 
+AFTER_FAILURE = Path(".snakemake/scancore-failed")  # there from a failed run until the next one starts
+
+_ALWAYS_READ_BYTES = 1 << 28
 _DAMAGED = "it is truncated, damaged or of another version"
 _RESOURCES = {TOO_FEW_GPUS: "GPUs", TOO_FEW_CORES: "cores"}
 
 
 def why_redo_store(path: str) -> str | None:
-    return _DAMAGED if Path(path).exists() and not store.is_whole(path) else None
+    """Reading every byte of a large store takes long, so it waits until a job has failed."""
+    if not Path(path).exists():
+        return None
+    try:
+        if Path(path).stat().st_size <= _ALWAYS_READ_BYTES or AFTER_FAILURE.exists():
+            store.load(path)
+    except InputError:
+        return _DAMAGED
+    return None if store.is_whole(path) else _DAMAGED
 
 
 def why_redo_record(

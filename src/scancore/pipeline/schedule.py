@@ -1,7 +1,8 @@
 """Which cells get jobs here, in what order, and what each job's result depends on."""
 
 import json
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import cache, cached_property
 from pathlib import Path
@@ -24,7 +25,10 @@ _EMULATED_RECORD = f"results/records/{EMULATED_CELL}.json"
 
 
 class Schedule:
-    def __init__(self, config: Config, snakemake: Snakemake, needs: Needs) -> None:
+    def __init__(
+        self, config: Config, snakemake: Snakemake, needs: Needs, check_partitions: Callable[[], None]
+    ) -> None:
+        self._check_partitions = check_partitions
         self._config, self._snakemake, self._needs = config, snakemake, needs
         self._code, self._cards = cache(self._digest_code), cache(self._count_cards)
         self._why_not = cache(self._find_obstacle)
@@ -131,6 +135,7 @@ class Schedule:
         return self._why_not(cell._replace(dataset="", order=""))
 
     def _find_obstacle(self, cell: Cell) -> tuple[str, str] | None:
+        self._check_partitions()
         variant, on_slurm = self._config.kernels[cell.variant], self._snakemake.on_slurm()
         if cell.task not in variant.tasks:
             return UNAVAILABLE, f"it does not do the task {cell.task}"
@@ -150,12 +155,11 @@ class Schedule:
     def _available(self, cell: Cell, resource: str) -> int:
         """How many "GPUs" or "cores" each of the cell's ranks would get."""
         if self._snakemake.on_slurm():
-            with one_line_errors("config: "):
-                asked = self._needs.request(Need(0, 0, 0, gpus=cell.gpus, ranks=cell.ranks, timed=True))
+            asked = self._needs.request(Need(0, 0, 0, gpus=cell.gpus, ranks=cell.ranks, timed=True))
             return (asked["gpu"] or 0) // cell.ranks if resource == "GPUs" else asked["threads"]
         if resource == "GPUs":
             return self._cards(cell.variant) // cell.ranks
-        return (self._snakemake.cores or len(usable_cores())) // cell.ranks
+        return min(self._snakemake.cores or sys.maxsize, len(usable_cores())) // cell.ranks
 
     def _count_cards(self, variant: str) -> int:
         return len(usable_cards(self._config.kernels[variant]))

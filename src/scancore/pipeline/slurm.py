@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from scancore.support.errors import InputError, UnavailableError
@@ -28,14 +28,35 @@ class Node:
             partition.rstrip("*"), partition.endswith("*"), int(cpus), int(memory), gpus, _minutes(limit)
         )
 
+    def less_reserved(self, settings: Mapping[str, str]) -> "Node":
+        """sinfo counts the cores and the memory that are kept for the system. `settings` are scontrol's."""
+        kept_cpus = int(settings.get("CoreSpecCount", 0)) * int(settings.get("ThreadsPerCore", 1))
+        cpus = int(
+            settings.get("CPUEfctv", self.cpus - kept_cpus)
+        )  # since Slurm 22.05; it knows CpuSpecList too
+        if (limit := settings.get("MaxCPUsPerNode", "")).isdecimal():
+            cpus = min(cpus, int(limit))
+        return replace(self, cpus=cpus, mem_mb=self.mem_mb - int(settings.get("MemSpecLimit", 0)))
+
 
 @cache
 def all_nodes() -> list[Node]:
-    command = ["sinfo", "--Node", "--noheader", "--format", "%P|%c|%m|%G|%l"]
+    listing = _ask("sinfo", "--Node", "--noheader", "--format", "%N|%B|%P|%c|%m|%G|%l")
+    described = (
+        dict(re.findall(r"(\w+)=(\S*)", line)) for line in _ask("scontrol", "--oneliner", "show", "node")
+    )
+    settings = {node.get("NodeName"): node for node in described}
+    return [
+        Node.parse(rest).less_reserved(settings.get(name, {}) | {"MaxCPUsPerNode": cpu_limit})
+        for name, cpu_limit, rest in (line.split("|", 2) for line in listing)
+    ]
+
+
+def _ask(*command: str) -> list[str]:
     answer = subprocess.run(command, capture_output=True, text=True, check=False)
     if answer.returncode or not answer.stdout.strip():
-        raise UnavailableError(f"sinfo lists no Slurm nodes: {answer.stderr.strip()}")
-    return [Node.parse(line) for line in answer.stdout.splitlines()]
+        raise UnavailableError(f"{command[0]} lists no Slurm nodes: {answer.stderr.strip()}")
+    return answer.stdout.splitlines()
 
 
 def partition_for(nodes: list[Node], site: Mapping[str, str | None], gpu: bool) -> str:
@@ -44,15 +65,19 @@ def partition_for(nodes: list[Node], site: Mapping[str, str | None], gpu: bool) 
     if not gpu:
         return usual
     with_gpus = [node.partition for node in nodes if node.gpus] or [usual]
-    return site["gpu_partition"] or (usual if usual in with_gpus else with_gpus[0])
+    return (
+        site["gpu_partition"]
+        or ",".join(name for name in usual.split(",") if name in with_gpus)
+        or with_gpus[0]
+    )
 
 
 def candidates(nodes: list[Node], partition: str, gpus: int) -> list[Node]:
     """The partition's nodes with that many GPUs, or with as many as any has."""
-    inside = [node for node in nodes if node.partition in partition.split(",")]
+    inside = [node for node in nodes if node.partition == partition]
     if not inside:
         known = ", ".join(sorted({node.partition for node in nodes}))
-        raise InputError(f"slurm: there is no partition {partition!r}; choose from {known}")
+        raise InputError(f"there is no partition {partition!r}; choose from {known}")
     enough = min(gpus, max(node.gpus for node in inside))
     return [node for node in inside if node.gpus >= enough]
 

@@ -1,16 +1,19 @@
 """Every use of Snakemake's `workflow` object beyond `basedir`. The rest of it is private to Snakemake.
 
-A Snakefile has no public way to learn its executor, --cores or --retries, or to have a file made again for
-what is in it. pyproject.toml therefore caps Snakemake's version, and tests/test_internals.py says when these
-parts move.
+A Snakefile has no public way to learn its executor, its config files, --cores, --retries or the user's
+resources, or to have a file made again for what is in it. pyproject.toml therefore caps Snakemake's version,
+and tests/test_internals.py says when these parts move.
 """
 
 import os
 import shutil
 import sys
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from scancore.pipeline.config_files import Layer, read_arguments, read_file
 from scancore.support.errors import InputError
 
 _RETRIES = "SCANCORE_RETRIES"
@@ -24,6 +27,33 @@ class Snakemake:
         self._workflow, self.home = workflow, Path(workflow.basedir)
         # Rules say `python3`, which must be the interpreter that has scancore, activated or not.
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+    def config_layers(self, given: Mapping[str, Any]) -> list[Layer]:
+        """What `given` was merged from. Another workflow that uses this one as a module gives it whole."""
+        if self._workflow.modifier.skip_configfile:
+            return [Layer("config", given)]
+        settings = self._workflow.config_settings
+        shipped = [] if settings.replace_workflow_config else [self.home / "config.yaml"]
+        return [*map(read_file, [*shipped, *settings.configfiles]), *read_arguments(settings.config_args)]
+
+    def users_resources(self) -> dict[str, dict[str, str]]:
+        """By rule, those of --set-resources, and under "" those of --default-resources. Profiles set both.
+
+        An expression that differs from job to job is left out.
+        """
+        settings = self._workflow.resource_settings
+        by_rule = {"": settings._parsed_default_resources, **settings._parsed_overwrite_resources}
+        return {
+            rule: {key: value for key in resources if (value := _constant(resources[key]))}
+            for rule, resources in by_rule.items()
+        }
+
+    def leave_to_rule(self, rule: str, key: str) -> None:
+        """Before the rule is read: it adds to the user's value, so --set-resources must not replace it."""
+        by_rule = self._workflow.resource_settings._parsed_overwrite_resources
+        by_rule[rule] = type(by_rule[rule])(
+            {name: value for name, value in by_rule[rule].items() if name != key}
+        )
 
     def keep_scheduler_asleep(self) -> None:
         """The default limit on jobs per second is never reached, but its timers wake the scheduler.
@@ -43,6 +73,10 @@ class Snakemake:
         """Whether jobs are submitted, or this is a submitted job."""
         return not self.runs_here() and bool(shutil.which("sinfo"))
 
+    def may_be_for_slurm(self) -> bool:
+        """A dry run is not told which executor it stands in for."""
+        return self.on_slurm() or bool(self._workflow.dryrun and shutil.which("sinfo"))
+
     def prepare_submission(self) -> None:
         if " " in sys.executable:
             raise InputError(
@@ -61,9 +95,25 @@ class Snakemake:
         """--cores, or 0 where there is none, as under --report."""
         return self._workflow.resource_settings.cores or 0
 
+    @property
+    def plans_the_run(self) -> bool:
+        """Not so in a submitted job, which reads the workflow again."""
+        return bool(self._workflow.is_main_process)
+
     def redo(self, path: str, reason: str | None) -> None:
         """As --forcerun does, given a reason. Deleting the file instead would be wrong in a dry run."""
         forced = self._workflow.dag.forcefiles
-        if reason and path not in forced and self._workflow.is_main_process:
+        if reason and path not in forced and self.plans_the_run:
             print(f"scancore: {path} will be made again: {reason}", file=sys.stderr)
             forced.add(path)
+
+
+def _constant(resource: Any) -> str | None:
+    from snakemake.exceptions import WorkflowError
+
+    value = None if resource.is_evaluable() else resource.value
+    if value is None and resource.raw is not None:
+        no_job = dict.fromkeys(("wildcards", "input", "attempt", "async_run"))
+        with suppress(WorkflowError):
+            value = resource.cli_evaluator(resource.name, resource.raw, **no_job)
+    return str(value) if isinstance(value, str | int) else None
