@@ -13,7 +13,7 @@ import pytest
 
 from scancore.cli.run import run
 from scancore.kernel.registry import KERNELS
-from scancore.support.errors import InputError
+from scancore.support.errors import InputError, UnavailableError
 from tests.support import oracle
 from tests.support.graphs import REPOSITORY
 from tests.support.mpi import isolated
@@ -85,6 +85,12 @@ def test_a_config_that_is_not_yaml_is_named(tmp_path, monkeypatch, content, caus
     Path("config.yaml").write_bytes(content)
     with pytest.raises(InputError, match=rf"^config\.yaml:? .*{cause}.*$"):
         run(SimpleNamespace(args=[]))
+
+
+def test_the_slurm_profile_without_its_extra_says_what_to_install(monkeypatch):
+    monkeypatch.setattr("scancore.cli.run.find_spec", lambda _: None)
+    with pytest.raises(UnavailableError, match="needs the slurm extra"):
+        run(SimpleNamespace(args=["--profile", "profiles/slurm"]))
 
 
 def test_a_value_of_the_command_line_is_what_was_typed(tmp_path):

@@ -3,13 +3,14 @@
 import os
 import sys
 from contextlib import nullcontext, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import typer
 
 import scancore
 from scancore.cli.quiet import quietly
-from scancore.support.errors import InputError
+from scancore.support.errors import InputError, UnavailableError
 
 # Snakemake's options that run no job, and whose output is what the user asked for.
 _INFORMING = (
@@ -34,6 +35,7 @@ def run(context: typer.Context) -> None:
     if verbose := "--verbose" in arguments:
         arguments.remove("--verbose")  # a second one reaches Snakemake, and turns on its debugging
     _refuse_repeats(arguments)
+    _require_slurm_plugin(arguments, home)
     given, _ = snakemake.cli.get_argument_parser().parse_known_args(arguments)
     defaults = []
     if not given.configfile and Path("config.yaml").is_file() and not home.samefile("."):
@@ -85,6 +87,14 @@ def _refuse_repeats(arguments: list[str]) -> None:
     for spellings in (("--config", "-C"), ("--configfile", "--configfiles")):
         if sum(argument.partition("=")[0] in spellings for argument in arguments) > 1:
             raise InputError(f"{spellings[0]} is given twice; give it once, with all of its values after it")
+
+
+def _require_slurm_plugin(arguments: list[str], home: Path) -> None:
+    """Without it, Snakemake prints pages of usage."""
+    profiles = {"profiles/slurm", str(home / "profiles/slurm")}
+    is_asked_for = any(argument.rpartition("=")[2].rstrip("/") in profiles for argument in arguments)
+    if is_asked_for and not find_spec("snakemake_executor_plugin_slurm"):
+        raise UnavailableError("profiles/slurm needs the slurm extra: pip install '.[slurm]' in a checkout")
 
 
 def _find_cache(folder: Path) -> None:
