@@ -64,7 +64,7 @@ def _control_group_headroom() -> list[int]:
     memberships, headroom = Path("/proc/self/cgroup").read_text(), []
     for line, root, limit_file, in_use in _CONTROL_GROUPS:
         membership = re.search(line, memberships, re.MULTILINE)
-        group = Path(membership[1] if membership else "")
+        group = Path(f"./{membership[1]}" if membership else ".")
         # A container sees its own group at the root, whatever its membership says.
         for folder in (Path(root) / level for level in (group, *group.parents)):
             limit = folder / limit_file
