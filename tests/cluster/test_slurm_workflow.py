@@ -192,9 +192,9 @@ def test_a_job_that_left_the_queue_unseen_is_judged_by_its_output(tmp_path):
 def test_a_sites_gres_and_a_rules_slurm_extra_join_the_request(tmp_path):
     workspace = Workspace(tmp_path, variants=["cuda-4-8"], gpus=[2], orders=["original"])
     workspace.run(STORE, f"results/answers/mine/{SETTING}.answer")
-    resources = ["measure_gpu:gres=gpu", "measure_gpu:slurm_extra='--nice=7'"]
+    options = ["measure_gpu:gres=gpu", "measure_gpu:slurm_extra='--nice=7'", "--config", "mu=05"]
     (job,) = submitted(
-        workspace, TABLE, "--default-resources", "slurm_partition='all'", "--set-resources", *resources
+        workspace, TABLE, "--default-resources", "slurm_partition='all'", "--set-resources", *options
     )
     fields = ("Partition", "TresPerNode", "TresPerJob", "Nice", "OverSubscribe")
     assert tuple(map(job.get, fields)) == ("all", "gres:gpu:2", None, "7", "NO")

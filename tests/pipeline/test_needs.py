@@ -1,11 +1,15 @@
+import os
 from types import SimpleNamespace
 
 import pytest
+from snakemake.api import ResourceSettings
+from snakemake.resources import Resources
 
 from scancore.graph import store
 from scancore.graph.generators import generate
 from scancore.pipeline import slurm
 from scancore.pipeline.needs import Need, Needs
+from scancore.pipeline.snakemake_internals import Snakemake
 from scancore.support.errors import InputError
 from tests.support.workflow import load_config
 
@@ -165,3 +169,19 @@ def test_account_and_partition_are_set_only_when_named(cluster):
     assert not cluster().fixed(1, 1).keys() & {"slurm_account", "slurm_partition"}
     resources = cluster(account="lab", partition="long").fixed(1, 1)
     assert (resources["slurm_account"], resources["slurm_partition"](None, 1)) == ("lab", "long")
+
+
+def test_only_resources_that_are_the_same_for_every_job_are_taken_over(monkeypatch):
+    monkeypatch.setenv("PATH", os.environ["PATH"])  # Snakemake() changes it
+    typed = {
+        "slurm_partition": "short,long",
+        "slurm_extra": "'--threads-per-core=1'",
+        "gres": "gpu:a100",
+        "qos": "'first' if attempt == 1 else 'again'",
+        "constraint": "'big' if threads > 8 else 'small'",
+    }
+    given = Resources.parse([f"{key}={text}" for key, text in typed.items()], allow_expressions=True)
+    workflow = SimpleNamespace(basedir=".", resource_settings=ResourceSettings(default_resources=given))
+    assert Snakemake(workflow).users_resources() == {
+        "": {"slurm_partition": "short,long", "slurm_extra": "--threads-per-core=1", "gres": "gpu:a100"}
+    }

@@ -31,9 +31,8 @@ class Node:
     def less_reserved(self, settings: Mapping[str, str]) -> "Node":
         """sinfo counts the cores and the memory that are kept for the system. `settings` are scontrol's."""
         kept_cpus = int(settings.get("CoreSpecCount", 0)) * int(settings.get("ThreadsPerCore", 1))
-        cpus = int(
-            settings.get("CPUEfctv", self.cpus - kept_cpus)
-        )  # since Slurm 22.05; it knows CpuSpecList too
+        # Slurm states CPUEfctv since 22.05. It allows for CpuSpecList too.
+        cpus = int(settings.get("CPUEfctv", self.cpus - kept_cpus))
         if (limit := settings.get("MaxCPUsPerNode", "")).isdecimal():
             cpus = min(cpus, int(limit))
         return replace(self, cpus=cpus, mem_mb=self.mem_mb - int(settings.get("MemSpecLimit", 0)))

@@ -5,6 +5,7 @@ resources, or to have a file made again for what is in it. pyproject.toml theref
 and tests/test_internals.py says when these parts move.
 """
 
+import ast
 import os
 import shutil
 import sys
@@ -16,6 +17,7 @@ from typing import Any
 from scancore.pipeline.config_files import Layer, read_arguments, read_file
 from scancore.support.errors import InputError
 
+_OF_A_JOB = {"wildcards", "input", "attempt", "threads"}  # what a resource's expression may use
 _RETRIES = "SCANCORE_RETRIES"
 _DEFAULT_JOB_RATE = (100, 1)  # jobs, seconds
 
@@ -112,8 +114,18 @@ def _constant(resource: Any) -> str | None:
     from snakemake.exceptions import WorkflowError
 
     value = None if resource.is_evaluable() else resource.value
-    if value is None and resource.raw is not None:
-        no_job = dict.fromkeys(("wildcards", "input", "attempt", "async_run"))
+    if value is None and resource.raw is not None and not _names_in(resource.raw) & _OF_A_JOB:
         with suppress(WorkflowError):
-            value = resource.cli_evaluator(resource.name, resource.raw, **no_job)
+            value = resource.cli_evaluator(
+                resource.name, resource.raw, wildcards=None, input=None, attempt=None, async_run=None
+            )
     return str(value) if isinstance(value, str | int) else None
+
+
+def _names_in(expression: str) -> set[str]:
+    try:
+        return {
+            node.id for node in ast.walk(ast.parse(expression, mode="eval")) if isinstance(node, ast.Name)
+        }
+    except SyntaxError:  # Snakemake takes it as plain text
+        return set()
