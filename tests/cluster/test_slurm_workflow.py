@@ -162,10 +162,11 @@ def test_cancelled_jobs_leave_no_record_and_the_next_run_finishes(tmp_path):
         subprocess.run(["scancel", str(first)], check=True)
         wait_until(started.exists, run)  # it was submitted again; now Ctrl-C must cancel it
         run.send_signal(signal.SIGINT)
+        # Before Snakemake has ended, which can take longer than Slurm remembers the job.
+        wait_until(
+            lambda: [job["JobState"] for id, job in jobs(workspace).items() if id != first] == ["CANCELLED"]
+        )
         assert run.wait(120) != 0
-    wait_until(
-        lambda: [job["JobState"] for id, job in jobs(workspace).items() if id != first] == ["CANCELLED"]
-    )
     assert workspace.files("rounds/**/*.round") == []
     gate.touch()
     submitted(workspace, TABLE)
