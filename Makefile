@@ -13,6 +13,7 @@ INSTALL := $(BIN)/python -m pip install -qq --disable-pip-version-check --constr
 PINS := uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 CUDA_PINS := '^(cuda-bindings|cuda-toolkit|nvidia-)'
 PYTEST := -m pytest -q --numprocesses auto --maxprocesses 8 --dist loadfile
+OPEN_MPI ?= /usr/bin/mpiexec.openmpi
 MARKS ?= not slow and not cluster
 
 .PHONY: experiment environment development test test-slow test-open-mpi test-cluster coverage lint constraints
@@ -38,7 +39,7 @@ test-slow: development
 	$(BIN)/python $(PYTEST) -m slow
 
 test-open-mpi: development
-	SCANCORE_TEST_OPEN_MPI=1 $(BIN)/python -m pytest -q -m 'not cluster' tests/mpi
+	SCANCORE_TEST_OPEN_MPI=$(OPEN_MPI) $(BIN)/python -m pytest -q -m 'not cluster' tests/mpi
 
 test-cluster: development
 	tests/cluster/slurm.sh $(BIN)/python -m pytest -q -m cluster

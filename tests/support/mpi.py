@@ -13,16 +13,18 @@ import pytest
 from tests.support.graphs import REPOSITORY
 
 _PATH = f"{Path(sys.executable).parent}:{os.environ['PATH']}:/usr/sbin:/sbin"
-# `make test-open-mpi` sets this, and Debian's Open MPI then takes the place of the MPICH wheel.
-OPEN_MPI = bool(os.environ.get("SCANCORE_TEST_OPEN_MPI"))
-_OPEN_MPI_SETTINGS = {
-    "MPI4PY_LIBMPI": "libmpi.so.40",
+# The launcher of an Open MPI that takes the place of the MPICH wheel; `make test-open-mpi` names one.
+OPEN_MPI = os.environ.get("SCANCORE_TEST_OPEN_MPI", "")
+OPEN_MPI_SETTINGS = {
+    "MPI4PY_LIBMPI": f"{Path(OPEN_MPI).parent.parent}/lib/libmpi.so.40:libmpi.so.40",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_orte_tmpdir_base": "/dev/shm",  # it names a folder by its process id, which namespaces repeat
 }
 # The workflow looks beside the interpreter first, so the wheel's launcher is covered, in this namespace only.
-_LAUNCHER_FIRST = ' && mount --bind /usr/bin/mpiexec.openmpi "$(command -v mpiexec)"'
+# A script, since a launcher may find its libraries by its own path.
+_LAUNCHER_FIRST = """ && printf '#!/bin/sh\\nexec "$SCANCORE_TEST_OPEN_MPI" "$@"' >/dev/shm/mpiexec \\
+&& chmod +x /dev/shm/mpiexec && mount --bind /dev/shm/mpiexec "$(command -v mpiexec)\""""
 # The process namespace takes every rank with it when a time-out kills `unshare`.
 _ISOLATE = [
     "unshare",
@@ -58,7 +60,7 @@ def mpiexec(ranks, *arguments, **options):
 
 
 def _run(command, timeout, env, **options):
-    library = _OPEN_MPI_SETTINGS if OPEN_MPI else {}
+    library = OPEN_MPI_SETTINGS if OPEN_MPI else {}
     return subprocess.run(
         [*_ISOLATE, *map(str, command)],
         env={**os.environ, **library, "PATH": _PATH, "PYTHONPATH": str(REPOSITORY), **env},
@@ -75,7 +77,7 @@ def _run(command, timeout, env, **options):
 def _obstacle():
     if not find_spec("mpi4py"):
         return "mpi4py is not installed"
-    for program in ("mpiexec", "unshare", "ip", *["mpiexec.openmpi"] * OPEN_MPI):
+    for program in ("mpiexec", "unshare", "ip", *filter(None, [OPEN_MPI])):
         if not shutil.which(program, path=_PATH):
             return f"{program} is not installed"
     trial = _run(["true"], 30, {})
