@@ -79,6 +79,7 @@ def leave_a_part(server, target, size=30_000):
         ],
         [{"body": PACKED, "headers": GZIPPED, "cut": 5000}],
         [{"body": zlib.compress(CONTENT), "headers": {"Content-Encoding": "deflate"}}],
+        [{"headers": {"Content-Encoding": "UTF-8"}}],
     ],
     ids=[
         "sound",
@@ -100,6 +101,7 @@ def leave_a_part(server, target, size=30_000):
             "weak-validator",
         ),
         *("cloudflare", "further-from-zero", "encoded", "encoded-without-length", "encoded-once", "deflated"),
+        "charset-as-encoding",
     ],
 )
 def test_the_whole_file_arrives_and_its_checksum_is_recorded(server, target, faults, monkeypatch):
@@ -169,6 +171,7 @@ def test_a_file_without_a_length_is_fetched_twice_if_nothing_else_confirms_it(
         ([{"cut": cut, "ranges": False} for cut in (1000, 2000)] * 9, "was cut"),
         ([{"body": PACKED[:-9], "headers": GZIPPED}], "cut short on the server"),
         ([{"headers": GZIPPED}], "not encoded as gzip"),
+        ([{"headers": {"Content-Encoding": "gzip, compress"}}], "cannot be unpacked"),
     ],
 )
 def test_what_is_not_known_to_be_whole_is_neither_kept_nor_pinned(server, target, faults, cause):

@@ -28,6 +28,8 @@ from scancore.support.progress import progress
 _TIMEOUT_S = (15, 60)  # to connect, and between two reads
 _LONGEST_WAIT_S = 3600
 _BLOCK, _OPENING = 1 << 20, 512
+# No reader knows these. Other words in Content-Encoding, such as UTF-8, are a server's harmless mistake.
+_UNREADABLE_CODINGS = {"br", "compress", "x-compress"}
 _WEB_PAGE = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|!--|html|head|body|meta|script)", re.IGNORECASE
 )
@@ -211,6 +213,8 @@ def _decoded(body: IO[bytes], encoding: str) -> urllib3.HTTPResponse:
 def _decode(part: PartialFile) -> None:
     """Undo Content-Encoding, unless it only describes a .gz file, as Apache's AddEncoding makes it do."""
     encoding = part.origin["encoding"]
+    if set(re.split(r"[, ]+", encoding)) & _UNREADABLE_CODINGS - {*urllib3.HTTPResponse.CONTENT_DECODERS}:
+        raise DownloadError(f"{part.url} is sent as {encoding}, which cannot be unpacked; fetch it by hand")
     if "gzip" in encoding and has_trailer(part.path) is False:  # urllib3 does not look for one
         raise DownloadError(f"{part.url} is compressed, and is damaged or cut short on the server")
     try:
