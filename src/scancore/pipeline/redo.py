@@ -18,12 +18,13 @@ def why_redo_store(path: str) -> str | None:
     """Reading every byte of a large store takes long, so it waits until a job has failed."""
     if not Path(path).exists():
         return None
+    if Path(path).stat().st_size > _ALWAYS_READ_BYTES and not AFTER_FAILURE.exists():
+        return None if store.is_whole(path) else _DAMAGED
     try:
-        if Path(path).stat().st_size <= _ALWAYS_READ_BYTES or AFTER_FAILURE.exists():
-            store.load(path)
+        store.load(path)
     except InputError:
         return _DAMAGED
-    return None if store.is_whole(path) else _DAMAGED
+    return None
 
 
 def why_redo_record(
