@@ -60,4 +60,4 @@ slurm:
   account: null
   partition: null
   gpu_partition: null
-  mpi: pmi2 # srun's --mpi: pmi2 for MPICH and Intel MPI, pmix for Open MPI
+  mpi: auto # srun's --mpi; auto is pmix for Open MPI, and pmi2 for MPICH and Intel MPI

@@ -5,7 +5,8 @@
 #              `- s1 -- n3 n4   partition gpu, two fake GPUs each; partition all has the four nodes
 #
 # n1 and n2 claim 4 CPUs and 16000 MB, and keep a core and 500 MB for the system. n3 and n4 claim 8 CPUs and
-# 32000 MB. There is no accounting, and an ended job is forgotten after 10 s. The cluster lives in private
+# 32000 MB. They also lie in the partition closed, which is down, and in debug, which is hidden and has tight
+# limits. There is no accounting, and an ended job is forgotten after 10 s. The cluster lives in private
 # network, mount and process namespaces, so it sees only loopback and leaves nothing behind.
 # Needs root, and Debian's slurm-wlm, munge and iproute2. The exit status is the command's.
 set -euo pipefail
@@ -54,6 +55,7 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 TopologyPlugin=topology/tree
 GresTypes=gpu
 KillWait=2
+TmpFS=$state/%n
 MinJobAge=10
 NodeName=DEFAULT CPUs=4 Sockets=2 CoresPerSocket=2 RealMemory=16000
 NodeName=n1 NodeAddr=127.0.0.1 Port=7001 CoreSpecCount=1 MemSpecLimit=500
@@ -62,6 +64,8 @@ NodeName=DEFAULT CPUs=8 CoresPerSocket=4 RealMemory=32000
 NodeName=n3 NodeAddr=127.0.0.1 Port=7003 Gres=gpu:2
 NodeName=n4 NodeAddr=127.0.0.1 Port=7004 Gres=gpu:2
 PartitionName=cpu Nodes=n[1-2] Default=YES
+PartitionName=closed Nodes=n[3-4] State=DOWN
+PartitionName=debug Nodes=n[3-4] Hidden=YES MaxNodes=1 MaxMemPerCPU=500
 PartitionName=gpu Nodes=n[3-4]
 PartitionName=all Nodes=ALL
 EOF

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -18,12 +17,11 @@ POLLING = ["--slurm-init-seconds-before-status-checks", "1", "--seconds-between-
 ON_SLURM = ["--profile", "profiles/slurm", *POLLING, "--latency-wait", "2"]
 SETTING = "core-checking.eps_0.2.mu_5"
 STORE = "results/graphs/mine/original.csr"
-
-
-@pytest.fixture(scope="module", autouse=True)
-def private_cluster():
-    if not Path("/run/slurm-test").is_dir():
-        pytest.fail("these tests submit and cancel jobs; run them inside tests/cluster/slurm.sh")
+COUNT_BY_SETS = """import numpy as np
+def count(graph, options, rule):
+    rows = [row.tolist() for row in np.split(graph.neighbours, graph.offsets[1:-1])]
+    return np.array([len({*row} & {*rows[v]}) for row in rows for v in row], np.int32)
+"""
 
 
 def jobs(workspace):
@@ -123,16 +121,21 @@ def test_a_second_run_by_plain_snakemake_submits_nothing(study):
     assert "Nothing to be done" in workspace.plain_snakemake("--profile", REPOSITORY / "profiles/slurm")
 
 
-def test_rounds_of_a_users_program_are_separate_jobs_and_give_a_verdict(tmp_path):
-    triangles = {"seconds": r"Time (\d+)", "triangles": r"Found (\d+)"}
+def test_rounds_of_a_users_program_and_function_are_separate_jobs_and_give_a_verdict(tmp_path):
     workspace = Workspace(tmp_path)
-    found = figures(workspace.edges)[1]
+    (workspace.path / "mine.py").write_text(COUNT_BY_SETS)
     kernels = {
-        f"takes-{time}": {"command": ["echo", f"Time {time} Found {found}"], **triangles} for time in (2, 1)
+        "an-hour": {
+            "command": ["echo", f"Time 3600 Found {figures(workspace.edges)[1]}"],
+            "seconds": r"Time (\d+)",
+            "triangles": r"Found (\d+)",
+        },
+        "sets": {"python": "mine.py:count"},
     }
     workspace.configure(kernels=kernels, variants=list(kernels), orders=["original"], rounds=3)
     assert sum("measure_cpu" in job["Comment"] for job in submitted(workspace, TABLE)) == 2 * 3
-    assert [row["verdict"] for row in workspace.rows("results/comparisons.csv")] == ["faster"]
+    (row,) = workspace.rows("results/comparisons.csv")
+    assert (row["variant"], row["checked"], row["verdict"]) == ("sets", "counts", "faster")
 
 
 def test_a_job_that_is_killed_is_retried_with_more_memory(tmp_path):

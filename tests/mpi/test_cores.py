@@ -38,7 +38,7 @@ def test_the_library_under_test_is_the_one_asked_for():
 @pytest.mark.parametrize("ranks", [2, os.cpu_count() + 1])
 def test_the_workflows_launcher_binds_no_rank_and_counts_no_slots(ranks):
     code = f"""import subprocess, sys
-from scancore.pipeline.measuring import mpiexec
+from scancore.pipeline.launchers import mpiexec
 subprocess.run([*mpiexec(), "-n", "{ranks}", sys.executable, "-c", {SHOW_CORES!r}], check=True)"""
     done = isolated(sys.executable, "-c", code)
     assert "".join(done.stdout.split()) == str(CORES) * ranks, done.stderr

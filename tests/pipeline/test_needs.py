@@ -123,11 +123,19 @@ def test_a_wrong_partition_is_named(cluster, given, place):
         ({"CoreSpecCount": "2", "ThreadsPerCore": "2", "MemSpecLimit": "2000"}, (4, 30000)),
         ({"CPUEfctv": "7", "CoreSpecCount": "1", "MaxCPUsPerNode": "UNLIMITED"}, (7, 32000)),
         ({"CPUEfctv": "7", "MaxCPUsPerNode": "6"}, (6, 32000)),
+        ({"MaxMemPerNode": "9000"}, (8, 9000)),
+        ({"CPUEfctv": "7", "MaxMemPerNode": "UNLIMITED", "MaxMemPerCPU": "500"}, (7, 3500)),
+        ({"MaxMemPerCPU": "0"}, (8, 32000)),
     ],
 )
-def test_what_a_node_reserves_is_not_asked_for(settings, left):
-    node = slurm.Node.parse(SINFO.splitlines()[0]).less_reserved(settings)
+def test_what_a_node_reserves_or_its_partition_forbids_is_not_asked_for(settings, left):
+    node = slurm.Node.parse(SINFO.splitlines()[0]).within(settings)
     assert (node.cpus, node.mem_mb) == left
+
+
+@pytest.mark.parametrize(("ranks", "mem_mb"), [(1, 400_000), (2, 256_000)])
+def test_the_memory_fits_as_many_nodes_as_the_job_takes(cluster, ranks, mem_mb):
+    assert cluster(partition="long").request(Need(400_000, 1, 1, ranks=ranks, timed=True))["mem_mb"] == mem_mb
 
 
 def test_each_of_a_list_of_partitions_can_run_the_job(cluster):

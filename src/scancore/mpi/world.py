@@ -31,6 +31,14 @@ def start() -> Any:
     return MPI
 
 
+def library_name() -> str:
+    """Such as "Open MPI", for a process that launches ranks. It does not start MPI, now or later."""
+    import mpi4py
+
+    mpi4py.rc.initialize = False
+    return str(start().get_vendor()[0])
+
+
 @contextmanager
 def job() -> Iterator[Comm]:
     """Yield the world. An error that leaves the block on any rank ends all of them, with its message."""

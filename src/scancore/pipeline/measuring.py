@@ -5,7 +5,6 @@ import os
 import platform
 import shutil
 import statistics
-import subprocess
 import sys
 from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
@@ -18,6 +17,7 @@ from scancore.bench.record import KILLED, OK, OUT_OF_MEMORY, TOO_FEW_CORES, TOO_
 from scancore.bench.supervisor import supervise
 from scancore.kernel.registry import VARIANTS
 from scancore.kernel.variant import Variant
+from scancore.pipeline import launchers
 from scancore.pipeline.cells import REFERENCE, Cell
 from scancore.pipeline.claim import announce_job
 from scancore.support.errors import OutOfMemoryError, ScancoreError
@@ -32,7 +32,7 @@ class Limits:
     """How a cell is run. Unlike its description, none of this makes a finished record stale."""
 
     timeout_s: float = 3600
-    slurm_mpi: str | None = None  # srun's --mpi; None when not on Slurm, as are the rest
+    slurm_mpi: str | None = None  # the config's slurm.mpi; None when not on Slurm, as are the rest
     slurm_gpus: int = 0  # requested for each rank
     slurm_cores: int = 0
     attempt: int = 1
@@ -57,8 +57,8 @@ def measure(
         return lacking
     launcher = []
     if cell.ranks > 1:
-        srun = ["srun", f"--mpi={limits.slurm_mpi}", f"--cpus-per-task={cores}", "--kill-on-bad-exit"]
-        launcher = [*(srun if limits.slurm_mpi else mpiexec()), "-n", str(cell.ranks)]
+        starter = launchers.srun(limits.slurm_mpi, cores) if limits.slurm_mpi else launchers.mpiexec()
+        launcher = [*starter, "-n", str(cell.ranks)]
     job = Job(
         record, variant, store, output, description["repeats"], reference=reference, project=not earlier_round
     )
@@ -92,13 +92,6 @@ def missing_software(variant: Variant, ranks: int, on_slurm: bool) -> str | None
     if variant.library and not find_spec(variant.library[0]):
         return f"it needs the Python module {variant.library[0]}, which is in scancore's extra `peers`"
     return None
-
-
-def mpiexec() -> list[str]:
-    """Open MPI would bind each rank to one core, and refuse more ranks than there are physical cores."""
-    version = subprocess.run(["mpiexec", "--version"], capture_output=True, text=True, check=False).stdout
-    is_open_mpi = "Open MPI" in version or "OpenRTE" in version
-    return ["mpiexec", *(["--bind-to", "none", "--oversubscribe"] if is_open_mpi else [])]
 
 
 def _lack(record: Record, variant: Variant, cores: int, ranks_per_node: int, limits: Limits) -> Record | None:

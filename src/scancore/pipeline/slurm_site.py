@@ -34,16 +34,15 @@ class Site:
         partitions = self._partition(rule, need.gpus > 0)
         choices = [slurm.candidates(slurm.all_nodes(), name, need.gpus) for name in partitions.split(",")]
         nodes = [node for choice in choices for node in choice]
-        spread = min(need.ranks, *map(len, choices))
+        spread = min(need.ranks, *map(len, choices), *(node.most_nodes for node in nodes))
         ranks_per_node = math.ceil(need.ranks / spread)
         cores = max(min(node.cpus for node in nodes) // ranks_per_node, 1)
         gpus = min(need.gpus, min(node.gpus for node in nodes) // ranks_per_node)
+        most_mb = min(sorted(node.mem_mb for node in choice)[-spread] for choice in choices)
         request: dict[str, Any] = {
             "slurm_partition": partitions,
             "threads": min(cores, need.threads or (cores if need.timed else _SHARED_NODE_CORES)),
-            "mem_mb": min(
-                asked["mem_mb"] * ranks_per_node, *(max(node.mem_mb for node in choice) for choice in choices)
-            ),
+            "mem_mb": min(asked["mem_mb"] * ranks_per_node, most_mb),
             "runtime": min(asked["runtime"], *(node.minutes for node in nodes)),
             "slurm_extra": f"{self._extended(rule, 'slurm_extra')} --exclusive".lstrip(),
             "nodes": spread,

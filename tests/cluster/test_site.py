@@ -1,0 +1,66 @@
+"""What is learnt from a real Slurm, and whether it then starts the jobs."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import asdict
+
+import pytest
+
+from scancore.bench.record import Record
+from scancore.graph import store
+from scancore.kernel.registry import VARIANTS
+from scancore.pipeline import slurm
+from scancore.pipeline.cells import Cell, Setting
+from scancore.pipeline.measuring import Limits
+from scancore.pipeline.needs import Need, Needs
+from tests.support.graphs import make_graph
+from tests.support.workflow import figures, load_config, some_edges
+
+pytestmark = pytest.mark.cluster
+
+OPEN_MPI_ON_LOOPBACK = {"MPI4PY_LIBMPI": "libmpi.so.40", "OMPI_MCA_btl_tcp_if_include": "lo"}
+
+
+@pytest.fixture(autouse=True)
+def ask_again():
+    slurm.all_nodes.cache_clear()
+
+
+def request(need, **site):
+    needs = Needs(load_config(slurm=site), on_slurm=lambda: True)
+    needs.site.check_partitions()
+    return needs.request(need)
+
+
+@pytest.mark.parametrize(
+    ("partition", "granted"), [("cpu", (2, 3, 15_500)), ("debug", (1, 4, 4000)), ("all", (2, 3, 32_000))]
+)
+def test_slurm_starts_the_largest_request(partition, granted, monkeypatch):
+    monkeypatch.setenv("SINFO_PARTITION", "gpu")
+    asked = request(Need(10**6, 1, 1, ranks=2, timed=True), partition=partition)
+    nodes, cores, mem_mb = asked["nodes"], asked["threads"], asked["mem_mb"]
+    assert (nodes, cores, mem_mb) == granted
+    options = f"-p {partition} -N {nodes} -n 2 -c {cores} --mem {mem_mb} --exclusive --immediate=60"
+    subprocess.run(["salloc", *options.split(), "true"], check=True)
+
+
+def test_gpu_jobs_avoid_a_partition_that_is_down_or_hidden():
+    assert request(Need(1, 1, 1, gpus=1, timed=True))["slurm_partition"] == "gpu"
+
+
+def test_open_mpi_needs_no_setting_and_its_ranks_get_their_cores(tmp_path):
+    threads, edges = min(2, len(os.sched_getaffinity(0))), some_edges()
+    store.save(make_graph(edges), tmp_path / "g.csr")
+    cell = Cell("g", "original", "cpu-pivot", 0, "static", threads, 2, str(Setting()))
+    description = {"cell": cell._asdict(), "variant": asdict(VARIANTS["cpu-pivot"]), "code": "", "repeats": 1}
+    limits = Limits(slurm_mpi=load_config().slurm["mpi"])
+    allocation = ["salloc", "-p", "gpu", "-N", "2", "-n", "2", "-c", "2"]
+    job = [sys.executable, "-m", "scancore.pipeline.measuring", "measure", json.dumps(description)]
+    arguments = [limits.to_json(), "2", "round", "g.csr", ""]
+    environment = os.environ | OPEN_MPI_ON_LOOPBACK
+    subprocess.run([*allocation, *job, *arguments], cwd=tmp_path, env=environment, timeout=400, check=True)
+    record = Record.read(tmp_path / "round")
+    assert (record.status, str(record.triangles), record.details["nodes"]) == ("ok", figures(edges)[1], 2)
+    assert min(record.details["rank_cores"]) >= threads
