@@ -78,6 +78,8 @@ def test_a_wrong_key_is_named_in_one_line(tmp_path):
         (b"# caf\xe9", "UTF-8"),
         (b"", "holds no keys"),
         (b"datasets: [2024-13-01]", "in quotes"),
+        (b"mu: 3\ncatalogue: &all {again: *all}", "line 2: .*recursive"),
+        (b"__use_yte__: true\nmu: ?nope", "/mu: .*'nope' is not defined"),
     ],
 )
 def test_a_config_that_is_not_yaml_is_named(tmp_path, monkeypatch, content, cause):
@@ -87,8 +89,33 @@ def test_a_config_that_is_not_yaml_is_named(tmp_path, monkeypatch, content, caus
         run(SimpleNamespace(args=[]))
 
 
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--config mu=3 clusters", "--config: 'clusters' is not KEY=VALUE; a target goes before the option"),
+        ("--config slurm.account=012", "--config: slurm.account: .* write 'slurm={account: 012}'"),
+        ("--config catalogue.a.path=g", "--config: catalogue.a.path: .* write 'catalogue={a: {path: g}}'"),
+        ("--config =3", "--config: unknown key ''"),
+        ("-Cmu=3 -Ceps=0.3", "--config is given twice"),
+        ("--configfile absent.yaml", "--configfile: there is no file absent.yaml"),
+        ("--configfile .", "--configfile: . is a folder"),
+        ("--cores many", "--cores.* must be integer"),
+        ("--set-resources mem_mb", "NAME=VALUE"),
+    ],
+)
+def test_a_mistake_on_the_command_line_is_named(tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=message):
+        run(SimpleNamespace(args=arguments.split()))
+
+
+def test_a_refusal_is_all_that_is_said(tmp_path):
+    said = "scancore: --config: mu: expected a whole number of at least 1, not 0\n"
+    assert Workspace(tmp_path).attempt("--config", "mu=0") == (1, said)
+
+
 def test_the_slurm_profile_without_its_extra_says_what_to_install(monkeypatch):
-    monkeypatch.setattr("scancore.cli.run.find_spec", lambda _: None)
+    monkeypatch.setattr("scancore.cli.run_arguments.find_spec", lambda _: None)
     with pytest.raises(UnavailableError, match="needs the slurm extra"):
         run(SimpleNamespace(args=["--profile", "profiles/slurm"]))
 
@@ -195,7 +222,8 @@ class TestAfterAWholeRun:
         assert "timings.csv" in (tmp_path / "provenance.html").read_text()
 
     def test_clusterings_and_sweeps(self, finished):
-        finished.run("clusters", "sweeps")
+        status, said = finished.attempt("clusters", "sweeps")
+        assert status == 0 and "The results are in results/sweeps." in said, said
         lines = finished.files("clusters/mine/eps0.2_mu5.tsv")[0].read_text().splitlines()[1:]
         expected = oracle.scan(oracle.adjacency(finished.edges), "0.2", 5)
         assert sorted(lines) == sorted(f"{v}\t{role}\t{'' if c is None else c}" for v, role, c in expected)

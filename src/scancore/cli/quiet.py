@@ -22,7 +22,7 @@ _STEPS_IN_A_FILE = 4  # a terminal's progress line is rewritten instead
 
 
 class _Display:
-    """Until a job starts, lines are only held: a dry run or a refusal is shown as Snakemake says it."""
+    """Until a job starts, lines are only held. If none starts they are shown, unless the run is refused."""
 
     def __init__(self, screen: TextIO) -> None:
         self._screen, self._held = screen, list[str]()
@@ -50,7 +50,7 @@ class _Display:
         elif (failed := _FAILED_LOG.match(line)) and "check log" in line:
             self._failed_logs.append(failed[1])
 
-    def finish(self, failed: bool) -> None:
+    def finish(self, failed: bool, refused: bool) -> None:
         if self._progress:
             self._screen.write("\n")
             self._progress = ""
@@ -59,7 +59,7 @@ class _Display:
                 self._log.close()
         unsaid = [line for line in self._held if line not in self._notices[:_MOST_NOTICES]]
         if not self._ran_jobs:
-            self._say("".join(unsaid))
+            self._say("" if refused else "".join(unsaid))
         elif failed:
             self._say("".join(self._failures()) + f"scancore: the run failed; Snakemake's log is {LOG}\n")
         elif len(self._notices) > _MOST_NOTICES:
@@ -119,12 +119,15 @@ def quietly() -> Iterator[None]:
         reader.start()
         os.dup2(writing, 2)
         os.close(writing)
-        failed = True
+        failed, refused = True, False
         try:
             yield
             failed = False
+        except SystemExit as ending:
+            refused = isinstance(ending.code, str)  # a message of ours, which Python is about to print
+            raise
         finally:
             sys.stderr.flush()
             os.dup2(screen.fileno(), 2)
             reader.join(5)  # a job that outlives the run keeps the pipe open
-            display.finish(failed)
+            display.finish(failed, refused)

@@ -3,14 +3,13 @@
 import os
 import sys
 from contextlib import nullcontext, suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 import typer
 
 import scancore
+from scancore.cli import run_arguments
 from scancore.cli.quiet import quietly
-from scancore.support.errors import InputError, UnavailableError
 
 # Snakemake's options that run no job, and whose output is what the user asked for.
 _INFORMING = (
@@ -34,15 +33,13 @@ def run(context: typer.Context) -> None:
     arguments = [_shipped(argument, home) for argument in typed]
     if verbose := "--verbose" in arguments:
         arguments.remove("--verbose")  # a second one reaches Snakemake, and turns on its debugging
-    _refuse_repeats(arguments)
-    _require_slurm_plugin(arguments, home)
-    given, _ = snakemake.cli.get_argument_parser().parse_known_args(arguments)
+    given = run_arguments.parsed(arguments, home)
     defaults = []
     if not given.configfile and Path("config.yaml").is_file() and not home.samefile("."):
         given.configfile = ["config.yaml"]
         defaults += ["--configfile", *given.configfile]
     for path in given.configfile or []:
-        _check_syntax(path)
+        run_arguments.check_config_file(Path(path))
     if not (given.cores or given.jobs or given.profile or given.executor):
         defaults += ["--cores", "all"]
     _find_cache(Path(given.directory or "."))
@@ -65,6 +62,8 @@ def _conclude(folder: Path, targets: list[str]) -> None:
     if "quality" in targets:
         print((results / "quality/quality.md").read_text("utf-8"))
         print(f"The table and its plot are in {results / 'quality'}.")
+    for target in (target for target in ("clusters", "sweeps", "network") if target in targets):
+        print(f"The results are in {results / target}.")
     if "bundle" in targets:
         print(f"The bundle is {results / 'bundle.zip'}.")
 
@@ -82,21 +81,6 @@ def _shipped(argument: str, home: Path) -> str:
     return argument
 
 
-def _refuse_repeats(arguments: list[str]) -> None:
-    """Snakemake would silently keep only the last."""
-    for spellings in (("--config", "-C"), ("--configfile", "--configfiles")):
-        if sum(argument.partition("=")[0] in spellings for argument in arguments) > 1:
-            raise InputError(f"{spellings[0]} is given twice; give it once, with all of its values after it")
-
-
-def _require_slurm_plugin(arguments: list[str], home: Path) -> None:
-    """Without it, Snakemake prints pages of usage."""
-    profiles = {"profiles/slurm", str(home / "profiles/slurm")}
-    is_asked_for = any(argument.rpartition("=")[2].rstrip("/") in profiles for argument in arguments)
-    if is_asked_for and not find_spec("snakemake_executor_plugin_slurm"):
-        raise UnavailableError("profiles/slurm needs the slurm extra: pip install '.[slurm]' in a checkout")
-
-
 def _find_cache(folder: Path) -> None:
     """Snakemake cannot start without a cache, which it keeps under a HOME that may be read-only."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "snakemake")
@@ -104,20 +88,3 @@ def _find_cache(folder: Path) -> None:
         cache.mkdir(parents=True, exist_ok=True)
     if not os.access(cache, os.W_OK):
         os.environ["XDG_CACHE_HOME"] = str(folder.absolute() / ".snakemake/cache")
-
-
-def _check_syntax(path: str) -> None:
-    """Snakemake reads the file first, and its own message names neither the file nor the line."""
-    import yaml
-
-    from scancore.pipeline.config_files import read_file
-
-    if Path(path).is_file():
-        read_file(Path(path))
-        try:
-            with suppress(yaml.YAMLError):  # JSON, then
-                yaml.safe_load(Path(path).read_text("utf-8"))
-        except ValueError as error:
-            raise InputError(
-                f"{path}: a value looks like a date or a number, but {error}; put it in quotes"
-            ) from None

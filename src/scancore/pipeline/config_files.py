@@ -39,6 +39,9 @@ class _TextLoader(yaml.SafeLoader):
                 key.tag = self.DEFAULT_SCALAR_TAG
         return node
 
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        return super().construct_object(node, deep=True)  # which refuses a value that holds itself
+
 
 for _kind in ("int", "float", "bool", "timestamp"):
     _TextLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: node.value)
@@ -53,6 +56,10 @@ def read_file(path: Path) -> Layer:
             values = json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=_without_repeats)
         except ValueError:
             values = yaml.load(text, _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        cause = ", ".join(filter(None, (error.context, error.problem)))
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{name} is not YAML: {line}{cause}") from None
     except (yaml.YAMLError, UnicodeDecodeError) as error:
         raise InputError(f"{name} is not YAML in UTF-8: {' '.join(str(error).split())}") from None
     except InputError as error:
@@ -60,9 +67,7 @@ def read_file(path: Path) -> Layer:
     if not isinstance(values, dict):
         raise InputError(f"{name} holds no keys; write one for each line, such as `datasets: [mine]`")
     if "__use_yte__" in values:
-        import yte
-
-        values = yte.process_yaml(text, require_use_yte=True)
+        values = _from_template(text, name)
     return Layer(name, values)
 
 
@@ -102,6 +107,16 @@ def source_of(place: Sequence[str], layers: Sequence[Layer]) -> str | None:
 
     nearest = max(reversed(layers), key=depth)
     return nearest.name if depth(nearest) or not place else None
+
+
+def _from_template(text: str, name: str) -> Any:
+    import yte
+    from yte.exceptions import YteError
+
+    try:
+        return yte.process_yaml(text, require_use_yte=True)
+    except YteError as error:
+        raise InputError(f"{name}: {' '.join(str(error).split())}") from None
 
 
 def _argument_value(text: str) -> Any:

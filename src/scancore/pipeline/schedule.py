@@ -145,10 +145,12 @@ class Schedule:
         for status, resource, needed in needs:
             if needed and (offered := self._available(cell, resource)) < needed:
                 place = "the cluster" if on_slurm else "this machine" if resource == "GPUs" else "the run"
-                return (
-                    status,
-                    f"it needs {needed}{' for each rank' * (cell.ranks > 1)}, and {place} has {offered}",
-                )
+                if cell.ranks > 1:
+                    return (
+                        status,
+                        f"its {cell.ranks} ranks need {needed} each, and {place} has {offered} for each",
+                    )
+                return status, f"it needs {needed}, and {place} has {offered}"
         message = missing_software(variant, cell.ranks, on_slurm)
         return (UNAVAILABLE, message) if message else None
 
