@@ -18,7 +18,7 @@ class Format(NamedTuple):
     choices: str = ""  # which of --columns, --header and --member it takes, and whether --min-weight
 
 
-_COMMENTS = rb"(?:\s*+[%#][^\r\n]*+)*+\s*+"
+_COMMENTS = rb"(?>(?:\s*+[%#][^\r\n]*+)*)\s*+"
 _XML = rb"(?s)\s*(?=<)(?:<[?!].*?)?<(?:\w+:)?%s[\s>]"
 FORMATS = {
     "edges": Format(
@@ -37,13 +37,13 @@ FORMATS = {
     "pajek": Format(
         "pajek:read",
         ".net .paj",
-        rb"(?i)(?:\s*+(?:[%#]|/\*|\*(?!vertices)[a-z])[^\r\n]*+)*+\s*\*vertices\s+\d",
+        rb"(?i)(?>(?:\s*+(?:[%#]|/\*|\*(?!vertices)[a-z])[^\r\n]*+)*)\s*\*vertices\s+\d",
         choices="weights",
     ),
     "gml": Format(
         "gml:read",
         ".gml",
-        rb'(?:\s*+(?:#[^\r\n]*+|\w+ +(?:"[^"]*"|[\d.]+)))*+\s*graph\s*\[',
+        rb'(?>(?:\s*+(?:#[^\r\n]*+|\w+ +(?:"[^"]*"|[\d.]+)))*)\s*graph\s*\[',
         choices="weights",
     ),
     "graphml": Format("xml_graphs:read", ".graphml", _XML % b"graphml", choices="weights"),
@@ -52,7 +52,7 @@ FORMATS = {
     "dimacs": Format(
         "tagged:read_dimacs",
         ".col .clq .gr .dimacs",
-        rb"(?:\s*+[c%#][^\r\n]*+)*+\s*p\s+(?:edges?|col|clq|sp|max|min|asn|mat|tw|td|ds|cep)\s+\d+\s+\d",
+        rb"(?>(?:\s*+[c%#][^\r\n]*+)*)\s*p\s+(?:edges?|col|clq|sp|max|min|asn|mat|tw|td|ds|cep)\s+\d+\s+\d",
         choices="weights",
     ),
     "tve": Format(

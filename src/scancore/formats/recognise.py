@@ -27,9 +27,9 @@ _NO_GRAPHS = {
     rb"\s*<(\?xml|svg\s|\w+\s+xmlns)": "XML, but not a graph in GraphML or GEXF",
     rb'\s*(\{\s*["}]|\[\s*([\[{\]]|"[^"]*"\s*[,\]]|\d+\s*,))': "JSON, not a graph in a format that is read",
     rb"(strict )?(di)?graph[^\n{]{0,80}\{\s": "a DOT file, which is not read; export GraphML or an edge list",
-    rb"(\s*+c[^\n]*+)*+\s*p\s+w?cnf\s": "a logical formula in DIMACS CNF, not a graph",
+    rb"(?>(\s*+c[^\n]*+)*)\s*p\s+w?cnf\s": "a logical formula in DIMACS CNF, not a graph",
     rb"#! ?/": "a script, not a graph",
-    rb"(\s*+([#;][^\n]*+|\[[\w. -]+\]\r?\n))*+(\s*+[A-Za-z_][\w.-]* *=[^\n\t,]*+\n){2}": (
+    rb"(?>(\s*+([#;][^\n]*+|\[[\w. -]+\]\r?\n))*)(\s*+[A-Za-z_][\w.-]* *=[^\n\t,]*+\n){2}": (
         "a list of settings, not a graph"
     ),
 }

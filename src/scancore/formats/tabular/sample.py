@@ -17,8 +17,8 @@ MOST_ROWS = 5000
 CELL_ERROR = r"#(N/A\b|(REF|VALUE|DIV/0|NUM|NULL)!|NAME\?)"
 
 FEW_ROWS = 200  # enough for the separator, and for two columns
-_OPEN_QUOTE = re.compile(r'(?:^|[\t;,| ])"(?:[^"]|"")*+\Z')
-_CLOSING_QUOTE = re.compile(r'(?:[^"]|"")*+"')
+_OPEN_QUOTE = re.compile(r'(?:^|[\t;,| ])"(?>(?:[^"]++|"")*)\Z')
+_CLOSING_QUOTE = re.compile(r'(?>(?:[^"]++|"")*)"')
 # NetworkX's attributes and a trailing comment hold separators that mean nothing.
 _TRAILER = re.compile(r"(?<=\S) (\{('[^{]*)?\}|# .*)\Z")
 _SECOND_HASHTAG = re.compile(r"[#%]?\w[^\t;,| ]*[\t;,| ] *[#%]\w+([\t;,| ]\S*)?")
@@ -106,9 +106,9 @@ def split(line: str, separator: str) -> list[str]:
 @cache
 def _field_pattern(separator: str) -> re.Pattern:
     if separator == " ":
-        return re.compile(r'[ \t]*+(?:"((?:[^"]|"")*+)"|([^ \t]*+))(?:[ \t]|\Z)')
+        return re.compile(r'[ \t]*+(?:"((?>(?:[^"]++|"")*))"|([^ \t]*+))(?:[ \t]|\Z)')
     mark = re.escape(separator)
-    return re.compile(rf' *+(?:"((?:[^"]|"")*+)" *+|([^{mark}]*+)){mark}')
+    return re.compile(rf' *+(?:"((?>(?:[^"]++|"")*))" *+|([^{mark}]*+)){mark}')
 
 
 def find_separator(rows: list[Row]) -> str:
