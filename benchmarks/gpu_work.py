@@ -2,7 +2,7 @@
 
     python -m benchmarks.gpu_work [GRAPH ...] [--kernel NAME] [--order ORDER] [--task TASK] [--by-kernel]
 
-These are counts, not times. Only the transactions vary, slightly, with where the buffers happen to lie.
+These are counts, not times.
 """
 
 import argparse
