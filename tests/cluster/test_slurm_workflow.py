@@ -198,7 +198,7 @@ def test_a_sites_gres_and_a_rules_slurm_extra_join_the_request(tmp_path):
     workspace.run(STORE, f"results/answers/mine/{SETTING}.answer")
     options = ["measure_gpu:gres=gpu", "measure_gpu:slurm_extra='--nice=7'", "--config", "mu=05"]
     (job,) = submitted(
-        workspace, TABLE, "--default-resources", "slurm_partition='all'", "--set-resources", *options
+        workspace, TABLE, "--default-resources", "slurm_partition=all", "--set-resources", *options
     )
     fields = ("Partition", "TresPerNode", "TresPerJob", "Nice", "OverSubscribe")
     assert tuple(map(job.get, fields)) == ("all", "gres:gpu:2", None, "7", "NO")

@@ -99,6 +99,7 @@ def test_a_config_that_is_not_yaml_is_named(tmp_path, monkeypatch, content, caus
         ("-Cmu=3 -Ceps=0.3", "--config is given twice"),
         ("--configfile absent.yaml", "--configfile: there is no file absent.yaml"),
         ("--configfile .", "--configfile: . is a folder"),
+        ("--default-resources slurm_account=012345", "write \"slurm_account='012345'\""),
         ("--cores many", "--cores.* must be integer"),
         ("--set-resources mem_mb", "NAME=VALUE"),
     ],
@@ -118,6 +119,13 @@ def test_the_slurm_profile_without_its_extra_says_what_to_install(monkeypatch):
     monkeypatch.setattr("scancore.cli.run_arguments.find_spec", lambda _: None)
     with pytest.raises(UnavailableError, match="needs the slurm extra"):
         run(SimpleNamespace(args=["--profile", "profiles/slurm"]))
+
+
+@pytest.mark.parametrize("option", ["--default-resources ", "--set-resources convert:"])
+def test_a_partition_may_have_the_name_of_a_python_function(tmp_path, option):
+    arguments = f"{option}slurm_partition=all".split()
+    status, said = Workspace(tmp_path).attempt("--dry-run", TABLE, *arguments)
+    assert status == 0 and "slurm_partition=all" in said, said
 
 
 def test_a_value_of_the_command_line_is_what_was_typed(tmp_path):

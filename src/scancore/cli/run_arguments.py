@@ -17,6 +17,7 @@ def parsed(arguments: list[str], home: Path) -> Namespace:
     from snakemake.exceptions import CliException, WorkflowError
 
     _refuse_repeats(arguments)
+    _refuse_changed_names(arguments)
     _require_slurm_plugin(arguments, home)
     try:
         given, _ = snakemake.cli.get_argument_parser().parse_known_args(arguments)
@@ -67,6 +68,14 @@ def _refuse_repeats(arguments: list[str]) -> None:
     for spellings in (("--config",), ("--configfile", "--configfiles")):
         if sum(option in spellings for option in options) > 1:
             raise InputError(f"{spellings[0]} is given twice; give it once, with all of its values after it")
+
+
+def _refuse_changed_names(arguments: list[str]) -> None:
+    """Snakemake makes a number of a resource if it can, so the account 012345 would become 12345."""
+    for argument in arguments:
+        named = re.fullmatch(r"(.*\bslurm_(?:account|partition))=(\d+(?:_\d+)*)", argument)
+        if named and str(int(named[2])) != named[2]:
+            raise InputError(f"{argument} would be read as a number; write \"{named[1]}='{named[2]}'\"")
 
 
 def _require_slurm_plugin(arguments: list[str], home: Path) -> None:

@@ -37,6 +37,7 @@ class Experiment:
         with one_line_errors():
             self._layers = self._snakemake.config_layers(given)
             self.config = config.load_layers(self._layers, self._snakemake.home / _SCHEMA)
+        self._snakemake.keep_names_as_text()
         resources = self._snakemake.users_resources()
         for rule, keys in EXTENDED.items():
             for key in resources.get(rule, {}).keys() & keys:

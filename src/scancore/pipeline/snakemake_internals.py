@@ -43,12 +43,25 @@ class Snakemake:
 
         An expression that differs from job to job is left out.
         """
-        settings = self._workflow.resource_settings
-        by_rule = {"": settings._parsed_default_resources, **settings._parsed_overwrite_resources}
         return {
-            rule: {key: value for key in resources if (value := _constant(resources[key]))}
-            for rule, resources in by_rule.items()
+            rule: {
+                key: str(value)
+                for key in resources
+                if isinstance(value := _constant(resources[key]), str | int) and value != ""
+            }
+            for rule, resources in self._resources_by_rule().items()
         }
+
+    def keep_names_as_text(self) -> None:
+        """Before any rule is read. Snakemake would take the partition `all` for Python's function."""
+        for resources in self._resources_by_rule().values():
+            for key, resource in list(resources.items()):
+                if str(resource.raw).isidentifier() and callable(_constant(resource)):
+                    resources[key] = resource.raw
+
+    def _resources_by_rule(self) -> dict[str, Any]:
+        settings = self._workflow.resource_settings
+        return {"": settings._parsed_default_resources, **settings._parsed_overwrite_resources}
 
     def leave_to_rule(self, rule: str, key: str) -> None:
         """Before the rule is read: it adds to the user's value, so --set-resources must not replace it."""
@@ -110,7 +123,7 @@ class Snakemake:
             forced.add(path)
 
 
-def _constant(resource: Any) -> str | None:
+def _constant(resource: Any) -> Any:
     from snakemake.exceptions import WorkflowError
 
     value = None if resource.is_evaluable() else resource.value
@@ -119,7 +132,7 @@ def _constant(resource: Any) -> str | None:
             value = resource.cli_evaluator(
                 resource.name, resource.raw, wildcards=None, input=None, attempt=None, async_run=None
             )
-    return str(value) if isinstance(value, str | int) else None
+    return value
 
 
 def _names_in(expression: str) -> set[str]:
