@@ -51,6 +51,7 @@ TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 DefMemPerCPU=1000
+MaxMemPerNode=30000
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 TopologyPlugin=topology/tree
 GresTypes=gpu

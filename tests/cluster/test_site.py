@@ -21,6 +21,22 @@ from tests.support.workflow import figures, load_config, some_edges
 pytestmark = pytest.mark.cluster
 
 OPEN_MPI_ON_LOOPBACK = {"MPI4PY_LIBMPI": "libmpi.so.40", "OMPI_MCA_btl_tcp_if_include": "lo"}
+AS_A_USER = [
+    "setpriv",
+    "--reuid",
+    "65534",
+    "--regid",
+    "65534",
+    "--clear-groups",
+]  # nothing is hidden from root
+STATE_OF_JOB = """import asyncio, logging, os, sys
+import snakemake_executor_plugin_slurm as plugin
+from scancore.pipeline.slurm_plugin_internals import notice_jobs_that_left_the_queue
+notice_jobs_that_left_the_queue()
+os.setuid(65534)
+command = plugin.query_job_status_squeue("hidden")
+states, _ = asyncio.run(plugin.query_job_status(command, logging.getLogger()))
+print(states[sys.argv[1]])"""
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +51,7 @@ def request(need, **site):
 
 
 @pytest.mark.parametrize(
-    ("partition", "granted"), [("cpu", (2, 3, 15_500)), ("debug", (1, 4, 4000)), ("all", (2, 3, 32_000))]
+    ("partition", "granted"), [("cpu", (2, 3, 15_500)), ("debug", (1, 4, 4000)), ("all", (2, 3, 30_000))]
 )
 def test_slurm_starts_the_largest_request(partition, granted, monkeypatch):
     monkeypatch.setenv("SINFO_PARTITION", "gpu")
@@ -47,7 +63,19 @@ def test_slurm_starts_the_largest_request(partition, granted, monkeypatch):
 
 
 def test_gpu_jobs_avoid_a_partition_that_is_down_or_hidden():
-    assert request(Need(1, 1, 1, gpus=1, timed=True))["slurm_partition"] == "gpu"
+    for _ in range(20):  # sinfo lists a node's partitions in any order
+        slurm.all_nodes.cache_clear()
+        assert request(Need(1, 1, 1, gpus=1, timed=True))["slurm_partition"] == "gpu"
+
+
+def test_a_job_in_a_hidden_partition_is_not_taken_to_have_ended():
+    submit = "sbatch --parsable --hold -p debug --mem 100 -J hidden -D / --wrap true"
+    job = subprocess.check_output([*AS_A_USER, *submit.split()], text=True).strip()
+    try:
+        state = subprocess.check_output([sys.executable, "-c", STATE_OF_JOB, job], text=True)
+    finally:
+        subprocess.run(["scancel", job], check=True)
+    assert state.strip() == "PENDING"
 
 
 def test_open_mpi_needs_no_setting_and_its_ranks_get_their_cores(tmp_path):

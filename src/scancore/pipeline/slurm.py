@@ -58,6 +58,8 @@ def all_nodes() -> list[Node]:
         if (settings["State"], settings["Hidden"]) == ("UP", "NO") and int(settings["MinNodes"]) <= 1
     }
     parsed = [(name, Node.parse(rest)) for name, rest in (line.split("|", 1) for line in listing)]
+    places = {name: place for place, name in enumerate(partitions)}
+    parsed.sort(key=lambda pair: places.get(pair[1].partition, len(places)))  # sinfo's own order varies
     return [
         replace(
             node.within(nodes.get(name, {}) | partitions.get(node.partition, {})),

@@ -32,8 +32,10 @@ def notice_jobs_that_left_the_queue() -> None:
     seen: dict[str, str] = {}
 
     async def query_job_status(command: str, logger: Any) -> tuple[Any, Any]:
-        states, seconds = await query(command, logger)
-        if states is None or not command.startswith("squeue"):
+        asks_queue = command.startswith("squeue")
+        # Without --all, a job in a hidden partition would seem to have ended.
+        states, seconds = await query(f"{command} --all" if asks_queue else command, logger)
+        if states is None or not asks_queue:
             return states, seconds
         seen.update(dict.fromkeys(states, _GONE))  # or the plugin warns of the ones that went
         return _Queue(seen | states), seconds
