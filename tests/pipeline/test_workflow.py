@@ -266,6 +266,7 @@ def test_shipped_configs_dry_run_offline(tmp_path, name, cells):
 
 @pytest.mark.slow
 def test_peers_threads_and_ranks_agree(tmp_path):
+    pytest.importorskip("graphblas")
     variants = ["cpu-pivot", "networkit", "graphblas", "ppscan"]
     settings = {"threads": [1], "ranks": [1, 2], "orders": ["rev_deg"], "ppscan": pretend_ppscan(tmp_path)}
     workspace = Workspace(tmp_path, variants=variants, **settings)
