@@ -15,7 +15,7 @@ from tests.support.graphs import REPOSITORY
 _PATH = f"{Path(sys.executable).parent}:{os.environ['PATH']}:/usr/sbin:/sbin"
 # The launcher of an Open MPI that takes the place of the MPICH wheel; `make test-open-mpi` names one.
 OPEN_MPI = os.environ.get("SCANCORE_TEST_OPEN_MPI", "")
-OPEN_MPI_SETTINGS = {
+_OPEN_MPI_SETTINGS = {
     "MPI4PY_LIBMPI": f"{Path(OPEN_MPI).parent.parent}/lib/libmpi.so.40:libmpi.so.40",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
@@ -60,7 +60,7 @@ def mpiexec(ranks, *arguments, **options):
 
 
 def _run(command, timeout, env, **options):
-    library = OPEN_MPI_SETTINGS if OPEN_MPI else {}
+    library = _OPEN_MPI_SETTINGS if OPEN_MPI else {}
     return subprocess.run(
         [*_ISOLATE, *map(str, command)],
         env={**os.environ, **library, "PATH": _PATH, "PYTHONPATH": str(REPOSITORY), **env},

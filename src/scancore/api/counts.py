@@ -11,8 +11,8 @@ import numpy as np
 from scancore.api.clustering import Clustering
 from scancore.api.communities import Communities
 from scancore.api.grid import DEFAULT_EPS, DEFAULT_MU, Grid, Sweep, parse_grid, sweep_counts
-from scancore.api.result import GraphResult
-from scancore.api.tables import Batch, edge_slots, in_id_order, joined
+from scancore.api.result import EdgeResult
+from scancore.api.tables import Batch, edge_slots, in_id_order
 from scancore.api.truss import Truss
 from scancore.graph import store
 from scancore.kernel.contract import timed
@@ -29,7 +29,7 @@ SCORES = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Counts(GraphResult):
+class Counts(EdgeResult):
     """Common neighbours of every edge. `u`, `v`, `common` and the scores have an element for each edge."""
 
     entry_counts: np.ndarray  # int32, aligned with graph.neighbours
@@ -44,16 +44,8 @@ class Counts(GraphResult):
         return int(self.entry_counts.sum(dtype=np.int64)) // 6
 
     @property
-    def u(self) -> np.ndarray:
-        return self._edge_list["u"]
-
-    @property
-    def v(self) -> np.ndarray:
-        return self._edge_list["v"]
-
-    @property
     def common(self) -> np.ndarray:
-        return self._edge_list["common"]
+        return self._columns["common"]
 
     @cached_property
     def similarity(self) -> np.ndarray:
@@ -127,10 +119,6 @@ class Counts(GraphResult):
 
     def __repr__(self) -> str:
         return f"Counts(vertices={self.vertices}, edges={self.edges}, triangles={self.triangles})"
-
-    @cached_property
-    def _edge_list(self) -> Batch:
-        return joined(self.batches())
 
     @property
     def _neighbour_pairs(self) -> np.ndarray:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -86,3 +87,21 @@ class GraphResult(Result):
     @property
     def ids(self) -> np.ndarray:
         return self.graph.ids
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EdgeResult(GraphResult):
+    """A result with a row for each edge."""
+
+    @property
+    def u(self) -> np.ndarray:
+        return self._columns["u"]
+
+    @property
+    def v(self) -> np.ndarray:
+        return self._columns["v"]
+
+    @cached_property
+    def _columns(self) -> Batch:
+        parts = list(self.batches())
+        return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}

@@ -1,6 +1,6 @@
 """Results as columns, in the order of the input's ids whatever the order inside."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -37,8 +37,3 @@ def edge_slots(graph: Graph) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarra
         kept = np.flatnonzero(smaller < larger)
         kept = kept[np.argsort(smaller[kept].astype(np.int64) << 32 | larger[kept])]
         yield smaller[kept], larger[kept], slots[kept]
-
-
-def joined(batches: Iterable[Batch]) -> Batch:
-    parts = list(batches)
-    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}

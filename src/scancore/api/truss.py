@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scancore.api.result import GraphResult
-from scancore.api.tables import Batch, edge_slots, joined
+from scancore.api.result import EdgeResult
+from scancore.api.tables import Batch, edge_slots
 from scancore.kernel.contract import timed
 
 if TYPE_CHECKING:
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Truss(GraphResult):
+class Truss(EdgeResult):
     """`u`, `v` and `trussness` have an element for each edge."""
 
     entry_trussness: np.ndarray  # aligned with graph.neighbours
@@ -40,16 +39,8 @@ class Truss(GraphResult):
         return int(np.count_nonzero(self.entry_trussness == self.max_trussness)) // 2
 
     @property
-    def u(self) -> np.ndarray:
-        return self._table["u"]
-
-    @property
-    def v(self) -> np.ndarray:
-        return self._table["v"]
-
-    @property
     def trussness(self) -> np.ndarray:
-        return self._table["trussness"]
+        return self._columns["trussness"]
 
     def figures(self) -> dict[str, Any]:
         names = ("vertices", "edges", "max_trussness", "edges_at_max", "kernel", "seconds")
@@ -62,7 +53,3 @@ class Truss(GraphResult):
 
     def __repr__(self) -> str:
         return f"Truss(vertices={self.vertices}, edges={self.edges}, max_trussness={self.max_trussness})"
-
-    @cached_property
-    def _table(self) -> Batch:
-        return joined(self.batches())

@@ -37,7 +37,6 @@ def cluster(
     """Find SCAN's clusters, with their cores and borders, and the hubs and outliers."""
     from scancore.api.clustering import check_layout
     from scancore.api.dispatch import cluster_with, make_options
-    from scancore.graph.csr import CountedGraph
     from scancore.kernel.contract import timed
     from scancore.kernel.rule import CoreRule
 
@@ -50,8 +49,7 @@ def cluster(
         with timed(seconds, "read"):
             read = partial(source.open, threads)
             opened = world.open(read) if world else read()
-        is_shared = world and not isinstance(opened, CountedGraph)
-        clustering = (world.cluster if world and is_shared else cluster_with)(opened, kernel, options, rule)
+        clustering = (world.cluster if world else cluster_with)(opened, kernel, options, rule)
         seconds |= clustering.seconds
         if not world or world.is_first:
             if output:

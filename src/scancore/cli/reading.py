@@ -65,12 +65,13 @@ class Source:
 
     def open(self, threads: int | None) -> "Graph":
         """Read the graph, and say on stderr what the reader dropped or had to assume."""
+        from scancore.formats.names import MAPPED
         from scancore.formats.read import read
 
         graph = read(**asdict(self), threads=threads)
         loops, repeats = graph.notes.get("loops_dropped", 0), graph.notes.get("repeats_dropped", 0)
         remarks = list(graph.notes.get("remarks", []))
-        if (loops or repeats) and graph.notes["format"] not in ("store", "counts"):
+        if (loops or repeats) and graph.notes["format"] not in MAPPED:
             remarks.append(f"dropped {loops} loops and {repeats} repeats (counting reversed arcs)")
         for remark in remarks:
             print(f"{self.path}: {remark}", file=sys.stderr)

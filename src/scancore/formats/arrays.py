@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 import numpy as np
-import scipy.io
 import scipy.sparse
 
 from scancore.formats.compression import naming_damage
@@ -60,6 +59,8 @@ def read_npz(file: IO[bytes], request: Request) -> Graph:
 
 
 def read_mat(file: IO[bytes], request: Request) -> Graph:
+    import scipy.io
+
     if file.read(10) == b"MATLAB 7.3":
         raise InputError("this is MATLAB 7.3, which is not read; save it again with -v7")
     with naming_damage("MATLAB"):

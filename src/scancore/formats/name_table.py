@@ -48,6 +48,9 @@ class Mentions(NamedTuple):
         encoded = [name.encode(errors="surrogateescape") for name in names]
         return cls.end_to_end(b"".join(encoded), np.cumsum([0, *map(len, encoded)]))
 
+    def starts_and_lengths(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.spans >> LENGTH_BITS, self.spans & _LENGTH_MASK
+
 
 def padded(content: bytes | memoryview) -> np.ndarray:
     return np.concatenate([np.frombuffer(content, np.uint8), np.zeros(PADDING, np.uint8)])

@@ -73,6 +73,7 @@ FORMATS = {
     "store": Format("read:read_store", ".csr", rb"(?s)SCANCSR\n.{0,4088}?[\x00-\x08]", PATH),
     "counts": Format("read:read_store", ".counts", rb"(?s)SCANCNT\n.{0,4088}?[\x00-\x08]", PATH),
 }
+MAPPED = ("store", "counts")  # opened in place, with the notes of the graph that was saved
 BY_SUFFIX = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes.split()}
 PACKING_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from scancore.formats import archive, folders, recognise
 from scancore.formats.compression import Pieces, Unpacked, packing_of
-from scancore.formats.names import FILE, FORMATS, TEXT, parse_format
+from scancore.formats.names import FILE, FORMATS, MAPPED, TEXT, parse_format
 from scancore.formats.request import Request, column_pair
 from scancore.formats.text import Text
 from scancore.formats.weights import Weights
@@ -135,7 +135,7 @@ def _read_folder(folder: Path, request: Request, is_unpacked: bool = False) -> G
     chosen = folders.choose_file(names, request.member)
     with _naming(chosen):
         graph = _read_file(folder / chosen, replace(request, member=None), may_be_archive=not is_unpacked)
-        if is_unpacked and graph.notes["format"] in ("store", "counts"):
+        if is_unpacked and graph.notes["format"] in MAPPED:
             raise InputError("this format is read in place, not packed or piped; unpack it to a file")
     return _noting(graph, chosen, [name for name in names if name != chosen])
 

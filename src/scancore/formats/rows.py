@@ -8,7 +8,7 @@ import numpy as np
 
 from scancore.formats import fields
 from scancore.formats.kinds import is_number
-from scancore.formats.name_table import LENGTH_BITS, Mentions, padded
+from scancore.formats.name_table import Mentions, padded
 from scancore.formats.text import LINE_END, LONGEST_LINE, LongLineError, excerpt, line_at
 from scancore.formats.weights import Weights
 from scancore.graph.spool import narrowed
@@ -124,10 +124,12 @@ def _with_weights(rows: Rows, layout: Layout) -> Rows:
     if second.tally[fields.STOP] < rows.tally[fields.STOP]:
         return replace(second, status=_MISSING_WEIGHT, names=None, block_lines=second.block_lines[:0])
     assert second.names
-    spans = second.names.spans.reshape(2, -1)[int(columns[1] > columns[0]), : len(rows.block_lines), None]
-    lengths = spans & (1 << LENGTH_BITS) - 1
+    starts, lengths = (
+        values.reshape(2, -1)[int(columns[1] > columns[0]), : len(rows.block_lines), None]
+        for values in second.names.starts_and_lengths()
+    )
     places = np.arange(min(lengths.max(initial=1), _LONGEST_WEIGHT))
-    cells = second.names.text.take((spans >> LENGTH_BITS) + places, mode="clip")
+    cells = second.names.text.take(starts + places, mode="clip")
     is_last = places == lengths - 1
     cells[(places >= lengths) | (is_last & np.isin(cells, list(b",}")))] = 0  # as in NetworkX's {'weight': 2}
     cells[(lengths > _LONGEST_WEIGHT)[:, 0], 0] = ord("?")

@@ -9,10 +9,17 @@ from typing import Any
 import numpy as np
 
 from scancore.api.clustering import Clustering
-from scancore.api.dispatch import ON_CPU, PRUNED, announce_fallback, choose_kernel, may_fall_back
+from scancore.api.dispatch import (
+    ON_CPU,
+    PRUNED,
+    announce_fallback,
+    choose_kernel,
+    cluster_with,
+    may_fall_back,
+)
 from scancore.api.tables import Batch
 from scancore.formats.table import write_table
-from scancore.graph.csr import Graph
+from scancore.graph.csr import CountedGraph, Graph
 from scancore.kernel.contract import Options, timed
 from scancore.kernel.details import Details
 from scancore.kernel.registry import is_cuda
@@ -70,6 +77,8 @@ class MpiCommand:
         return self._counts
 
     def cluster(self, graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clustering:
+        if isinstance(graph, CountedGraph):  # there is no counting to share
+            return cluster_with(graph, kernel, options, rule)
         if kernel == PRUNED:
             raise InputError(f"{PRUNED} runs in one process; with --mpi, choose auto or another kernel")
         counts = self.count(graph, kernel, options)

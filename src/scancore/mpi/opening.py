@@ -6,6 +6,7 @@ from contextlib import ExitStack, nullcontext, redirect_stderr
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from scancore.formats.names import MAPPED
 from scancore.graph import store
 from scancore.graph.csr import Graph
 from scancore.mpi import world
@@ -25,7 +26,7 @@ def open_mapped(comm: world.Comm, node: Node, read: Callable[[], Graph]) -> Grap
 
     def stage(cleanup: ExitStack) -> Path | None:
         graph = read_quietly()
-        if graph.notes.get("format") in ("store", "counts"):
+        if graph.notes.get("format") in MAPPED:
             mapped.append(graph)
             return None
         path = Path(cleanup.enter_context(TemporaryDirectory(prefix="scancore-")), f"graph{store.SUFFIX}")

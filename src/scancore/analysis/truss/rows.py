@@ -29,7 +29,7 @@ def number_edges(graph: Graph, counts: np.ndarray, threads: int) -> tuple[Rows, 
 
     An edge's pivot is its end with the longer row, and edges are numbered by pivot.
     """
-    rows = _filtered(Rows(graph.offsets, graph.neighbours, counts), counts[:0], threads)
+    rows = compacted(Rows(graph.offsets, graph.neighbours, counts), counts[:0], threads)
     starts, degrees = np.zeros_like(rows.offsets), np.diff(rows.offsets).astype(np.int32)
     over_rows(_count_owned, rows.offsets, threads, rows, degrees, starts)
     np.cumsum(starts, out=starts)
@@ -40,10 +40,6 @@ def number_edges(graph: Graph, counts: np.ndarray, threads: int) -> tuple[Rows, 
             Graph(rows.offsets, rows.neighbours[:entries], trusted=True), rows.edges[:entries], threads
         )
     return rows, ends, support
-
-
-def compacted(rows: Rows, support: np.ndarray, threads: int) -> Rows:
-    return _filtered(rows, support, threads)
 
 
 def store_counts(rows: Rows, counts: np.ndarray, support: np.ndarray, threads: int) -> None:
@@ -66,7 +62,7 @@ def _plain(values: np.ndarray) -> np.ndarray:
     return read_only(values, np.int32)
 
 
-def _filtered(rows: Rows, support: np.ndarray, threads: int) -> Rows:
+def compacted(rows: Rows, support: np.ndarray, threads: int) -> Rows:
     """Keep the edges that are not gone, or with no support yet, the entries whose `edges` is not zero."""
     rows = rows._replace(edges=_plain(rows.edges))
     offsets, kept = np.zeros_like(rows.offsets), np.empty(len(rows.edges), np.uint8)

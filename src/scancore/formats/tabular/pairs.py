@@ -9,7 +9,6 @@ import numpy as np
 
 from scancore.formats import recognise
 from scancore.formats.compression import Unpacked
-from scancore.formats.name_table import LENGTH_BITS
 from scancore.formats.request import Request, column_pair
 from scancore.formats.rows import read_rows
 from scancore.formats.tabular.edge_layout import find_layout
@@ -36,11 +35,11 @@ def read_pairs(
         for rows in read_rows(text.blocks(layout.start), layout.rows, threads):
             cells = rows.ends.tolist()
             if rows.names:
-                content, spans = rows.names.text.tobytes(), rows.names.spans.reshape(2, -1)
-                starts, ends = spans >> LENGTH_BITS, (spans >> LENGTH_BITS) + (spans & (1 << LENGTH_BITS) - 1)
+                content = rows.names.text.tobytes()
+                starts, lengths = (values.reshape(2, -1) for values in rows.names.starts_and_lengths())
                 cells = [
                     [content[start:end].decode(errors="replace") for start, end in zip(*bounds, strict=True)]
-                    for bounds in zip(starts.tolist(), ends.tolist(), strict=True)
+                    for bounds in zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
                 ]
             for column, part in zip(found, cells, strict=True):
                 column += part
