@@ -7,28 +7,63 @@ import numpy as np
 import pytest
 
 from scancore.bench.gpu_check.graphs import LONG_ROWS, SHORT_ROWS, with_rows_of
-from scancore.cuda.language import Int32s, cuda, int32, kernel
+from scancore.cuda.language import ALL_LANES, WARP, Int32s, cuda, int32, kernel
 from scancore.cuda.pivot.orient import select_higher
+from scancore.cuda.rows import lower_bound
 from scancore.cuda.warp import atomic_add
+from scancore.graph.generators import generate
+from scancore.graph.reorder import reorder
+from scancore.kernel.contract import Options
 from scancore.kernel.variant import CLUSTER
 from tests.support.gpu import BITMAP, PIVOT, VARIANTS, assert_right, assert_task_right, method
 from tests.support.graphs import make_graph
 from tests.support.ptx.compiling import assemble, to_ptx
 from tests.support.ptx.decoding import decode
 from tests.support.ptx.device import PtxDevice
+from tests.support.ptx.splits import split_branches
 from tests.support.ptx.warps import PtxError
 
 KERNELS = {kernel.name: kernel for variant in VARIANTS for kernel in method(variant).kernels}
+CAPABILITIES = {"sm_70": (7, 0), "sm_80": (8, 0), "sm_90": (9, 0)}
 
 
-@pytest.mark.parametrize("capability", [(7, 0), (8, 0), (9, 0)], ids=["sm_70", "sm_80", "sm_90"])
+@pytest.mark.parametrize("capability", CAPABILITIES)
 @pytest.mark.parametrize("name", KERNELS)
 def test_compiles_to_a_cubin_without_spills(name, capability):
-    cubin, report = assemble(KERNELS[name], capability)
+    cubin, report = assemble(KERNELS[name], CAPABILITIES[capability])
     assert cubin.startswith(b"\x7fELF")
     assert "0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads" in report
     assert not re.search(r"[1-9]\d* bytes (stack|spill)", report)
-    assert decode(to_ptx(KERNELS[name], capability)).shared_bytes <= 48 << 10
+    assert decode(to_ptx(KERNELS[name], CAPABILITIES[capability])).shared_bytes <= 48 << 10
+
+
+@pytest.mark.parametrize("capability", CAPABILITIES)
+@pytest.mark.parametrize("name", KERNELS)
+def test_the_compiler_splits_no_warp(name, capability):
+    assert split_branches(decode(to_ptx(KERNELS[name], CAPABILITIES[capability]))) == []
+
+
+@kernel(threads=WARP)
+def store_in_lane_0(values: Int32s, length: int, votes: Int32s) -> None:
+    for first in range(0, length, WARP):
+        vote = False
+        if first + cuda.laneid < length:
+            vote = lower_bound(values, 0, length, first + cuda.laneid) > first
+        ballot = cuda.ballot_sync(ALL_LANES, vote)
+        if cuda.laneid == 0:
+            votes[first >> 5] = ballot
+
+
+def test_a_split_warp_is_caught():
+    assert split_branches(decode(to_ptx(store_in_lane_0)))
+
+
+@pytest.mark.slow
+def test_the_bitmap_port_takes_at_most_250_instructions_an_edge():
+    graph, device = reorder(generate({"generator": "rmat", "scale": 15}), "rev_deg"), PtxDevice()
+    device.endless = 1 << 62  # the first persistent block does all the work
+    method(BITMAP)(graph, Options(), None, [device])
+    assert device.work["intersect_by_bitmap"]["instructions"] <= 250 * graph.edges
 
 
 def tampering(name, pattern, replacement, only=None):

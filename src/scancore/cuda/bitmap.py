@@ -53,9 +53,7 @@ def intersect_by_bitmap(source: Rows, target: Rows, counts: Int32s, bitmaps: Bit
         _mark(marks, row, thread)
         cuda.syncthreads()
         for edge in range(start + warp_in_block(), end, _WARPS):
-            common = _count_marked(marks, row_of(target, row.ids[edge]))
-            if cuda.laneid == 0:
-                counts[row_start(source, u) + edge] = common
+            counts[row_start(source, u) + edge] = _count_marked(marks, row_of(target, row.ids[edge]))
         cuda.syncthreads()
         _unmark(marks, row, thread)
 

@@ -37,8 +37,7 @@ def merge_like_rows(source: Rows, target: Rows, counts: Int32s) -> None:
         short, long = shorter_first(row, row_of(target, row.ids[edge]))
         if long.length <= SKEW * short.length:
             common = count_by_tiles(short, long, _long_tile_bits(short, long), buffers, _BUFFER)
-            if cuda.laneid == 0:
-                counts[row_start(source, u) + edge] = common
+            counts[row_start(source, u) + edge] = common
 
 
 @kernel(threads=WARP)

@@ -44,7 +44,7 @@ def count_by_galloping(short: Row, long: Row) -> int:
 
 @device_function
 def count_by_tiles(short: Row, long: Row, long_bits: int, buffers: Int32s, buffer_size: int) -> int:
-    """Merge with a whole warp; lane 0 gets the count.
+    """Merge with a whole warp; every lane gets the count.
 
     A tile sets 2^long_bits ids of the long row against 32 / 2^long_bits of the short, a pair for each lane.
     `buffers` is shared memory for 2 * buffer_size ids, through which the rows stream.

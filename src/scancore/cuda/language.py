@@ -6,6 +6,9 @@ one process, also where numba-cuda is not installed.
 
 Arrays reach kernels as bare pointers, which spares each access numba's test for a negative index.
 numba widens all integer arithmetic to 64 bits, so hot loops cast their counters back to 32.
+
+Where a warp has one result, every lane stores it, which is a single transaction. A store under
+`if cuda.laneid == 0` makes the compiler give lane 0 a copy of the whole loop, and the warp then runs both.
 """
 
 from collections.abc import Callable, Mapping

@@ -22,15 +22,12 @@ def intersect_by_warp(source: Rows, target: Rows, counts: Int32s, long_bits: int
     if start == end:
         return
     buffers = pointer_to(cuda.shared.array(_SHARED_WORDS, int32), 0)
-    leads = cuda.laneid == 0
     for edge in range(start, end):
         short, long = shorter_first(row, row_of(target, row.ids[edge]))
         if long.length <= SKEW * short.length:
-            common = count_by_tiles(short, long, long_bits, buffers, _BUFFER)
-        else:
-            common = count_by_galloping(short, long) if leads else 0
-        if leads:
-            counts[row_start(source, u) + edge] = common
+            counts[row_start(source, u) + edge] = count_by_tiles(short, long, long_bits, buffers, _BUFFER)
+        elif cuda.laneid == 0:
+            counts[row_start(source, u) + edge] = count_by_galloping(short, long)
 
 
 class Tiled(PublishedVariant):

@@ -20,10 +20,10 @@ def warp_in_block() -> int:
 
 @device_function
 def warp_sum(value: int) -> int:
-    """The sum over all lanes, in lane 0."""
+    """The sum over all lanes, in every lane."""
     total = int32(value)
     for distance in (16, 8, 4, 2, 1):
-        total = int32(total + cuda.shfl_down_sync(ALL_LANES, total, distance))
+        total = int32(total + cuda.shfl_xor_sync(ALL_LANES, total, distance))
     return total
 
 

@@ -27,7 +27,7 @@ _TYPE = re.compile(r"pred|[bsu](8|16|32|64)")
 _SPACES = {"global": GLOBAL, "shared": SHARED}
 _OPS = {op.name.lower().replace("_", "."): op for op in Op if not Op.EQ <= op <= Op.GE}
 _OPS |= {f"setp.{op.name.lower()}": op for op in Op if Op.EQ <= op <= Op.GE}
-_OPS |= {f"shfl.sync.{op.name[5:].lower()}": op for op in (Op.SHFL_IDX, Op.SHFL_UP, Op.SHFL_DOWN)}
+_OPS |= {f"shfl.sync.{op.name[5:].lower()}": op for op in (Op.SHFL_IDX, Op.SHFL_UP, Op.SHFL_BFLY)}
 _OPS |= dict.fromkeys(("cvt", "cvta", "cvta.to", "ld.param"), Op.MOV)
 _OPS |= {"mul.lo": Op.MUL, "mul.wide": Op.MUL, "mad.lo": Op.MAD, "mad.wide": Op.MAD, "bra.uni": Op.BRA}
 _OPS |= {"bar.warp.sync": Op.BAR_WARP, "vote.sync.ballot": Op.BALLOT}

@@ -89,7 +89,7 @@ def finish_warp_op(machine, warp):
     for lane in range(WARP):
         instruction = machine.code[machine.counters[warp, lane] - 1]
         b = registers[warp, instruction.b, lane] & 31
-        source = b if op == Op.SHFL_IDX else lane - b if op == Op.SHFL_UP else lane + b
+        source = b if op == Op.SHFL_IDX else lane - b if op == Op.SHFL_UP else lane ^ b
         shuffled = values[source if 0 <= source < WARP else lane]
         registers[warp, instruction.result, lane] = votes if op == Op.BALLOT else shuffled
 

@@ -122,10 +122,9 @@ class EmulatedCuda:
         thread: Any = getcurrent()
         return self._meet("shfl", thread.warp, thread, value)[lane]
 
-    def shfl_down_sync(self, mask: int, value: int, distance: int) -> int:
+    def shfl_xor_sync(self, mask: int, value: int, lane_bits: int) -> int:
         thread: Any = getcurrent()
-        values, source = self._meet("shfl_down", thread.warp, thread, value), thread.lane + distance
-        return values[source] if source < WARP else value
+        return self._meet("shfl_xor", thread.warp, thread, value)[thread.lane ^ lane_bits]
 
     def shfl_up_sync(self, mask: int, value: int, distance: int) -> int:
         thread: Any = getcurrent()

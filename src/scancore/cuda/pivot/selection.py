@@ -31,9 +31,8 @@ def record_votes(selection: Selection, first_entry: int, vote: bool, in_group: i
     """Record the votes of 32 entries. `in_group` counts the warp's earlier ones, and is returned updated."""
     votes = cuda.ballot_sync(ALL_LANES, vote)
     total = int32(in_group + cuda.popc(int32(votes)))
-    if cuda.laneid == 0:
-        selection.votes[first_entry >> 5], selection.before_word[first_entry >> 5] = votes, in_group
-        selection.before_group[first_entry >> GROUP_BITS] = total
+    selection.votes[first_entry >> 5], selection.before_word[first_entry >> 5] = votes, in_group
+    selection.before_group[first_entry >> GROUP_BITS] = total
     return total
 
 

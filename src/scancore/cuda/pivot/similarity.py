@@ -97,9 +97,7 @@ def tally_similar(rows: Rows, counts: Int32s, rule: Threshold, tallies: Int32s, 
         if similar and tallies[rows.neighbours[entry]] < rule.mu:
             atomic_add(tallies, rows.neighbours[entry], 1)
         tally_in_row(tallies, pivot, similar, entry - row_start(rows, pivot), degree)
-        votes = cuda.ballot_sync(ALL_LANES, similar)
-        if cuda.laneid == 0:
-            marks[first_entry >> 5] = votes
+        marks[first_entry >> 5] = cuda.ballot_sync(ALL_LANES, similar)
 
 
 @kernel(threads=THREADS)
