@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from pkgutil import resolve_name
+from textwrap import shorten
 from typing import TypeVar
 
 from scancore.api.clustering import Clustering
@@ -24,6 +25,8 @@ AUTO = "auto"
 ON_GPU, ON_CPU = "cuda-pivot", "cpu-pivot"  # what auto counts with
 PRUNED = "cpu-pruned"  # clusters without counting every edge, so it has no count function
 SAVED = "saved"  # stands for the kernel where the counts come from a .counts file
+
+_LONGEST_NOTICE = 500  # naming the kernel shows a compiler's whole error
 
 Result = TypeVar("Result")
 
@@ -80,7 +83,7 @@ def may_fall_back(kernel: str, options: Options) -> bool:
 
 
 def announce_fallback(error: ScancoreError) -> None:
-    logging.getLogger(__name__).warning(f"Using the CPU: {error}")
+    logging.getLogger(__name__).warning(shorten(f"Using the CPU: {error}", _LONGEST_NOTICE))
 
 
 def _run(task: Callable[[str], Result], graph: Graph, kernel: str, options: Options, on_cpu: str) -> Result:

@@ -10,7 +10,7 @@ from typing import cast
 from scancore.bench import machine, verifier
 from scancore.bench.entries import count_function
 from scancore.bench.job import Job
-from scancore.bench.record import EMULATED, OK, TIME_COLUMNS, UNTIMED, Record
+from scancore.bench.record import COUNTING_PHASE, EMULATED, KERNELS_ALONE, OK, TIME_COLUMNS, UNTIMED, Record
 from scancore.bench.trial import Answer, Outcome, Trial, phase_columns
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import CountFunction, Options, ScanFunction, timed
@@ -64,20 +64,33 @@ def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: lis
         raise verifier.WrongAnswerError(f"{cell.variant} gave different answers in repeats on {cell.dataset}")
     median = sorted(repeats or [warm_up], key=lambda one: one.seconds["core_checking_s"])[len(repeats) // 2]
     details = {key: value for key, value in median.details.items() if repeats or not key.endswith("_s")}
+    is_measured = repeats and not machine.is_mock(gpus)
     return replace(
         machine.stamped(cell, gpus),
         **vars(warm_up.answer),
-        status=OK if repeats else EMULATED if job.variant.gpu else UNTIMED,
+        status=OK if is_measured else EMULATED if job.variant.gpu else UNTIMED,
         vertices=graph.vertices,
         edges=graph.edges,
         passes=median.passes,
-        samples={column: [one.seconds[column] for one in repeats] for column in TIME_COLUMNS if repeats},
+        samples=_samples(repeats, job),
         peak_memory_bytes=max((one.peak_memory or machine.peak_memory() for one in repeats), default=None),
         details=cast(Details, details),
         graph_notes=graph.notes,
         clock=median.clock,
         checked=CORES if returns == CLUSTERS and cell.task != CLUSTER else returns,
     )
+
+
+def _samples(repeats: list[Trial], job: Job) -> dict[str, list[float]]:
+    if not repeats:
+        return {}
+    samples = {column: [one.seconds[column] for one in repeats] for column in TIME_COLUMNS}
+    if job.variant.ours and job.record.ranks == 1:  # a rank knows only its own GPU's times
+        if "by_kernel_s" in repeats[0].details:
+            samples[KERNELS_ALONE] = [sum(one.details["by_kernel_s"].values()) for one in repeats]
+        if "counting_s" in repeats[0].details:
+            samples[COUNTING_PHASE] = [one.details["counting_s"] for one in repeats]
+    return samples
 
 
 def _kernel_trial(graph: Graph, count: CountFunction, options: Options, job: Job) -> Trial:

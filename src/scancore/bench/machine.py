@@ -62,6 +62,11 @@ def cards_in_use(variant: Variant, options: "Options") -> list[str]:
     return usable_cards(variant)[options.first_gpu :][: options.gpus] if is_on_cards else []
 
 
+def is_mock(gpus: list[str]) -> bool:
+    """The tests' stand-in for NVIDIA's driver gives times like any other, but they measure nothing."""
+    return any(name.startswith("Mock ") for name in gpus)
+
+
 def versions() -> dict[str, str]:
     from importlib import metadata  # slow, and the process that only starts a worker does not need it
 

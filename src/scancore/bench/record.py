@@ -26,6 +26,8 @@ ANSWERED = (OK, EMULATED, UNTIMED)
 # Whose clock gave the time: the timing loop's, the one that a program prints, or its whole process's.
 LOOP_CLOCK, OWN_CLOCK, WALL_CLOCK = "loop", "own", "wall"
 TIME_COLUMNS = ("core_checking_s", "bin_search_s", "sim_cal_s", "compute_s", "without_transfer_s")
+# Further columns of our CUDA variants: the kernels alone, by CUDA events, and cuda-pivot's counting phase.
+KERNELS_ALONE, COUNTING_PHASE = "kernels_s", "counting_s"
 
 
 @dataclass

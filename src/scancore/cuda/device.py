@@ -39,7 +39,7 @@ class Device(ABC):
         """Let the calling thread use this device."""
 
     @abstractmethod
-    def load(self, kernels: Iterable[Kernel], copy_threads: int) -> None:
+    def load(self, kernels: Iterable[Kernel], copies_at_once: int) -> None:
         """Do now what only the first run in a process pays for."""
 
     @abstractmethod
@@ -66,6 +66,10 @@ class Device(ABC):
     @abstractmethod
     def fill(self, array: DeviceArray, value: int) -> None:
         """Set every element of an int32 array."""
+
+    def kernel_seconds(self) -> dict[str, float]:
+        """By the GPU's own clock, what each kernel of this run took. All of them must have finished."""
+        return {}
 
     @abstractmethod
     def mark(self) -> Mark:

@@ -5,13 +5,14 @@ error whenever an event that is polled has not happened yet.
 """
 
 import ctypes
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from queue import SimpleQueue
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from cuda.bindings import driver
@@ -20,7 +21,7 @@ from scancore.cuda.compiler import compiled
 from scancore.cuda.device import COPY_BYTES, Device, DeviceFullError, Mark
 from scancore.cuda.language import Kernel
 from scancore.cuda.numba_cuda_internals import cuda, load_onto_device
-from scancore.cuda.unusable import INSTALL_ADVICE, first_line, reporting_unusable
+from scancore.cuda.unusable import INSTALL_ADVICE, reporting_unusable, whole_cause
 from scancore.support.errors import ScancoreError, UnavailableError
 
 _BLOCKS_PER_MULTIPROCESSOR = 16
@@ -48,6 +49,14 @@ class Span:
     def __getitem__(self, part: slice) -> "Span":
         start, end, _ = part.indices(self.length)
         return Span(self.address + start * self.itemsize, max(end - start, 0), self.itemsize)
+
+
+class _Timed(NamedTuple):
+    """A kernel or a fill, and the events on either side of it."""
+
+    name: str
+    start: Any
+    end: Any
 
 
 class _Primary:
@@ -78,16 +87,19 @@ class Gpu(Device):
         self._allocations: list[Any] = []
         self._events: list[Any] = []
         self._stream: Any = None  # the queue of work
+        self._timed: list[_Timed] = []
+        self._finished = 0  # of those, as far as the host knows
 
     def attach(self) -> None:
         _call(driver.cuCtxSetCurrent, self._primary.context)
 
-    def load(self, kernels: Iterable[Kernel], copy_threads: int) -> None:
+    def load(self, kernels: Iterable[Kernel], copies_at_once: int) -> None:
         with _setting_up, reporting_unusable():
             self._stream = cuda.external_stream(int(_call(driver.cuStreamCreate, 0)))
             for kernel in kernels:
-                load_onto_device(compiled(kernel))
-            for _ in range(copy_threads - self._primary.idle_staging.qsize()):
+                with reporting_unusable(f"the GPU cannot be used for {kernel.name}"):
+                    load_onto_device(compiled(kernel))
+            for _ in range(copies_at_once - self._primary.idle_staging.qsize()):
                 address = int(_call(driver.cuMemHostAlloc, COPY_BYTES, 0))
                 buffer = np.ctypeslib.as_array((ctypes.c_uint8 * COPY_BYTES).from_address(address))
                 self._primary.idle_staging.put(buffer)
@@ -125,20 +137,31 @@ class Gpu(Device):
         return True
 
     def launch(self, kernel: Kernel, blocks: int, *arguments: Any, shared_bytes: int = 0) -> None:
-        try:
-            compiled(kernel)[blocks, kernel.threads, self._stream, shared_bytes](*map(_by_address, arguments))
-        except Exception as error:  # numba and cuda.core each raise types of their own
-            raise ScancoreError(f"{kernel.name} failed on the GPU: {first_line(error)}") from error
+        # Prepared ahead of the clock: an idle GPU would count the host's time as the kernel's.
+        configured = compiled(kernel)[blocks, kernel.threads, self._stream, shared_bytes]
+        addresses = tuple(map(_by_address, arguments))
+        with self._on_the_clock(kernel.name):
+            try:
+                configured(*addresses)
+            except Exception as error:  # numba and cuda.core each raise types of their own
+                raise ScancoreError(f"{kernel.name} failed on the GPU: {whole_cause(error)}") from error
 
     def fill(self, array: Span, value: int) -> None:
         if array.length:
-            _call(driver.cuMemsetD32Async, array.address, value & 0xFFFFFFFF, array.length, int(self._stream))
+            with self._on_the_clock("fill"):
+                word = value & 0xFFFFFFFF
+                _call(driver.cuMemsetD32Async, array.address, word, array.length, int(self._stream))
+
+    def kernel_seconds(self) -> dict[str, float]:
+        seconds: dict[str, float] = defaultdict(float)
+        for name, start, end in self._timed:
+            seconds[name] += _call(driver.cuEventElapsedTime, start, end) / 1000
+        return seconds
 
     def mark(self) -> Mark:
-        event = _call(driver.cuEventCreate, int(driver.CUevent_flags.CU_EVENT_DISABLE_TIMING))
-        self._events.append(event)
+        event = self._event(driver.CUevent_flags.CU_EVENT_DISABLE_TIMING)
         _call(driver.cuEventRecord, event, int(self._stream))
-        return partial(_has_happened, event)
+        return partial(self._has_happened, event, len(self._timed))
 
     def upload(self, array: Span, host: np.ndarray) -> None:
         stream = self._primary.uploads
@@ -161,6 +184,28 @@ class Gpu(Device):
         _call(driver.cuMemcpyPeerAsync, *ends, source.nbytes, stream)
         _call(driver.cuStreamSynchronize, stream)
 
+    def _event(self, flags: Any = driver.CUevent_flags.CU_EVENT_DEFAULT) -> Any:
+        self._events.append(_call(driver.cuEventCreate, int(flags)))
+        return self._events[-1]
+
+    @contextmanager
+    def _on_the_clock(self, name: str) -> Iterator[None]:
+        timed = _Timed(name, self._event(), self._event())
+        _call(driver.cuEventRecord, timed.start, int(self._stream))
+        yield
+        _call(driver.cuEventRecord, timed.end, int(self._stream))
+        self._timed.append(timed)
+
+    def _has_happened(self, event: Any, queued_before: int) -> bool:
+        (status,) = driver.cuEventQuery(event)
+        if status == driver.CUresult.CUDA_ERROR_NOT_READY:
+            return False
+        # A fault shows only now, and the driver does not say whose it is.
+        suspects = dict.fromkeys(timed.name for timed in self._timed[self._finished : queued_before])
+        _check(status, " or ".join(suspects) or "a kernel")
+        self._finished = max(self._finished, queued_before)
+        return True
+
     @contextmanager
     def _staging(self) -> Iterator[np.ndarray]:
         staging = self._primary.idle_staging.get()
@@ -175,14 +220,6 @@ def _call(function: Any, *arguments: Any) -> Any:
     status, *results = function(*arguments)
     _check(status, function.__name__)
     return results[0] if results else None
-
-
-def _has_happened(event: Any) -> bool:
-    (status,) = driver.cuEventQuery(event)
-    if status == driver.CUresult.CUDA_ERROR_NOT_READY:
-        return False
-    _check(status, "a kernel")
-    return True
 
 
 def _check(status: Any, action: str) -> None:

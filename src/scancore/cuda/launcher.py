@@ -50,6 +50,13 @@ class Launch(TaskRun):
             self.transfer_wait_s = sum(phase.waited_s for phase in pool.phases)
             self.details["busy_s"] = np.sum([phase.busy_s for phase in pool.phases], axis=0).tolist()
             self.details["task_s"] = [seconds for phase in pool.phases for seconds in phase.task_s]
+            self.details["by_kernel_s"] = dict(max((card.kernel_s for card in pool.cards), key=_total))
+            if pool.counting:
+                self.details["counting_s"] = max(pool.counting.busy_s)
+
+
+def _total(seconds: dict[str, float]) -> float:
+    return sum(seconds.values())
 
 
 class Method(ABC):

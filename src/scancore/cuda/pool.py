@@ -15,6 +15,7 @@ from scancore.cuda.transfers import Transfers
 from scancore.support.errors import OutOfMemoryError, ScancoreError
 from scancore.support.memory import format_size
 
+_FEWEST_COPY_THREADS = 2  # so that one stages a chunk while the other's is on the bus
 _MOST_COPY_THREADS = 16
 _RELEASE_SECONDS = 1.0
 
@@ -27,9 +28,14 @@ class Card:
     def __init__(self, number: int, device: Device, copy_threads: int) -> None:
         self.number, self.device = number, device
         self.transfers = Transfers(device, copy_threads)
+        self.kernel_s: dict[str, float] = {}  # known once the run is over
 
     def finish_kernels(self) -> None:
         self.transfers.wait_until(self.device.mark())
+
+    def close(self) -> None:
+        self.kernel_s = self.device.kernel_seconds()
+        self.device.close()
 
 
 class HasBuffers(Protocol):
@@ -51,9 +57,10 @@ class PhaseTimes:
 
 class Pool(Generic[AnyCard]):
     def __init__(self, kind: type[AnyCard], devices: list[Device], threads: int) -> None:
-        self._copy_threads = min(max(threads // len(devices), 1), _MOST_COPY_THREADS)
-        self.cards = [kind(number, device, self._copy_threads) for number, device in enumerate(devices)]
+        copy_threads = min(max(threads // len(devices), _FEWEST_COPY_THREADS), _MOST_COPY_THREADS)
+        self.cards = [kind(number, device, copy_threads) for number, device in enumerate(devices)]
         self.phases: list[PhaseTimes] = []
+        self.counting: PhaseTimes | None = None  # one of those, where counting is a phase of its own
         self._threads = [ThreadPoolExecutor(1, initializer=device.attach) for device in devices]
 
     def each(self, step: Callable[[AnyCard], Result]) -> list[Result]:
@@ -76,13 +83,17 @@ class Pool(Generic[AnyCard]):
         self.phases.append(PhaseTimes(task_s or [], list(busy_s), waited_s[busy_s.index(max(busy_s))]))
         return list(results)
 
+    def counting_phase(self, step: Callable[[AnyCard], None], task_s: list[float]) -> None:
+        self.phase(step, task_s)
+        self.counting = self.phases[-1]
+
     def on_first(self, step: Callable[[AnyCard], Result]) -> Result:
         """A phase in which only the first GPU works."""
         return self.phase(lambda card: [step(card)] if card.number == 0 else [])[0][0]
 
     def load(self, kernels: Iterable[Kernel], most_bytes: int | None) -> int:
         """Load the kernels, and return the bytes that every GPU can then spare."""
-        self.each(lambda card: card.device.load(kernels, self._copy_threads))
+        self.each(lambda card: card.device.load(kernels, card.transfers.copies_at_once))
         free = min(self.each(lambda card: card.device.free_memory()))
         return free if most_bytes is None else min(free, most_bytes)
 
@@ -113,7 +124,7 @@ class Pool(Generic[AnyCard]):
 
     def __exit__(self, error_type: type | None, *_: object) -> None:
         if error_type is None:
-            self.each(lambda card: card.device.close())
+            self.each(lambda card: card.close())
         for card in self.cards:
             card.device.cancelled.set()
         for thread, card in zip(self._threads, self.cards, strict=True):

@@ -32,12 +32,17 @@ def build(folder):
     return folder
 
 
-def run_python(folder, code, cards=1, **options):
-    """Run code in which `driver` is the installed mock. `folder` is what `build` returned."""
+def environment(folder, cards):
+    """In which every Python process has the mock. `folder` is what `build` returned."""
     paths = os.pathsep.join(map(str, [folder, REPOSITORY, REPOSITORY / "src"]))
+    return os.environ | {"PYTHONPATH": paths, "MOCK_CARDS": str(cards)}
+
+
+def run_python(folder, code, cards=1, **options):
+    """Run code in which `driver` is the installed mock."""
     return subprocess.run(
         [sys.executable, "-c", f"from sitecustomize import driver\n{code}"],
-        env=os.environ | {"PYTHONPATH": paths, "MOCK_CARDS": str(cards)},
+        env=environment(folder, cards),
         capture_output=True,
         text=True,
         check=False,

@@ -3,6 +3,7 @@
 import ctypes
 import inspect
 import threading
+import time
 import traceback
 from collections import Counter, deque
 from ctypes import c_int, c_uint64
@@ -15,9 +16,10 @@ from tests.support.ptx.decoding import decode
 from tests.support.ptx.scheduling import POISON, execute
 from tests.support.ptx.warps import REGION_BITS, PtxError
 
-NAME = "Mock H100"
+NAME = "Mock H100"  # scancore takes no time from such a card for a measurement
 _OUT_OF_MEMORY, _NOT_READY, _ILLEGAL_ADDRESS, _UNKNOWN = 2, 600, 700, 999
 _HELD_BY_ANOTHER, _PEER_ALREADY_ENABLED = 46, 704
+_DISABLE_TIMING = 2
 _FIRST_CONTEXT = 0x100
 _INT = 0xFFFFFFFF  # the upper half of a 32-bit argument's register is undefined
 
@@ -39,11 +41,13 @@ class Driver:
     def __init__(self, cards):
         self.cards = cards
         self.memory = self.reported_memory = 1 << 30  # on each card
-        self.tamper = lambda ptx: ptx
+        self.tamper, self.clock = lambda ptx: ptx, time.perf_counter
         self.launches = Counter()  # by card
         self.allocations, self.events = {}, {}
+        self._moments = {}  # of the events that keep one
+        self.changed = threading.Condition()  # held in every call, so a test's own call can wait on it
         self._pinned, self.streams, self._kernels, self._callbacks = [], {}, {}, {}
-        self._handles, self._lock = count(0x1000, 0x10), threading.RLock()
+        self._handles = count(0x1000, 0x10)
         self._regions = count(1)
         self.faulted = self.is_held = False
         self.attributes = {16: 1, 75: 9, 76: 0}  # multiprocessors, and the compute capability
@@ -59,7 +63,8 @@ class Driver:
 
     def _answer(self, method, *arguments):
         try:
-            with self._lock:
+            with self.changed:
+                self.changed.notify_all()
                 return _ILLEGAL_ADDRESS if self.faulted else method(*arguments) or 0
         except PtxError:
             self.faulted = True
@@ -183,14 +188,27 @@ class Driver:
 
     def cuEventCreate(self, out, flags):
         self.events[handle := next(self._handles)] = None
+        if not flags & _DISABLE_TIMING:
+            self._moments[handle] = None
         _put(out, handle)
 
     def cuEventDestroy(self, event):
         del self.events[event]
+        self._moments.pop(event, None)
 
     def cuEventRecord(self, event, stream):
         self.events[event] = stream
-        self._queue(stream).append(partial(self.events.update, {event: None}))
+        self._queue(stream).append(partial(self._happen, event))
+
+    def _happen(self, event):
+        self.events[event] = None
+        if event in self._moments:
+            self._moments[event] = self.clock()
+
+    def cuEventElapsedTime(self, out, start, end):
+        if self.events[start] or self.events[end]:
+            return _NOT_READY
+        return _put(out, 1000 * (self._moments[end] - self._moments[start]), ctypes.c_float)
 
     def cuEventQuery(self, event):
         """Each poll lets the stream take one step."""

@@ -25,7 +25,7 @@ class PtxDevice(EmulatedDevice):
         self.work = defaultdict(Counter)
         self._seeds, self._tamper = None if seed is None else Random(seed), tamper
 
-    def load(self, kernels, copy_threads):
+    def load(self, kernels, copies_at_once):
         """Kernels are compiled when they first run."""
 
     def grid(self, kernel, blocks, arguments, shared_bytes):

@@ -36,7 +36,7 @@ class EmulatedDevice(Device):
     def attach(self) -> None:
         """Any thread may use it."""
 
-    def load(self, kernels: Iterable[Kernel], copy_threads: int) -> None:
+    def load(self, kernels: Iterable[Kernel], copies_at_once: int) -> None:
         for kernel in kernels:
             self._bound(kernel)
 

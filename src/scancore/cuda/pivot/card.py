@@ -38,11 +38,17 @@ class Loaded(NamedTuple):
 
 class PivotCard(Card):
     job: Job
-    _arrived: set[Piece]  # those of its kept pieces that have been uploaded
+    _arriving: dict[Piece, Transfer]  # the kept pieces that have not been visited yet
 
     def begin(self, job: Job) -> None:
-        self.job, self._arrived = job, set()
-        self.transfers.wait_for(self.transfers.upload(self.arrays["offsets"], job.graph.offsets))
+        """Queue every piece that will stay. Each has its own place, so the bus never waits for kernels."""
+        self.job = job
+        offsets = self.transfers.upload(self.arrays["offsets"], job.graph.offsets)
+        kept = filter(self.keeps, self.own_pieces)
+        self._arriving = {
+            piece: self._upload_rows(piece, self.arrays["kept"][piece.place :]) for piece in kept
+        }
+        self.transfers.wait_for(offsets)
 
     @property
     def own_pieces(self) -> list[Piece]:
@@ -96,17 +102,16 @@ class PivotCard(Card):
             room[: piece.entries],
             room[piece.entries : room_for(piece.entries, self.job.plan.layout.task)],
         )
-        upload: Transfer = []
-        if piece not in self._arrived:
-            upload += self.transfers.upload(
-                neighbours, self.job.graph.neighbours[piece.base :][: piece.entries]
-            )
+        upload = self._arriving.pop(piece, []) if self.keeps(piece) else self._upload_rows(piece, room)
         if piece in self.job.marks_on_host:
             upload += self.transfers.upload(marks, self.job.marks_on_host[piece])
-        if self.keeps(piece):
-            self._arrived.add(piece)
-            self.job.marks_on_host.pop(piece, None)
+            if self.keeps(piece):
+                del self.job.marks_on_host[piece]
         return Loaded(piece, Rows(self.arrays["offsets"], neighbours, *piece.rows, piece.base), marks), upload
+
+    def _upload_rows(self, piece: Piece, room: DeviceArray) -> Transfer:
+        neighbours = self.job.graph.neighbours[piece.base :][: piece.entries]
+        return self.transfers.upload(room[: piece.entries], neighbours)
 
 
 def halves(array: DeviceArray) -> tuple[DeviceArray, DeviceArray]:

@@ -57,7 +57,7 @@ def every_count(
         card.finish_kernels()
         card.transfers.wait_for(card.transfers.download(counts, result))
 
-    pool.phase(count_pieces, task_s)
+    pool.counting_phase(count_pieces, task_s)
     if keeps_counts:
         pool.phase(mirror_and_download)
     elif not request.options.mpi:
@@ -82,7 +82,7 @@ def tally_similar(
             if len(loaded.marks) and not card.keeps(loaded.piece):
                 card.job.marks_on_host[loaded.piece] = card.fetch(marks)
 
-    pool.phase(tally_pieces, task_s)
+    pool.counting_phase(tally_pieces, task_s)
     gather(pool, "tallies", similarity.add_tallies)
 
 
