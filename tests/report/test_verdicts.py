@@ -1,5 +1,6 @@
 """Intervals, and the verdicts that follow from them. The times here are drawn at random, not measured."""
 
+import csv
 import zipfile
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from scancore.report.changes import changes
 from scancore.report.noise import APART, IN_TURNS, Timing, mean_speed_up, speed_up
 from scancore.report.sources import joined, read_results
 from scancore.report.study import sections
+from scancore.report.timings import write_csvs
 from scancore.support.errors import InputError
 from tests.support.records import LAPTOP, record, untimed
 
@@ -77,6 +79,21 @@ def test_a_cell_meets_the_baseline_in_its_order_and_on_its_threads():
     runs += [record("b", 6, threads=threads, baseline="z") for threads in (2, 1)]
     runs += [record("b", order="rev_deg", baseline="z")]
     assert [verdict for *_, verdict in verdicts(runs)] == ["slower", "faster", None]
+
+
+def test_a_win_on_the_whole_task_does_not_hide_a_loss_of_the_kernels(tmp_path):
+    def on_card(variant, whole, alone):
+        made = record(variant, whole, baseline="cuda-4-8")
+        return replace(made, samples=made.samples | {"kernels_s": [alone * 0.99, alone, alone * 1.01]})
+
+    runs = [on_card("cuda-4-8", 8, 0.5), on_card("cuda-pivot", 2, 1), record("cuda-2-16", 4)]
+    write_csvs(runs, tmp_path)
+    text = (tmp_path / "comparisons.csv").read_text()
+    rows = {row["variant"]: row for row in csv.DictReader(text.splitlines())}
+    ours, without_events = rows["cuda-pivot"], rows["cuda-2-16"]
+    assert (float(ours["speedup"]), float(ours["kernels_speedup"])) == pytest.approx((4, 0.5))
+    assert (ours["verdict"], ours["kernels_verdict"]) == ("faster", "slower")
+    assert without_events["speedup"] and not without_events["kernels_speedup"]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scancore.bench.machine import marked, usable_cores
-from scancore.bench.record import OK, TIME_COLUMNS, WRONG, Record
+from scancore.bench.record import OK, WRONG, Record
 from scancore.graph import store
 from scancore.pipeline.cells import STORE, Cell
 from scancore.report.machines import host_name
@@ -22,9 +22,10 @@ def merge_rounds(rounds: list[Record]) -> Record:
     """A round without a time leaves the cell without one: the quick rounds alone would flatter it."""
     if failures := [record for record in rounds if record.status != OK]:
         return max(failures, key=lambda record: record.status == WRONG)
+    columns = [column for column in rounds[0].samples if all(column in one.samples for one in rounds)]
     return replace(
         rounds[0],
-        samples={column: [time for one in rounds for time in one.samples[column]] for column in TIME_COLUMNS},
+        samples={column: [time for one in rounds for time in one.samples[column]] for column in columns},
         # On another number of cores, `threads: all` is as good as another machine.
         rounds=[
             entry

@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 from scancore.bench.record import Record
 from scancore.report.noise import SpeedUp, speed_up
-from scancore.report.study import Dataset, Section, graph_key, grouped, resources, setting, total, variants_of
+from scancore.report.study import (
+    Dataset,
+    Section,
+    graph_key,
+    grouped,
+    kernels_alone,
+    resources,
+    setting,
+    total,
+    variants_of,
+)
 
 
 class Match(NamedTuple):
@@ -18,6 +28,11 @@ class Match(NamedTuple):
     @property
     def speed_up(self) -> SpeedUp | None:
         return speed_up(total(self.record), total(self.against)) if self.against else None
+
+    @property
+    def kernels_speed_up(self) -> SpeedUp | None:
+        own, other = kernels_alone(self.record), self.against and kernels_alone(self.against)
+        return speed_up(own, other) if own and other else None
 
 
 def matches(study: Sequence[Section]) -> Iterator[Match]:

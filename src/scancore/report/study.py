@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeVar
 
-from scancore.bench.record import OK, WALL_CLOCK, Record
+from scancore.bench.record import KERNELS_ALONE, OK, TIME_COLUMNS, WALL_CLOCK, Record
 from scancore.kernel.registry import VARIANTS
 from scancore.kernel.variant import CORE_CHECKING, COUNT, NOTHING
 from scancore.report.machines import host, host_name, machine_names
@@ -34,9 +34,15 @@ def timing(record: Record) -> Timing | None:
     return total(record) if record.status == OK and record.samples and total(record).low > 0 else None
 
 
-def total(record: Record) -> Timing:
+def kernels_alone(record: Record) -> Timing | None:
+    """The device's kernels without the host and the copies, where they were timed."""
+    is_timed = timing(record) and min(record.samples.get(KERNELS_ALONE, [0])) > 0
+    return total(record, KERNELS_ALONE) if is_timed else None
+
+
+def total(record: Record, column: str = TOTAL) -> Timing:
     """The time of a record that is known to have one."""
-    medians = tuple(statistics.median(record.samples[TOTAL][repeats]) for repeats in _rounds(record))
+    medians = tuple(statistics.median(record.samples[column][repeats]) for repeats in _rounds(record))
     machines = frozenset((host_name(record), entry["machine"]) for entry in record.rounds) | {host(record)}
     return Timing(
         medians, machines, tuple(entry["run"] for entry in record.rounds), record.checked != NOTHING
@@ -51,7 +57,8 @@ def seconds_by_column(record: Record) -> dict[str, float]:
     for repeats in _rounds(record):
         ranked = sorted(range(len(totals))[repeats], key=totals.__getitem__)
         middles += [ranked[(len(ranked) - 1) // 2], ranked[len(ranked) // 2]]
-    sums = {column: sum(times[index] for index in middles) for column, times in record.samples.items()}
+    columns = [column for column in TIME_COLUMNS if column in record.samples]
+    sums = {column: sum(record.samples[column][index] for index in middles) for column in columns}
     return {column: whole.seconds * (part / sums[TOTAL]) for column, part in sums.items()}
 
 

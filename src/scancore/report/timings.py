@@ -5,26 +5,28 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from scancore.bench.record import ANSWERED, TIME_COLUMNS, Record
+from scancore.bench.record import ANSWERED, COUNTING_PHASE, KERNELS_ALONE, TIME_COLUMNS, Record
 from scancore.kernel.variant import COUNT
 from scancore.report.baseline import Match, matches
 from scancore.report.machines import machine_names
 from scancore.report.noise import UNDECIDED
 from scancore.report.scaling import imbalance
-from scancore.report.study import TOTAL, seconds_by_column, sections, timing
+from scancore.report.study import TOTAL, seconds_by_column, sections, timing, total
 from scancore.support.files import atomic_output
 
 _DETAILS = ("peak_device_bytes", "copied_bytes", "communication_s", "communication_bytes")
+_DEVICE_COLUMNS = (KERNELS_ALONE, COUNTING_PHASE)
 COLUMNS = (
     *("dataset", "order", "variant", "gpus", "threads", "status", "vertices", "edges", "triangles", "cores"),
     *TIME_COLUMNS,
     *("core_checking_min_s", "core_checking_max_s", "repeats", "balance", "ranks", "eps", "mu", "passes"),
     *("imbalance", "peak_memory_bytes", *_DETAILS, "digest", "machine", "created", "message"),
-    *("task", "rounds", "edges_per_s", "clock", "checked"),
+    *("task", "rounds", "edges_per_s", "clock", "checked", *_DEVICE_COLUMNS),
 )
 COMPARISON_COLUMNS = (
     *("dataset", "order", "variant", "gpus", "threads", "balance", "ranks", "task", "eps", "mu", "machine"),
     *("clock", "checked", "baseline", "speedup", "low", "high", "verdict"),
+    *("kernels_speedup", "kernels_low", "kernels_high", "kernels_verdict"),
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -60,13 +62,17 @@ def _figures(record: Record) -> dict[str, Any]:
         figures |= {"core_checking_min_s": min(samples), "core_checking_max_s": max(samples)}
         figures |= {"repeats": len(samples) // rounds, "rounds": rounds, "imbalance": imbalance(record)}
         figures |= {"edges_per_s": (record.edges or 0) / whole.seconds}
+        on_device = (column for column in _DEVICE_COLUMNS if min(record.samples.get(column, [0])) > 0)
+        figures |= {column: total(record, column).seconds for column in on_device}
     return figures
 
 
 def _comparison(match: Match) -> dict[str, Any]:
     row = _identity(match.record, match.section.machine) | {"baseline": match.baseline, "verdict": UNDECIDED}
-    if gain := match.speed_up:
-        row |= {"speedup": gain.ratio, "low": gain.low, "high": gain.high, "verdict": gain.verdict}
+    for prefix, gain in (("", match.speed_up), ("kernels_", match.kernels_speed_up)):
+        if gain:
+            figures = {"speedup": gain.ratio, "low": gain.low, "high": gain.high, "verdict": gain.verdict}
+            row |= {prefix + column: figure for column, figure in figures.items()}
     return row
 
 
