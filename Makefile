@@ -15,11 +15,21 @@ CUDA_PINS := '^(cuda-bindings|cuda-toolkit|nvidia-)'
 PYTEST := -m pytest -q --numprocesses auto --maxprocesses 8 --dist loadfile
 OPEN_MPI ?= /usr/bin/mpiexec.openmpi
 MARKS ?= not slow and not cluster
+RECORDS ?= results/gpu-check
 
-.PHONY: experiment environment development test test-slow test-open-mpi test-cluster coverage lint constraints
+.PHONY: experiment gpu-check environment development test test-slow test-open-mpi test-cluster coverage lint constraints
 
 experiment: environment
 	$(BIN)/scancore run --cores $(CORES)
+
+# A first run on a card. It installs nothing, and packs the records and the log whatever the outcome.
+gpu-check: SHELL := bash
+gpu-check: PYTHON := $(firstword $(wildcard $(BIN)/python) $(PYTHON))
+gpu-check:
+	mkdir -p '$(RECORDS)'
+	set -o pipefail; PYTHONPATH="src$${PYTHONPATH:+:$$PYTHONPATH}" $(PYTHON) -m scancore gpu-check --resume \
+		-o '$(RECORDS)' $(OPTIONS) 2>&1 | tee -ai '$(RECORDS)/gpu-check.log'; status=$$?; \
+	tar -czf '$(RECORDS:/=).tar.gz' -C '$(RECORDS)' . && echo 'The archive is $(RECORDS:/=).tar.gz' && exit $$status
 
 environment: .venv/installed-$(EXTRAS)
 development: .venv/installed-dev

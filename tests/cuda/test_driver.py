@@ -1,11 +1,9 @@
 """The real device path: numba-cuda compiles, caches and launches, on a mock of NVIDIA's driver."""
 
-import json
-
 import numpy as np
 import pytest
 
-from scancore.bench.record import OK, TIME_COLUMNS, TIMED_OUT, Record
+from scancore.bench.record import EMULATED, TIME_COLUMNS, TIMED_OUT, Record
 from tests.support import mock_driver
 
 START = """
@@ -32,13 +30,13 @@ GPU_CHECK = """
 import sys
 absent = "pyarrow scipy yaml snakemake networkit matplotlib psutil greenlet jinja2 requests jsonschema"
 sys.modules.update(dict.fromkeys(absent.split()))
-from scancore.bench.gpu_check import graphs, steps, timing
+from scancore.bench.gpu_check import graphs, timing
 from scancore.cli.main import main
 
 graphs.MEDIUM_SPECS.clear()
 graphs.HUB_ROWS = (300,)
-graphs.large = lambda threads: [graphs.tiny()._replace(orders=("random",))]
-graphs.BILLION_SPEC["n"] = 50
+suite = graphs.tiny_suite()._replace(contests=[graphs.tiny()._replace(orders=("random",))])
+graphs.suite = lambda threads: suite
 
 def gpu_check(*arguments):
     sys.argv[1:] = ["gpu-check", *arguments]
@@ -90,11 +88,83 @@ retried = count("cuda-pivot")
 assert retried.passes > 1 and 0 < retried.transfer_wait_s < retried.seconds["compute"]
 
 driver.tamper = lambda ptx: ptx.replace("+8]", "+800000]")
-with pytest.raises(ScancoreError, match="ILLEGAL_ADDRESS"):
+with pytest.raises(ScancoreError, match="select_higher or sum_groups failed .*ILLEGAL_ADDRESS"):
     count("cuda-pivot")
 driver.faulted = False  # so that numba can unload its kernels
 """
     assert "ERROR" not in run(START + code, cards=2).stderr
+
+
+def test_events_time_every_kernel_and_nothing_else(run):
+    """The mock's clock moves by a second in each kernel, and by a thousand in each copy."""
+    code = """
+from tests.support.mock_driver import calls
+now, execute, copy_in = [0], calls.execute, driver.cuMemcpyHtoDAsync
+calls.execute = lambda *arguments: (now.append(now[-1] + 1), execute(*arguments))
+driver.clock = lambda: now[-1] + 1000 * len(copies)
+copies = []
+
+def cuMemcpyHtoDAsync(address, host, size, stream):
+    copies.append(size)
+    return copy_in(address, host, size, stream)
+
+driver.cuMemcpyHtoDAsync = cuMemcpyHtoDAsync
+for kernel, names in (("cuda-hybrid-kernels", 3), ("cuda-pivot", 10)):
+    driver.launches.clear()
+    by_kernel = count(kernel).details["by_kernel_s"]
+    assert len(by_kernel) >= names and by_kernel["fill"] == 0, by_kernel
+    assert sum(by_kernel.values()) == driver.launches[0], by_kernel
+"""
+    run(START + code)
+
+
+def test_uploads_wait_neither_for_kernels_nor_for_each_other(run):
+    """The mock holds one thing back until another has happened. Without overlap, that wait would time out."""
+    code = """
+from threading import get_ident
+from scancore.cuda.pivot import plan
+plan.PIECE = 200
+copy_in, synchronize, launch = driver.cuMemcpyHtoDAsync, driver.cuStreamSynchronize, driver.cuLaunchKernelEx
+staged, streams, waits, last_of = [], set(), [], {}
+is_all_staged = lambda: sum(staged) == graph.nbytes
+
+def cuMemcpyHtoDAsync(address, host, size, stream):
+    staged.append(size), streams.add(stream)
+    last_of[get_ident()] = len(staged)
+    return copy_in(address, host, size, stream)
+
+def cuStreamSynchronize(stream):
+    if stream in streams:  # the copy stays on the bus until a further chunk has been staged
+        own = last_of[get_ident()]
+        waits.append(driver.changed.wait_for(lambda: len(staged) > own or is_all_staged(), 20))
+    return synchronize(stream)
+
+def cuLaunchKernelEx(configuration, kernel, pointers, extra):
+    waits.append(driver.changed.wait_for(is_all_staged, 20))
+    return launch(configuration, kernel, pointers, extra)
+
+for call in (cuMemcpyHtoDAsync, cuStreamSynchronize, cuLaunchKernelEx):
+    setattr(driver, call.__name__, call)
+count("cuda-pivot", threads=1)
+assert len(staged) > 9 and len(waits) > len(staged) and all(waits), (staged, waits)
+"""
+    run(START + code, timeout=300)
+
+
+def test_a_kernel_that_does_not_compile_is_named_with_the_compilers_reason(run):
+    code = """
+from scancore.cuda import baseline
+from scancore.cuda.language import Int32s, kernel
+
+@kernel(threads=32)
+def misspelt(values: Int32s) -> None:
+    values[0] = values.no_such_field
+
+baseline.count.kernels = (misspelt,)
+with pytest.raises(ScancoreError, match="(?s)for misspelt: .*no_such_field"):
+    count("cuda-baseline-hybrid")
+"""
+    run(START + code)
 
 
 def test_auto_takes_the_cpu_and_says_why_where_a_named_kernel_fails(run):
@@ -177,37 +247,27 @@ def test_gpu_check_verifies_every_kernel(run):
 @pytest.mark.slow
 def test_gpu_check_times_skips_and_judges(run, tmp_path):
     code = """
-import json
 timing.TOO_SLOW_S = 1000
-gpu_check("--target", "speed", "--repeats", "1", "-o", "timed")
+ends = [gpu_check("--target", "speed", "--repeats", "1", "-o", "timed")]
+ends += [gpu_check("--resume", "--kernel", "cuda-pivot", "--repeats", "1", "-o", "timed")]
 timing.TOO_SLOW_S = 0
-ends = [gpu_check("--target", "speed", "--kernel", "cuda-4-8", "-o", "slow")]
-steps.LAST_START_S = 0
-ends += [gpu_check("--target", "order", "-o", "late")]
-gpu_check("--target", "billion", "--gpus", "2", "--repeats", "1", "-o", "billion")
-print(json.dumps(ends))
+ends += [gpu_check("--target", "speed", "--kernel", "cuda-4-8", "-o", "slow")]
+assert ends == ["scancore: the speed target is not measured", 0, ends[0]], ends
 """
     lines = run(GPU_CHECK + code, cards=2, cwd=tmp_path).stdout.splitlines()
-    speed, skipped, late, billion = (line for line in lines if line.startswith("Target"))
-    assert "geometric mean" in speed and "NOT MEASURED" in skipped and "NOT MEASURED" in late
-    assert " s; the target" in billion
-    assert json.loads(lines[-1]) == [
-        f"scancore: the {name} target is not measured" for name in ("speed", "order")
-    ]
+    whole, alone, *resumed, skipped, _ = (line for line in lines if line.startswith("Target"))
+    assert all("NOT MEASURED: on a mock driver, geometric mean" in line for line in (whole, alone))
+    assert " s; the target" in resumed[3] and "% on 2 GPUs" in resumed[4] and "missing 6 of 7" in skipped
+    assert sum("from before" in line for line in lines) == 1
 
-    timed = [Record.read(path) for path in (tmp_path / "timed").iterdir()]
-    assert len(timed) == 8 and len({record.digest for record in timed}) == 1
-    assert all(record.status == OK and tuple(record.samples) == TIME_COLUMNS for record in timed)
+    timed = [Record.read(path) for path in (tmp_path / "timed").glob("tiny.*cuda*")]
+    assert len(timed) == 7 and len({record.digest for record in timed}) == 1
+    for record in timed:
+        assert record.status == EMULATED and tuple(record.samples)[:6] == (*TIME_COLUMNS, "kernels_s")
+        assert 0 < record.samples["kernels_s"][0] < record.samples["compute_s"][0]
     ours = next(record for record in timed if record.variant == "cuda-pivot")
-    assert ours.hardware["gpus"] == ["Mock H100"]
-    assert set(ours.details) == {
-        "busy_s",
-        "task_s",
-        "copied_bytes",
-        "peer_bytes",
-        "peak_device_bytes",
-        "projected_compute_s",
-    }
+    assert ours.hardware["gpus"] == ["Mock H100"] and "count_by_thread" in ours.details["by_kernel_s"]
     assert list(ours.details["projected_compute_s"]["dynamic"]) == ["2", "4", "8"]
-    for folder in ("slow", "late"):
-        assert {Record.read(path).status for path in (tmp_path / folder).glob("*cuda*")} == {TIMED_OUT}
+    clustered = Record.read(tmp_path / "timed/tiny_groups.rev_deg.cuda-pivot.1.static.json")
+    assert clustered.task == "cluster" and clustered.clusters and clustered.samples
+    assert {Record.read(path).status for path in (tmp_path / "slow").glob("*cuda*")} == {TIMED_OUT}

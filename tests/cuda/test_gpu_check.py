@@ -2,18 +2,26 @@
 
 import multiprocessing
 import os
+import subprocess
+import sys
+import tarfile
 from itertools import islice
 
+import numpy as np
 import pytest
 import yaml
 
-from scancore.bench.gpu_check import graphs, targets
+from scancore.bench.gpu_check import cells, graphs, targets
+from scancore.bench.gpu_check.cells import BITMAP, OURS, PUBLISHED, Cell, Matrix
 from scancore.bench.gpu_check.steps import GpuCheck
 from scancore.bench.gpu_check.verification import Case, announced_runs, verify
-from scancore.bench.record import EMULATED, FAILED, TIMED_OUT, UNTIMED, Record
+from scancore.bench.record import EMULATED, FAILED, TIMED_OUT, UNTIMED, WRONG, Record
 from scancore.cuda.launcher import Launch
+from scancore.cuda.unusable import whole_cause
 from scancore.graph.generators.spec import check_spec
 from scancore.kernel.contract import Options
+from scancore.kernel.rule import CoreRule
+from scancore.scan.pruned import cluster_pruned
 from scancore.support.errors import ScancoreError
 from tests.support.cli import scancore
 from tests.support.graphs import REPOSITORY, make_graph
@@ -23,12 +31,51 @@ def test_emulated_on_a_users_graph(tmp_path):
     (tmp_path / "a b.txt").write_text("1 2\n2 3\n1 3\n3 4\n")
     done = scancore("gpu-check", "a b.txt", "--emulate", "--kernel", "cuda-pivot", "-o", "out", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    assert "29 of 29 runs agree" in done.stdout and done.stdout.count("NOT MEASURED") == 3
+    assert "29 of 29 runs agree" in done.stdout and done.stdout.count("NOT MEASURED") == 5
     records = [Record.read(path) for path in (tmp_path / "out").iterdir()]
     assert sorted(record.status for record in records) == [EMULATED] * 3 + [UNTIMED]
     assert {(record.dataset, record.triangles, len(record.samples)) for record in records} == {
         ("a b.txt", 1, 0)
     }
+
+
+def test_resume_measures_only_what_is_missing_or_stale(tmp_path):
+    def from_before(*arguments):
+        options = ["--emulate", "--target", "order", "-o", "out", "--resume", *arguments]
+        done = scancore("gpu-check", "g.txt", *options, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        return sorted(line.split()[1] for line in done.stdout.splitlines() if "from before" in line)
+
+    def edit(order, **changes):
+        path = tmp_path / f"out/g.txt.{order}.cuda-pivot.1.static.json"
+        Record(**vars(Record.read(path)) | changes).write(path)
+
+    (tmp_path / "g.txt").write_text("1 2\n2 3\n1 3\n3 4\n")
+    assert from_before() == []
+    edit("random", source="older code")
+    edit("original", status=FAILED)
+    assert from_before() == ["rev_deg"]
+    (tmp_path / "g.txt").write_text("1 2\n2 3\n1 3\n3 4\n4 1\n")
+    assert from_before() == []
+    edit("rev_deg", hardware={"cpu": "another"})
+    done = scancore(
+        "gpu-check", "g.txt", "--emulate", "--target", "order", "-o", "out", "--resume", cwd=tmp_path
+    )
+    assert done.returncode == 1 and "another kind of machine" in done.stderr
+
+
+@pytest.mark.parametrize(("options", "status"), [("--emulate --kernel cuda-4-8", 0), ("--gpus 99", 2)])
+def test_make_leaves_one_archive_whatever_the_outcome(tmp_path, options, status):
+    variables = [
+        f"PYTHON={sys.executable}",
+        f"RECORDS={tmp_path}/first run",
+        f"OPTIONS=--target order {options}",
+    ]
+    done = subprocess.run(["make", "gpu-check", *variables], cwd=REPOSITORY, capture_output=True, check=False)
+    assert done.returncode == status, done.stdout
+    with tarfile.open(tmp_path / "first run.tar.gz") as archive:
+        names = archive.getnames()
+    assert "./gpu-check.log" in names and ("./tiny.random.cuda-4-8.1.static.json" in names) == (status == 0)
 
 
 @pytest.mark.parametrize(
@@ -67,18 +114,20 @@ def sabotaged(monkeypatch, tmp_path):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setattr(graphs, "SHORT_ROWS", (3, 5))
     monkeypatch.setattr(graphs, "LONG_ROWS", (0, 9))
-    monkeypatch.setattr(graphs, "tiny", lambda tiny=graphs.tiny: tiny()._replace(orders=("random",)))
+    suite = graphs.Suite([graphs.tiny()._replace(orders=("random",))], [], [])
+    monkeypatch.setattr(graphs, "tiny_suite", lambda: suite)
 
 
 @pytest.mark.parametrize("target", [None, "speed"])
 def test_a_kernel_that_is_wrong_or_faults_is_named_and_the_rest_go_on(sabotaged, tmp_path, capsys, target):
     check = GpuCheck(Options(emulate=True), [], [*SABOTAGED, "cuda-4-8"], target, False, 1, tmp_path / "out")
-    with pytest.raises(ScancoreError, match=f"faults from {', '.join(SABOTAGED)}$"):
+    with pytest.raises(ScancoreError, match="faults from ") as error:
         check.run()
+    assert set(str(error.value).partition("from ")[2].split(", ")) == set(SABOTAGED)
     printed = capsys.readouterr().out
-    assert "WRONG" in printed and "crashed" in printed and "division by zero" in printed
+    assert "WRONG" in printed.upper() and "crashed" in printed and "division by zero" in printed
     statuses = {record.variant: record.status for record in map(Record.read, (tmp_path / "out").iterdir())}
-    failed = dict.fromkeys(SABOTAGED[1:], FAILED) if target else {}
+    failed = dict(zip(SABOTAGED, [WRONG, FAILED, FAILED], strict=True)) if target else {}
     assert statuses == {"cpu-pivot": UNTIMED, "cuda-4-8": EMULATED, **failed}
 
 
@@ -88,6 +137,22 @@ def test_a_kernel_that_hangs_is_stopped(sabotaged, monkeypatch):
     agreed, (failure,) = verify("cuda-hybrid-kernels", [case], Options(emulate=True), timeout_s=2)
     assert agreed == 0 and failure.startswith("FAULT") and failure.endswith("no result within 2 s")
     assert not multiprocessing.active_children()
+
+
+def test_the_end_of_the_time_stops_a_cell_and_blames_no_kernel(sabotaged, monkeypatch, tmp_path, capsys):
+    monkeypatch.setenv("HANG", "1")
+    GpuCheck(
+        Options(emulate=True), [], ["cuda-hybrid-kernels"], "speed", False, 1, tmp_path, minutes=0.1
+    ).run()
+    printed = capsys.readouterr().out
+    assert "minutes are up" in printed and "missing 7 of 7 cells" in printed
+    assert not list(tmp_path.glob("*cuda*")) and not multiprocessing.active_children()
+
+
+def test_an_error_keeps_every_line_and_every_cause():
+    error = RuntimeError("Failed in cuda mode pipeline\nUnknown attribute 'popcount'")
+    error.__cause__ = OSError("libnvvm.so is missing")
+    assert whole_cause(error) == f"{error}\nCaused by: libnvvm.so is missing"
 
 
 @pytest.mark.parametrize("kernel", ["cuda-baseline-hybrid", "cuda-bitmap-warp-per-vertex", "cuda-pivot"])
@@ -108,34 +173,85 @@ def test_the_billion_edge_graph_is_the_catalogues():
     assert check_spec(catalogue[graphs.BILLION]) == check_spec(graphs.BILLION_SPEC)
 
 
-def timed(dataset, order, variant, seconds):
-    return Record(dataset, order, variant, samples={"core_checking_s": [seconds]})
+def test_the_graph_for_clustering_has_cores_borders_and_hubs_on_any_number_of_threads():
+    graph = graphs.in_groups(20_000, 1)
+    found = cluster_pruned(graph, CoreRule.parse("0.2", 5), 1)
+    assert found.clusters > 200 and np.bincount(found.roles)[:3].min() > 200
+    assert graphs.in_groups(20_000, 3).notes["fingerprint"] == graph.notes["fingerprint"]
 
 
-def contest(dataset, ours, best):
-    theirs = [
-        timed(dataset, "random", variant, best + rank) for rank, variant in enumerate(targets.PUBLISHED)
+MATRIX = Matrix(graphs.suite(1), gpus=1, cards=4)
+SPEED_CELLS = MATRIX.cells(cells.SPEED)
+
+
+def test_the_most_telling_cells_come_first():
+    turns = MATRIX.most_telling_first(None, [])
+    assert len(set(turns)) == len(turns) == 42 + 2 + 3
+    assert [(cell.order, cell.variant) for cell in turns[:6]] == [("rev_deg", OURS), ("rev_deg", BITMAP)] * 3
+    assert [(cell.dataset.name, cell.gpus) for cell in turns[6:8]] == [
+        (graphs.BILLION, 1),
+        (graphs.BILLION, 4),
     ]
-    return [timed(dataset, "random", targets.OURS, ours), *theirs]
+    assert not {cell.variant for cell in turns[-24:]} & {OURS, *cells.LEADING}
 
 
-def test_the_speed_target():
-    assert targets.speed(contest("a", 1, 2) + contest("b", 1, 5)).met is True
-    assert targets.speed(contest("a", 1, 2) + contest("b", 1, 4)).met is False
-    assert targets.speed(contest("a", 1, 0.9) + contest("b", 1, 99)).met is False
-    all_but_one = contest("a", 1, 9)[:-1]
-    assert targets.speed(all_but_one).met is None
-    skipped = Record("a", "random", targets.PUBLISHED[-1], status=TIMED_OUT, details={"at_least_s": 2.5})
-    assert "MISSED: geometric mean 2.50x" in str(targets.speed([*all_but_one, skipped]))
+def timed(whole, kernels=1.0, counting=1.0, **fields):
+    samples = {"core_checking_s": [whole], "kernels_s": [kernels], "counting_s": [counting]}
+    return Record("", "", "", samples=samples, **fields)
 
 
-def test_the_order_and_billion_targets():
-    ranked = timed("a", "rev_deg", targets.OURS, 1)
-    verdicts = [
-        targets.order([ranked, timed("a", "random", targets.OURS, taken)]).met for taken in (1.3, 1.31)
-    ]
-    assert verdicts == [True, False] and targets.order([ranked]).met is None
-    verdicts = [
-        targets.billion([timed(graphs.BILLION, "original", targets.OURS, s)]).met for s in (1.0, 1.01)
-    ]
-    assert verdicts == [True, False] and targets.billion([ranked]).met is None
+def contests(whole, kernels):
+    """Ours takes 1 s by both clocks. The bitmap port takes as long as given, and the others longer."""
+    others = {OURS: timed(1), BITMAP: timed(whole, kernels)}
+    return {cell: others.get(cell.variant, timed(99, 99)) for cell in SPEED_CELLS}
+
+
+def states(purpose, records):
+    return [verdict.state for verdict in targets.verdicts(purpose, MATRIX.cells(purpose), records)]
+
+
+def test_the_speed_target_holds_for_each_clock():
+    assert states(cells.SPEED, contests(3.01, 3.01)) == ["MET", "MET"]
+    assert states(cells.SPEED, contests(10, 1.5)) == ["MET", "MISSED"]
+    assert states(cells.SPEED, contests(2.9, 4)) == ["MISSED", "MET"]
+    assert states(cells.SPEED, contests(50, 50) | {SPEED_CELLS[1]: timed(0.9, 0.9)}) == ["MISSED"] * 2
+
+
+def test_finished_cells_are_judged_and_missing_ones_counted():
+    records = contests(4, 2)
+    del records[SPEED_CELLS[-1]]
+    whole, alone = map(str, targets.verdicts(cells.SPEED, SPEED_CELLS, records))
+    assert "whole task: MET SO FAR: geometric mean 4.00x" in whole and "missing 1 of 42 cells" in whole
+    assert "kernels alone: MISSED SO FAR: geometric mean 2.00x" in alone
+    only_ours = {cell: record for cell, record in records.items() if cell.variant == OURS}
+    assert states(cells.SPEED, only_ours) == ["NOT MEASURED"] * 2
+
+
+def test_a_port_that_was_stopped_bounds_only_the_whole_task():
+    stopped = Record("", "", PUBLISHED[-1], status=TIMED_OUT, details={"at_least_s": 2.5})
+    records = contests(9, 4) | {cell: stopped for cell in SPEED_CELLS if cell.variant == PUBLISHED[-1]}
+    whole, alone = map(str, targets.verdicts(cells.SPEED, SPEED_CELLS, records))
+    assert "MISSED: geometric mean 2.50x" in whole and "MET: geometric mean 4.00x" in alone
+
+
+def test_the_lead_is_also_given_with_each_side_in_its_better_order():
+    shuffled = {cell: timed(8) for cell in SPEED_CELLS if (cell.order, cell.variant) == ("random", BITMAP)}
+    whole, _ = targets.verdicts(cells.SPEED, SPEED_CELLS, contests(2, 1) | shuffled)
+    assert "geometric mean 4.00x, least 2.00x, 2.00x with each in its better order" in str(whole)
+
+
+def test_a_mocks_times_meet_no_target():
+    records = contests(9, 9) | {SPEED_CELLS[0]: timed(1, status=EMULATED)}
+    assert states(cells.SPEED, records) == ["NOT MEASURED"] * 2
+
+
+@pytest.mark.parametrize(("excess", "state"), [(1, "MET"), (1.01, "MISSED")])
+def test_the_order_billion_and_scaling_targets(excess, state):
+    orders = {
+        cell: timed(1.3 * excess if cell.order == "random" else 1) for cell in MATRIX.cells(cells.ORDER)
+    }
+    one, four = (Cell(MATRIX.suite.billion[0], "original", OURS, gpus) for gpus in (1, 4))
+    records = orders | {one: timed(excess, counting=3.2), four: timed(0.1, counting=excess)}
+    purposes = (cells.ORDER, cells.BILLION, cells.SCALING)
+    assert [states(purpose, records) for purpose in purposes] == [[state]] * 3
+    assert [states(purpose, {four: timed(0.1)}) for purpose in purposes] == [["NOT MEASURED"]] * 3

@@ -22,7 +22,7 @@ def gpu_check(
     target: Annotated[
         str | None,
         typer.Option(
-            metavar="speed|order|billion", help="Measure only this target, and fail if it is missed."
+            metavar="speed|order|billion|scaling", help="Measure only this target, and fail if it is missed."
         ),
     ] = None,
     quick: Annotated[
@@ -34,6 +34,18 @@ def gpu_check(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the run records go.")
     ] = Path("results/gpu-check"),
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Measure only the cells that have no current record there.")
+    ] = False,
+    minutes: Annotated[
+        float | None,
+        typer.Option(
+            metavar="N",
+            min=0.01,
+            max=10**4,
+            help="Stop after this long, and judge what is finished.  [default: 9; none for your own graphs]",
+        ),
+    ] = None,
     repeats: Annotated[int, typer.Option(metavar="N", min=1, help="Timed runs of each kernel.")] = 3,
     timeout: Annotated[
         float | None,
@@ -60,5 +72,7 @@ def gpu_check(
         if not path.exists():
             raise InputError(f"there is no file {path}")
         load = partial(source(path).open, threads)
-        datasets.append(Dataset(path.resolve().name, ("original", "random", "rev_deg"), load))
-    GpuCheck(options, datasets, kernel or [], target, quick, repeats, output, timeout).run()
+        datasets.append(
+            Dataset(path.resolve().name, ("original", "random", "rev_deg"), load, is_generated=False)
+        )
+    GpuCheck(options, datasets, kernel or [], target, quick, repeats, output, timeout, resume, minutes).run()

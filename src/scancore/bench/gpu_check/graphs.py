@@ -10,7 +10,10 @@ import numpy as np
 from scancore.cuda.pivot.bins import CHUNK, MOST_TILED_KEYS, THREAD_DEGREE, TILE, WARP_DEGREE
 from scancore.graph.build import from_arcs
 from scancore.graph.csr import Graph
+from scancore.graph.fingerprint import fingerprinted
 from scancore.graph.generators import generate
+from scancore.graph.generators.stream import from_draws
+from scancore.kernel.variant import CLUSTER, CORE_CHECKING
 
 BILLION = "n50_m20_1billion_edge"
 BILLION_SPEC = {"generator": "barabasi_albert", "n": 50_000_000, "m": 20}
@@ -32,27 +35,61 @@ MEDIUM_SPECS = {
     "R-MAT": {"generator": "rmat", "scale": 14, "edge_factor": 16},
     "Barabasi-Albert": {"generator": "barabasi_albert", "n": 200_000, "m": 8},
 }
+GROUPED_VERTICES = 3_000_000
+_GROUP, _ARCS_OF_A_VERTEX = 50, 20
 
 
 class Dataset(NamedTuple):
     name: str
     orders: tuple[str, ...]
     load: Callable[[], Graph]
+    task: str = CORE_CHECKING
+    is_generated: bool = True
+    is_huge: bool = False
 
 
-def large(threads: int) -> list[Dataset]:
-    return [
+class Suite(NamedTuple):
+    contests: list[Dataset]  # for every variant
+    billion: list[Dataset]
+    with_cores: list[Dataset]
+
+
+def suite(threads: int) -> Suite:
+    contests = [
         Dataset(name, ("random", "rev_deg"), partial(generate, spec, threads))
         for name, spec in LARGE_SPECS.items()
     ]
+    billion = Dataset(BILLION, ("original",), partial(generate, BILLION_SPEC, threads), is_huge=True)
+    with_cores = Dataset("groups_n3m", ("rev_deg",), partial(in_groups, GROUPED_VERTICES, threads), CLUSTER)
+    return Suite(contests, [billion], [with_cores])
 
 
-def billion(threads: int) -> Dataset:
-    return Dataset(BILLION, ("original",), partial(generate, BILLION_SPEC, threads))
+def tiny_suite() -> Suite:
+    """What an emulator can run."""
+    in_place_of_billion = tiny()._replace(name="tiny_original", orders=("original",))
+    with_cores = Dataset("tiny_groups", ("rev_deg",), partial(in_groups, _GROUP, 1), CLUSTER)
+    return Suite([tiny()], [in_place_of_billion], [with_cores])
 
 
 def tiny() -> Dataset:
     return Dataset("tiny", ("random", "rev_deg"), partial(with_rows_of, (3, 8, 17, 33)))
+
+
+def in_groups(vertices: int, threads: int) -> Graph:
+    """Planted groups, from tight to loose, so that there are cores, borders and hubs.
+
+    LFR graphs would need NetworKit.
+    """
+
+    def draw(first: int, sources: np.ndarray, targets: np.ndarray) -> None:
+        random, arcs = np.random.default_rng(first), len(sources)
+        sources[:] = np.arange(first, first + arcs) // _ARCS_OF_A_VERTEX
+        group = sources // _GROUP
+        stays_inside = random.random(arcs) < 0.9 - 0.08 * (group % 10)
+        inside = np.minimum(group * _GROUP + random.integers(_GROUP, size=arcs), vertices - 1)
+        targets[:] = np.where(stays_inside, inside, random.integers(vertices, size=arcs))
+
+    return fingerprinted(from_draws(draw, vertices, vertices * _ARCS_OF_A_VERTEX, threads))
 
 
 def with_rows_of(lengths: Sequence[int]) -> Graph:

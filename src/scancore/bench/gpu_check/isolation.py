@@ -5,12 +5,14 @@ import signal
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import inf
 from multiprocessing import get_context
 from multiprocessing.connection import Connection
+from time import monotonic
 from typing import Any
 
 from scancore.bench.machine import ending
-from scancore.cuda.unusable import first_line
+from scancore.cuda.unusable import whole_cause
 from scancore.support.errors import OutOfMemoryError, ScancoreError
 
 _SECONDS_TO_END = 10
@@ -24,18 +26,27 @@ class DeadlineError(FaultError):
     """The work was stopped."""
 
 
+class TimeIsUpError(Exception):
+    """The whole run has reached its end, which is no fault of the work."""
+
+
 @contextmanager
-def isolated(work: Callable[..., Iterator[Any]], *arguments: Any) -> Iterator[Callable[[float], Any]]:
+def isolated(
+    work: Callable[..., Iterator[Any]], *arguments: Any, deadline: float = inf
+) -> Iterator[Callable[[float], Any]]:
     """Run a generator in a fresh process. Yields a function that waits so many seconds for its next item.
 
-    After the last item, that function gives None.
+    After the last item, that function gives None. `deadline` is on the monotonic clock.
     """
     context = get_context("spawn")  # CUDA does not survive a fork
     receiver, sender = context.Pipe(duplex=False)
     process = context.Process(target=_serve, args=(sender, work, arguments), daemon=True)
 
     def next_item(seconds: float) -> Any:
-        if not receiver.poll(seconds):
+        left = deadline - monotonic()
+        if not receiver.poll(max(min(seconds, left), 0)):
+            if left < seconds:
+                raise TimeIsUpError
             raise DeadlineError(f"no result within {seconds:g} s")
         try:
             item = receiver.recv()
@@ -67,5 +78,5 @@ def _serve(sender: Connection, work: Callable[..., Iterator[Any]], arguments: tu
     except Exception as error:
         if not isinstance(error, ScancoreError | MemoryError):
             traceback.print_exc()
-        sender.send((OutOfMemoryError if isinstance(error, MemoryError) else FaultError)(first_line(error)))
+        sender.send((OutOfMemoryError if isinstance(error, MemoryError) else FaultError)(whole_cause(error)))
         os._exit(1)  # after a fault, unloading the kernels would only fail again

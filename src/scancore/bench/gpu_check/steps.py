@@ -1,27 +1,39 @@
 """What gpu-check does in each of its modes, and what it prints."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from textwrap import indent
 from time import monotonic
 
 from scancore.bench.gpu_check import graphs
-from scancore.bench.gpu_check.graphs import Dataset
-from scancore.bench.gpu_check.targets import OURS, PUBLISHED, TARGETS, seconds
-from scancore.bench.gpu_check.timing import Timing
-from scancore.bench.gpu_check.verification import REFERENCE, Case, verify
-from scancore.bench.record import FAILED, Record
+from scancore.bench.gpu_check.cells import (
+    BILLION,
+    CLUSTERING,
+    OURS,
+    PUBLISHED,
+    SCALING,
+    TARGETS,
+    Cell,
+    Matrix,
+)
+from scancore.bench.gpu_check.folder import Folder
+from scancore.bench.gpu_check.graphs import Dataset, Suite
+from scancore.bench.gpu_check.isolation import TimeIsUpError
+from scancore.bench.gpu_check.targets import Verdict, seconds, verdicts
+from scancore.bench.gpu_check.timing import TIMEOUT_S, Timing
+from scancore.bench.gpu_check.verification import Case, verify
+from scancore.bench.record import FAILED, KERNELS_ALONE, OK, WRONG, Record
 from scancore.cuda.discovery import gpu_names, require_gpus
 from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
 from scancore.support.errors import InputError, ScancoreError
 
-# The last run may start this late, and the whole still end within 8 minutes.
-LAST_START_S = 400.0
-# The default limits for a run or a cell: on the usual graphs, and on those that may be far larger.
-_TIMEOUT_S, _LONG_TIMEOUT_S = 120.0, 3600.0
+# What a run on the generated graphs may take. A machine that is lent for ten needs the rest for its files.
+USUAL_MINUTES = 9.0
+_PRETEND_CARDS = 2
 
 
 @dataclass(frozen=True)
@@ -34,7 +46,10 @@ class GpuCheck:
     repeats: int
     output: Path
     timeout_s: float | None = None
+    resume: bool = False
+    minutes: float | None = None
     _failed: list[str] = field(default_factory=list)  # the kernels that were wrong, faulted or hung
+    _records: dict[Cell, Record] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for kernel in set(self.kernels) - {OURS, *PUBLISHED}:
@@ -43,38 +58,53 @@ class GpuCheck:
             raise InputError(f"unknown target {self.target!r}; choose one of {', '.join(TARGETS)}")
         if self.quick and (self.target or self.datasets):
             raise InputError("--quick times nothing, so it takes no graph and no --target")
-        if self.target == "billion" and self.datasets:
+        if self.target == BILLION and self.datasets:
             raise InputError("--target billion generates its own graph")
         if len({dataset.name for dataset in self.datasets}) < len(self.datasets):
             raise InputError("two graphs have the same file name, and so would their records")
 
     def run(self) -> None:
         """Raises at the end if a kernel failed, or if the one target that was asked for is not met."""
-        start = monotonic()
-        if not self.options.emulate:
-            require_gpus(self.options.gpus)
+        deadline, matrix = monotonic() + 60 * self._minutes, self._matrix()
         _say("Emulated: nothing is timed." if self.options.emulate else f"GPUs: {', '.join(gpu_names())}")
-        if not self.quick:
-            self.output.mkdir(parents=True, exist_ok=True)
-        if self.target is None:
-            self._verify()
-        records = self._time(start) if self._kernels and not self.quick else []
-        verdicts = {name: judge(records) for name, judge in TARGETS.items() if self.target in (None, name)}
-        for name, verdict in verdicts.items() if records else ():
-            _say(f"Target {name}: {verdict}")
+        is_verified = self.target is not None
+        try:
+            if not is_verified:
+                self._verify(deadline)
+                is_verified = True
+            if not self.quick:
+                self._time(matrix.most_telling_first(self.target, self.kernels), deadline)
+        except TimeIsUpError:
+            _say(f"The {self._minutes:g} minutes are up. --resume goes on from here.")
+        finally:  # Ctrl-C too leaves a verdict
+            judged = [] if self.quick else self._judge(matrix)
         if self._failed:
             raise ScancoreError(f"wrong results or faults from {', '.join(self._failed)}")
-        if self.target and not self.options.emulate and not (met := verdicts[self.target].met):
-            raise ScancoreError(f"the {self.target} target is not {'measured' if met is None else 'met'}")
+        if not is_verified:
+            raise ScancoreError("the time was up before every kernel was verified")
+        for verdict in judged if self.target and not self.options.emulate else ():
+            if verdict.state != "MET":
+                raise ScancoreError(f"the {self.target} target is {verdict.state.lower()}")
 
     @property
-    def _kernels(self) -> list[str]:
-        """Those that have not failed so far."""
-        asked = self.kernels or ([OURS] if self.target in ("order", "billion") else [OURS, *PUBLISHED])
-        return [kernel for kernel in asked if kernel not in self._failed]
+    def _minutes(self) -> float:
+        takes_its_time = (
+            self.quick or self.datasets or self.options.emulate or self.target in (BILLION, SCALING)
+        )
+        return self.minutes or (inf if takes_its_time else USUAL_MINUTES)
 
-    def _verify(self) -> None:
+    def _matrix(self) -> Matrix:
+        options = self.options
+        if not options.emulate:
+            require_gpus(max(options.gpus, 2 if self.target == SCALING else 1))
+        generated = graphs.tiny_suite() if options.emulate else graphs.suite(options.threads)
+        pretended = _PRETEND_CARDS if self.target == SCALING else 1
+        cards = pretended if options.emulate else len(gpu_names())
+        return Matrix(Suite(self.datasets, [], []) if self.datasets else generated, options.gpus, cards)
+
+    def _verify(self, deadline: float) -> None:
         threads, small = self.options.threads, self.quick or self.options.emulate
+        kernels = self.kernels or [OURS, *PUBLISHED]
         long_rows = graphs.with_rows_of(graphs.LONG_ROWS[1:2] if small else graphs.LONG_ROWS)
         cases = [
             Case.of("no edges", graphs.without_edges(), threads),
@@ -87,51 +117,91 @@ class GpuCheck:
                 for name, spec in graphs.MEDIUM_SPECS.items()
             ]
         ours = []  # a published variant may take minutes over such hubs
-        if not self.options.emulate and OURS in self._kernels:
-            ours.append(
-                Case.of("hubs", graphs.with_rows_of(graphs.HUB_ROWS), threads, "0.004", every_way=False)
-            )
-        for kernel in self._kernels:
-            own_cases = cases + ours * (kernel == OURS)
-            agreed, failures = verify(kernel, own_cases, self.options, self.timeout_s or _TIMEOUT_S)
+        if not self.options.emulate and OURS in kernels:
+            hubs = graphs.with_rows_of(graphs.HUB_ROWS)
+            ours.append(Case.of("hubs", hubs, threads, "0.004", every_way=False))
+        for kernel in kernels:
+            own_cases = cases + ours if kernel == OURS else cases
+            agreed, failures = verify(kernel, own_cases, self.options, self.timeout_s or TIMEOUT_S, deadline)
             _say(f"{kernel:<28} {agreed} of {agreed + len(failures)} runs agree with the CPU")
             for failure in failures:
-                _say(f"  {failure}")
+                _say(indent(failure, "  "))
             if failures:
                 self._failed.append(kernel)
 
-    def _time(self, start: float) -> list[Record]:
-        threads, timeout_s, deadline = self.options.threads, _LONG_TIMEOUT_S, inf
-        if self.datasets or self.options.emulate:
-            datasets = self.datasets or [graphs.tiny()]
-        elif self.target == "billion":
-            datasets = [graphs.billion(threads)]
-        else:
-            datasets, timeout_s, deadline = graphs.large(threads), _TIMEOUT_S, start + LAST_START_S
-        records: list[Record] = []
-        for dataset in datasets:
-            timing = Timing(self._kernels, self.options, self.repeats, self.timeout_s or timeout_s, deadline)
-            records += self._keep(timing.records(dataset))
-        _say(f"{len(records)} records are in {self.output}")
-        return records
+    def _time(self, cells: list[Cell], deadline: float) -> None:
+        self.output.mkdir(parents=True, exist_ok=True)
+        folder, is_usable = Folder(self.output, self.options.gpu_memory), dict[Dataset, bool]()
+        with TemporaryDirectory(prefix="scancore-") as scratch:
+            timing = Timing(self.options, self.repeats, self.timeout_s, deadline, Path(scratch))
+            # First of all, so that they count however soon the time is up.
+            self._take_earlier([cell for cell in cells if cell.dataset.is_generated], timing, folder)
+            last = {cell.dataset: cell for cell in cells}
+            for cell in cells:
+                if self._is_due(cell) and cell.dataset not in is_usable:
+                    is_usable[cell.dataset] = self._prepare(cell.dataset, timing, folder)
+                if not cell.dataset.is_generated:
+                    self._take_earlier([cell], timing, folder)
+                if self._is_due(cell) and is_usable[cell.dataset]:
+                    self._measure(cell, timing, folder)
+                if cell == last[cell.dataset]:
+                    timing.discard(cell.dataset)
 
-    def _keep(self, of_one_dataset: Iterable[Record]) -> list[Record]:
-        """The first record is the CPU's. One that disagrees with it is not kept."""
-        kept: list[Record] = []
-        for record in of_one_dataset:
-            is_wrong = bool(kept) and record.digest not in (None, kept[0].digest)
-            if (is_wrong or record.status == FAILED) and record.variant not in self._failed:
-                self._failed.append(record.variant)
-            if is_wrong:
-                outcome = f"WRONG: it disagrees with {REFERENCE}"
-            else:
-                kept.append(record)
-                cell = f"{record.dataset}.{record.order}.{record.variant}.{record.gpus}.{record.balance}"
-                record.write(self.output / f"{cell}.json")
-                taken = seconds(record)
-                outcome = f"{record.status} {record.message}".strip() if taken is None else f"{taken:.3f} s"
-            _say(f"{record.dataset:<24} {record.order:<9} {record.variant:<28} {outcome}")
-        return kept
+    def _is_due(self, cell: Cell) -> bool:
+        return cell.variant not in self._failed and cell not in self._records
+
+    def _prepare(self, dataset: Dataset, timing: Timing, folder: Folder) -> bool:
+        """A generated graph for which the host has no room costs only its own cells."""
+        try:
+            reference = timing.reference(dataset)
+        except ScancoreError as error:
+            if not dataset.is_generated:
+                raise
+            _say(f"{dataset.name:<24} cannot be made here: {error}")
+            return False
+        folder.keep(reference)
+        _show(reference)
+        return True
+
+    def _take_earlier(self, cells: list[Cell], timing: Timing, folder: Folder) -> None:
+        """A user's file may have changed under its name, so its records must have the CPU's answer."""
+        for cell in filter(self._is_due, cells if self.resume else []):
+            record = folder.earlier(timing.identity(cell))
+            if record and (
+                cell.dataset.is_generated or record.digest == timing.reference(cell.dataset).digest
+            ):
+                self._records[cell] = record
+                _show(record, " (from before)")
+
+    def _measure(self, cell: Cell, timing: Timing, folder: Folder) -> None:
+        record = self._records[cell] = timing.record(cell)
+        folder.keep(record)
+        _show(record)
+        if record.status in (FAILED, WRONG):
+            self._failed.append(cell.variant)
+
+    def _judge(self, matrix: Matrix) -> list[Verdict]:
+        """The times of a kernel that failed anywhere count nowhere."""
+        records = {cell: record for cell, record in self._records.items() if cell.variant not in self._failed}
+        purposes = [self.target] if self.target else [*TARGETS, CLUSTERING]
+        judged = [one for purpose in purposes for one in verdicts(purpose, matrix.cells(purpose), records)]
+        _say(f"The records of {len(self._records)} cells are in {self.output}")
+        for verdict in judged:
+            if verdict.goal or verdict.cells:
+                _say(str(verdict))
+        return judged
+
+
+def _show(record: Record, remark: str = "") -> None:
+    outcome = ": ".join(filter(None, [record.status, record.message]))
+    if record.status == OK:
+        outcome = f"{seconds(record):.3f} s"
+        if alone := seconds(record, KERNELS_ALONE):
+            outcome += f", kernels {alone:.3f} s"
+    if record.clusters is not None:
+        outcome += f", {record.clusters:,} clusters"
+    variant = f"{record.variant} on {record.gpus} GPUs" if record.gpus > 1 else record.variant
+    _say(f"{record.dataset:<24} {record.order:<9} {variant:<28} {outcome}{remark}")
 
 
 def _say(line: str) -> None:

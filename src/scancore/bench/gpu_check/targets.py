@@ -1,69 +1,127 @@
-"""cuda-pivot's three targets, judged from run records. They were set for one H100."""
+"""cuda-pivot's targets, judged from the cells that have been measured so far. They were set for H100s."""
 
+from collections.abc import Mapping
 from statistics import geometric_mean, median
 from typing import NamedTuple
 
-from scancore.bench.gpu_check.graphs import BILLION
-from scancore.bench.record import OK, Record
-from scancore.kernel.registry import KERNELS, is_cuda
+from scancore.bench.gpu_check.cells import BILLION, CLUSTERING, ORDER, OURS, SCALING, SPEED, Cell
+from scancore.bench.record import COUNTING_PHASE, KERNELS_ALONE, OK, Record
 
-OURS = "cuda-pivot"
-PUBLISHED = [kernel for kernel in KERNELS if is_cuda(kernel) and kernel != OURS]
+Records = Mapping[Cell, Record]
 
-_SPEED_UP, _ORDER_RATIO, _BILLION_S = 3.0, 1.3, 1.0
+WHOLE_TASK = "core_checking_s"
+CLOCKS = {"whole task": WHOLE_TASK, "kernels alone": KERNELS_ALONE}
+_SPEED_UP, _ORDER_RATIO, _BILLION_S, _EFFICIENCY = 3.0, 1.3, 1.0, 0.8
+
+
+class Finding(NamedTuple):
+    met: bool | None  # None when nothing could be judged
+    figures: str = ""
 
 
 class Verdict(NamedTuple):
-    met: bool | None  # None when a time is missing
-    evidence: str
+    title: str
+    goal: str  # empty where there is no target
+    finding: Finding
+    missing: int
+    cells: int
+    is_mock: bool
+
+    @property
+    def state(self) -> str:
+        """A cell that is missing may still change the outcome."""
+        if self.finding.met is None or self.is_mock:
+            return "NOT MEASURED"
+        outcome = "MEASURED" if not self.goal else "MET" if self.finding.met else "MISSED"
+        return f"{outcome} SO FAR" if self.missing else outcome
 
     def __str__(self) -> str:
-        return f"{'NOT MEASURED' if self.met is None else 'MET' if self.met else 'MISSED'}: {self.evidence}"
+        parts = [
+            f"on a mock driver, {self.finding.figures}" if self.is_mock else self.finding.figures,
+            f"missing {self.missing} of {self.cells} cells" if self.missing else "",
+            f"the target is {self.goal}" if self.goal else "",
+        ]
+        return f"{self.title}: {self.state}: {'; '.join(filter(None, parts))}"
 
 
-def seconds(record: Record) -> float | None:
-    return median(record.samples["core_checking_s"]) if record.status == OK else None
+def seconds(record: Record | None, column: str = WHOLE_TASK) -> float | None:
+    return median(record.samples[column]) if record and column in record.samples else None
 
 
-def speed(records: list[Record]) -> Verdict:
-    """For a variant that was stopped as too slow, the time that it had is a lower bound."""
-    goal, ratios = f"at least {_SPEED_UP:g}x the best published variant, and never slower", []
-    for cell, ours in _our_times(records).items():
-        theirs = {
-            record.variant: taken
-            for record in records
-            if (record.dataset, record.order) == cell
-            and record.variant in PUBLISHED
-            and (taken := seconds(record) or record.details.get("at_least_s"))
-        }
-        if ours is None or len(theirs) < len(PUBLISHED):
-            return Verdict(None, goal)
-        ratios.append(min(theirs.values()) / ours)
-    if not ratios:
-        return Verdict(None, goal)
+def is_finished(record: Record | None) -> bool:
+    """A variant that was stopped as too slow has shown all that a verdict needs of it."""
+    return record is not None and (bool(record.samples) or "at_least_s" in record.details)
+
+
+def verdicts(purpose: str, cells: list[Cell], measured: Records) -> list[Verdict]:
+    """`cells` are all that the target needs."""
+    records = {cell: measured[cell] for cell in cells if is_finished(measured.get(cell))}
+
+    def verdict(title: str, goal: str, finding: Finding) -> Verdict:
+        is_mock = finding.met is not None and any(r.samples and r.status != OK for r in records.values())
+        return Verdict(title, goal, finding, len(cells) - len(records), len(cells), is_mock)
+
+    if purpose == CLUSTERING:
+        return [verdict(f"Clustering, {name}", "", _lead(records, clock)) for name, clock in CLOCKS.items()]
+    if purpose == SPEED:
+        goal = f"at least {_SPEED_UP:g}x the best published variant, and never slower"
+        return [
+            verdict(f"Target speed, {name}", goal, _lead(records, clock)) for name, clock in CLOCKS.items()
+        ]
+    judge, goal = {
+        ORDER: (_order, f"random order within {_ORDER_RATIO:g}x of rev_deg"),
+        BILLION: (_billion, f"a billion edges in at most {_BILLION_S:g} s on one GPU"),
+        SCALING: (_scaling, f"a counting phase at {_EFFICIENCY:.0%} efficiency on several GPUs"),
+    }[purpose]
+    return [verdict(f"Target {purpose}", goal, judge(records))]
+
+
+def _lead(records: Records, clock: str) -> Finding:
+    """Over the best published variant on each graph and order where both sides have a time."""
+    ours, best = _times(records, clock), dict[Cell, float]()
+    for cell, record in records.items():
+        taken = seconds(record, clock) or (record.details.get("at_least_s") if clock == WHOLE_TASK else None)
+        if cell.variant != OURS and taken and (contest := cell._replace(variant=OURS)) in ours:
+            best[contest] = min(taken, best.get(contest, taken))
+    if not best:
+        return Finding(None)
+    ratios = [theirs / ours[contest] for contest, theirs in best.items()]
     mean, least = geometric_mean(ratios), min(ratios)
-    evidence = f"geometric mean {mean:.2f}x, least {least:.2f}x; the target is {goal}"
-    return Verdict(mean >= _SPEED_UP and least >= 1, evidence)
+    by_graph = [[cell for cell in best if cell.dataset == graph] for graph in {cell.dataset for cell in best}]
+    at_best = geometric_mean(min(best[c] for c in own) / min(ours[c] for c in own) for own in by_graph)
+    figures = f"geometric mean {mean:.2f}x, least {least:.2f}x, {at_best:.2f}x with each in its better order"
+    return Finding(mean >= _SPEED_UP and least >= 1, figures)
 
 
-def order(records: list[Record]) -> Verdict:
-    goal, times = f"random order within {_ORDER_RATIO:g}x of rev_deg", _our_times(records)
-    pairs = [(times.get((dataset, "random")), times.get((dataset, "rev_deg"))) for dataset, _ in times]
-    ratios = [shuffled / ranked for shuffled, ranked in pairs if shuffled and ranked]
-    if not pairs or len(ratios) < len(pairs):
-        return Verdict(None, goal)
-    return Verdict(max(ratios) <= _ORDER_RATIO, f"{max(ratios):.2f}x at worst; the target is {goal}")
+def _order(records: Records) -> Finding:
+    times = _times(records, WHOLE_TASK)
+    ratios = [
+        taken / ranked
+        for cell, taken in times.items()
+        if cell.order == "random" and (ranked := times.get(cell._replace(order="rev_deg")))
+    ]
+    return Finding(max(ratios) <= _ORDER_RATIO, f"{max(ratios):.2f}x at worst") if ratios else Finding(None)
 
 
-def billion(records: list[Record]) -> Verdict:
-    goal, taken = f"{BILLION} in at most {_BILLION_S:g} s", _our_times(records).get((BILLION, "original"))
-    if taken is None:
-        return Verdict(None, goal)
-    return Verdict(taken <= _BILLION_S, f"{taken:.3f} s; the target is {goal}")
+def _billion(records: Records) -> Finding:
+    times = [taken for cell, taken in _times(records, WHOLE_TASK).items() if cell.gpus == 1]
+    return Finding(times[0] <= _BILLION_S, f"{times[0]:.3f} s") if times else Finding(None)
 
 
-def _our_times(records: list[Record]) -> dict[tuple[str, str], float | None]:
-    return {(record.dataset, record.order): seconds(record) for record in records if record.variant == OURS}
+def _scaling(records: Records) -> Finding:
+    times = _times(records, COUNTING_PHASE)
+    efficiencies = [
+        (alone / (cell.gpus * taken), cell.gpus)
+        for cell, taken in times.items()
+        if cell.gpus > 1 and (alone := times.get(cell._replace(gpus=1)))
+    ]
+    if not efficiencies:
+        return Finding(None)
+    least, gpus = min(efficiencies)
+    return Finding(least >= _EFFICIENCY, f"{least:.0%} on {gpus} GPUs")
 
 
-TARGETS = {"speed": speed, "order": order, "billion": billion}
+def _times(records: Records, clock: str) -> dict[Cell, float]:
+    """cuda-pivot's."""
+    times = {cell: seconds(record, clock) for cell, record in records.items() if cell.variant == OURS}
+    return {cell: taken for cell, taken in times.items() if taken}

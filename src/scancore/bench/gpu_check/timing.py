@@ -1,19 +1,18 @@
-"""Time kernels on datasets, each cell in a process of its own and within a deadline."""
+"""Time one cell in a process of its own, and hold its answer to the CPU's."""
 
+import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from math import inf
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from time import monotonic
+from tempfile import mkdtemp
 
 from scancore.bench import loop
+from scancore.bench.gpu_check.cells import OURS, Cell
 from scancore.bench.gpu_check.graphs import Dataset, tiny
 from scancore.bench.gpu_check.isolation import DeadlineError, FaultError, isolated
-from scancore.bench.gpu_check.targets import OURS
 from scancore.bench.gpu_check.verification import REFERENCE
 from scancore.bench.machine import cards_in_use, stamped
-from scancore.bench.record import FAILED, OUT_OF_MEMORY, TIMED_OUT, Record
+from scancore.bench.record import FAILED, OUT_OF_MEMORY, TIMED_OUT, WRONG, Record
 from scancore.graph import store
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
@@ -21,59 +20,84 @@ from scancore.kernel.registry import variant_named
 from scancore.kernel.rule import CoreRule
 from scancore.scan.core_checking import check_cores
 
-# Some published variants take minutes over one hub. Under a deadline, each first gets one run of this length.
+# Some published variants take minutes over one hub. On a generated graph, each first gets one such run.
 TOO_SLOW_S = 8.0
 TOO_SLOW_TO_REPEAT_S = 1.5
+# The default limits for a run or a cell: on the usual graphs, and on those that may be far larger.
+TIMEOUT_S, _LONG_TIMEOUT_S = 120.0, 3600.0
+_ANSWER = ("digest", "cores_digest", "clusters_digest")
 
 
 @dataclass(frozen=True)
 class Timing:
-    kernels: list[str]
     options: Options
     repeats: int
-    timeout_s: float  # for each cell
-    deadline: float = inf  # on the monotonic clock; no cell starts after it
+    timeout_s: float | None  # for each cell
+    deadline: float  # for all of them, on the monotonic clock
+    scratch: Path
+    _prepared: dict[Dataset, tuple[Path, Record]] = field(default_factory=dict)
 
-    def records(self, dataset: Dataset) -> Iterator[Record]:
-        """First the CPU's record, and then one for each order and kernel."""
-        threads, loaded = self.options.threads, dataset.load()
-        with TemporaryDirectory(prefix="scancore-") as folder:
-            for order in dataset.orders:
-                graph, path = reorder(loaded, order, threads), Path(folder, "graph.csr")
-                cell = Record(dataset.name, order, REFERENCE, threads=threads)
-                if order == dataset.orders[0]:
-                    yield loop.measure(
-                        graph, cell, Options(threads), repeats=0 if self.options.emulate else 1
-                    )
-                store.save(graph, path)
-                cell = replace(cell, gpus=self.options.gpus, balance=self.options.balance)
-                for kernel in self.kernels:
-                    yield self._record(path, replace(cell, variant=kernel))
+    def reference(self, dataset: Dataset) -> Record:
+        """The CPU's record. The first call makes it, and stores the graph in each order."""
+        if dataset not in self._prepared:
+            folder = Path(mkdtemp(dir=self.scratch))
+            try:
+                with isolated(_prepare, dataset, self.options, folder, deadline=self.deadline) as next_item:
+                    self._prepared[dataset] = folder, next_item(max(self.timeout_s or 0, _LONG_TIMEOUT_S))
+            except BaseException:
+                shutil.rmtree(folder)  # a full disk may be why
+                raise
+        return self._prepared[dataset][1]
 
-    def _record(self, path: Path, cell: Record) -> Record:
-        if monotonic() > self.deadline:
-            return self._untimed(cell, TIMED_OUT, "gpu-check's time was up")
-        tries_once = self.deadline < inf and cell.variant != OURS
+    def discard(self, dataset: Dataset) -> None:
+        if dataset in self._prepared:
+            shutil.rmtree(self._prepared.pop(dataset)[0])
+
+    def identity(self, cell: Cell) -> Record:
+        """The cell on this machine, with nothing measured yet."""
+        name, task, options = cell.dataset.name, cell.dataset.task, replace(self.options, gpus=cell.gpus)
+        record = Record(
+            name, cell.order, cell.variant, cell.gpus, options.threads, options.balance, task=task
+        )
+        return stamped(record, cards_in_use(variant_named(cell.variant), options))
+
+    def record(self, cell: Cell) -> Record:
+        reference, identity = self.reference(cell.dataset), self.identity(cell)
         try:
-            with isolated(_measure, path, cell, self.options, self.repeats, tries_once) as next_item:
-                if tries_once:
-                    next_item(self.timeout_s)
-                    try:
-                        next_item(TOO_SLOW_S)
-                    except DeadlineError as error:
-                        return replace(
-                            self._untimed(cell, TIMED_OUT, str(error)), details={"at_least_s": TOO_SLOW_S}
-                        )
-                record: Record = next_item(self.timeout_s)
-                return record
+            record = self._measured(cell, identity)
         except MemoryError as error:
-            return self._untimed(cell, OUT_OF_MEMORY, str(error))
+            return replace(identity, status=OUT_OF_MEMORY, message=str(error))
         except FaultError as error:
-            return self._untimed(cell, FAILED, str(error))
+            return replace(identity, status=FAILED, message=str(error))
+        if any(getattr(record, part) not in (None, getattr(reference, part)) for part in _ANSWER):
+            return replace(identity, status=WRONG, message=f"it disagrees with {REFERENCE}")
+        return record
 
-    def _untimed(self, cell: Record, status: str, message: str) -> Record:
-        cards = cards_in_use(variant_named(cell.variant), self.options)
-        return replace(stamped(cell, cards), status=status, message=message)
+    def _measured(self, cell: Cell, identity: Record) -> Record:
+        path, options = self._prepared[cell.dataset][0] / cell.order, replace(self.options, gpus=cell.gpus)
+        is_usual = cell.dataset.is_generated and not cell.dataset.is_huge and not options.emulate
+        timeout_s = self.timeout_s or (TIMEOUT_S if is_usual else _LONG_TIMEOUT_S)
+        tries_once = is_usual and cell.variant != OURS
+        arguments = (path, identity, options, self.repeats, tries_once)
+        with isolated(_measure, *arguments, deadline=self.deadline) as next_item:
+            if tries_once:
+                next_item(timeout_s)
+                try:
+                    next_item(TOO_SLOW_S)
+                except DeadlineError as error:
+                    stopped = replace(identity, status=TIMED_OUT, message=str(error))
+                    return replace(stopped, details={"at_least_s": TOO_SLOW_S})
+            record: Record = next_item(timeout_s)
+            return record
+
+
+def _prepare(dataset: Dataset, options: Options, folder: Path) -> Iterator[Record]:
+    threads, loaded = options.threads, dataset.load()
+    for order in dataset.orders:
+        graph = reorder(loaded, order, threads)
+        store.save(graph, folder / order)
+    cell = Record(dataset.name, order, REFERENCE, threads=threads, task=dataset.task)
+    yield loop.measure(graph, cell, Options(threads), repeats=0 if options.emulate or dataset.is_huge else 1)
 
 
 def _measure(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 
 import numpy as np
 
@@ -41,11 +42,13 @@ class Case:
         return cls(name, graph, rule, counts, cluster_from_counts(graph, counts, rule, threads), every_way)
 
 
-def verify(kernel: str, cases: list[Case], options: Options, timeout_s: float) -> tuple[int, list[str]]:
+def verify(
+    kernel: str, cases: list[Case], options: Options, timeout_s: float, deadline: float = inf
+) -> tuple[int, list[str]]:
     """How many runs agreed with the CPU, and a line for each of the others. A fault ends the runs."""
     agreed, failures, run = 0, [], "starting"
     try:
-        with isolated(announced_runs, kernel, cases, options) as next_item:
+        with isolated(announced_runs, kernel, cases, options, deadline=deadline) as next_item:
             while run := next_item(timeout_s):
                 if next_item(timeout_s):
                     agreed += 1
