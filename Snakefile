@@ -3,14 +3,17 @@
 #     download -> convert --+
 #                 generate -+-> reorder, answer -> measure, in rounds -> timings -> tables, plots, page
 #
-# Other targets: bundle, clusters, sweeps, quality, network. The manual is docs/workflow.md.
+# Other targets: prepare, bundle, clusters, sweeps, quality, network. The manual is docs/workflow.md.
 
 from snakemake.utils import min_version
 
-min_version("9.27")
+from scancore.study.pipeline.experiment import Experiment
 
+min_version("9.17")
 
-configfile: Path(workflow.basedir) / "config.yaml"
+# It merges `config` into the config.yaml beside this file, and checks it against the schema.
+experiment = Experiment(workflow, config, Path(workflow.snakefile).parent)
+config = experiment.config.resolved
 
 
 report: "workflow/report/workflow.rst"
@@ -34,3 +37,15 @@ rule all:
         rules.page.output,
     message:
         "Open results/report.html. The figures are also in results/timings.csv, tables/ and plots/."
+
+
+onstart:
+    experiment.start()
+
+
+onsuccess:
+    experiment.finish(failed=False)
+
+
+onerror:
+    experiment.finish(failed=True)

@@ -60,4 +60,7 @@ slurm:
   account: null
   partition: null
   gpu_partition: null
+  extra: null # further options of sbatch, such as "--nice=5"
+  gres: null # such as gpu or gpu:a100, where the site wants --gres in place of --gpus
+  retries: 3 # of a round that fails, each with twice the memory
   mpi: auto # srun's --mpi; auto is pmix for Open MPI, and pmi2 for MPICH and Intel MPI

@@ -5,16 +5,15 @@ python benchmarks/figures.py
 
 from pathlib import Path
 
-from scancore.bench.record import Record
-from scancore.report.noise import SpeedUp, mean_speed_up, speed_up
-from scancore.report.sources import read_results
-from scancore.report.study import grouped, timing, total
-from scancore.report.wording import figure
+from scancore.study.bench.record import Record
+from scancore.study.report.sources import read_results
+from scancore.study.report.statistics import SpeedUp, mean_speed_up, speed_up
+from scancore.study.report.study import grouped, timing, total
+from scancore.study.report.wording import figure
 
 STUDY = Path(__file__).parents[1] / "results/measured/cpu-study"
 COUNTERS = ("acctricnt-bitmap", "acctricnt-bitmap-deg", "acctricnt-forward-deg", "jaccard-ml")
 SCALE = STUDY.with_name("cpu-scale")
-RELEASED = "pivot-39e29da"
 LARGE_EDGES = 1_000_000  # smaller graphs take milliseconds, much of it in starting threads
 
 Cells = dict[str, Record]  # by variant
@@ -57,11 +56,10 @@ def counting() -> str:
             f"{cells['cpu-pivot'].edges:,}",
             *(seconds(cells, variant) for variant in ("cpu-pivot", *COUNTERS)),
             str(speed_up(total(cells["cpu-pivot"]), total(best(cells, COUNTERS)))),
-            str(speed_up(total(cells["cpu-pivot"]), total(cells[RELEASED]))),
         ]
         for (dataset, _), cells in races("count").items()
     ]
-    return table(["Graph", "Edges", "cpu-pivot", *COUNTERS, "Against the best", "Against 39e29da"], rows)
+    return table(["Graph", "Edges", "cpu-pivot", *COUNTERS, "Against the best"], rows)
 
 
 def clustering() -> str:
@@ -79,27 +77,16 @@ def clustering() -> str:
 
 def means() -> str:
     sizes = {"A million edges or more": True, "Fewer": False}
-    rows = [
-        [name, *map(str, (*headlines(large), mean("count", "cpu-pivot", (RELEASED,), large)))]
-        for name, large in sizes.items()
-    ]
-    headings = [
-        "Counting, against the best C++ program",
-        "Clustering, against ppSCAN",
-        "Counting, against 39e29da",
-    ]
-    return table(["Graphs", *headings], rows)
+    rows = [[name, *map(str, headlines(large))] for name, large in sizes.items()]
+    return table(["Graphs", "Counting, against the best C++ program", "Clustering, against ppSCAN"], rows)
 
 
 def scale() -> str:
     rows = []
     for (dataset, _), cells in sorted(races("count", SCALE).items()):
-        ours, released = total(cells["cpu-pivot"]), total(cells[RELEASED])
-        edges = cells["cpu-pivot"].edges
-        rows.append(
-            [dataset, f"{edges:,}", f"{ours.seconds * 1e9 / edges:.0f}", str(speed_up(ours, released))]
-        )
-    return table(["Graph", "Edges", "Nanoseconds for an edge", "Against 39e29da"], rows)
+        ours = cells["cpu-pivot"]
+        rows.append([dataset, f"{ours.edges:,}", f"{total(ours).seconds * 1e9 / ours.edges:.0f}"])
+    return table(["Graph", "Edges", "Nanoseconds for an edge"], rows)
 
 
 PARTS = (means, counting, clustering, scale)

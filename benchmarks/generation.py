@@ -15,10 +15,10 @@ from pathlib import Path
 
 import numpy as np
 
-from scancore.bench.machine import peak_memory
 from scancore.graph import store
 from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
+from scancore.study.bench.machine import peak_memory
 
 GENERATORS = ("barabasi_albert", "rmat", "uniform", "lfr")
 

@@ -12,15 +12,15 @@ from pkgutil import resolve_name
 import numpy as np
 
 import scancore
-from scancore.bench.gpu_check.graphs import LARGE_SPECS
 from scancore.cuda.launcher import Request
 from scancore.cuda.pivot import counting, mirror, similarity
 from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
-from scancore.kernel.registry import KERNELS, is_cuda
 from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import CORE_CHECKING, COUNT, TASKS
+from scancore.scan.registry import KERNELS, is_cuda
+from scancore.study.bench.gpu_check.graphs import LARGE_SPECS
 from tests.support.ptx.device import PtxDevice
 
 SPECS = {"rmat_scale15": {"generator": "rmat", "scale": 15, "edge_factor": 16}, **LARGE_SPECS}
@@ -58,7 +58,7 @@ def main():
         for order in arguments.order or ("random", "rev_deg"):
             graph = reorder(loaded, order)
             for variant in arguments.kernel or filter(is_cuda, KERNELS):
-                method = resolve_name(KERNELS[variant])
+                method = resolve_name(KERNELS[variant].source)
                 for task in [
                     task for task in arguments.task or (COUNT, CORE_CHECKING) if task in method.tasks
                 ]:

@@ -23,7 +23,7 @@ from scancore.graph import store
 from scancore.graph.generators import generate
 from scancore.kernel.contract import Options
 from scancore.kernel.rule import CoreRule
-from scancore.pipeline.launchers import mpiexec
+from scancore.study.pipeline.measuring import mpiexec
 
 KERNEL, REPEATS = "cpu-pivot", 7
 

@@ -14,14 +14,14 @@ from pathlib import Path
 
 import numpy as np
 
-from scancore.bench.machine import peak_memory
 from scancore.cli.main import app
 from scancore.formats import bvgraph, folders
 from scancore.formats.read import read
-from scancore.formats.table import write_rows
+from scancore.formats.write.table import write_rows
 from scancore.graph import store
 from scancore.graph.build import arcs_of_rows
 from scancore.graph.generators import generate
+from scancore.study.bench.machine import peak_memory
 from scancore.support.parallel import row_ranges, thread_count
 
 DENSE = ("sorted", "shuffled", "both ways")

@@ -14,10 +14,10 @@ from pathlib import Path
 
 import yaml
 
-from scancore.bench.record import Record
-from scancore.report.noise import FASTER, UNDECIDED, speed_up
-from scancore.report.sources import read_results
-from scancore.report.study import grouped, total
+from scancore.study.bench.record import Record
+from scancore.study.report.sources import read_results
+from scancore.study.report.statistics import FASTER, UNDECIDED, speed_up
+from scancore.study.report.study import grouped, total
 
 KERNELS = """
 from scancore.scan.core_checking import check_cores

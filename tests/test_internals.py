@@ -1,82 +1,19 @@
-"""The private parts of other libraries that scancore relies on. A failure here names what has moved."""
+"""Where scancore relies on the private parts of other libraries, tested by what they do."""
 
-import inspect
 import subprocess
 import sys
 import tomllib
 from importlib.metadata import version
 from itertools import chain
-from pkgutil import resolve_name
 
 import pytest
-import snakemake.api  # noqa: F401  its other modules import only after this one
 from packaging.requirements import Requirement
 from packaging.version import Version
 
 from tests.support.graphs import REPOSITORY
 
-NUMBA = "support/numba_internals.py"
-NUMBA_CUDA = "cuda/numba_cuda_internals.py"
-SNAKEMAKE = "pipeline/snakemake_internals.py"
-SLURM_PLUGIN = "pipeline/slurm_plugin_internals.py"
-# An owner, and words that its source must hold. Some are attributes that only an instance has.
-PARTS = {
-    NUMBA: {
-        "numba.core.caching:Cache": [
-            "def _index_key",
-            "def _load_overload",
-            "def flush",
-            "self._cache_file =",
-        ],
-        "numba.core.caching:IndexDataCacheFile": [
-            "cache_path, filename_base, source_stamp",
-            "self._index_path =",
-        ],
-        "numba.core.dispatcher:Dispatcher": ["self._cache.load_overload"],
-        "numba.core.imputils": ["def impl_ret_borrowed"],
-        "numba.core.options:DefaultOptions": ["_nrt"],
-        "numba.core.runtime.nrt": ["def initialize"],
-    },
-    NUMBA_CUDA: {
-        "numba.cuda.dispatcher:CUDADispatcher": ["self._cache.load_overload", "self._specialized"],
-        "numba.cuda.dispatcher:_Kernel": ["def bind"],
-    },
-    SNAKEMAKE: {
-        "snakemake.workflow:Workflow": [
-            *("def dag", "def non_local_exec", "def remote_exec", "def is_main_process"),
-            *("execution_settings:", "resource_settings:", "scheduling_settings:", "config_settings:"),
-            *("def dryrun", "self.modifier.skip_configfile", "_parsed_overwrite_resources.get(name"),
-        ],
-        "snakemake.dag:DAG": ["self.forcefiles = set()", "not self.forcefiles.isdisjoint"],
-        "snakemake.settings.types:SchedulingSettings": ["max_jobs_per_timespan:"],
-        "snakemake.settings.types:ConfigSettings": [
-            "configfiles:",
-            "config_args:",
-            "replace_workflow_config:",
-        ],
-        "snakemake.settings.types:ResourceSettings": [
-            "@cached_property\n    def _parsed_overwrite_resources",
-            "def _parsed_default_resources",
-        ],
-        "snakemake.resources:Resource": ["def cli_evaluator", "def is_evaluable", "self.raw ="],
-    },
-    SLURM_PLUGIN: {
-        "snakemake_executor_plugin_slurm:Executor.check_active_jobs": [
-            *("await query_job_status(", 'is_query_tool_available("sacct")'),
-            *("if candidate in status_of_jobs", 'status == "UNKNOWN"'),
-        ],
-    },
-}
 
-
-@pytest.mark.parametrize(("user", "owner"), [(user, owner) for user in PARTS for owner in PARTS[user]])
-def test_a_private_part_is_still_there(user, owner):
-    source = inspect.getsource(resolve_name(owner))
-    missing = [words for words in PARTS[user][owner] if words not in source]
-    assert not missing, f"{owner} no longer has {missing}; adapt {user} before raising the version ceiling"
-
-
-@pytest.mark.parametrize("library", ["numba", "numba-cuda", "snakemake", "snakemake-executor-plugin-slurm"])
+@pytest.mark.parametrize("library", ["numba", "numba-cuda", "snakemake-executor-plugin-slurm"])
 def test_the_ceiling_admits_no_later_minor_version_than_the_tested_one(library):
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
     required = map(Requirement, chain(project["dependencies"], *project["optional-dependencies"].values()))
@@ -91,7 +28,7 @@ def test_kernels_compile_on_a_numpy_without_row_stack_which_stays_as_it_was():
 import numpy as np
 if vars(np).pop("row_stack", None):
     np.__all__.remove("row_stack")
-from scancore.cuda.baseline import intersect_by_thread
+from scancore.cuda.published.baseline import intersect_by_thread
 from tests.support.ptx.compiling import to_ptx
 print(".entry" in to_ptx(intersect_by_thread), hasattr(np, "row_stack"))
 """
@@ -113,3 +50,40 @@ print(first(Pair(7)))
         (tmp_path / "user.py").write_text(source.format(name))
         assert subprocess.check_output([sys.executable, "-c", "import user"], cwd=tmp_path) == b"7\n"
         home.unlink()
+
+
+ANSWER = """
+from scancore.support.jit import jit
+@jit
+def answer():
+    return 1
+"""
+
+
+def said(folder, code="import kernel; print(kernel.answer(), len(kernel.answer.stats.cache_hits))"):
+    """The answer, and whether it came from the cache."""
+    return subprocess.check_output([sys.executable, "-Bc", code], cwd=folder, text=True).strip()
+
+
+@pytest.mark.parametrize("damage", ["emptied", "cut", "zeroed"])
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_is_made_again(tmp_path, suffix, damage):
+    (tmp_path / "kernel.py").write_text(ANSWER)
+    assert said(tmp_path) == "1 0"
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    content = file.read_bytes()
+    half = len(content) // 2
+    damaged = {
+        "emptied": b"",
+        "cut": content[:half],
+        "zeroed": content[:half] + bytes(64) + content[half + 64 :],
+    }
+    file.write_bytes(damaged[damage])
+    assert [said(tmp_path), said(tmp_path)] == ["1 0", "1 1"]
+
+
+def test_code_that_was_imported_before_an_edit_is_not_cached_as_the_new_code(tmp_path):
+    (tmp_path / "kernel.py").write_text(ANSWER)
+    edit = f"import pathlib; pathlib.Path('kernel.py').write_text({ANSWER.replace('1', '22')!r})"
+    assert said(tmp_path, f"import kernel; {edit}; print(kernel.answer())") == "1"
+    assert [said(tmp_path), said(tmp_path)] == ["22 0", "22 1"]

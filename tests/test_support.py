@@ -65,6 +65,7 @@ def test_editing_a_helper_recompiles_its_callers(tmp_path):
         "@jit\ndef call():\n    return value()\n"
     )
     code = f"import scancore; scancore.__path__.append({str(tmp_path)!r})"
+    code += f"; from scancore.support import source_digest as d; d.PACKAGE = d.Path({str(tmp_path)!r})"
     code += "; from scancore.caller import call; print(call())"
     for value in (1, 22):
         helper = f"from scancore.support.jit import inline\n@inline\ndef value():\n    return {value}\n"

@@ -10,14 +10,14 @@ if TYPE_CHECKING:
     from scancore.api.communities import Communities
     from scancore.api.counts import Counts
     from scancore.api.functions import cluster, communities, count, similar, sweep, truss
-    from scancore.api.grid import Sweep
     from scancore.api.interop import as_graph
     from scancore.api.similar import Similar
+    from scancore.api.sweep import Sweep
     from scancore.api.truss import Truss
     from scancore.formats.read import read
     from scancore.graph.csr import Graph
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Clustering",
     "Communities",
@@ -47,7 +47,7 @@ _HOMES = {
     "Counts": "api.counts",
     "Graph": "graph.csr",
     "Similar": "api.similar",
-    "Sweep": "api.grid",
+    "Sweep": "api.sweep",
     "Truss": "api.truss",
     "as_graph": "api.interop",
     "cluster": "api.functions",

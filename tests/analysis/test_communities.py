@@ -9,10 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scancore
-from scancore.graph.generators.planted import planted
+from scancore.graph.generators.lfr import planted
 from scancore.graph.reorder import reorder
-from scancore.quality.labels import known_groups
-from scancore.quality.scores import adjusted_rand_index, scores
+from scancore.study.quality import adjusted_rand_index, known_groups, scores
 from tests.support.graphs import adjacency_of, graphs, sample
 
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scancore
-from scancore.analysis import top_pairs
+from scancore.analysis import pairs as top_pairs
 from scancore.graph.reorder import reorder
 from tests.support.graphs import adjacency_of, graphs
 

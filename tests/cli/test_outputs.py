@@ -104,13 +104,9 @@ def test_a_full_compile_cache_is_left_out_and_serves_no_old_code(folder):
     assert [answer(1, 10**9), answer(22, 2000), answer(22, 10**9)] == ["1\n", "22\n", "22\n"]
 
 
-@pytest.mark.parametrize(("megabytes", "threads"), [(150, 1), (700, 1000)])
-def test_an_address_limit_gives_the_message_for_memory(folder, megabytes, threads):
-    (folder / "g.txt").write_text("".join(f"{u} {u + 1}\n" for u in range(10**6)) if threads > 1 else "1 2")
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
-        resource.setrlimit(resource.RLIMIT_STACK, (1 << 28, 1 << 28))  # which each thread reserves
-
-    done = scancore("count", "g.txt", "--threads", threads, preexec_fn=limit)
+def test_an_address_limit_gives_the_message_for_memory(folder):
+    (folder / "g.txt").write_text("1 2")
+    done = scancore(
+        "count", "g.txt", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (150 << 20,) * 2)
+    )
     assert "scancore: out of memory" in done.stderr and "Traceback" not in done.stderr, done.stderr

@@ -1,22 +1,18 @@
 """What is learnt from a real Slurm, and whether it then starts the jobs."""
 
-import json
 import os
 import subprocess
 import sys
-from dataclasses import asdict
 
 import pytest
 
-from scancore.bench.record import Record
 from scancore.graph import store
-from scancore.kernel.registry import VARIANTS
-from scancore.pipeline import slurm
-from scancore.pipeline.cells import Cell, Setting
-from scancore.pipeline.measuring import Limits
-from scancore.pipeline.needs import Need, Needs
+from scancore.study.bench.record import Record
+from scancore.study.pipeline import slurm
+from scancore.study.pipeline.cells import Cell, Setting
+from scancore.study.pipeline.resources import Need, Needs
 from tests.support.graphs import make_graph
-from tests.support.workflow import figures, load_config, some_edges
+from tests.support.workflow import figures, load_config, round_command, some_edges
 
 pytestmark = pytest.mark.cluster
 
@@ -31,7 +27,7 @@ AS_A_USER = [
 ]  # nothing is hidden from root
 STATE_OF_JOB = """import asyncio, logging, os, sys
 import snakemake_executor_plugin_slurm as plugin
-from scancore.pipeline.slurm_plugin_internals import notice_jobs_that_left_the_queue
+from scancore.study.pipeline.snakemake_internals import notice_jobs_that_left_the_queue
 notice_jobs_that_left_the_queue()
 os.setuid(65534)
 command = plugin.query_job_status_squeue("hidden")
@@ -39,15 +35,9 @@ states, _ = asyncio.run(plugin.query_job_status(command, logging.getLogger()))
 print(states[sys.argv[1]])"""
 
 
-@pytest.fixture(autouse=True)
-def ask_again():
-    slurm.all_nodes.cache_clear()
-
-
 def request(need, **site):
-    needs = Needs(load_config(slurm=site), on_slurm=lambda: True)
-    needs.site.check_partitions()
-    return needs.request(need)
+    config = load_config(slurm=site)
+    return Needs(config, slurm.Site.ask(config.slurm)).request(need)
 
 
 @pytest.mark.parametrize(
@@ -64,11 +54,13 @@ def test_slurm_starts_the_largest_request(partition, granted, monkeypatch):
 
 def test_gpu_jobs_avoid_a_partition_that_is_down_or_hidden():
     for _ in range(20):  # sinfo lists a node's partitions in any order
-        slurm.all_nodes.cache_clear()
         assert request(Need(1, 1, 1, gpus=1, timed=True))["slurm_partition"] == "gpu"
 
 
-def test_a_job_in_a_hidden_partition_is_not_taken_to_have_ended():
+@pytest.mark.parametrize("setting", ["SQUEUE_PARTITION=cpu", "SQUEUE_QOS=long", "SQUEUE_USERS=root", "NONE="])
+def test_a_job_that_squeue_would_hide_is_not_taken_to_have_ended(setting, monkeypatch):
+    """Its partition is hidden, too."""
+    monkeypatch.setenv(*setting.split("="))
     submit = "sbatch --parsable --hold -p debug --mem 100 -J hidden -D / --wrap true"
     job = subprocess.check_output([*AS_A_USER, *submit.split()], text=True).strip()
     try:
@@ -82,13 +74,10 @@ def test_open_mpi_needs_no_setting_and_its_ranks_get_their_cores(tmp_path):
     threads, edges = min(2, len(os.sched_getaffinity(0))), some_edges()
     store.save(make_graph(edges), tmp_path / "g.csr")
     cell = Cell("g", "original", "cpu-pivot", 0, "static", threads, 2, str(Setting()))
-    description = {"cell": cell._asdict(), "variant": asdict(VARIANTS["cpu-pivot"]), "code": "", "repeats": 1}
-    limits = Limits(slurm_mpi=load_config().slurm["mpi"])
     allocation = ["salloc", "-p", "gpu", "-N", "2", "-n", "2", "-c", "2"]
-    job = [sys.executable, "-m", "scancore.pipeline.measuring", "measure", json.dumps(description)]
-    arguments = [limits.to_json(), "2", "round", "g.csr", ""]
+    job = round_command("round", ["g.csr", ""], 2, cell, slurm_mpi=load_config().slurm["mpi"])
     environment = os.environ | OPEN_MPI_ON_LOOPBACK
-    subprocess.run([*allocation, *job, *arguments], cwd=tmp_path, env=environment, timeout=400, check=True)
+    subprocess.run([*allocation, *job], cwd=tmp_path, env=environment, timeout=400, check=True)
     record = Record.read(tmp_path / "round")
     assert (record.status, str(record.triangles), record.details["nodes"]) == ("ok", figures(edges)[1], 2)
     assert min(record.details["rank_cores"]) >= threads

@@ -61,13 +61,8 @@ def with_ppscan(tmp_path, before):
 def study(tmp_path_factory):
     """A whole run, and its jobs by the part of their comment that follows `rule_`."""
     settings = {"variants": ["cpu-pivot", "cuda-4-8"], "gpus": [1, 4], "ranks": [1, 2], "threads": [1]}
-    site = {"account": "012345", "gpu_partition": "gpu"}
-    resources = [
-        "--default-resources",
-        "slurm_extra='--nice=5'",
-        "--set-resources",
-        "convert:slurm_partition=gpu",
-    ]
+    site = {"account": "012345", "gpu_partition": "gpu", "extra": "--nice=5"}
+    resources = ["--set-resources", "convert:slurm_partition=gpu"]
     workspace = Workspace(tmp_path_factory.mktemp("study"), orders=["original"], slurm=site, **settings)
     return workspace, {job["Comment"].removeprefix("rule_"): job for job in submitted(workspace, *resources)}
 
@@ -77,7 +72,7 @@ def test_each_job_asks_for_what_it_needs(study):
     cell = f"measure_{{}}_wildcards_mine_original_{{}}_{{}}_static_{{}}_{{}}_{SETTING}_1".format
     fields = ("Partition", "NumNodes", "CPUs/Task", "TresPerJob", "OverSubscribe")
     assert {name: tuple(map(job.get, fields)) for name, job in by_name.items()} == {
-        "convert_wildcards_mine": ("gpu", "1", "8", None, "OK"),
+        "convert_wildcards_mine": ("gpu", "1", "3", None, "OK"),
         f"answer_wildcards_mine_{SETTING}": ("cpu", "1", "3", None, "OK"),
         cell("cpu", "cpu-pivot", 0, 1, 1): ("cpu", "1", "1", None, "NO"),
         cell("cpu", "cpu-pivot", 0, 1, 2): ("cpu", "2", "1", None, "NO"),
@@ -148,7 +143,7 @@ def test_a_job_that_is_killed_is_retried_with_more_memory(tmp_path):
 
 def test_a_job_that_never_fits_marks_its_cell(tmp_path):
     workspace = with_ppscan(tmp_path, "os.kill(os.getppid(), 9); sys.exit()")
-    assert [job["JobState"] for job in submitted(workspace, TABLE, "--retries", "1")] == [
+    assert [job["JobState"] for job in submitted(workspace, TABLE, "--config", "slurm={retries: 1}")] == [
         "FAILED",
         "COMPLETED",
     ]
@@ -193,13 +188,11 @@ def test_a_job_that_left_the_queue_unseen_is_judged_by_its_output(tmp_path):
     assert [row["cores"] for row in workspace.rows()] == [figures(workspace.edges)[2]]
 
 
-def test_a_sites_gres_and_a_rules_slurm_extra_join_the_request(tmp_path):
+def test_a_sites_gres_and_further_options_join_the_request(tmp_path):
     workspace = Workspace(tmp_path, variants=["cuda-4-8"], gpus=[2], orders=["original"])
     workspace.run(STORE, f"results/answers/mine/{SETTING}.answer")
-    options = ["measure_gpu:gres=gpu", "measure_gpu:slurm_extra='--nice=7'", "--config", "mu=05"]
-    (job,) = submitted(
-        workspace, TABLE, "--default-resources", "slurm_partition=all", "--set-resources", *options
-    )
+    site = "slurm={gres: gpu, extra: --nice=7, partition: all}"
+    (job,) = submitted(workspace, TABLE, "--config", site, "mu=05")
     fields = ("Partition", "TresPerNode", "TresPerJob", "Nice", "OverSubscribe")
     assert tuple(map(job.get, fields)) == ("all", "gres:gpu:2", None, "7", "NO")
 
@@ -213,4 +206,12 @@ def test_a_wrong_partition_is_named_before_any_job(tmp_path, dry_run):
         "scancore: config.yaml: slurm.gpu_partition: there is no partition 'cards'; choose from all, cpu, gpu"
         in said.splitlines()
     )
+    assert jobs(workspace) == {}
+
+
+def test_a_dry_run_lists_the_jobs_that_the_cluster_would_get(tmp_path):
+    workspace = Workspace(tmp_path, variants=["cuda-4-8"], gpus=[1, 2, 4], rounds=5)
+    status, said = workspace.attempt("--dry-run", *ON_SLURM)
+    assert status == 0 and said.count("rule measure_gpu:") == 2 * 2 * 5
+    assert "left out 2 cells of cuda-4-8: too few GPUs (it needs 4, and the cluster has 2)" in said
     assert jobs(workspace) == {}

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scancore.cpu import pivot
-from scancore.cpu.pivot import folded, gathering, lists, mirror
-from scancore.cpu.pivot.layout import choose_tables
+from scancore.cpu.pivot import batch, folded, lists, mirror
+from scancore.cpu.pivot.lists import choose_tables
 from scancore.cpu.pivot.ranking import Ranking
 from scancore.graph.build import from_arcs
 from scancore.graph.csr import Graph
@@ -18,12 +18,12 @@ from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
 from scancore.kernel.rank import NOT_OWNED, Rank
-from scancore.kernel.registry import KERNELS, is_cuda
 from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import CORE_CHECKING
 from scancore.scan import at_pivots
 from scancore.scan.core_checking import check_cores
 from scancore.scan.digest import digest
+from scancore.scan.registry import KERNELS, is_cuda
 from tests.support.graphs import entries, graphs, make_graph, naive_cores, naive_counts
 
 CPU_KERNELS = [kernel for kernel in KERNELS if not is_cuda(kernel)]
@@ -35,7 +35,7 @@ def by_lists(is_direct, is_ranked, graph, threads, mpi=None):
 
 
 def by_gathered_lists(room, graph, threads, mpi=None):
-    with patch.object(gathering, "FEWEST_EDGES", 0), patch.object(gathering, "_ENTRIES", 2 * room):
+    with patch.object(batch, "FEWEST_EDGES", 0), patch.object(batch, "_ENTRIES", 2 * room):
         return by_lists(False, False, graph, threads, mpi)
 
 
@@ -73,7 +73,8 @@ def test_each_layout_matches_the_oracle(layout, graph):
 def test_shares_own_each_edge_once(kernel, graph, cuts):
     bounds = [0, *sorted(int(cut * graph.vertices) for cut in cuts), graph.vertices]
     shares = [
-        resolve_name(KERNELS[kernel])(graph, Options(rows=rows), None).counts for rows in pairwise(bounds)
+        resolve_name(KERNELS[kernel].source)(graph, Options(rows=rows), None).counts
+        for rows in pairwise(bounds)
     ]
     found = dict(zip(entries(graph), np.concatenate(shares).tolist(), strict=True))
     for (u, v), expected in zip(entries(graph), naive_counts(graph), strict=True):

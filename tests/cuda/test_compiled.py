@@ -6,15 +6,14 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from scancore.bench.gpu_check.graphs import LONG_ROWS, SHORT_ROWS, with_rows_of
 from scancore.cuda.language import ALL_LANES, WARP, Int32s, cuda, int32, kernel
-from scancore.cuda.pivot.orient import select_higher
-from scancore.cuda.rows import lower_bound
-from scancore.cuda.warp import atomic_add
+from scancore.cuda.pivot.orientation import select_higher
+from scancore.cuda.primitives import atomic_add, lower_bound
 from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
 from scancore.kernel.variant import CLUSTER
+from scancore.study.bench.gpu_check.graphs import LONG_ROWS, SHORT_ROWS, with_rows_of
 from tests.support.gpu import BITMAP, PIVOT, VARIANTS, assert_right, assert_task_right, method
 from tests.support.graphs import make_graph
 from tests.support.ptx.compiling import assemble, to_ptx

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scancore.cuda.pivot.plan import Copies, make_plan, smallest_budget
-from scancore.cuda.pivot.stealing import Queues
+from scancore.cuda.pivot.tallying import Queues
 from scancore.cuda.plan import bytes_of, measure
 from scancore.kernel.contract import Options
 from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT, TASKS

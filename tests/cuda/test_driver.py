@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from scancore.bench.record import EMULATED, TIME_COLUMNS, TIMED_OUT, Record
+from scancore.study.bench.record import EMULATED, TIME_COLUMNS, TIMED_OUT, Record
 from tests.support import mock_driver
 
 START = """
@@ -30,7 +30,8 @@ GPU_CHECK = """
 import sys
 absent = "pyarrow scipy yaml snakemake networkit matplotlib psutil greenlet jinja2 requests jsonschema"
 sys.modules.update(dict.fromkeys(absent.split()))
-from scancore.bench.gpu_check import graphs, timing
+from scancore.study.bench.gpu_check import graphs
+from scancore.study.bench.gpu_check import timing
 from scancore.cli.main import main
 
 graphs.MEDIUM_SPECS.clear()
@@ -153,7 +154,7 @@ assert len(staged) > 9 and len(waits) > len(staged) and all(waits), (staged, wai
 
 def test_a_kernel_that_does_not_compile_is_named_with_the_compilers_reason(run):
     code = """
-from scancore.cuda import baseline
+from scancore.cuda.published import baseline
 from scancore.cuda.language import Int32s, kernel
 
 @kernel(threads=32)
@@ -230,7 +231,8 @@ def refuse(locator):
 check_cores(graph, "cpu-merge", Options(), CoreRule.parse("0.2", 5))
 on_cpu.ensure_cache_path = on_gpu.ensure_cache_path = refuse
 count("cuda-baseline-hybrid")
-from scancore.cuda import baseline, compiler
+from scancore.cuda.published import baseline
+from scancore.cuda import compiler
 assert compiler.compiled(baseline.intersect_by_thread).stats.cache_path is None
 """
     run(START + code)

@@ -9,13 +9,13 @@ import time
 import numpy as np
 import pytest
 
-from scancore.bench.gpu_check.graphs import SHORT_ROWS, with_rows_of
 from scancore.cuda import discovery
-from scancore.cuda.emulator.device import EmulatedDevice
+from scancore.cuda.emulator import EmulatedDevice
 from scancore.cuda.emulator.threads import EmulatedCuda, KernelError
 from scancore.cuda.language import cuda, kernel
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
+from scancore.study.bench.gpu_check.graphs import SHORT_ROWS, with_rows_of
 from scancore.support.errors import InputError, UnavailableError
 from tests.support.gpu import assert_right, method
 from tests.support.graphs import make_graph
@@ -68,7 +68,7 @@ def test_ctrl_c_stops_a_long_kernel():
     code = """
 import signal
 from scancore.cuda.language import cuda, kernel
-from scancore.cuda.emulator.device import EmulatedDevice
+from scancore.cuda.emulator import EmulatedDevice
 from scancore.cuda.pool import Card, Pool
 
 @kernel(threads=32)

@@ -11,17 +11,16 @@ import numpy as np
 import pytest
 import yaml
 
-from scancore.bench.gpu_check import cells, graphs, targets
-from scancore.bench.gpu_check.cells import BITMAP, OURS, PUBLISHED, Cell, Matrix
-from scancore.bench.gpu_check.steps import GpuCheck
-from scancore.bench.gpu_check.verification import Case, announced_runs, verify
-from scancore.bench.record import EMULATED, FAILED, TIMED_OUT, UNTIMED, WRONG, Record
+from scancore.cuda.device import whole_cause
 from scancore.cuda.launcher import Launch
-from scancore.cuda.unusable import whole_cause
 from scancore.graph.generators.spec import check_spec
 from scancore.kernel.contract import Options
 from scancore.kernel.rule import CoreRule
-from scancore.scan.pruned import cluster_pruned
+from scancore.scan.auto import cluster_pruned
+from scancore.study.bench.gpu_check import GpuCheck, graphs, targets
+from scancore.study.bench.gpu_check.targets import BITMAP, OURS, PUBLISHED, Cell, Matrix
+from scancore.study.bench.gpu_check.verification import Case, announced_runs, verify
+from scancore.study.bench.record import EMULATED, FAILED, TIMED_OUT, UNTIMED, WRONG, Record
 from scancore.support.errors import ScancoreError
 from tests.support.cli import scancore
 from tests.support.graphs import REPOSITORY, make_graph
@@ -98,12 +97,14 @@ def test_mistakes_get_one_line(tmp_path, arguments, message):
 SABOTAGE = """
 import os, signal, sys, time
 if "--multiprocessing-fork" in sys.orig_argv:
-    from scancore.cuda import baseline, bitmap, hybrid
+    from scancore.cuda.published import baseline
+    from scancore.cuda.published import bitmap
+    from scancore.cuda.published import merging
     from scancore.cuda.language import device_function
 
     baseline.count_by_merging = device_function(lambda short, long: 0)
     type(bitmap.count).count_pass = lambda *_: os.kill(os.getpid(), signal.SIGSEGV)
-    type(hybrid.count).count_pass = lambda *_: time.sleep(1000) if os.environ.get("HANG") else 1 / 0
+    type(merging.count_hybrid).count_pass = lambda *_: time.sleep(1000) if os.environ.get("HANG") else 1 / 0
 """
 SABOTAGED = ["cuda-baseline-hybrid", "cuda-bitmap-warp-per-vertex", "cuda-hybrid-kernels"]
 
@@ -169,7 +170,7 @@ def test_forced_passes_are_really_several(monkeypatch, kernel):
 
 
 def test_the_billion_edge_graph_is_the_catalogues():
-    catalogue = yaml.safe_load((REPOSITORY / "src/scancore/datasets/published.yaml").read_text())
+    catalogue = yaml.safe_load((REPOSITORY / "src/scancore/study/datasets/published.yaml").read_text())
     assert check_spec(catalogue[graphs.BILLION]) == check_spec(graphs.BILLION_SPEC)
 
 
@@ -181,7 +182,7 @@ def test_the_graph_for_clustering_has_cores_borders_and_hubs_on_any_number_of_th
 
 
 MATRIX = Matrix(graphs.suite(1), gpus=1, cards=4)
-SPEED_CELLS = MATRIX.cells(cells.SPEED)
+SPEED_CELLS = MATRIX.cells(targets.SPEED)
 
 
 def test_the_most_telling_cells_come_first():
@@ -192,7 +193,7 @@ def test_the_most_telling_cells_come_first():
         (graphs.BILLION, 1),
         (graphs.BILLION, 4),
     ]
-    assert not {cell.variant for cell in turns[-24:]} & {OURS, *cells.LEADING}
+    assert not {cell.variant for cell in turns[-24:]} & {OURS, *targets.LEADING}
 
 
 def timed(whole, kernels=1.0, counting=1.0, **fields):
@@ -211,47 +212,47 @@ def states(purpose, records):
 
 
 def test_the_speed_target_holds_for_each_clock():
-    assert states(cells.SPEED, contests(3.01, 3.01)) == ["MET", "MET"]
-    assert states(cells.SPEED, contests(10, 1.5)) == ["MET", "MISSED"]
-    assert states(cells.SPEED, contests(2.9, 4)) == ["MISSED", "MET"]
-    assert states(cells.SPEED, contests(50, 50) | {SPEED_CELLS[1]: timed(0.9, 0.9)}) == ["MISSED"] * 2
+    assert states(targets.SPEED, contests(3.01, 3.01)) == ["MET", "MET"]
+    assert states(targets.SPEED, contests(10, 1.5)) == ["MET", "MISSED"]
+    assert states(targets.SPEED, contests(2.9, 4)) == ["MISSED", "MET"]
+    assert states(targets.SPEED, contests(50, 50) | {SPEED_CELLS[1]: timed(0.9, 0.9)}) == ["MISSED"] * 2
 
 
 def test_finished_cells_are_judged_and_missing_ones_counted():
     records = contests(4, 2)
     del records[SPEED_CELLS[-1]]
-    whole, alone = map(str, targets.verdicts(cells.SPEED, SPEED_CELLS, records))
+    whole, alone = map(str, targets.verdicts(targets.SPEED, SPEED_CELLS, records))
     assert "whole task: MET SO FAR: geometric mean 4.00x" in whole and "missing 1 of 42 cells" in whole
     assert "kernels alone: MISSED SO FAR: geometric mean 2.00x" in alone
     only_ours = {cell: record for cell, record in records.items() if cell.variant == OURS}
-    assert states(cells.SPEED, only_ours) == ["NOT MEASURED"] * 2
+    assert states(targets.SPEED, only_ours) == ["NOT MEASURED"] * 2
 
 
 def test_a_port_that_was_stopped_bounds_only_the_whole_task():
     stopped = Record("", "", PUBLISHED[-1], status=TIMED_OUT, details={"at_least_s": 2.5})
     records = contests(9, 4) | {cell: stopped for cell in SPEED_CELLS if cell.variant == PUBLISHED[-1]}
-    whole, alone = map(str, targets.verdicts(cells.SPEED, SPEED_CELLS, records))
+    whole, alone = map(str, targets.verdicts(targets.SPEED, SPEED_CELLS, records))
     assert "MISSED: geometric mean 2.50x" in whole and "MET: geometric mean 4.00x" in alone
 
 
 def test_the_lead_is_also_given_with_each_side_in_its_better_order():
     shuffled = {cell: timed(8) for cell in SPEED_CELLS if (cell.order, cell.variant) == ("random", BITMAP)}
-    whole, _ = targets.verdicts(cells.SPEED, SPEED_CELLS, contests(2, 1) | shuffled)
+    whole, _ = targets.verdicts(targets.SPEED, SPEED_CELLS, contests(2, 1) | shuffled)
     assert "geometric mean 4.00x, least 2.00x, 2.00x with each in its better order" in str(whole)
 
 
 def test_a_mocks_times_meet_no_target():
     records = contests(9, 9) | {SPEED_CELLS[0]: timed(1, status=EMULATED)}
-    assert states(cells.SPEED, records) == ["NOT MEASURED"] * 2
+    assert states(targets.SPEED, records) == ["NOT MEASURED"] * 2
 
 
 @pytest.mark.parametrize(("excess", "state"), [(1, "MET"), (1.01, "MISSED")])
 def test_the_order_billion_and_scaling_targets(excess, state):
     orders = {
-        cell: timed(1.3 * excess if cell.order == "random" else 1) for cell in MATRIX.cells(cells.ORDER)
+        cell: timed(1.3 * excess if cell.order == "random" else 1) for cell in MATRIX.cells(targets.ORDER)
     }
     one, four = (Cell(MATRIX.suite.billion[0], "original", OURS, gpus) for gpus in (1, 4))
     records = orders | {one: timed(excess, counting=3.2), four: timed(0.1, counting=excess)}
-    purposes = (cells.ORDER, cells.BILLION, cells.SCALING)
+    purposes = (targets.ORDER, targets.BILLION, targets.SCALING)
     assert [states(purpose, records) for purpose in purposes] == [[state]] * 3
     assert [states(purpose, {four: timed(0.1)}) for purpose in purposes] == [["NOT MEASURED"]] * 3

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scancore.cuda.emulator.device import EmulatedDevice
+from scancore.cuda.emulator import EmulatedDevice
 from scancore.cuda.plan import bytes_of, make_plan, measure, smallest_budget, split_rows
 from scancore.support.errors import OutOfMemoryError
 from scancore.support.memory import parse_size

@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scancore
-from scancore.bench.gpu_check.graphs import SHORT_ROWS, with_rows_of
-from scancore.cuda.emulator.device import EmulatedDevice
+from scancore.cuda.emulator import EmulatedDevice
 from scancore.cuda.pivot import bins
 from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
 from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT, TASKS
+from scancore.study.bench.gpu_check.graphs import SHORT_ROWS, with_rows_of
 from tests.support.gpu import PIVOT, assert_task_right, cramped, least_memory, pretend_gpus
 from tests.support.graphs import graphs, make_graph
 from tests.support.ptx.device import PtxDevice

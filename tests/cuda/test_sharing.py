@@ -6,7 +6,7 @@ from threading import Event
 import numpy as np
 import pytest
 
-from scancore.cuda.emulator.device import EmulatedDevice
+from scancore.cuda.emulator import EmulatedDevice
 from scancore.cuda.launcher import Launch, Request
 from scancore.cuda.pool import PhaseTimes
 from scancore.cuda.projection import finishing_time, projected_seconds

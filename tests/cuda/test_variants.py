@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scancore.bench.gpu_check.graphs import LONG_ROWS, SHORT_ROWS, with_rows_of
-from scancore.cuda import bitmap
-from scancore.cuda.emulator.device import EmulatedDevice
+from scancore.cuda.emulator import EmulatedDevice
+from scancore.cuda.published import bitmap
 from scancore.kernel.contract import Options
 from scancore.kernel.rank import NOT_OWNED
+from scancore.study.bench.gpu_check.graphs import LONG_ROWS, SHORT_ROWS, with_rows_of
 from tests.support.gpu import BITMAP, VARIANTS, assert_right, cramped, least_memory, method
 from tests.support.graphs import entries, graphs, make_graph, naive_counts
 from tests.support.ptx.device import PtxDevice

@@ -13,7 +13,7 @@ from random import Random
 import psutil
 from numba import config
 
-from scancore.formats import bvgraph, text
+from scancore.formats import bvgraph, parser
 from scancore.formats.read import read
 from scancore.formats.write import write
 from scancore.support.errors import InputError
@@ -109,7 +109,7 @@ def fuzz(folder, rounds, seed=0):
             (random.choice([7, 4096]), bytes(damage(original, random))) for _ in range(rounds)
         )
         for block, content in cases:
-            text.BLOCK_BYTES = bvgraph.READ_BYTES = bvgraph.BATCH_ARCS = block
+            parser.BLOCK_BYTES = bvgraph.READ_BYTES = bvgraph.BATCH_ARCS = block
             path.unlink()  # ext4 flushes a file that is overwritten
             path.write_bytes(content)
             faulthandler.dump_traceback_later(MOST_SECONDS, exit=True)

@@ -9,7 +9,7 @@ import tempfile
 import pandas as pd
 import pytest
 
-from scancore.formats import archive, expansion
+from scancore.formats import archive, compression
 from scancore.formats.read import read
 from scancore.support.errors import InputError
 from tests.formats.checks import assert_graph, remarks
@@ -79,7 +79,7 @@ def test_a_damaged_tar_is_refused(refusal):
     ],
 )
 def test_an_expansion_past_the_ratio_is_refused(monkeypatch, refusal, pack):
-    monkeypatch.setattr(expansion, "FREE_BYTES", 1 << 20)
+    monkeypatch.setattr(compression, "FREE_BYTES", 1 << 20)
     assert "more than 200 times its size" in refusal(pack(b"0 0\n" * 2**20))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from scancore.formats import text
+from scancore.formats import parser
 from scancore.formats.read import read
 from scancore.support.errors import InputError
 from tests.formats.checks import assert_graph
@@ -34,7 +34,7 @@ PATH = [(1, 2), (2, 4)]
 )
 @pytest.mark.parametrize("block", [3, 4, 5, 1000])
 def test_ids_start_at_1_and_isolated_vertices_count(load, monkeypatch, name, content, block):
-    monkeypatch.setattr(text, "BLOCK_BYTES", block)
+    monkeypatch.setattr(parser, "BLOCK_BYTES", block)
     assert_graph(load(content, name), PATH, range(1, 6))
 
 

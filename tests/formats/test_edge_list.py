@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scancore.formats import text
+from scancore.formats import parser
 from scancore.support.errors import OutOfMemoryError
 from tests.formats.checks import assert_graph, remarks
 
@@ -269,10 +269,13 @@ notes = st.text('a",;\t\r\n ', max_size=5)
 def test_rows_agree_with_the_csv_module_wherever_blocks_end(
     load, monkeypatch, rows, separator, ending, block
 ):
-    monkeypatch.setattr(text, "BLOCK_BYTES", block)
+    monkeypatch.setattr(parser, "BLOCK_BYTES", block)
     content = io.StringIO()
     csv.writer(content, delimiter=separator[-1], lineterminator=ending, quoting=csv.QUOTE_ALL).writerows(rows)
-    graph = load(content.getvalue(), format=f"edges-no-header-names-{separator[:-1]}", threads=2)
+    # A second column without letters or digits may be an arrow, so the reader would ask.
+    columns = None if any(sign.isalnum() for row in rows for sign in row[1]) else "1,2"
+    layout = f"edges-no-header-names-{separator[:-1]}"
+    graph = load(content.getvalue(), format=layout, columns=columns, threads=2)
     assert_graph(graph, [row[:2] for row in rows])
 
 

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scancore.formats.ends import Ends
-from scancore.formats.name_table import Mentions, NameTable
+from scancore.formats.parser.edge_builder import Ends
+from scancore.formats.parser.name_table import Mentions, NameTable
 
 names = st.builds(
     "{}{}".format, st.sampled_from(["", "user", "http://example/"]), st.text("abé", min_size=1, max_size=12)

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scancore
-from scancore.formats import text
+from scancore.formats import parser
 from tests.formats.checks import assert_graph, remarks
 
 ROWS = [(1, 2, 0.7), (2, 3, 0.25), (3, 4, 12.0), (4, 5, -1.0), (5, 1, 0.7), (1, 3, 0.699), (2, 5, 3.0)]
@@ -71,7 +71,7 @@ def test_objects_in_memory(source):
     st.sampled_from(["{}", "v{}"]),
 )
 def test_rows_are_filtered_wherever_blocks_end(load, monkeypatch, rows, least, spelling):
-    monkeypatch.setattr(text, "BLOCK_BYTES", 40)
+    monkeypatch.setattr(parser, "BLOCK_BYTES", 40)
     name = int if spelling == "{}" else spelling.format
     content = "w,source,target\n" + "".join(f"{w!r},{name(u)},{name(v)}\n" for u, v, w in rows)
     graph = load(content, min_weight=least, weight="w", threads=2)

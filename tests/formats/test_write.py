@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scancore.formats.read import read
-from scancore.formats.table import write_table
 from scancore.formats.write import write
+from scancore.formats.write.table import write_table
 from scancore.graph.build import from_arcs
 from scancore.graph.reorder import reorder
 from scancore.support.errors import InputError

@@ -9,7 +9,7 @@ from scancore.graph import build, spool
 from scancore.graph.build import from_arc_chunks, from_arcs, require_vertices
 from scancore.support import memory
 from scancore.support.errors import InputError, OutOfMemoryError
-from scancore.support.lookahead import map_ahead
+from scancore.support.parallel import map_ahead
 from tests.formats.checks import assert_graph
 
 

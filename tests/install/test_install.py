@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -55,8 +56,17 @@ def test_the_wheel_holds_the_workflow_and_no_run_s_leftovers(wheel):
     assert not [name for name in names if name.endswith((".pyc", ".nbi", ".nbc", ".csr", ".log"))]
 
 
-@pytest.mark.parametrize(("version", "source"), [("3.11", "wheel"), ("3.13", "git_url")])
-def test_an_install_clusters_and_runs_the_default_experiment(version, source, request, tmp_path):
+def oldest_snakemake():
+    dependencies = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
+    (allowed,) = (line for line in dependencies if line.startswith("snakemake>="))
+    return allowed.partition(",")[0].replace(">=", "==")
+
+
+@pytest.mark.parametrize(
+    ("version", "source", "snakemake"),
+    [("3.11", "wheel", oldest_snakemake()), ("3.13", "git_url", "snakemake")],
+)
+def test_an_install_clusters_and_runs_the_default_experiment(version, source, snakemake, request, tmp_path):
     venv, work, home = (tmp_path / name for name in ("my tools", "my study", "my home"))
     run(python(version), "-m", "venv", venv)
     run(
@@ -67,6 +77,7 @@ def test_an_install_clusters_and_runs_the_default_experiment(version, source, re
         "--quiet",
         "--no-compile",
         request.getfixturevalue(source),
+        snakemake,
     )
     work.mkdir()
     home.mkdir()
@@ -79,6 +90,8 @@ def test_an_install_clusters_and_runs_the_default_experiment(version, source, re
     try:
         figures = json.loads(run(*scancore, "cluster", "my graph.txt", "--mu", 2, "--json", **as_user))
         run(*scancore, "run", "--config", "rounds=1", **as_user)
+        assert "would measure 12 cells" in run(*scancore, "run", "-n", "--config", "repeats=2", **as_user)
+        assert "Nothing to be done" in run(*scancore, "run", "-n", "--config", "rounds=1", **as_user)
         assert not list(venv.rglob("*.nbi"))
     finally:
         run("chmod", "-R", "u+w", venv)

@@ -3,8 +3,8 @@
 import pytest
 
 from benchmarks import figures
-from scancore.report.agreement import faults
-from scancore.report.sources import read_results
+from scancore.study.report.agreement import faults
+from scancore.study.report.sources import read_results
 from tests.support.graphs import REPOSITORY
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from scancore.mpi.algorithms import Network, choose, usual_pattern
 from scancore.mpi.machine import Place, machine_of
-from scancore.mpi.selection import Network, choose, usual_pattern
 from scancore.support.errors import InputError
 from tests.support.graphs import REPOSITORY
 from tests.support.mpi import mpiexec

@@ -58,7 +58,7 @@ def test_auto_takes_the_cpu_on_every_rank_when_one_has_no_usable_gpu(tmp_path):
 import os
 from scancore.cli.main import main
 from scancore.cuda import discovery, launcher
-from scancore.cuda.emulator.device import EmulatedDevice
+from scancore.cuda.emulator import EmulatedDevice
 from scancore.support.errors import UnavailableError
 
 def open_devices(graph, options):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from scancore.mpi.shared_file import HUGE_PAGE, Mapping, create
+from scancore.mpi.node import HUGE_PAGE, Mapping, create
 from scancore.support.errors import OutOfMemoryError
 
 

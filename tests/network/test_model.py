@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from scancore.network import model, schedules
-from scancore.network.fabric import Fabric
-from scancore.network.tree import Tree
+from scancore.network.tree import Fabric, Tree
 from scancore.support.errors import InputError
 
 

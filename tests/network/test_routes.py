@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 
 from scancore.network import model, schedules
-from scancore.network.fabric import Fabric
 from scancore.network.routes import contention_free_routes, fewest_uplinks
-from scancore.network.tree import Tree
+from scancore.network.tree import Fabric, Tree
 from scancore.support.errors import InputError
 from tests.support.trees import even_tree, shapes
 

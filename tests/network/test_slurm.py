@@ -1,7 +1,6 @@
 import pytest
 
-from scancore.network.hostlist import expand_hosts
-from scancore.network.slurm import parse_topology, read_topology, task_switches
+from scancore.network.slurm import expand_hosts, parse_topology, read_topology, task_switches
 from scancore.support.errors import InputError
 
 CONF = """\

@@ -10,8 +10,8 @@ import scancore
 from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
 from scancore.kernel.rule import CoreRule
-from scancore.scan import at_pivots, pruned
-from scancore.scan.outlook import Outlook, foresee
+from scancore.scan import at_pivots, auto, pruned
+from scancore.scan.auto import Outlook, foresee
 from scancore.support.errors import OutOfMemoryError
 from tests.support import oracle
 from tests.support.graphs import adjacency_of, expected_figures, graphs, make_graph, sample
@@ -23,7 +23,7 @@ EPS = st.sampled_from(["0.1", "0.2", "0.25", "0.4", "0.5", "0.6", "0.75", "0.8",
 def cluster(graph, eps, mu, way, threads=2):
     """Left to itself, cpu-pruned makes no signatures for a small graph."""
     outlook = Outlook(1, 0, 1) if way == "signed" else Outlook(0, 1, 1)
-    with patch.object(pruned, "foresee", return_value=outlook):
+    with patch.object(auto, "foresee", return_value=outlook):
         return scancore.cluster(graph, eps, mu, way.replace("signed", "cpu-pruned"), threads)
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from scancore.cuda.launcher import Request
 from scancore.cuda.plan import measure
 from scancore.kernel.contract import Options
-from scancore.kernel.registry import KERNELS, is_cuda
 from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import CLUSTER, COUNT
 from scancore.scan.core_checking import check_cores_with
 from scancore.scan.from_counts import cluster_from_counts
+from scancore.scan.registry import KERNELS, is_cuda
 from tests.support.graphs import naive_cores, naive_counts
 
 VARIANTS = list(filter(is_cuda, KERNELS))
@@ -21,7 +21,7 @@ PIVOT = "cuda-pivot"
 
 
 def method(variant):
-    return resolve_name(KERNELS[variant])
+    return resolve_name(KERNELS[variant].source)
 
 
 def pretend_gpus(kind, number, peers=True):

@@ -5,9 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from scancore.bench.record import Record
-from scancore.datasets.catalogue import PUBLISHED, estimate_size
-from scancore.datasets.published_timings import published_timings
+from scancore.study.bench.record import Record
+from scancore.study.datasets.catalogue import PUBLISHED, estimate_size, published_timings
 
 LAPTOP = {"cpu": "Test CPU", "cores": 2, "memory_bytes": 16 << 30, "gpus": []}
 SERVER = {"cpu": "Test server CPU", "cores": 16, "memory_bytes": 128 << 30, "gpus": ["Test GPU"]}

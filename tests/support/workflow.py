@@ -8,14 +8,16 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from itertools import combinations
 
 import numpy as np
 import psutil
 import yaml
 
-from scancore.bench.record import Record
-from scancore.pipeline import config, config_files
+from scancore.study.bench.record import Record
+from scancore.study.bench.variants import VARIANTS
+from scancore.study.pipeline import config, config_files
 from tests.support import oracle
 from tests.support.cli import scancore
 from tests.support.graphs import REPOSITORY
@@ -170,3 +172,11 @@ def pretend_ppscan(folder, before="", after=""):
     return script(
         folder / "pp scan", _PRETEND_PPSCAN.format(repository=str(REPOSITORY), before=before, after=after)
     )
+
+
+def round_command(output, inputs, cores, cell, **limits):
+    """A process that measures one round of a shipped variant, as a job of the workflow does."""
+    arguments = {"cell": cell._asdict(), "variant": asdict(VARIANTS[cell.variant]), "code": "", "repeats": 1}
+    files = f"jobs.Files({list(map(str, inputs))!r}, [{str(output)!r}])"
+    call = f"jobs.measure({files}, {cores}, {limits!r}, **{arguments!r})"
+    return [sys.executable, "-c", f"from scancore.study.pipeline import jobs; {call}"]

@@ -1,23 +1,28 @@
-from scancore.pipeline.cells import (
+from scancore.study import report as report_names
+from scancore.study.pipeline.cells import (
     ANSWER,
     CELL,
+    CLUSTERS,
     DOWNLOAD,
     EMULATED_CELL,
     EMULATED_ROUND,
+    LABELLED,
+    PLANTED,
     ROUND,
     SETTING_NAME,
     STORE,
+    SWEEP,
 )
-from scancore.pipeline.config import DATASET_NAME
-from scancore.pipeline.experiment import Experiment
-from scancore.pipeline.fingerprints import of_modules
-from scancore.pipeline.schedule import BEFORE_ROUNDS
-from scancore.report import names
+from scancore.study.pipeline.config import DATASET_NAME
+from scancore.study.pipeline.schedule import BEFORE_ROUNDS
 
-experiment = Experiment(workflow, config)
-needs, schedule = experiment.needs, experiment.schedule
+needs, recipes, schedule = experiment.needs, experiment.recipes, experiment.schedule
+# A rule's recipe tells its job what to do, and decides when its outputs are made again.
+job, if_stale = experiment.job, experiment.if_stale
 
+RUN_JOB = "printf %s {params.job:q} | python3 -Pm scancore.study.pipeline {log:q} {threads} {output:q}"
 ENVIRONMENT = "../envs/shell.yaml"
+ORIGINAL = STORE.replace("{order}", "original")
 
 
 wildcard_constraints:
@@ -29,11 +34,3 @@ wildcard_constraints:
     ranks=r"[1-9]\d*",
     round=r"[1-9]\d*",
     setting=SETTING_NAME,
-
-
-onstart:
-    experiment.start()
-
-
-onerror:
-    experiment.fail()

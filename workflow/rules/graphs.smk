@@ -1,9 +1,14 @@
 # From a catalogue entry to one store for each vertex order.
 
-ORIGINAL = STORE.replace("{order}", "original")
+
+rule prepare:
+    input:
+        expand(STORE, dataset=experiment.config.datasets, order=["original", *experiment.config.orders]),
 
 
 rule download:
+    input:
+        if_stale(recipes.download),
     output:
         DOWNLOAD,
     log:
@@ -18,14 +23,15 @@ rule download:
     resources:
         **needs.resources(needs.download),
     params:
-        source=experiment.download,
+        job=job(recipes.download),
     shell:
-        "python3 -Pm scancore.pipeline download {output:q} {params.source:q} | tee {log:q} >&2"
+        RUN_JOB
 
 
 rule convert:
     input:
-        experiment.source_inputs,
+        recipes.downloads,
+        if_stale(recipes.graph),
     output:
         ORIGINAL,
     log:
@@ -39,15 +45,14 @@ rule convert:
     resources:
         **needs.resources(needs.build),
     params:
-        entry=experiment.entry,
-        fingerprint=experiment.source_fingerprint,
-        file=lambda wildcards: experiment.source_files(wildcards)[0],
+        job=job(recipes.graph),
     shell:
-        "python3 -Pm scancore.pipeline prepare {params.entry:q} {output:q} --file={params.file:q}"
-        " --threads {threads} | tee {log:q} >&2"
+        RUN_JOB
 
 
 rule generate:
+    input:
+        if_stale(recipes.graph),
     output:
         ORIGINAL,
     log:
@@ -61,15 +66,15 @@ rule generate:
     resources:
         **needs.resources(needs.generate),
     params:
-        entry=experiment.entry,
+        job=job(recipes.graph),
     shell:
-        "python3 -Pm scancore.pipeline prepare {params.entry:q} {output:q}"
-        " --threads {threads} | tee {log:q} >&2"
+        RUN_JOB
 
 
 rule reorder:
     input:
-        experiment.store("original"),
+        ORIGINAL,
+        if_stale(recipes.reorder),
     output:
         STORE,
     log:
@@ -82,6 +87,7 @@ rule reorder:
     threads: needs.threads(needs.build)
     resources:
         **needs.resources(needs.build),
+    params:
+        job=job(recipes.reorder),
     shell:
-        "python3 -Pm scancore.pipeline reorder {input:q} {wildcards.order} {output:q}"
-        " --threads {threads} | tee {log:q} >&2"
+        RUN_JOB

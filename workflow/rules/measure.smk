@@ -3,30 +3,31 @@
 
 rule answer:
     input:
-        experiment.store("original"),
+        ORIGINAL,
+        if_stale(recipes.answer),
     output:
         ANSWER,
     log:
         "results/logs/answer/{dataset}/{setting}.log",
     priority: BEFORE_ROUNDS
+    retries: experiment.retries
     conda:
         ENVIRONMENT
     threads: needs.threads(needs.answer)
     resources:
-        **needs.resources(needs.answer, supervised=True),
+        **needs.resources(needs.answer),
     params:
-        description=schedule.description,
-        limits=experiment.limits,
+        job=job(recipes.answer),
     shell:
-        "python3 -Pm scancore.pipeline.measuring answer {params.description:q} {params.limits:q}"
-        " {threads} {output:q} {input:q} 2>&1 | tee {log:q} >&2"
+        RUN_JOB
 
 
 rule measure_cpu:
     input:
-        experiment.store(),
-        schedule.answer,
+        STORE,
+        ANSWER,
         schedule.earlier_round,
+        if_stale(recipes.measure),
     output:
         ROUND,
     log:
@@ -34,17 +35,16 @@ rule measure_cpu:
     wildcard_constraints:
         variant=experiment.variants(gpu=False),
     priority: schedule.priority
+    retries: experiment.retries
     conda:
         ENVIRONMENT
     threads: needs.threads(needs.measure)
     resources:
         **needs.resources(needs.measure, timed=True),
     params:
-        description=schedule.description,
-        limits=experiment.limits,
+        job=job(recipes.measure),
     shell:
-        "python3 -Pm scancore.pipeline.measuring measure {params.description:q} {params.limits:q}"
-        " {threads} {output:q} {input:q} 2>&1 | tee {log:q} >&2"
+        RUN_JOB
 
 
 use rule measure_cpu as measure_gpu with:
@@ -56,8 +56,9 @@ use rule measure_cpu as measure_gpu with:
 
 rule emulate:
     input:
-        experiment.store("original"),
-        schedule.answer,
+        ORIGINAL,
+        ANSWER,
+        if_stale(recipes.emulate),
     output:
         EMULATED_ROUND,
     log:
@@ -69,7 +70,6 @@ rule emulate:
     resources:
         **needs.fixed(mem_mb=2000, minutes=70),
     params:
-        description=schedule.description,
+        job=job(recipes.emulate),
     shell:
-        "python3 -Pm scancore.pipeline.measuring emulate {params.description:q} {{}}"
-        " {threads} {output:q} {input:q} 2>&1 | tee {log:q} >&2"
+        RUN_JOB

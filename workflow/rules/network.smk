@@ -1,20 +1,22 @@
 # The two network methods, modelled and simulated. `snakemake network` builds it all; nothing here is timed.
 
-from scancore.network_study import tools
-
-NETWORK_FORMATS = (".md", ".tex", ".csv")  # and a plot as .png and .pdf, unless the part lacks its tool
+NETWORK_FORMATS = (".md", ".tex", ".csv", ".png", ".pdf")
+NETWORK_PARTS = ["link_load", "hop_bytes", "simulated_alltoall", "simulated_reordering"]
 
 
 rule network:
     input:
+        expand("results/network/{part}{suffix}", part=NETWORK_PARTS, suffix=NETWORK_FORMATS),
         expand(
-            "results/network/{part}.md",
-            part=["link_load", "hop_bytes", "simulated_alltoall", "simulated_reordering"],
+            "results/network/graph_traffic/{dataset}{suffix}",
+            dataset=experiment.config.datasets[:1],
+            suffix=NETWORK_FORMATS,
         ),
-        expand("results/network/graph_traffic/{dataset}.md", dataset=experiment.config.datasets[:1]),
 
 
 rule network_part:
+    input:
+        if_stale(recipes.network),
     output:
         report(
             multiext("results/network/{part}", *NETWORK_FORMATS),
@@ -24,21 +26,21 @@ rule network_part:
     log:
         "results/logs/network/{part}.log",
     wildcard_constraints:
-        part=r"[a-z_]+",
+        part="|".join(NETWORK_PARTS),
     conda:
         ENVIRONMENT
     resources:
         **needs.fixed(mem_mb=3000, minutes=60),
     params:
-        stem=lambda wildcards, output: output[0].rpartition(".")[0],
-        tool=lambda wildcards: tools.installed_for(wildcards.part),
+        job=job(recipes.network),
     shell:
-        "python3 -Pm scancore.network_study {wildcards.part} {params.stem:q} 2>&1 | tee {log:q}"
+        RUN_JOB
 
 
 rule graph_traffic:
     input:
-        experiment.store("original"),
+        ORIGINAL,
+        if_stale(recipes.network),
     output:
         report(
             multiext("results/network/graph_traffic/{dataset}", *NETWORK_FORMATS),
@@ -52,19 +54,6 @@ rule graph_traffic:
     resources:
         **needs.resources(needs.scan),
     params:
-        stem=lambda wildcards, output: output[0].rpartition(".")[0],
-        tool=lambda wildcards: tools.installed_for("graph_traffic"),
+        job=job(recipes.network),
     shell:
-        "python3 -Pm scancore.network_study graph_traffic {params.stem:q} --graph {input:q}"
-        " 2>&1 | tee {log:q}"
-
-
-# So that a plot can be named as a target.
-use rule network_part as network_plot with:
-    output:
-        multiext("results/network/{part}", ".png", ".pdf"),
-
-
-use rule graph_traffic as graph_traffic_plot with:
-    output:
-        multiext("results/network/graph_traffic/{dataset}", ".png", ".pdf"),
+        RUN_JOB

@@ -5,27 +5,29 @@ QUALITY = experiment.config.quality
 
 rule quality:
     input:
-        expand("results/quality/labelled/{dataset}.json", dataset=experiment.labelled()),
-        expand("results/quality/lfr/mixing{mixing}.json", mixing=QUALITY["mixing"]),
+        recipes.scores(),
+        if_stale(recipes.quality),
     output:
-        multiext("results/quality/quality", ".csv", ".md", ".png"),
+        report(multiext("results/quality/quality", ".csv", ".md", ".png"), category="Quality"),
     log:
         "results/logs/quality/summary.log",
     localrule: True
     conda:
         ENVIRONMENT
+    resources:
+        **needs.fixed(mem_mb=1500, minutes=20),
     params:
-        folder=lambda wildcards, output: str(Path(output[0]).parent),
-        code=lambda wildcards: of_modules("scancore.quality.summary"),
+        job=job(recipes.quality),
     shell:
-        "python3 -Pm scancore.quality summary {params.folder:q} {input:q} 2>&1 | tee {log:q} >&2"
+        RUN_JOB
 
 
 rule score_labelled:
     input:
-        experiment.store("original"),
+        ORIGINAL,
+        if_stale(recipes.score_labelled),
     output:
-        "results/quality/labelled/{dataset}.json",
+        LABELLED,
     log:
         "results/logs/quality/labelled/{dataset}.log",
     conda:
@@ -34,16 +36,16 @@ rule score_labelled:
     resources:
         **needs.resources(needs.quality),
     params:
-        labels=experiment.labels_file,
-        fingerprint=experiment.quality_fingerprint,
+        job=job(recipes.score_labelled),
     shell:
-        "python3 -Pm scancore.quality labelled {input:q} {wildcards.dataset:q} {output:q}"
-        " --labels={params.labels:q} --threads {threads} 2>&1 | tee {log:q} >&2"
+        RUN_JOB
 
 
 rule score_lfr:
+    input:
+        if_stale(recipes.score_lfr),
     output:
-        "results/quality/lfr/mixing{mixing}.json",
+        PLANTED,
     log:
         "results/logs/quality/lfr/mixing{mixing}.log",
     wildcard_constraints:
@@ -53,10 +55,6 @@ rule score_lfr:
     resources:
         **needs.fixed(mem_mb=1500 + QUALITY["n"] * QUALITY["k"] // 5000, minutes=30 + QUALITY["n"] // 2000),
     params:
-        n=QUALITY["n"],
-        k=QUALITY["k"],
-        seed=QUALITY["seed"],
-        fingerprint=experiment.quality_fingerprint,
+        job=job(recipes.score_lfr),
     shell:
-        "python3 -Pm scancore.quality lfr {params.n} {params.k} {wildcards.mixing} {params.seed} {output:q}"
-        " 2>&1 | tee {log:q} >&2"
+        RUN_JOB

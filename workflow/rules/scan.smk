@@ -4,23 +4,21 @@
 rule clusters:
     input:
         expand(
-            "results/clusters/{dataset}/eps{eps}_mu{mu}.tsv",
-            dataset=experiment.config.datasets,
-            eps=experiment.config.eps,
-            mu=experiment.config.mu,
+            CLUSTERS, dataset=experiment.config.datasets, eps=experiment.config.eps, mu=experiment.config.mu
         ),
 
 
 rule sweeps:
     input:
-        expand("results/sweeps/{dataset}/sweep.tsv", dataset=experiment.config.datasets),
+        expand([SWEEP, SWEEP.replace(".tsv", ".png")], dataset=experiment.config.datasets),
 
 
 rule cluster:
     input:
-        experiment.store("original"),
+        ORIGINAL,
+        if_stale(recipes.cluster),
     output:
-        "results/clusters/{dataset}/eps{eps}_mu{mu}.tsv",
+        CLUSTERS,
     log:
         "results/logs/cluster/{dataset}/eps{eps}_mu{mu}.log",
     wildcard_constraints:
@@ -31,17 +29,19 @@ rule cluster:
     threads: needs.threads(needs.scan)
     resources:
         **needs.resources(needs.scan),
+    params:
+        job=job(recipes.cluster),
     shell:
-        "python3 -Pm scancore cluster {input:q} --eps {wildcards.eps} --mu {wildcards.mu}"
-        " --threads {threads} -o {output:q} 2>&1 | tee {log:q} >&2"
+        RUN_JOB
 
 
 rule sweep:
     input:
-        experiment.store("original"),
+        ORIGINAL,
+        if_stale(recipes.sweep),
     output:
-        table="results/sweeps/{dataset}/sweep.tsv",
-        plot=report("results/sweeps/{dataset}/sweep.png", caption="../report/sweep.rst", category="Sweeps"),
+        SWEEP,
+        report(SWEEP.replace(".tsv", ".png"), caption="../report/sweep.rst", category="Sweeps"),
     log:
         "results/logs/sweep/{dataset}.log",
     conda:
@@ -50,8 +50,6 @@ rule sweep:
     resources:
         **needs.resources(needs.scan),
     params:
-        eps=",".join(experiment.config.sweep["eps"]),
-        mu=",".join(map(str, experiment.config.sweep["mu"])),
+        job=job(recipes.sweep),
     shell:
-        "python3 -Pm scancore sweep {input:q} --eps {params.eps} --mu {params.mu}"
-        " --threads {threads} -o {output.table:q} --plot {output.plot:q} 2>&1 | tee {log:q} >&2"
+        RUN_JOB

@@ -1,5 +1,5 @@
 # Each description completes the message "expected ...". Names of datasets and variants, the ranges of
-# generator parameters and of eps, and paths are checked by scancore.pipeline.config.
+# generator parameters and of eps, and paths are checked by scancore.study.pipeline.config.
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
@@ -117,6 +117,13 @@ properties:
       seed: *size
   slurm:
     type: object
-    description: a mapping with account, partition, gpu_partition and mpi
+    description: a mapping with account, partition, gpu_partition, extra, gres, retries and mpi
     additionalProperties: false
-    properties: {account: *optional, partition: *optional, gpu_partition: *optional, mpi: *text}
+    properties:
+      account: *optional
+      partition: *optional
+      gpu_partition: *optional
+      extra: *optional
+      gres: *optional
+      retries: {<<: *size, maximum: 20, description: a whole number from 0 to 20}
+      mpi: *text

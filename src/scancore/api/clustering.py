@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from scancore.api.grouping import Grouping
-from scancore.api.tables import Batch, in_id_order
+from scancore.api.result import Batch, in_id_order
 from scancore.kernel.assignment import BORDER, CORE, HUB, OUTLIER, ROLES, Assignment
 from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule
@@ -97,10 +97,10 @@ class Clustering(Grouping):
 
     def write(self, path: str | Path, to: str = "table") -> None:
         """Write a table or an attributed graph, by the suffix, or with to="ppscan" that program's result."""
-        from scancore.formats.table import write_rows
+        from scancore.formats.write.table import write_rows
 
         if check_layout(to) == "table":
-            super().write(path)
+            self.write_rows_or_graph(self.batches(), path)
         else:
             write_rows("c/n vertex_id cluster_id\n", self._ppscan_batches(), path, " ")
 

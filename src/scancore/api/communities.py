@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from scancore.api.grouping import Grouping
-from scancore.api.tables import Batch
+from scancore.api.result import Batch, data_frame
+from scancore.graph.csr import Graph
 from scancore.graph.reorder import by_ids
 from scancore.kernel.assignment import NO_CLUSTER
-from scancore.kernel.contract import timed
-from scancore.scan.quality import quality_of
+from scancore.scan.measures import quality_of
 
 if TYPE_CHECKING:
-    from scancore.api.counts import Counts
+    import pandas as pd
 
 MEMBER, HUB, OUTLIER = range(3)
 
@@ -31,17 +32,6 @@ class Communities(Grouping):
     modularity: float
     kernel: str
     seconds: dict[str, float]
-
-    @classmethod
-    def of(cls, counts: "Counts") -> "Communities":
-        from scancore.analysis.communities import communities  # it loads scipy
-
-        with timed(seconds := dict(counts.seconds), "communities"):
-            graph, entry_counts = by_ids(counts.graph, counts.entry_counts)
-            labels, is_hub = communities(graph, entry_counts, counts.threads)
-            roles = np.select([labels != NO_CLUSTER, is_hub], [MEMBER, HUB], OUTLIER).astype(np.uint8)
-            modularity = quality_of(graph, labels, counts.threads).modularity
-        return cls(counts.graph, labels, roles, modularity, counts.kernel, seconds)
 
     @property
     def communities(self) -> int:
@@ -71,5 +61,23 @@ class Communities(Grouping):
         batch = {"vertex": self.ids, "community": self.group_ids(self.labels)}
         yield batch | {"role": np.array(self.ROLES, object)[self.roles]} if roles else batch
 
+    def to_pandas(self, roles: bool = False) -> "pd.DataFrame":
+        """The table, with a column of roles if asked for."""
+        return data_frame(self.batches(roles))
+
+    def write(self, path: str | Path, roles: bool = False) -> None:
+        """Write that table as TSV, CSV or Parquet, or the graph with its communities as GraphML or GML."""
+        self.write_rows_or_graph(self.batches(roles), path)
+
     def __repr__(self) -> str:
         return f"Communities(communities={self.communities}, hubs={self.hubs}, outliers={self.outliers})"
+
+
+def communities_of(graph: Graph, counts: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """The labels, the roles and the modularity."""
+    from scancore.analysis.communities import communities  # it loads scipy
+
+    graph, counts = by_ids(graph, counts)
+    labels, is_hub = communities(graph, counts, threads)
+    roles = np.select([labels != NO_CLUSTER, is_hub], [MEMBER, HUB], OUTLIER).astype(np.uint8)
+    return labels, roles, quality_of(graph, labels, threads).modularity

@@ -4,23 +4,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from scancore.api.clustering import Clustering
-from scancore.api.communities import Communities
-from scancore.api.grid import DEFAULT_EPS, DEFAULT_MU, Grid, Sweep, parse_grid, sweep_counts
-from scancore.api.result import EdgeResult
-from scancore.api.tables import Batch, edge_slots, in_id_order
+from scancore.api.communities import Communities, communities_of
+from scancore.api.result import Batch, EdgeResult, data_frame, edge_slots, in_id_order, write_batches
+from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Grid, Sweep, parse_grid, sweep_counts
 from scancore.api.truss import Truss
 from scancore.graph import store
 from scancore.kernel.contract import timed
 from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule, Eps
 from scancore.scan.from_counts import cluster_from_counts
-from scancore.scan.triangles import vertex_triangles
+from scancore.scan.measures import vertex_triangles
 from scancore.support.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SCORES = {
     "similarity": lambda common, degree_u, degree_v: (common + 2) / np.sqrt((degree_u + 1) * (degree_v + 1)),
@@ -88,15 +90,27 @@ class Counts(EdgeResult):
         return Clustering(self.graph, rule, assignment, self.kernel, seconds, self.details)
 
     def communities(self) -> Communities:
-        return Communities.of(self)
+        """As `scancore.communities`, without counting again."""
+        with timed(seconds := dict(self.seconds), "communities"):
+            found = communities_of(self.graph, self.entry_counts, self.threads)
+        return Communities(self.graph, *found, self.kernel, seconds)
 
     def truss(self) -> Truss:
-        return Truss.of(self)
+        """As `scancore.truss`, without counting again."""
+        from scancore.analysis.truss import trussness
 
-    def write(self, path: str | Path, *columns: Any, **options: Any) -> None:
-        """Write the table, or to NAME.counts the graph with its counts."""
+        with timed(seconds := dict(self.seconds), "truss"):
+            found = trussness(self.graph, self.entry_counts, self.threads)
+        return Truss(self.graph, found, self.kernel, seconds)
+
+    def to_pandas(self, scores: Sequence[str] = ()) -> "pd.DataFrame":
+        """The table, with a further column for each of `scores`: "similarity" and "jaccard"."""
+        return data_frame(self.batches(scores))
+
+    def write(self, path: str | Path, scores: Sequence[str] = ()) -> None:
+        """Write that table as TSV, CSV or Parquet, or to NAME.counts the graph with its counts."""
         if not is_counts_file(path):
-            return super().write(path, *columns, **options)
+            return write_batches(self.batches(scores), path)
         return store.save(self.graph, path, self.entry_counts)
 
     def sweep(self, eps: Eps | Iterable[Eps] = DEFAULT_EPS, mu: int | Iterable[int] = DEFAULT_MU) -> Sweep:

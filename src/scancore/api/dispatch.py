@@ -11,12 +11,11 @@ from scancore.api.clustering import Clustering
 from scancore.api.counts import Counts
 from scancore.graph.csr import CountedGraph, Graph
 from scancore.kernel.contract import MIRROR, Options, timed
-from scancore.kernel.registry import entry_point, is_cuda, variant_named
 from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import CLUSTER
-from scancore.scan.cheapest import cluster_cheapest
+from scancore.scan.auto import cluster_cheapest, cluster_pruned
 from scancore.scan.core_checking import check_cores
-from scancore.scan.pruned import cluster_pruned
+from scancore.scan.registry import is_cuda, kernel_named
 from scancore.support.errors import InputError, OutOfMemoryError, ScancoreError
 from scancore.support.memory import parse_size
 from scancore.support.parallel import thread_count
@@ -57,7 +56,7 @@ def make_options(
     options = Options(thread_count(threads), gpus, memory, balance, emulate)
     if kernel != AUTO:
         if not (clustering and kernel == PRUNED):
-            entry_point(kernel)
+            kernel_named(kernel)
         if not is_cuda(kernel) and (emulate or gpus > 1):
             raise InputError(
                 f"{kernel} runs on the CPU, so {'emulate' if emulate else 'gpus'} does not apply"
@@ -114,7 +113,7 @@ def _cluster(graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clu
             else:
                 assignment = cluster_pruned(graph, rule, options.threads)
         return Clustering(graph, rule, assignment, kernel, seconds)
-    if scan := variant_named(kernel).scan:
+    if scan := kernel_named(kernel).scan:
         with suppress(OutOfMemoryError):  # counting alone needs less for each vertex
             with timed(seconds, "compute"):
                 run = resolve_name(scan)(graph, options, rule, CLUSTER)

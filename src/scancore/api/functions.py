@@ -1,4 +1,4 @@
-"""The public functions. Each takes anything that `as_graph` does, and does not count again given `Counts`."""
+"""The public functions."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,9 +8,9 @@ from scancore.api.clustering import Clustering
 from scancore.api.communities import Communities
 from scancore.api.counts import Counts
 from scancore.api.dispatch import AUTO, cluster_with, count_with, make_options
-from scancore.api.grid import DEFAULT_EPS, DEFAULT_MU, Sweep, parse_grid
 from scancore.api.interop import as_graph
 from scancore.api.similar import Similar, check_choice
+from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Sweep, parse_grid
 from scancore.api.truss import Truss
 from scancore.kernel.rule import CoreRule, Eps
 from scancore.support.parallel import thread_count
@@ -26,9 +26,41 @@ def count(
     balance: str = "static",
     emulate: bool = False,
 ) -> Counts:
-    """Count the common neighbours of every edge. `gpu_memory` is a size such as "8G", for each GPU."""
+    """Count the common neighbours of every edge.
+
+    Parameters
+    ----------
+    graph
+        Anything that `as_graph` takes. Given `Counts`, nothing is counted again.
+    kernel
+        The kernel's name, such as "cpu-pivot" or "cuda-pivot". "auto" chooses.
+    threads
+        CPU threads. None takes every core.
+    gpus
+        How many GPUs a CUDA kernel uses.
+    gpu_memory
+        The most that it takes of each, such as "8G". None takes what is free.
+    balance
+        How the GPUs share the work: "static" or "dynamic".
+    emulate
+        Run a CUDA kernel on emulated GPUs, which gives no time.
+
+    Returns
+    -------
+    Counts
+        Each edge's ends `u` and `v` and its count `common`, and the number of `triangles`.
+
+    Examples
+    --------
+    >>> import scancore
+    >>> counts = scancore.count([(1, 2), (2, 3), (1, 3), (3, 4)])
+    >>> counts.triangles, counts.common.tolist()
+    (1, [1, 1, 1, 0])
+    """
     options = make_options(kernel, threads, gpus, gpu_memory, balance, emulate)
-    return graph if isinstance(graph, Counts) else count_with(as_graph(graph, threads), kernel, options)
+    if isinstance(graph, Counts):
+        return replace(graph, threads=options.threads) if threads else graph
+    return count_with(as_graph(graph, threads), kernel, options)
 
 
 def cluster(
@@ -37,40 +69,181 @@ def cluster(
     mu: int = 5,
     kernel: str = AUTO,
     threads: int | None = None,
-    **gpu_options: Any,
+    *,
+    gpus: int = 1,
+    gpu_memory: str | int | None = None,
+    balance: str = "static",
+    emulate: bool = False,
 ) -> Clustering:
-    """SCAN, with the options of `count`. Given its result instead of a graph, it does not count again."""
+    """Find SCAN's clusters, hubs and outliers.
+
+    Parameters
+    ----------
+    graph
+        Anything that `as_graph` takes. Given `Counts`, nothing is counted again.
+    eps
+        The similarity, above 0 and up to 1, that an edge needs to count towards a core.
+    mu
+        How many such edges a core has at least.
+    kernel, threads, gpus, gpu_memory, balance, emulate
+        As for `count`. The kernel may also be "cpu-pruned".
+
+    Returns
+    -------
+    Clustering
+        Each vertex's role and clusters, and the `sizes` of the clusters.
+
+    Examples
+    --------
+    >>> import scancore
+    >>> two_triangles = [(1, 2), (2, 3), (1, 3), (3, 4), (4, 5), (5, 6), (4, 6)]
+    >>> scancore.cluster(two_triangles, eps=0.7, mu=2).sizes
+    {1: 3, 4: 3}
+    """
     rule = CoreRule.parse(eps, mu)
-    options = make_options(kernel, threads, **gpu_options, clustering=True)
+    options = make_options(kernel, threads, gpus, gpu_memory, balance, emulate, clustering=True)
     if isinstance(graph, Counts):
         return graph.cluster_by(rule, {})
     return cluster_with(as_graph(graph, threads), kernel, options, rule)
 
 
 def sweep(
-    graph: Any, eps: Eps | Iterable[Eps] = DEFAULT_EPS, mu: int | Iterable[int] = DEFAULT_MU, **options: Any
+    graph: Any,
+    eps: Eps | Iterable[Eps] = DEFAULT_EPS,
+    mu: int | Iterable[int] = DEFAULT_MU,
+    *,
+    kernel: str = AUTO,
+    threads: int | None = None,
+    gpus: int = 1,
+    gpu_memory: str | int | None = None,
+    balance: str = "static",
+    emulate: bool = False,
 ) -> Sweep:
-    """Count once, with the options of `count`, and cluster at every pair of these values."""
+    """Count once, and cluster at every pair of eps and mu.
+
+    Parameters
+    ----------
+    graph
+        Anything that `as_graph` takes. Given `Counts`, nothing is counted again.
+    eps, mu
+        One value or several, each as for `cluster`.
+    kernel, threads, gpus, gpu_memory, balance, emulate
+        As for `count`.
+
+    Returns
+    -------
+    Sweep
+        The figures of all `points`, and the one that is `suggested`.
+
+    Examples
+    --------
+    >>> import scancore
+    >>> two_triangles = [(1, 2), (2, 3), (1, 3), (3, 4), (4, 5), (5, 6), (4, 6)]
+    >>> best = scancore.sweep(two_triangles, eps=[0.3, 0.7], mu=2).suggested
+    >>> best.eps, best.clusters
+    (0.7, 2)
+    """
     grid = parse_grid(eps, mu)
-    return count(graph, **options).sweep_over(grid)
+    return count(
+        graph, kernel, threads, gpus=gpus, gpu_memory=gpu_memory, balance=balance, emulate=emulate
+    ).sweep_over(grid)
 
 
-def communities(graph: Any, **options: Any) -> Communities:
-    """Communities, hubs and outliers, with no parameter to choose. The options are those of `count`."""
-    return _counted(graph, options).communities()
+def communities(
+    graph: Any,
+    *,
+    kernel: str = AUTO,
+    threads: int | None = None,
+    gpus: int = 1,
+    gpu_memory: str | int | None = None,
+    balance: str = "static",
+    emulate: bool = False,
+) -> Communities:
+    """Find communities, hubs and outliers, with no parameter to choose.
+
+    Parameters
+    ----------
+    graph
+        Anything that `as_graph` takes. Given `Counts`, nothing is counted again.
+    kernel, threads, gpus, gpu_memory, balance, emulate
+        As for `count`.
+
+    Returns
+    -------
+    Communities
+        Each vertex's community, and the `sizes` of the communities.
+
+    Examples
+    --------
+    >>> import networkx, scancore
+    >>> scancore.communities(networkx.barbell_graph(5, 0)).sizes
+    {0: 5, 5: 5}
+    """
+    return count(
+        graph, kernel, threads, gpus=gpus, gpu_memory=gpu_memory, balance=balance, emulate=emulate
+    ).communities()
 
 
-def truss(graph: Any, **options: Any) -> Truss:
-    """Every edge's trussness. The options are those of `count`."""
-    return _counted(graph, options).truss()
+def truss(
+    graph: Any,
+    *,
+    kernel: str = AUTO,
+    threads: int | None = None,
+    gpus: int = 1,
+    gpu_memory: str | int | None = None,
+    balance: str = "static",
+    emulate: bool = False,
+) -> Truss:
+    """Find the largest k for which each edge lies in a k-truss.
+
+    Parameters
+    ----------
+    graph
+        Anything that `as_graph` takes. Given `Counts`, nothing is counted again.
+    kernel, threads, gpus, gpu_memory, balance, emulate
+        As for `count`.
+
+    Returns
+    -------
+    Truss
+        Each edge's ends `u` and `v`, and its `trussness`.
+
+    Examples
+    --------
+    >>> import scancore
+    >>> scancore.truss([(1, 2), (2, 3), (1, 3), (3, 4)]).trussness.tolist()
+    [3, 3, 3, 2]
+    """
+    return count(
+        graph, kernel, threads, gpus=gpus, gpu_memory=gpu_memory, balance=balance, emulate=emulate
+    ).truss()
 
 
 def similar(graph: Any, pairs: Any = None, top: int | None = None, threads: int | None = None) -> Similar:
-    """Scores for `pairs` (a file, a table, or rows of two vertices), or for each vertex's `top` best."""
+    """Score pairs of vertices by their common neighbours, whether or not they are edges.
+
+    Parameters
+    ----------
+    graph
+        Anything that `as_graph` takes.
+    pairs
+        The pairs to score: a file, a table, or rows of two vertices.
+    top
+        In place of `pairs`: so many of the most similar vertices, for each vertex.
+    threads
+        CPU threads. None takes every core.
+
+    Returns
+    -------
+    Similar
+        A row for each pair, with its common neighbours and its scores.
+
+    Examples
+    --------
+    >>> import scancore
+    >>> square = [(1, 2), (2, 3), (3, 4), (4, 1)]
+    >>> scancore.similar(square, pairs=[(1, 3), (1, 2)]).common.tolist()
+    [2, 0]
+    """
     check_choice(pairs, top)
     return Similar.of(as_graph(graph, threads), pairs, top, thread_count(threads))
-
-
-def _counted(graph: Any, options: dict[str, Any]) -> Counts:
-    counts = count(graph, **options)
-    return replace(counts, threads=thread_count(options["threads"])) if options.get("threads") else counts

@@ -1,7 +1,7 @@
 """What SCAN's clusters and the communities have in common."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from scancore.api.interop import vertex_labels
-from scancore.api.result import GraphResult
-from scancore.api.tables import Batch, in_id_order
-from scancore.formats.names import format_promised_by
+from scancore.api.result import Batch, GraphResult, in_id_order, write_batches
+from scancore.formats.registry import format_promised_by
 from scancore.kernel.assignment import NO_CLUSTER
 from scancore.support.errors import InputError
 
@@ -93,16 +92,16 @@ class Grouping(GraphResult):
 
     def plot(self, path: str | Path | None = None) -> "Figure":
         """Draw a small graph, or else its largest groups and their links. `path` is a PNG, PDF or SVG."""
-        from scancore.api.drawing import draw
-        from scancore.api.figures import finished
+        from scancore.api.plots import Groups, draw_groups, finished
 
-        return finished(lambda: draw(self), path)
+        groups = Groups(self.graph, self.labels, self.roles, self.ROLES, self.GROUP)
+        return finished(lambda: draw_groups(groups), path)
 
-    def write(self, path: str | Path, *columns: Any, **options: Any) -> None:
-        """Write the table as TSV, CSV or Parquet, or the graph with these attributes as GraphML or GML."""
+    def write_rows_or_graph(self, batches: Iterable[Batch], path: str | Path) -> None:
+        """The rows as TSV, CSV or Parquet, or the graph with these attributes as GraphML or GML."""
         if (to := format_promised_by(path)) not in MARKUP:
-            return super().write(path, *columns, **options)
-        from scancore.formats.markup import write_markup
+            return write_batches(batches, path)
+        from scancore.formats.write.markup import write_markup
 
         positions, labels = self.memberships()
         attributes: list[dict[str, str]] = [{"role": self.ROLES[role]} for role in self.roles.tolist()]

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from scancore.api.result import GraphResult
-from scancore.formats.labels import from_columns, from_labels, number_labels
-from scancore.formats.request import Request, column_pair
-from scancore.formats.weights import Weights
+from scancore.formats.arrays import from_columns, from_labels, number_labels
+from scancore.formats.request import Request, Weights, column_pair
 from scancore.graph.build import from_arcs
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
@@ -27,11 +26,31 @@ def as_graph(
     min_weight: float | None = None,
     weight: str | int | None = None,
 ) -> Graph:
-    """A Graph from a path, pairs of ends, a pandas, polars or pyarrow table, a scipy sparse matrix, or a
-    NetworkX, igraph or NetworKit graph. Directions, weights, loops and repeats are dropped.
+    """Make a Graph of what you already hold. Directions, weights, loops and repeats are dropped.
 
-    `columns` picks the two ends of a table, by name or by number from 1. `min_weight` drops the lighter
-    edges, by the column or attribute `weight`.
+    Parameters
+    ----------
+    source
+        A path, pairs of ends, a pandas, polars or pyarrow table, a scipy sparse matrix, or a NetworkX,
+        igraph or NetworKit graph.
+    threads
+        CPU threads. None takes every core.
+    columns
+        The two ends in a table, by name or by number from 1.
+    min_weight, weight
+        Drop the edges that are lighter than `min_weight`, by the column or attribute `weight`.
+
+    Returns
+    -------
+    Graph
+        Every function takes it without converting again.
+
+    Examples
+    --------
+    >>> import scancore
+    >>> graph = scancore.as_graph([("ann", "bo"), ("bo", "ann"), ("bo", "cy")])
+    >>> graph.ids.tolist(), graph.edges
+    (['ann', 'bo', 'cy'], 2)
     """
     request = Request(
         thread_count(threads), columns=column_pair(columns), weights=Weights.asked(min_weight, weight)

@@ -1,7 +1,7 @@
-"""What every result has in common."""
+"""What every result has in common: a table whose rows follow the input's ids, and a few figures."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -10,13 +10,43 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scancore.api.tables import Batch
 from scancore.graph.csr import Graph
+from scancore.support.parallel import row_ranges
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Batch = dict[str, np.ndarray]
 _SHOWN_ROWS = 25
+
+
+def in_id_order(graph: Graph, values: np.ndarray) -> np.ndarray:
+    """A value for each vertex, rearranged to go with `graph.ids`."""
+    if graph.id_index is None:
+        return values
+    arranged = np.empty_like(values)
+    arranged[graph.id_index] = values
+    return arranged
+
+
+def edge_slots(graph: Graph) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Each edge once, by its smaller and then its larger id: batches of both ends' positions in `ids`,
+    and of the entries of `neighbours` that they come from."""
+    starts, degrees = in_id_order(graph, graph.offsets[:-1]), in_id_order(graph, graph.degrees)
+    offsets = np.concatenate([[0], np.cumsum(degrees)])
+    for first, last in row_ranges(offsets, 1) or [(0, 0)]:
+        smaller = np.repeat(np.arange(first, last, dtype=np.uint32), degrees[first:last])
+        if graph.id_index is None:
+            larger = graph.neighbours[offsets[first] : offsets[last]]
+            kept = np.flatnonzero(smaller < larger)
+            yield smaller[kept], larger[kept], kept + offsets[first]
+            continue
+        shifts = np.repeat(starts[first:last] - offsets[first:last], degrees[first:last])
+        slots = np.arange(offsets[first], offsets[last]) + shifts
+        larger = graph.id_index[graph.neighbours[slots]]
+        kept = np.flatnonzero(smaller < larger)
+        kept = kept[np.argsort(smaller[kept].astype(np.int64) << 32 | larger[kept])]
+        yield smaller[kept], larger[kept], slots[kept]
 
 
 class Result(ABC):
@@ -30,24 +60,13 @@ class Result(ABC):
     def batches(self) -> Iterable[Batch]:
         """The table, some rows at a time."""
 
-    def to_pandas(self, *columns: Any, **options: Any) -> "pd.DataFrame":
-        """Any arguments are those of `batches`."""
-        import pandas as pd
+    def to_pandas(self) -> "pd.DataFrame":
+        """The table."""
+        return data_frame(self.batches())
 
-        def as_column(values: np.ndarray) -> object:
-            if isinstance(values, np.ma.MaskedArray):
-                return pd.arrays.IntegerArray(values.data, np.ma.getmaskarray(values))
-            return values
-
-        batches = self.batches(*columns, **options)
-        frames = [pd.DataFrame({name: as_column(batch[name]) for name in batch}) for batch in batches]
-        return pd.concat(frames, ignore_index=True)
-
-    def write(self, path: str | Path, *columns: Any, **options: Any) -> None:
-        """Write TSV, CSV or Parquet, by the suffix. Further arguments are those of `batches`."""
-        from scancore.formats.table import write_table
-
-        write_table(self.batches(*columns, **options), path)
+    def write(self, path: str | Path) -> None:
+        """Write the table as TSV, CSV or Parquet, by the suffix."""
+        write_batches(self.batches(), path)
 
     def _repr_html_(self) -> str:
         """For a notebook: the figures, and the first rows."""
@@ -61,6 +80,24 @@ class Result(ABC):
         rows = [_row("th", first), *(_row("td", row) for row in cells)]
         caption = escape(f"{type(self).__name__}: {', '.join(figures)}. to_pandas() has all the rows.")
         return f"<table><caption>{caption}</caption>{''.join(rows)}</table>"
+
+
+def data_frame(batches: Iterable[Batch]) -> "pd.DataFrame":
+    import pandas as pd
+
+    def as_column(values: np.ndarray) -> object:
+        if isinstance(values, np.ma.MaskedArray):
+            return pd.arrays.IntegerArray(values.data, np.ma.getmaskarray(values))
+        return values
+
+    frames = [pd.DataFrame({name: as_column(batch[name]) for name in batch}) for batch in batches]
+    return pd.concat(frames, ignore_index=True)
+
+
+def write_batches(batches: Iterable[Batch], path: str | Path) -> None:
+    from scancore.formats.write.table import write_table
+
+    write_table(batches, path)
 
 
 def _row(tag: str, cells: Iterable[Any]) -> str:

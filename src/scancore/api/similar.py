@@ -10,11 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from scancore.analysis.pairs import score_pairs
-from scancore.analysis.top_pairs import top_pairs
-from scancore.api.finder import Finder
-from scancore.api.result import GraphResult
-from scancore.api.tables import Batch, in_id_order
+from scancore.analysis.pairs import score_pairs, top_pairs
+from scancore.api.result import Batch, GraphResult, in_id_order
+from scancore.api.vertex_lookup import VertexLookup
 from scancore.graph.csr import Graph
 from scancore.graph.reorder import by_ids
 from scancore.kernel.contract import timed
@@ -95,7 +93,7 @@ def check_choice(pairs: Any, top: Any) -> None:
 
 
 def _positions_of_pairs(graph: Graph, pairs: Any, threads: int) -> np.ndarray:
-    find = Finder(graph.ids)
+    find = VertexLookup(graph.ids)
     if not isinstance(pairs, str | os.PathLike):
         return _located(_columns_of(pairs, threads), find, "pair", None)
     from scancore.formats.tabular.pairs import read_pairs
@@ -136,7 +134,7 @@ def _columns_of(pairs: Any, threads: int) -> list[list]:
         raise InputError("pairs must be a file, a table, or rows of two vertices each") from None
 
 
-def _located(columns: list[list], find: Finder, unit: str, places: np.ndarray | None) -> np.ndarray:
+def _located(columns: list[list], find: VertexLookup, unit: str, places: np.ndarray | None) -> np.ndarray:
     positions = np.stack(list(map(find, columns)))
     if (faulty := np.flatnonzero((positions < 0).any(axis=0) | (positions[0] == positions[1]))).size:
         row = faulty[0]

@@ -2,16 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from scancore.api.result import EdgeResult
-from scancore.api.tables import Batch, edge_slots
-from scancore.kernel.contract import timed
-
-if TYPE_CHECKING:
-    from scancore.api.counts import Counts
+from scancore.api.result import Batch, EdgeResult, edge_slots
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,14 +16,6 @@ class Truss(EdgeResult):
     entry_trussness: np.ndarray  # aligned with graph.neighbours
     kernel: str
     seconds: dict[str, float]
-
-    @classmethod
-    def of(cls, counts: "Counts") -> "Truss":
-        from scancore.analysis.truss import trussness
-
-        with timed(seconds := dict(counts.seconds), "truss"):
-            found = trussness(counts.graph, counts.entry_counts, counts.threads)
-        return cls(counts.graph, found, counts.kernel, seconds)
 
     @property
     def max_trussness(self) -> int:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scancore.cli import groups, running
-from scancore.cli.outputs import check_outputs
+from scancore.cli import clustering
+from scancore.cli.options import JsonOption, KernelOption, OutputOption, ThreadsOption, check_outputs, show
 from scancore.cli.reading import Source, reads_a_graph
 
 if TYPE_CHECKING:
@@ -17,33 +17,33 @@ if TYPE_CHECKING:
 @reads_a_graph
 def communities(
     source: Source,
-    output: groups.OutputOption = None,
-    hubs: groups.HubsOption = None,
-    plot: groups.PlotOption = None,
-    kernel: running.KernelOption = "auto",
-    threads: running.ThreadsOption = None,
-    as_json: running.JsonOption = False,
+    output: clustering.GroupsOutputOption = None,
+    hubs: clustering.HubsOption = None,
+    plot: clustering.PlotOption = None,
+    kernel: KernelOption = "auto",
+    threads: ThreadsOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Find communities, hubs and outliers, with no parameter to choose."""
-    groups.check([source.path], output, hubs, plot, as_json)
+    clustering.check([source.path], output, hubs, plot, as_json)
     result = _count(source, kernel, threads, seconds := dict[str, float]()).communities()
     figures = _write(result, output, seconds)
     figures["modularity"] = result.modularity if as_json else round(result.modularity, 3)
-    groups.finish(result, figures, as_json, output, hubs, plot)
+    clustering.finish(result, figures, as_json, output, hubs, plot)
 
 
 @reads_a_graph
 def truss(
     source: Source,
-    output: running.OutputOption = None,
-    kernel: running.KernelOption = "auto",
-    threads: running.ThreadsOption = None,
-    as_json: running.JsonOption = False,
+    output: OutputOption = None,
+    kernel: KernelOption = "auto",
+    threads: ThreadsOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Find every edge's trussness."""
     check_outputs([source.path], [output], as_json)
     result = _count(source, kernel, threads, seconds := dict[str, float]()).truss()
-    running.show(_write(result, output, seconds), as_json, [output])
+    show(_write(result, output, seconds), as_json, [output])
 
 
 @reads_a_graph
@@ -61,8 +61,8 @@ def similar(
             "--output", "-o", metavar="FILE", help="TSV, CSV or Parquet.  [default: stdout, unless --json]"
         ),
     ] = None,
-    threads: running.ThreadsOption = None,
-    as_json: running.JsonOption = False,
+    threads: ThreadsOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Score given pairs of vertices, or find each vertex's most similar ones."""
     from scancore.api import functions
@@ -74,7 +74,7 @@ def similar(
     check_outputs([source.path, pairs], [output], as_json)
     with timed(seconds := dict[str, float](), "read"):
         graph = source.open(threads)
-    running.show(_write(functions.similar(graph, pairs, top, threads), output, seconds), as_json, [output])
+    show(_write(functions.similar(graph, pairs, top, threads), output, seconds), as_json, [output])
 
 
 def _count(source: Source, kernel: str, threads: int | None, seconds: dict[str, float]) -> "Counts":

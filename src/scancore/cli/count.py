@@ -6,8 +6,26 @@ from typing import Annotated
 
 import typer
 
-from scancore.cli import ranks, running
-from scancore.cli.outputs import check_outputs
+from scancore.cli.options import (
+    AllgatherOption,
+    AlltoallOption,
+    BalanceOption,
+    EmulateOption,
+    GpuMemoryOption,
+    GpusOption,
+    JsonOption,
+    KernelOption,
+    MpiOption,
+    RoutingOption,
+    ThreadsOption,
+    TopologyOption,
+    TreeOption,
+    UplinksOption,
+    check_outputs,
+    run_figures,
+    show,
+    start,
+)
 from scancore.cli.reading import Source, reads_a_graph
 from scancore.support.errors import InputError
 
@@ -30,30 +48,30 @@ def count(
     vertex_triangles: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the triangles at each vertex.")
     ] = None,
-    kernel: running.KernelOption = "auto",
-    threads: running.ThreadsOption = None,
-    gpus: running.GpusOption = 1,
-    gpu_memory: running.GpuMemoryOption = None,
-    balance: running.BalanceOption = "static",
-    emulate: running.EmulateOption = False,
-    mpi: ranks.MpiOption = False,
-    tree: ranks.TreeOption = None,
-    topology: ranks.TopologyOption = None,
-    uplinks: ranks.UplinksOption = None,
-    routing: ranks.RoutingOption = None,
-    alltoall: ranks.AlltoallOption = None,
-    allgather: ranks.AllgatherOption = None,
-    as_json: running.JsonOption = False,
+    kernel: KernelOption = "auto",
+    threads: ThreadsOption = None,
+    gpus: GpusOption = 1,
+    gpu_memory: GpuMemoryOption = None,
+    balance: BalanceOption = "static",
+    emulate: EmulateOption = False,
+    mpi: MpiOption = False,
+    tree: TreeOption = None,
+    topology: TopologyOption = None,
+    uplinks: UplinksOption = None,
+    routing: RoutingOption = None,
+    alltoall: AlltoallOption = None,
+    allgather: AllgatherOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Count the common neighbours of every edge."""
     from scancore.api.counts import check_scores, is_counts_file
     from scancore.api.dispatch import count_with, make_options
-    from scancore.formats.table import write_table
+    from scancore.formats.write.table import write_table
     from scancore.graph.csr import CountedGraph
     from scancore.kernel.contract import timed
 
     outputs, seconds = [output, vertex_triangles], dict[str, float]()
-    with ranks.start(mpi, tree, topology, uplinks, routing, alltoall, allgather) as world:
+    with start(mpi, tree, topology, uplinks, routing, alltoall, allgather) as world:
         own_threads = world.threads(threads) if world else threads
         options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate)
         score_names = check_scores(scores)
@@ -79,6 +97,6 @@ def count(
         if vertex_triangles:
             with timed(seconds, "write"):
                 write([{"vertex": counts.ids, "triangles": counts.vertex_triangles}], vertex_triangles)
-        figures = counts.figures() | running.run_figures(seconds, emulate, counts.details)
+        figures = counts.figures() | run_figures(seconds, emulate, counts.details)
         if not world or world.is_first:
-            running.show(figures, as_json, outputs)
+            show(figures, as_json, outputs)

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import sys
 from typing import Annotated
 
@@ -9,17 +10,16 @@ import typer
 
 from scancore import __version__
 from scancore.cli import network
-from scancore.cli.address_limit import naming_the_limit, require_room_to_start
 from scancore.cli.analysis import communities, similar, truss
-from scancore.cli.cluster import cluster
-from scancore.cli.convert import convert
+from scancore.cli.clustering import cluster, sweep
 from scancore.cli.count import count
-from scancore.cli.gpu_check import gpu_check
-from scancore.cli.info import info
-from scancore.cli.results import compare, report
+from scancore.cli.graphs import convert, info
 from scancore.cli.run import run
-from scancore.cli.sweep import sweep
+from scancore.cli.study import compare, gpu_check, report
 from scancore.support.errors import ScancoreError
+from scancore.support.memory import address_limit, format_size
+
+_ROOM_TO_START = 400 << 20  # below it, loading numpy and numba aborts the process
 
 app = typer.Typer(
     help="Exact common-neighbour counting and SCAN clustering on big graphs.",
@@ -42,7 +42,11 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    require_room_to_start()
+    if limit := address_limit():
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, yet it reserves room for every core
+        if limit < _ROOM_TO_START:
+            allowed, needed = format_size(limit), format_size(_ROOM_TO_START)
+            raise MemoryError(f"`ulimit -v` allows only {allowed}; scancore needs {needed} to start")
 
 
 for _command in (
@@ -69,8 +73,7 @@ def main() -> None:
     notices.setLevel(logging.INFO)
     notices.addHandler(logging.StreamHandler())
     try:
-        with naming_the_limit():
-            app(prog_name="scancore")
+        app(prog_name="scancore")
     except (ScancoreError, OSError) as error:
         sys.exit(f"scancore: {error}")
     except MemoryError as error:

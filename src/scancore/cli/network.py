@@ -51,8 +51,8 @@ def alltoall(
 ) -> None:
     """An all-to-all schedule, and its load on each level against the lower bound."""
     from scancore.network import model, schedules
-    from scancore.network.fabric import Fabric
     from scancore.network.routes import contention_free_routes, fewest_uplinks
+    from scancore.network.tree import Fabric
 
     machine = _tree(tree, topology, nodes, cores)
     if machine.leaves > MAX_SCHEDULED_RANKS:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scancore.formats.names import FORMATS
+from scancore.formats.registry import FORMATS
 
 if TYPE_CHECKING:
     from scancore.graph.csr import Graph
@@ -65,8 +65,8 @@ class Source:
 
     def open(self, threads: int | None) -> "Graph":
         """Read the graph, and say on stderr what the reader dropped or had to assume."""
-        from scancore.formats.names import MAPPED
         from scancore.formats.read import read
+        from scancore.formats.registry import MAPPED
 
         graph = read(**asdict(self), threads=threads)
         loops, repeats = graph.notes.get("loops_dropped", 0), graph.notes.get("repeats_dropped", 0)
@@ -85,7 +85,7 @@ def reads_a_graph(command: Callable[..., None]) -> Callable[..., None]:
     """
     first, *own = inspect.signature(command).parameters.values()
     path, *options = inspect.signature(Source).parameters.values()
-    parameters = [path] * (first.annotation is Source) + own + options
+    parameters = ([path] if first.annotation is Source else []) + own + options
 
     @wraps(command)
     def with_source(**given: Any) -> None:

@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from scancore.cpu.forward import count_forward
-from scancore.cpu.mirror import lower_bound
+from scancore.cpu.forward import count_forward, lower_bound
 from scancore.cpu.vectors import LANES, equal_pairs
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import KernelRun, Options
 from scancore.kernel.rule import CoreRule
-from scancore.support.intrinsics import unchecked
-from scancore.support.jit import inline, jit
+from scancore.support.jit import inline, jit, unchecked
 
 _SKEW = 50
 

@@ -6,7 +6,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from scancore.support.intrinsics import element_pointer, intrinsic
+from scancore.support.jit import element_pointer, intrinsic
 
 _INT8, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _TWO_MASKS = types.UniTuple(types.int64, 2)

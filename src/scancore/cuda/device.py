@@ -1,20 +1,22 @@
 """What the host code asks of a GPU. `driver` answers with a real one, and `emulator` without."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from threading import Event
 from typing import Any
 
 import numpy as np
 
 from scancore.cuda.language import Kernel
-from scancore.support.errors import OutOfMemoryError
+from scancore.support.errors import OutOfMemoryError, UnavailableError
 
 COPY_BYTES = 8 << 20  # the most that one upload or download moves
 
 
 DeviceArray = Any  # has a length and `nbytes`, and slices without copying
 Mark = Callable[[], bool]
+INSTALL_ADVICE = "pip install '.[cuda12]' or '.[cuda13]' in a checkout"
 
 
 class DeviceFullError(OutOfMemoryError):
@@ -83,3 +85,23 @@ class Device(ABC):
 
     @abstractmethod
     def copy_from_peer(self, array: DeviceArray, peer: "Device", source: DeviceArray) -> None: ...
+
+
+@contextmanager
+def reporting_unusable(outcome: str = "the GPU cannot be used") -> Iterator[None]:
+    """For importing CUDA's libraries, opening a GPU and compiling, which fail with many types of error."""
+    try:
+        yield
+    except UnavailableError:
+        raise
+    except Exception as error:
+        raise UnavailableError(f"{outcome}: {whole_cause(error)}") from error
+
+
+def whole_cause(error: BaseException) -> str:
+    """Its whole message, and those of the errors behind it. numba's first line only names a step."""
+    message = str(error).strip() or type(error).__name__
+    cause = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+    if cause is None or (earlier := whole_cause(cause)) in message:
+        return message
+    return f"{message}\nCaused by: {earlier}"

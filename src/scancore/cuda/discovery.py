@@ -5,8 +5,7 @@ import logging
 import sys
 from importlib.util import find_spec
 
-from scancore.cuda.device import Device
-from scancore.cuda.unusable import INSTALL_ADVICE, reporting_unusable
+from scancore.cuda.device import INSTALL_ADVICE, Device, reporting_unusable
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
 from scancore.support.errors import InputError, UnavailableError
@@ -30,7 +29,7 @@ def worth_a_gpu(graph: Graph, threads: int | None = None) -> bool:
 
 def open_devices(graph: Graph, options: Options) -> list[Device]:
     if options.emulate:
-        from scancore.cuda.emulator.device import EmulatedDevice
+        from scancore.cuda.emulator import EmulatedDevice
 
         _check_emulated_size(graph)
         return [EmulatedDevice() for _ in range(options.gpus)]

@@ -18,10 +18,17 @@ import numpy as np
 from cuda.bindings import driver
 
 from scancore.cuda.compiler import compiled
-from scancore.cuda.device import COPY_BYTES, Device, DeviceFullError, Mark
+from scancore.cuda.device import (
+    COPY_BYTES,
+    INSTALL_ADVICE,
+    Device,
+    DeviceFullError,
+    Mark,
+    reporting_unusable,
+    whole_cause,
+)
 from scancore.cuda.language import Kernel
 from scancore.cuda.numba_cuda_internals import cuda, load_onto_device
-from scancore.cuda.unusable import INSTALL_ADVICE, reporting_unusable, whole_cause
 from scancore.support.errors import ScancoreError, UnavailableError
 
 _BLOCKS_PER_MULTIPROCESSOR = 16

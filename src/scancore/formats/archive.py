@@ -6,11 +6,10 @@ import zipfile
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from scancore.formats.compression import Pieces, naming_damage
-from scancore.formats.expansion import Allowance
+from scancore.formats.compression import Allowance, Pieces, naming_damage
 from scancore.formats.folders import is_hidden
-from scancore.formats.names import FORMATS, TEXT, format_promised_by, split_suffix
-from scancore.formats.text import Text, excerpt
+from scancore.formats.parser import Text, excerpt
+from scancore.formats.registry import FORMATS, TEXT, format_promised_by, split_suffix
 from scancore.support.errors import InputError
 
 MOST_MEMBERS = 10_000

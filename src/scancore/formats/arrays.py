@@ -1,9 +1,11 @@
-"""Arrays of NumPy, SciPy and MATLAB: edges in rows or columns, or a matrix. No pickle is loaded."""
+"""Graphs from arrays of NumPy, SciPy and MATLAB, and from Python lists. No pickle is loaded."""
 
 import io
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from numbers import Integral
 from typing import IO, Any
 
 import numpy as np
@@ -11,14 +13,13 @@ import scipy.sparse
 
 from scancore.formats.compression import naming_damage
 from scancore.formats.folders import choose_member
-from scancore.formats.labels import from_columns
 from scancore.formats.request import Request
-from scancore.formats.tabular.columns import choose_ends
-from scancore.formats.tabular.headings import source_and_target, twins
+from scancore.formats.tabular.column_names import source_and_target, twins
+from scancore.formats.tabular.columns import choose_ends, choose_weight
 from scancore.formats.tabular.sample import MOST_ROWS
-from scancore.formats.tabular.weight_column import choose_weight
-from scancore.graph.build import from_arcs, require_vertices
+from scancore.graph.build import from_arcs, from_directed_chunks, require_vertices
 from scancore.graph.csr import Graph
+from scancore.graph.numbering import number_ids
 from scancore.support.errors import InputError
 
 _GRAPH_NAME = re.compile(r"(?i)(.*[._])?(a|w|adj\w*|net\w*|graph|edges|edge_?(index|list))")
@@ -181,3 +182,52 @@ def _is_adjacency(array: np.ndarray) -> bool:
         f"a {len(array)} x {len(array)} array may be a matrix, or hold edges in its rows or its columns; "
         "use --columns 1,2 for rows, or else save it as a sparse matrix"
     )
+
+
+def from_columns(
+    sources: np.ndarray, targets: np.ndarray, threads: int | None, forward_only: bool = False
+) -> Graph:
+    if sources.shape != targets.shape:
+        raise InputError(f"sources {sources.shape} and targets {targets.shape} must be equally long lists")
+    sources, targets = _plain(sources), _plain(targets)
+    if sources.dtype.kind not in "iu" or targets.dtype.kind not in "iu":
+        return from_labels(sources.tolist(), targets.tolist(), (), threads)
+    if not (forward_only and len(sources)):
+        return from_arcs(sources, targets, threads=threads)
+    ids, positions = number_ids(lambda: (sources, targets))
+    return from_directed_chunks(lambda: [(positions(sources), positions(targets))], ids, True, threads)
+
+
+def from_labels(sources: list, targets: list, others: Collection, threads: int | None) -> Graph:
+    ids, positions = number_labels([*others, *sources, *targets])
+    ends = positions[len(others) :].reshape(2, -1)
+    return from_arcs(ends[0], ends[1], ids, threads)
+
+
+def number_labels(labels: list) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct labels, and where each label stands among them."""
+    try:
+        distinct = list(dict.fromkeys(labels))
+    except TypeError as error:
+        raise InputError(f"a vertex label must be hashable: {error}") from None
+    if any(label is None or label != label for label in distinct):
+        raise InputError("a vertex label is missing (None or NaN)")
+    with suppress(TypeError):  # labels with no order among them stay as they came
+        distinct = sorted(distinct)
+    position = {label: index for index, label in enumerate(distinct)}
+    ids = np.fromiter(distinct, object, len(distinct))
+    if all(isinstance(label, Integral) and -(2**63) <= int(label) < 2**63 for label in distinct):
+        ids = ids.astype(np.int64)
+    return ids, np.fromiter(map(position.__getitem__, labels), np.uint32, len(labels))
+
+
+def _plain(column: np.ndarray) -> np.ndarray:
+    """Integers for floats such as np.loadtxt gives, where they are sure to be the ones meant."""
+    if column.dtype.kind != "f":
+        return column.astype(column.dtype.newbyteorder("="), copy=False)
+    exact = (column == np.rint(column)) & (np.abs(column) < 2.0 ** (np.finfo(column.dtype).nmant + 1))
+    if not exact.all():
+        raise InputError(
+            f"the vertex {column[np.argmin(exact)]} is not an exact integer; use integers or text"
+        )
+    return column.astype(np.int64)

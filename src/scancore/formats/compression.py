@@ -10,11 +10,11 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scancore.formats.expansion import Allowance
-from scancore.formats.names import split_suffix
+from scancore.formats.registry import split_suffix
 from scancore.support.errors import InputError
 from scancore.support.files import atomic_output
 
@@ -28,6 +28,24 @@ _MAGIC = {
 _PACKED_BYTES = 1 << 16
 # zipfile reports a password, an unknown method or a bad name with the last three.
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError, UnicodeError)
+RATIO = 200
+FREE_BYTES = 64 << 20
+
+
+@dataclass
+class Allowance:
+    """One for each reading, so that packed files inside an archive share it."""
+
+    packed: int = 0
+    unpacked: int = 0
+
+    def spend(self, size: int) -> None:
+        self.unpacked += size
+        if self.unpacked > max(FREE_BYTES, RATIO * self.packed):
+            raise InputError(
+                f"the data expands to more than {RATIO} times its size, which is the limit; "
+                "if that is right, unpack it first"
+            )
 
 
 def packing_of(file: io.BufferedReader) -> str:

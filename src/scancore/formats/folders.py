@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from scancore.formats.names import BY_SUFFIX, split_suffix
+from scancore.formats.registry import BY_SUFFIX, split_suffix
 from scancore.support.errors import InputError
 
 DEGREES, NEIGHBOURS = "b_degree.bin", "b_adj.bin"  # a ppSCAN folder
@@ -87,7 +87,7 @@ def choose_member(names: list[str], member: str | None, things: str) -> str:
     matches = matches or [name for name in names if Path(name).name.casefold() == str(member).casefold()]
     if len(matches) == 1:
         return matches[0]
-    listed = ", ".join(map(repr, names[:12])) + ", ..." * (len(names) > 12)
+    listed = ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")
     if member is not None:
         raise InputError(f"--member {member!r} must name one of these {things}: {listed}")
     if not names:

@@ -5,9 +5,9 @@ import re
 import networkx
 
 from scancore.formats.compression import naming_damage
-from scancore.formats.ends import from_declared
+from scancore.formats.parser import Text
+from scancore.formats.parser.edge_builder import from_declared
 from scancore.formats.request import Request
-from scancore.formats.text import Text
 from scancore.graph.csr import Graph
 
 _GRAPH = re.compile(r'"[^"]*"|#.*|(\bgraph\s*\[)')
@@ -18,7 +18,7 @@ _ODD_NUMBER = re.compile(r'"[^"]*"|(?<=\s)(?:([-+]?\d+)(?=[eE][-+]?\d+\s)|(NaN|n
 def read(text: Text, request: Request) -> Graph:
     content = "\n".join(line for _, line in text.all_lines("backslashreplace"))
     # NetworkX refuses a repeated edge unless the file announces it.
-    content = _GRAPH.sub(lambda found: found[0] + " multigraph 1 " * bool(found[1]), content)
+    content = _GRAPH.sub(lambda found: found[0] + (" multigraph 1 " if found[1] else ""), content)
     content = _ODD_NUMBER.sub(
         lambda odd: f"{odd[1]}.0" if odd[1] else odd[2].upper() if odd[2] else odd[0], content
     )

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from scancore.formats.ends import Ends
+from scancore.formats.parser import Text, excerpt
+from scancore.formats.parser.edge_builder import Ends
 from scancore.formats.request import Request
-from scancore.formats.tabular import headings
+from scancore.formats.tabular import column_names
 from scancore.formats.tabular.lists import collect
-from scancore.formats.text import Text, excerpt
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
@@ -43,7 +43,7 @@ def read_sif(text: Text, request: Request) -> Graph:
 
 def _is_header(cells: list[str]) -> bool:
     is_named = len(cells) > 2 and cells[1].lower() in _SIF_HEADINGS
-    return is_named and (headings.names_a_vertex(cells[0]) or cells[0].lower().startswith("participant"))
+    return is_named and (column_names.names_a_vertex(cells[0]) or cells[0].lower().startswith("participant"))
 
 
 def read_mitab(text: Text, request: Request) -> Graph:
@@ -64,5 +64,5 @@ def read_mitab(text: Text, request: Request) -> Graph:
     with Ends("line") as ends:
         collect(rows(), ends)
         graph = ends.build(request)
-    graph.notes["remarks"] = [f"{alone} rows have only one interactor, and give no edge"] * bool(alone)
+    graph.notes["remarks"] = [f"{alone} rows have only one interactor, and give no edge"] if alone else []
     return graph

@@ -6,8 +6,8 @@ import re
 import numpy as np
 
 from scancore.formats.compression import naming_damage
+from scancore.formats.parser import LONGEST_LIST, Text
 from scancore.formats.request import Request
-from scancore.formats.text import LONGEST_LIST, Text
 from scancore.graph.build import from_arc_chunks, require_vertices
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
@@ -22,7 +22,7 @@ def read(text: Text, request: Request) -> Graph:
         raise InputError("expected AdjacencyGraph, and then the numbers of vertices and arcs")
     vertices, arcs = int(header[2]), int(header[3])
     require_vertices(vertices)
-    request.weights.place = "the file" * bool(header[1])
+    request.weights.place = "the file" if header[1] else ""
     text.require_room_for(arcs)
     pieces, seen, promised = [np.empty(0)], 0, vertices + arcs * (2 if header[1] else 1)
     with Spool() as spool:
@@ -32,7 +32,7 @@ def read(text: Text, request: Request) -> Graph:
             starts, targets, _ = np.split(
                 numbers, np.clip([vertices - seen, vertices + arcs - seen], 0, None)
             )
-            pieces += [starts] * bool(len(starts))
+            pieces += [starts] if len(starts) else []
             if len(targets):
                 pieces = [_checked_offsets(np.concatenate(pieces), arcs)] if len(pieces) > 1 else pieces
                 if not ((targets >= 0) & (targets < vertices) & (targets == np.floor(targets))).all():
@@ -43,7 +43,7 @@ def read(text: Text, request: Request) -> Graph:
                 spool.add(np.stack([sources, targets]).astype(np.uint32))
             seen += len(numbers)
         if seen != promised:
-            cause = ", so it is truncated" * (seen < promised)
+            cause = ", so it is truncated" if seen < promised else ""
             raise InputError(f"the header promises {promised:,} numbers and the file holds {seen:,}{cause}")
         return from_arc_chunks(lambda: ((u, v) for u, v in spool), np.arange(vertices), request.threads)
 

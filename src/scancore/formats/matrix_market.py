@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
+from scancore.formats.parser import Text, excerpt
+from scancore.formats.parser.rows import Layout, read_rows
 from scancore.formats.request import Request
-from scancore.formats.rows import Layout, read_rows
 from scancore.formats.tabular.sample import Sample
-from scancore.formats.text import Text, excerpt
 from scancore.graph.build import check_vertex_limit, from_directed_chunks, require_vertices
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
@@ -26,7 +26,7 @@ def read(text: Text, request: Request) -> Graph:
     line, start, vertices, promised = _read_sizes(text)
     text.require_room_for(promised)
     layout, entries = Layout(line + 1, weight_column=2 if request.weights.filters else None), 0
-    request.weights.place = "the matrix" * bool(re.match(rb"\s*\d+[ \t]+\d+[ \t]+\S", text.head[start:]))
+    request.weights.place = "the matrix" if re.match(rb"\s*\d+[ \t]+\d+[ \t]+\S", text.head[start:]) else ""
     with Spool() as spool:
         for rows in read_rows(text.blocks(start), layout, request.threads, allow_names=False):
             entries += rows.ends.shape[1]

@@ -7,8 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from scancore.formats.request import Request
-from scancore.formats.text import (
+from scancore.formats.parser import (
     LONGEST_LIST,
     PERCENT,
     LongLineError,
@@ -21,12 +20,13 @@ from scancore.formats.text import (
     next_line,
     read_digits,
 )
+from scancore.formats.request import Request
 from scancore.graph.build import arcs_of_rows, check_vertex_limit, from_arc_chunks
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
 from scancore.support.errors import InputError
 from scancore.support.jit import jit
-from scancore.support.lookahead import map_ahead
+from scancore.support.parallel import map_ahead
 
 _HEADER = re.compile(r"\s*(\d{1,30})\s+(\d{1,30})(?:\s+0*([01]{1,3})(?:\s+(\d{1,6}))?)?\s*")
 _DONE, _BAD_NEIGHBOUR, _MISSING_WEIGHT = range(3)
@@ -46,7 +46,7 @@ class _Header:
 def read(text: Text, request: Request) -> Graph:
     header = _read_header(text)
     check_vertex_limit(header.vertices)
-    request.weights.place = "the lists" * (header.stride > 1)
+    request.weights.place = "the lists" if header.stride > 1 else ""
     if header.format == "100":  # METIS means that a size opens each line, and DIMACS 10 a multigraph
         multigraph = replace(header, leading=0)
         if _name_one_another(text, multigraph) and not _name_one_another(text, header):

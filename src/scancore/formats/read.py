@@ -12,10 +12,9 @@ from typing import Any, BinaryIO
 
 from scancore.formats import archive, folders, recognise
 from scancore.formats.compression import Pieces, Unpacked, packing_of
-from scancore.formats.names import FILE, FORMATS, MAPPED, TEXT, parse_format
-from scancore.formats.request import Request, column_pair
-from scancore.formats.text import Text
-from scancore.formats.weights import Weights
+from scancore.formats.parser import Text
+from scancore.formats.registry import FILE, FORMATS, MAPPED, TEXT, parse_format
+from scancore.formats.request import Request, Weights, column_pair
 from scancore.graph import store
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError, OutOfMemoryError
@@ -42,12 +41,38 @@ def read(
     min_weight: float | None = None,
     weight: str | int | None = None,
 ) -> Graph:
-    """Read a graph, whose format is recognised unless it is given.
+    """Read a graph from a file, an archive or a folder.
 
-    `columns` picks a table's two ends, such as "from,to" or "2,3", and `header` says whether its first row
-    is one. `member` picks a file of an archive, a sheet or an array. With `forward_arcs_only`, arcs from a
-    larger to a smaller id are dropped instead of symmetrised. `min_weight` drops lighter edges, by the column
-    or attribute `weight`. The graph's notes say what was dropped.
+    Parameters
+    ----------
+    path
+        Where it is. It may be compressed.
+    format
+        Such as "edges" or "mtx". None recognises it.
+    columns
+        The two ends in a table, such as "from,to" or "2,3".
+    forward_arcs_only
+        Drop the arcs from a larger to a smaller id, in place of making edges of them.
+    threads
+        CPU threads. None takes every core.
+    header
+        Whether a table's first row is a header. None works it out.
+    member
+        A file of an archive, a sheet or an array.
+    min_weight, weight
+        Drop the edges that are lighter than `min_weight`, by the column or attribute `weight`.
+
+    Returns
+    -------
+    Graph
+        Its `notes` say what was dropped.
+
+    Examples
+    --------
+    >>> import pathlib, scancore
+    >>> _ = pathlib.Path("calls.csv").write_text("source,target\\nann,bo\\nbo,cy\\n")
+    >>> scancore.read("calls.csv").edges
+    2
     """
     request = Request(thread_count(threads), forward_arcs_only, columns=column_pair(columns), member=member)
     request = replace(request, **parse_format(format) if format is not None else {})
@@ -142,7 +167,7 @@ def _read_folder(folder: Path, request: Request, is_unpacked: bool = False) -> G
 
 def _noting(graph: Graph, chosen: str, others: list[str]) -> Graph:
     if others:
-        listed = ", ".join(others[:5]) + ", ..." * (len(others) > 5)
+        listed = ", ".join(others[:5]) + (", ..." if len(others) > 5 else "")
         graph.notes["remarks"] = [f"read {chosen} and left {listed}", *graph.notes.get("remarks", [])]
     return graph
 

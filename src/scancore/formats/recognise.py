@@ -6,11 +6,11 @@ from pathlib import Path
 
 from scancore.formats import matrix_market, metis
 from scancore.formats.folders import DEGREES, NEIGHBOURS, companion
-from scancore.formats.names import BY_SUFFIX, FORMATS, TEXT, split_suffix
+from scancore.formats.parser import LINE_END, Text
+from scancore.formats.registry import BY_SUFFIX, FORMATS, TEXT, split_suffix
 from scancore.formats.request import Request
 from scancore.formats.tabular import lists, matrix
 from scancore.formats.tabular.sample import Sample, take_sample
-from scancore.formats.text import LINE_END, Text
 from scancore.support.errors import InputError
 
 _SIGNATURE_BYTES = 1 << 16

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from scancore.formats.matrix_market import require_declared
+from scancore.formats.parser import Text, excerpt, with_line_feeds
+from scancore.formats.parser.rows import Layout, read_rows
 from scancore.formats.request import Request
-from scancore.formats.rows import Layout, read_rows
-from scancore.formats.text import Text, excerpt, with_line_feeds
 from scancore.graph.build import from_arc_chunks
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
@@ -79,7 +79,7 @@ def _spool_edges(
             yield _OTHER_LINE.sub(set_aside, block)[1:]
 
     layout, arcs = Layout(1, weight_column=2 if request.weights.filters else None), 0
-    request.weights.place = "the arcs" * bool(re.search(rb"(?m)^a \d+ \d+ \S", text.head))
+    request.weights.place = "the arcs" if re.search(rb"(?m)^a \d+ \d+ \S", text.head) else ""
     for rows in read_rows(only_edges(), layout, request.threads, allow_names=False):
         arcs += rows.ends.shape[1]
         spool.add(rows.heavy(request.weights, "the arcs").ends)
@@ -91,7 +91,7 @@ def _are_numbers(fields: list[str], count: int) -> bool:
 
 
 def _miscounted(promised: int, held: int, things: str) -> InputError:
-    cause = ", so it is truncated" * (held < promised)
+    cause = ", so it is truncated" if held < promised else ""
     return InputError(f"the header promises {promised:,} {things} and the file holds {held:,}{cause}")
 
 

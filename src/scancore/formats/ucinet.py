@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from scancore.formats.ends import from_declared
 from scancore.formats.matrix_market import require_declared
+from scancore.formats.parser import Text, excerpt
+from scancore.formats.parser.edge_builder import from_declared
 from scancore.formats.request import Request
-from scancore.formats.text import Text, excerpt
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 

@@ -10,9 +10,9 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import XMLParser
 
 from scancore.formats.compression import naming_damage
-from scancore.formats.ends import from_declared
+from scancore.formats.parser import Text
+from scancore.formats.parser.edge_builder import from_declared
 from scancore.formats.request import Request
-from scancore.formats.text import Text
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 

@@ -15,9 +15,8 @@ from scancore.graph.csr import MAX_VERTICES, Graph, read_only
 from scancore.graph.numbering import number_ids
 from scancore.graph.scatter import count_rows, fill_rows, sort_rows
 from scancore.support.errors import InputError
-from scancore.support.lookahead import map_ahead
 from scancore.support.memory import require_memory
-from scancore.support.parallel import row_ranges, run_pieces, thread_count
+from scancore.support.parallel import map_ahead, row_ranges, run_pieces, thread_count
 from scancore.support.progress import progress
 
 Arcs = tuple[np.ndarray, np.ndarray]

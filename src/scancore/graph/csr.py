@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from scancore.support.errors import InputError
+
 MAX_VERTICES = 2**31 - 2
 
 
@@ -45,9 +47,7 @@ class Graph:
         ids = np.arange(max(len(self.offsets) - 1, 0)) if self.ids is None else self.ids
         object.__setattr__(self, "ids", np.asarray(ids))
         if not trusted:
-            from scancore.graph.soundness import check_csr  # it loads numba
-
-            check_csr(self.offsets, self.neighbours, self.ids, self.id_index)
+            _check_csr(self.offsets, self.neighbours, self.ids, self.id_index)
         # Read-only whether mapped or not, so that each routine is compiled for one set of types.
         object.__setattr__(self, "offsets", read_only(self.offsets, np.int64))
         object.__setattr__(self, "neighbours", read_only(self.neighbours, np.uint32))
@@ -108,3 +108,28 @@ class CountedGraph(Graph):
 
     def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
         return partial(CountedGraph, counts=self.counts), super().__reduce__()[1]
+
+
+def _check_csr(offsets: Any, neighbours: Any, ids: np.ndarray, id_index: Any) -> None:
+    """The kernels rely on all of this, and check no bounds."""
+    from scancore.graph.soundness import check_rows  # it loads numba
+
+    offsets, neighbours = _whole(offsets, "offsets"), _whole(neighbours, "neighbours")
+    vertices = len(offsets) - 1
+    if vertices < 0 or offsets[0] or offsets[-1] != len(neighbours) or (offsets[1:] < offsets[:-1]).any():
+        raise InputError(f"offsets must rise from 0 to the {len(neighbours):,} entries of neighbours")
+    if vertices > MAX_VERTICES or ids.shape != (vertices,):
+        raise InputError(f"there must be an id for each of the {vertices:,} vertices, up to {MAX_VERTICES:,}")
+    if len(neighbours) and not 0 <= neighbours.min() <= neighbours.max() < vertices:
+        raise InputError(f"neighbours must be from 0 to {vertices - 1}")
+    if id_index is not None and not np.array_equal(np.sort(id_index), np.arange(vertices)):
+        raise InputError(f"id_index must hold each number from 0 to {vertices - 1} once")
+    check_rows(read_only(offsets, np.int64), read_only(neighbours, np.uint32))
+
+
+def _whole(values: Any, name: str) -> np.ndarray:
+    array = np.asarray(values)
+    is_whole = array.dtype.kind in "iu" or (array.dtype.kind == "f" and (array == np.rint(array)).all())
+    if array.ndim != 1 or not is_whole or np.ma.is_masked(values):
+        raise InputError(f"{name} must be a list of whole numbers")
+    return array

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from scancore.support.errors import InputError
-from scancore.support.intrinsics import leading_zeros, prefetch, unchecked
-from scancore.support.jit import inline, int64, jit
+from scancore.support.jit import inline, int64, jit, leading_zeros, prefetch, unchecked
 
 Columns = Callable[[], Iterable[np.ndarray]]
 Positions = Callable[[np.ndarray], np.ndarray]

@@ -11,8 +11,7 @@ import numpy as np
 from scancore.graph.csr import Graph
 from scancore.graph.scatter import sort_rows
 from scancore.support.errors import InputError
-from scancore.support.intrinsics import prefetch
-from scancore.support.jit import jit
+from scancore.support.jit import jit, prefetch
 from scancore.support.memory import require_memory
 from scancore.support.parallel import row_ranges, run_pieces, thread_count
 from scancore.support.progress import progress

@@ -6,8 +6,7 @@ atomics and no table for each thread, and it keeps the order of the arcs within 
 
 import numpy as np
 
-from scancore.support.intrinsics import prefetch
-from scancore.support.jit import inline, jit
+from scancore.support.jit import inline, jit, prefetch
 
 _BATCH = 512
 _SHORT_ROW = 48

@@ -129,3 +129,9 @@ def _map(path: str | Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     if position != len(content):
         raise InputError(f"the store is corrupt: {len(content) - position:,} bytes follow its end")
     return header, arrays
+
+
+def fingerprinted(graph: Graph) -> Graph:
+    """The graph with a checksum of its rows in its notes, which reordering and run records carry along."""
+    checksum = zlib.crc32(graph.neighbours.data, zlib.crc32(graph.offsets.data))
+    return graph.with_notes({**graph.notes, "fingerprint": f"{checksum:08x}"})

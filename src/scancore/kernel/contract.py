@@ -17,7 +17,6 @@ from scancore.kernel.assignment import Assignment
 from scancore.kernel.details import Details
 from scancore.kernel.rank import NOT_OWNED as NOT_OWNED
 from scancore.kernel.rank import Rank
-from scancore.kernel.released import Node as Node
 from scancore.kernel.rule import CoreRule
 from scancore.support.errors import InputError
 
@@ -36,7 +35,6 @@ class Options:
     emulate: bool = False
     first_gpu: int = 0
     rows: tuple[int, int] | None = None  # the share of an MPI rank; None is the whole graph
-    node: Node = field(default_factory=Node)  # kept for older programs; see `kernel.released`
     rank: Rank | None = None  # the MPI layer sets it, and kernels read `mpi`
 
     def __post_init__(self) -> None:

@@ -12,8 +12,8 @@ from typing import Any, Self
 import numpy as np
 
 from scancore.mpi import algorithms, world
+from scancore.mpi.algorithms import Choice, Network, choose, usual_pattern
 from scancore.mpi.machine import detect
-from scancore.mpi.selection import Choice, Network, choose, usual_pattern
 from scancore.network.model import NATIVE
 from scancore.network.schedules import make_schedule
 from scancore.support.errors import InputError

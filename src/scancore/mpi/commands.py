@@ -1,9 +1,11 @@
 """`count` and `cluster` with --mpi."""
 
+import io
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext, redirect_stderr
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -17,20 +19,20 @@ from scancore.api.dispatch import (
     cluster_with,
     may_fall_back,
 )
-from scancore.api.tables import Batch
-from scancore.formats.table import write_table
+from scancore.api.result import Batch
+from scancore.formats.registry import MAPPED
+from scancore.formats.write.table import write_table
+from scancore.graph import store
 from scancore.graph.csr import CountedGraph, Graph
 from scancore.kernel.contract import Options, timed
 from scancore.kernel.details import Details
-from scancore.kernel.registry import is_cuda
 from scancore.kernel.rule import CoreRule
 from scancore.mpi import world
 from scancore.mpi.collectives import Collectives, Network
-from scancore.mpi.counting import count_share
-from scancore.mpi.distributed_counts import DistributedCounts
+from scancore.mpi.counting import DistributedCounts, count_share
 from scancore.mpi.node import Node
-from scancore.mpi.opening import open_mapped
 from scancore.scan.from_counts import cluster_from_counts
+from scancore.scan.registry import is_cuda
 from scancore.support.errors import InputError, ScancoreError
 
 
@@ -105,3 +107,31 @@ class MpiCommand:
     def _details(self, of_counting: Details) -> Details:
         exchange = "; ".join(f"{collective} by {how}" for collective, how in self._ranks.chosen.items())
         return of_counting | {"ranks": self._ranks.size, "exchange": exchange}
+
+
+def open_mapped(comm: world.Comm, node: Node, read: Callable[[], Graph]) -> Graph:
+    """A store is mapped where it is. Any other file is read once on each node, into a temporary store."""
+    if comm.size == 1:
+        return read()
+    mapped: list[Graph] = []
+
+    def read_quietly() -> Graph:
+        with redirect_stderr(io.StringIO()) if comm.rank else nullcontext():
+            return read()
+
+    def stage(cleanup: ExitStack) -> Path | None:
+        graph = read_quietly()
+        if graph.notes.get("format") in MAPPED:
+            mapped.append(graph)
+            return None
+        path = Path(cleanup.enter_context(TemporaryDirectory(prefix="scancore-")), f"graph{store.SUFFIX}")
+        store.save(graph, path)
+        return path
+
+    with ExitStack() as cleanup:
+        staged = world.on_first(node.comm, lambda: stage(cleanup))
+        graph = mapped[0] if mapped else store.load(staged, 1) if staged else read_quietly()
+        node.comm.Barrier()  # a mapping outlives its file, so even an aborted job leaves nothing behind
+    if len(set(comm.allgather((graph.vertices, graph.edges)))) > 1:
+        raise InputError("the nodes see different graphs under that path; put the file on shared storage")
+    return graph

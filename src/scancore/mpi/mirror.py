@@ -8,11 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from scancore.cpu.mirror import lower_bound
+from scancore.cpu.forward import lower_bound
 from scancore.graph.csr import Graph, Share
 from scancore.mpi.collectives import Collectives
-from scancore.support.intrinsics import prefetch, unchecked
-from scancore.support.jit import jit
+from scancore.support.jit import jit, prefetch, unchecked
 from scancore.support.parallel import Rows, run_pieces
 
 _SPARSE_COST = 16  # of a count that travels with its edge, in counts that travel alone

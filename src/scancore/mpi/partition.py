@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from scancore.cpu.degree_class import classes_of
+from scancore.cpu.pivot.ranking import classes_of
 from scancore.graph.csr import Graph
 from scancore.kernel.balance import Sample, equal_cost_ranges
-from scancore.kernel.registry import variant_named
 from scancore.kernel.variant import AT_PIVOT
+from scancore.scan.registry import kernel_named
 
 # Costs are in list elements scanned. Every entry is also looked up, and mirrored.
 _ENTRY_COST = 15
@@ -17,7 +17,7 @@ _LEAST_SHARE = 0.25
 
 def cut_rows(graph: Graph, kernel: str, ranks: int) -> np.ndarray:
     """Rank r takes the rows cuts[r] to cuts[r + 1], which may be none. Every rank finds the same cuts."""
-    counting = _at_pivot if variant_named(kernel).edge_owner == AT_PIVOT else _at_smaller_end
+    counting = _at_pivot if kernel_named(kernel).edge_owner == AT_PIVOT else _at_smaller_end
 
     def cost(sample: Sample) -> np.ndarray:
         costs = _ENTRY_COST + counting(sample)

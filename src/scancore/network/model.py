@@ -5,9 +5,9 @@ Times are in units of one message crossing one link. There is no latency and the
 
 import numpy as np
 
-from scancore.network.fabric import Fabric
 from scancore.network.patterns import steps
 from scancore.network.schedules import Schedule, make_schedule, phase_blocks, schedules_for
+from scancore.network.tree import Fabric
 from scancore.support.errors import InputError
 
 ROUTINGS = ("d-mod-k", "coloured")

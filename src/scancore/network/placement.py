@@ -26,10 +26,27 @@ class Reordering(NamedTuple):
 
 
 def initial_layout(tree: Tree, layout: str) -> np.ndarray:
-    """The core of each rank as a launcher deals them, with level 0 for sockets and level 1 for nodes.
+    """Deal the ranks to the cores as a launcher does.
 
-    Consecutive ranks fill a node (block) or go round the nodes (cyclic). Those of a node fill a socket
-    (bunch) or go round its sockets (scatter).
+    Parameters
+    ----------
+    tree
+        The machine, with level 0 for sockets and level 1 for nodes.
+    layout
+        Such as "block-bunch". Consecutive ranks fill a node (block) or go round the nodes (cyclic). Those of
+        a node fill a socket (bunch) or go round its sockets (scatter).
+
+    Returns
+    -------
+    numpy.ndarray
+        The core of each rank.
+
+    Examples
+    --------
+    >>> from scancore.network.placement import initial_layout
+    >>> from scancore.network.tree import Tree
+    >>> initial_layout(Tree.parse("2x2x2"), "cyclic-bunch").tolist()
+    [0, 4, 1, 5, 2, 6, 3, 7]
     """
     if layout not in LAYOUTS:
         raise InputError(f"unknown layout {layout!r}; choose one of {', '.join(LAYOUTS)}")
@@ -41,7 +58,33 @@ def initial_layout(tree: Tree, layout: str) -> np.ndarray:
 def reorder(
     tree: Tree, pattern: str, given: np.ndarray, distances: Sequence[float] | None = None
 ) -> Reordering:
-    """Place the ranks for a pattern, keeping the `given` core of each unless hop-bytes then fall."""
+    """Place the ranks for a pattern of messages, so that hop-bytes fall.
+
+    Parameters
+    ----------
+    tree
+        The machine.
+    pattern
+        The collective's algorithm, such as "recursive-doubling".
+    given
+        The core that each rank has now. It is kept unless another placement is better.
+    distances
+        What a message costs at each level of the tree, in place of its hops.
+
+    Returns
+    -------
+    Reordering
+        The core of each rank, and the hop-bytes `before` and `after`.
+
+    Examples
+    --------
+    >>> from scancore.network.placement import initial_layout, reorder
+    >>> from scancore.network.tree import Tree
+    >>> tree = Tree.parse("4x2x8x4")
+    >>> found = reorder(tree, "recursive-doubling", initial_layout(tree, "block-bunch"))
+    >>> found.after < found.before / 3
+    True
+    """
     if not np.array_equal(np.sort(given), np.arange(tree.leaves)):
         raise InputError(f"a layout must put one rank on each of the tree's {tree.leaves} cores")
     before = hop_bytes(tree, pattern, given, distances)

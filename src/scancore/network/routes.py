@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.network.fabric import Fabric
 from scancore.network.schedules import load_bound
-from scancore.network.tree import Tree
+from scancore.network.tree import Fabric, Tree
 from scancore.support.errors import InputError
 
 _ATTEMPTS = 100

@@ -6,10 +6,11 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
+from itertools import product
+from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
-from scancore.network.hostlist import expand_hosts
 from scancore.network.tree import MAX_LEAVES, MAX_LEVELS, Tree
 from scancore.support.errors import InputError, UnavailableError
 
@@ -17,6 +18,8 @@ MAX_FILE_BYTES = 1 << 24
 
 _SETTING = re.compile(r'\s*(\w+)\s*=\s*(?:"([^"]*)"|([^\s"]*))')
 _KEYS = {"switchname", "nodes", "switches", "linkspeed", "level"}
+_RANGE = r"[0-9]{1,18}(?:-[0-9]{1,18})?"
+_HOST = re.compile(rf"(?:[^\[\],;=\s]|\[{_RANGE}(?:,{_RANGE})*\])+")
 
 
 class _Switch(NamedTuple):
@@ -154,3 +157,31 @@ def _node_paths(switches: dict[str, _Switch], heights: dict[str, int]) -> dict[s
                         above[root] = ("switch", name)
         paths = {node: (" ".join(top(("node", node))), *path) for node, path in paths.items()}
     return paths
+
+
+def expand_hosts(text: str) -> list[str]:
+    if _HOST.sub("", text).replace(",", "").strip():
+        raise InputError(f"{text[:80]!r} is not a host list like tux[0-3,12],x1")
+    hosts: list[str] = []
+    for host in _HOST.findall(text):
+        parts = re.split(r"[\[\]]", host)
+        spans = [_spans(part) for part in parts[1::2]]
+        if len(hosts) + prod(sum(len(numbers) for numbers, _ in bracket) for bracket in spans) > MAX_LEAVES:
+            raise InputError(f"{text[:80]!r} lists more than {MAX_LEAVES} hosts")
+        choices = [[part] for part in parts]
+        choices[1::2] = [
+            [f"{n:0{width}}" for numbers, width in bracket for n in numbers] for bracket in spans
+        ]
+        hosts += map("".join, product(*choices))
+    return hosts
+
+
+def _spans(bracket: str) -> list[tuple[range, int]]:
+    """The ranges in 0-3,08-12, each with the width to which its numbers are padded."""
+    spans = []
+    for span in bracket.split(","):
+        low, _, high = span.partition("-")
+        if int(high or low) < int(low):
+            raise InputError(f"the range [{span}] runs backwards")
+        spans.append((range(int(low), int(high or low) + 1), len(low)))
+    return spans

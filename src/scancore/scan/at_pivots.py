@@ -20,8 +20,7 @@ from scancore.scan.similar_edges import (
     tally_similar,
 )
 from scancore.scan.similarity import Bound, is_similar
-from scancore.support.intrinsics import prefetch, unchecked
-from scancore.support.jit import inline, int64, jit
+from scancore.support.jit import inline, int64, jit, prefetch, unchecked
 from scancore.support.memory import require_memory
 from scancore.support.parallel import Rows, over_rows
 

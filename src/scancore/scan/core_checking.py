@@ -1,10 +1,10 @@
 """Core checking as the study times it: counts, then their mirror image, then similarities and core flags."""
 
-from scancore.cpu.mirror import mirror
+from scancore.cpu.forward import mirror
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import MIRROR, CountFunction, KernelRun, Options, timed
-from scancore.kernel.registry import load_kernel
 from scancore.kernel.rule import CoreRule
+from scancore.scan.registry import load_kernel
 from scancore.scan.similarity import core_flags
 
 

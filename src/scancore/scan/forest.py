@@ -3,8 +3,7 @@ set's smallest vertex, whatever the order of the joins."""
 
 import numpy as np
 
-from scancore.support.intrinsics import compare_and_swap, load_fresh
-from scancore.support.jit import inline, int64
+from scancore.support.jit import compare_and_swap, inline, int64, load_fresh
 
 
 def singletons(vertices: int) -> np.ndarray:

@@ -9,8 +9,7 @@ from scancore.kernel.rule import CoreRule
 from scancore.scan.forest import find_root, join, singletons
 from scancore.scan.roles import Candidates, assign_roles, cores_and_candidates
 from scancore.scan.similarity import similarity_levels
-from scancore.support.intrinsics import unchecked
-from scancore.support.jit import inline, jit
+from scancore.support.jit import inline, jit, unchecked
 from scancore.support.parallel import over_rows
 
 

@@ -8,8 +8,7 @@ from scancore.graph.csr import Graph, Share
 from scancore.kernel.assignment import BORDER, CORE, HUB, NO_CLUSTER, OUTLIER, Assignment
 from scancore.kernel.rank import Rank, rows_of
 from scancore.scan.forest import find_root
-from scancore.support.intrinsics import atomic_add, compare_and_swap, load_fresh, unchecked
-from scancore.support.jit import inline, jit
+from scancore.support.jit import atomic_add, compare_and_swap, inline, jit, load_fresh, unchecked
 from scancore.support.parallel import Rows, over_rows, row_ranges, run_pieces
 
 

@@ -12,8 +12,7 @@ from scancore.graph.csr import Graph
 from scancore.kernel.assignment import Assignment
 from scancore.scan.forest import join
 from scancore.scan.roles import Candidates, assign_roles, cores_and_candidates
-from scancore.support.intrinsics import atomic_add, unchecked
-from scancore.support.jit import inline, int64, jit
+from scancore.support.jit import atomic_add, inline, int64, jit, unchecked
 from scancore.support.parallel import over_rows, run_pieces
 
 VERTEX_BYTES = 40  # up to and including the result

@@ -8,8 +8,7 @@ import numpy as np
 
 from scancore.graph.csr import Graph, Share
 from scancore.kernel.rule import CoreRule
-from scancore.support.intrinsics import product_at_least, unchecked
-from scancore.support.jit import inline, int64, jit
+from scancore.support.jit import inline, int64, jit, product_at_least, unchecked
 from scancore.support.parallel import Rows, over_rows
 
 MOST_LEVELS = 255

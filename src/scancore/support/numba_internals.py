@@ -5,7 +5,9 @@ comment, and keep old code after an edit to a helper in another file. It has no 
 source digest instead.
 """
 
+import pickle
 import sys
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -17,6 +19,7 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.runtime import rtsys
 
+from scancore.support import IMPORTED_AT
 from scancore.support.progress import announce_compiling
 from scancore.support.source_digest import digest_of, imported_files, source_digest
 
@@ -37,6 +40,8 @@ def follow_source_digest(numba_cache: Any, name: str, *files: Path) -> None:
         filename_base=f"{files[0].stem}.{name}.{sys.implementation.cache_tag}",
         source_stamp=_digest(files),
     )
+    if _digest(files) is None:
+        numba_cache.disable()
 
 
 def return_argument(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -45,14 +50,27 @@ def return_argument(context: Any, builder: Any, signature: Any, values: Any) -> 
 
 
 class _OptionalCacheFile(IndexDataCacheFile):
-    """On a full disk, the run goes on without the cache."""
+    """If it is damaged, or the disk is full, the code is compiled and the run goes on."""
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):  # unpickling can raise anything
+            checksum, content = super().load(key)
+            if zlib.crc32(content) == checksum:
+                return pickle.loads(content)
+        return None
 
     def save(self, key: Any, data: Any) -> None:
+        content = self._dump(data)
         try:
-            super().save(key, data)
+            super().save(key, (zlib.crc32(content), content))
         except OSError:
             with suppress(OSError):  # the index is written first, and would vouch for older code
                 Path(self._index_path).unlink()
+
+    def _load_index(self) -> Any:
+        with suppress(Exception):  # a stale index may also name types that are gone
+            return dict(super()._load_index())
+        return {}
 
 
 class _DigestCache(FunctionCache):
@@ -73,17 +91,15 @@ class _DigestCache(FunctionCache):
         follow_source_digest(
             self, f"{self._py_func.__qualname__}.{key}", Path(self._py_func.__code__.co_filename)
         )
-        found = None
-        try:
-            found = self._load_overload(signature, context)
-        except (AttributeError, ImportError):  # a stale index may name types that are gone
-            with suppress(OSError):
-                self.flush()
+        found = self._load_overload(signature, context)
         if found is None:
             announce_compiling("machine")
         return found
 
 
 @cache
-def _digest(files: tuple[Path, ...]) -> str:
-    return source_digest(imported_files(files))
+def _digest(files: tuple[Path, ...]) -> str | None:
+    """None once a file has been edited under this process, which may have imported its old code."""
+    sources = imported_files(files)
+    digest = source_digest(sources)
+    return digest if all(source.stat().st_ctime < IMPORTED_AT for source in sources) else None

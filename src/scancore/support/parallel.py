@@ -2,7 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
 from numbers import Integral
 from typing import TypeVar
@@ -20,6 +22,9 @@ _MOST_THREADS = 4096
 _PIECES_PER_THREAD = 24
 _SMALLEST_PIECE = 1 << 13
 LARGEST_PIECE = 1 << 20
+Item = TypeVar("Item")
+
+_MOST_THREADS_AHEAD = 8  # one thread feeds them, and each holds an item in memory
 
 
 def thread_count(threads: int | None = None) -> int:
@@ -88,3 +93,32 @@ def over_rows(
     """Call routine(first, last, *arguments) on ranges that cover `rows`, or every row."""
     pieces = row_ranges(offsets, threads, rows)
     return run_pieces(lambda _, piece: routine(*piece, *arguments), pieces, threads)
+
+
+def map_ahead(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """Like map, in order, with the next few results being made on other threads."""
+    threads = min(threads, _MOST_THREADS_AHEAD)
+    if threads == 1:
+        yield from map(work, items)
+        return
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for future in _submitted(pool, work, items):
+            pending.append(future)
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _submitted(
+    pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Future[Result]]:
+    """A fault of the stream waits its turn too, so that the first fault is the same for any threads."""
+    try:
+        for item in items:
+            yield pool.submit(work, item)
+    except Exception as error:
+        failed: Future[Result] = Future()
+        failed.set_exception(error)
+        yield failed

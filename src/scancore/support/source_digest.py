@@ -1,24 +1,26 @@
 """The one digest that says whether code has changed, for the compile caches and the workflow alike.
 
 It covers a file and the files that it imports, as Python parses them. Comments, docstrings, layout, dates
-and the place of the checkout are no part of it.
+and the names and places of scancore's own files are no part of it.
 """
 
 import ast
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-import scancore
+PACKAGE = Path(__file__).parents[1]
 
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
 class _Import(NamedTuple):
     module: str
-    level: int  # the dots of a relative import
+    level: int = 0  # the dots of a relative import
+    binds: str = ""  # the name that it gives, if it is left out of the file's digest
 
 
 class _Parsed(NamedTuple):
@@ -27,8 +29,14 @@ class _Parsed(NamedTuple):
 
 
 def source_digest(files: Iterable[Path]) -> str:
-    """Of Python files, such as `imported_files` finds."""
-    return digest_of(digest.encode() for digest in sorted(_parsed(file).digest for file in files))
+    """Of Python files, such as `imported_files` finds. An import of ours counts by the code that it gets."""
+    digests = {file: _parsed(file).digest for file in files}
+    parts = list(digests.values())
+    for file, digest in digests.items():
+        for module, _, binds in filter(attrgetter("binds"), _parsed(file).imports):
+            home = module_file(module) or module_file(module.rpartition(".")[0])
+            parts.append(f"{digest} {binds} {digests.get(home) if home else None}")
+    return digest_of(part.encode() for part in sorted(parts))
 
 
 def digest_of(parts: Iterable[bytes]) -> str:
@@ -44,7 +52,7 @@ def imported_files(
         if (file := pending.pop()) in found:
             continue
         found.add(file)
-        for module, level in _parsed(file).imports:
+        for module, level, _ in _parsed(file).imports:
             if level:
                 pending += _within(file.parents[level - 1 : level], module.split("."))
             elif follows(module):
@@ -56,8 +64,13 @@ def module_file(module: str, folders: Sequence[Path] = ()) -> Path | None:
     """Where a module of scancore or of `folders` lies. Nothing is imported."""
     package, *inner = module.split(".")
     if package == "scancore":
-        return next(_within(map(Path, scancore.__path__), inner), None)
+        return _own_file(*inner)
     return next(_within(folders, [package, *inner]), None)
+
+
+@cache
+def _own_file(*names: str) -> Path | None:
+    return next(_within([PACKAGE], list(names)), None)
 
 
 def _within(folders: Iterable[Path], names: list[str]) -> Iterator[Path]:
@@ -78,17 +91,25 @@ def _parsed(file: Path) -> _Parsed:
 
 
 def _strip_and_find_imports(node: ast.AST) -> Iterator[_Import]:
-    """Drop the docstrings. In `from a import b`, both a and a.b may be modules."""
+    """Drop the docstrings and our own imports. In `from a import b`, both a and a.b may be modules."""
     if isinstance(node, ast.Import):
-        yield from (_Import(alias.name, 0) for alias in node.names)
+        yield from (_Import(alias.name) for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
-        for name in ["", *(alias.name for alias in node.names)]:
-            yield _Import(".".join(filter(None, [node.module, name])), node.level)
-    elif not (isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"):
+        yield _Import(node.module or "", node.level)
+        for alias in node.names:
+            binds = f"{alias.name} as {alias.asname}" if _is_own_import(node) else ""
+            yield _Import(".".join(filter(None, [node.module, alias.name])), node.level, binds)
+    elif isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING":
+        node.body.clear()
+    else:
         for block in (getattr(node, field, []) for field in _BLOCKS):
-            block[:] = [statement for statement in block if not _is_docstring(statement)]
             for statement in block:
                 yield from _strip_and_find_imports(statement)
+            block[:] = [line for line in block if not (_is_docstring(line) or _is_own_import(line))]
+
+
+def _is_own_import(statement: ast.AST) -> bool:
+    return isinstance(statement, ast.ImportFrom) and (statement.module or "").startswith("scancore.")
 
 
 def _is_docstring(statement: ast.AST) -> bool:

@@ -1,11 +1,15 @@
+import multiprocessing
+import os
+import signal
 from itertools import combinations
 
 import numpy as np
 import pytest
 
-from scancore.graph.generators import generate, stream
-from scancore.graph.generators.clustering import mean_clustering
-from scancore.graph.generators.rmat import QUADRANTS
+from scancore import ScancoreError
+from scancore.graph.generators import generate, random_arcs
+from scancore.graph.generators.lfr import mean_clustering
+from scancore.graph.generators.random_arcs import QUADRANTS
 from scancore.graph.generators.spec import planned_size
 from scancore.support.errors import InputError, OutOfMemoryError
 from tests.support.graphs import adjacency_of, entries
@@ -39,8 +43,8 @@ def test_the_graph_is_simple_symmetric_and_of_the_planned_size(spec):
 @each_generator
 def test_only_the_seed_changes_the_graph(spec, monkeypatch):
     one = generate(spec, threads=1)
-    monkeypatch.setattr(stream, "_PIECE_ARCS", 100)
-    monkeypatch.setattr(stream, "_CHUNK_PIECES", 7)
+    monkeypatch.setattr(random_arcs, "_PIECE_ARCS", 100)
+    monkeypatch.setattr(random_arcs, "_CHUNK_PIECES", 7)
     three = generate(spec, threads=3)
     assert entries(one) == entries(three)
     assert one.notes == three.notes
@@ -121,3 +125,21 @@ def test_a_wrong_parameter_is_named(spec, named):
 def test_a_graph_that_cannot_fit_is_refused_first(spec):
     with pytest.raises(OutOfMemoryError, match="generating"):
         generate(spec)
+
+
+LFR = {"generator": "lfr", "n": 7000, "k": 10, "clustering": 0.3}
+
+
+def test_lfr_inside_a_users_own_pool_is_the_same_graph():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(generate, (LFR,)).notes == generate(LFR).notes
+
+
+def die(_):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def test_a_killed_lfr_worker_is_an_error_and_no_hang(monkeypatch):
+    monkeypatch.setattr("scancore.graph.generators.lfr._wire_communities", die)
+    with pytest.raises(ScancoreError, match="a worker of the LFR generator was killed"):
+        generate(LFR)

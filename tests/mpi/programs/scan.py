@@ -5,17 +5,17 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from scancore.bench.job import Job
-from scancore.bench.ranks import trial_over_ranks
-from scancore.bench.record import Record
-from scancore.bench.trial import Outcome
 from scancore.kernel.contract import Options
-from scancore.kernel.registry import VARIANTS
 from scancore.kernel.rule import CoreRule
 from scancore.mpi import mirror, rank, world
 from scancore.mpi.collectives import Collectives, Network
 from scancore.mpi.counting import count_share
 from scancore.scan.from_counts import cluster_from_counts
+from scancore.study.bench.job import Job
+from scancore.study.bench.ranks import trial_over_ranks
+from scancore.study.bench.record import Record
+from scancore.study.bench.trial import Outcome
+from scancore.study.bench.variants import VARIANTS
 from tests.support.graphs import make_graph, naive_cores, naive_counts
 
 random = np.random.default_rng(6)

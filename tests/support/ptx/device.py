@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from scancore.cuda.emulator.device import EmulatedDevice
+from scancore.cuda.emulator import EmulatedDevice
 from tests.support.ptx.compiling import to_ptx
 from tests.support.ptx.decoding import decode
 from tests.support.ptx.scheduling import ALL_BLOCKS, ENDLESS, execute

@@ -1,11 +1,10 @@
-"""The lasting branches of the tree that all values of eps make."""
+"""Small starting groups, made by joining each vertex to its most similar neighbours."""
 
 import numpy as np
 
 from scancore.graph.csr import Graph
 from scancore.scan.forest import find_root
-from scancore.support.intrinsics import prefetch, unchecked
-from scancore.support.jit import int64, jit
+from scancore.support.jit import int64, jit, prefetch, unchecked
 from scancore.support.parallel import over_rows
 
 SMALLEST = 3

@@ -7,8 +7,7 @@ import numpy as np
 from scancore.cpu.pivot.mirror import pair_entries
 from scancore.cpu.vectors import LANES
 from scancore.graph.csr import Graph, read_only
-from scancore.support.intrinsics import prefetch, unchecked
-from scancore.support.jit import inline, int64, jit
+from scancore.support.jit import inline, int64, jit, prefetch, unchecked
 from scancore.support.parallel import over_rows
 
 # Support is at least 0 for an edge that stays. While an edge is in the frontier, it is ~support, which is

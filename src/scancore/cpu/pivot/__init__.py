@@ -16,9 +16,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from scancore.cpu.pivot import gathering
-from scancore.cpu.pivot.layout import packs_well
-from scancore.cpu.pivot.lists import Lists
+from scancore.cpu.pivot import batch
+from scancore.cpu.pivot.lists import Lists, packs_well
 from scancore.cpu.pivot.mirror import mirror_from_pivots
 from scancore.cpu.pivot.words import Words
 from scancore.graph.csr import Graph
@@ -42,7 +41,7 @@ def count(graph: Graph, options: Options, rule: CoreRule | None) -> KernelRun:
 
 def bytes_needed(graph: Graph, threads: int) -> int:
     """Besides the graph and its counts, whichever tables are chosen."""
-    per_thread = 4 * graph.vertices + gathering.BYTES * (graph.edges >= gathering.FEWEST_EDGES)
+    per_thread = 4 * graph.vertices + batch.BYTES * (graph.edges >= batch.FEWEST_EDGES)
     return int(4.25 * graph.edges) + 26 * graph.vertices + threads * per_thread
 
 

@@ -8,8 +8,7 @@ from scancore.cpu.pivot.batch import AHEAD, Batch, pivot_in, prefetch_list, queu
 from scancore.cpu.pivot.orientation import HAS_BLOCKS, IS_NARROW, LENGTH_MASK, START_SHIFT, Orientation
 from scancore.cpu.pivot.ranking import GROUP, Piece
 from scancore.cpu.vectors import BLOCK, add_bits, aligned_zeros, nonzero_bytes
-from scancore.support.intrinsics import popcount, unchecked
-from scancore.support.jit import inline, int64, jit
+from scancore.support.jit import inline, int64, jit, popcount, unchecked
 
 
 class Tables(NamedTuple):

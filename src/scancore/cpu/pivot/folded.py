@@ -21,8 +21,7 @@ from scancore.cpu.vectors import (
     match_block,
     match_lanes,
 )
-from scancore.support.intrinsics import leading_zeros, popcount, trailing_zeros, unchecked
-from scancore.support.jit import inline, int64, jit
+from scancore.support.jit import inline, int64, jit, leading_zeros, popcount, trailing_zeros, unchecked
 
 _TAG_MASK = 0x7FFF
 _FLAG = 0x8000

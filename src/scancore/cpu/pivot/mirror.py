@@ -8,11 +8,10 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
-from scancore.cpu.mirror import lower_bound
+from scancore.cpu.forward import lower_bound
 from scancore.cpu.pivot.orientation import bits_of
 from scancore.graph.csr import Graph
-from scancore.support.intrinsics import prefetch, unchecked
-from scancore.support.jit import inline, int64, jit
+from scancore.support.jit import inline, int64, jit, prefetch, unchecked
 from scancore.support.parallel import Rows, over_rows, run_pieces
 
 _SEARCH_COST = 4  # in steps of a cursor

@@ -17,8 +17,7 @@ from scancore.cpu.pivot.ranking import GROUP, Piece, Ranking
 from scancore.cpu.vectors import LANE_ORDERS, LANES, copy_lanes, lanes_after
 from scancore.graph.csr import Graph
 from scancore.kernel.rank import Rank, rows_of
-from scancore.support.intrinsics import atomic_add, popcount, unchecked
-from scancore.support.jit import inline, int64, jit
+from scancore.support.jit import atomic_add, inline, int64, jit, popcount, unchecked
 from scancore.support.parallel import Rows, row_ranges, run_pieces
 
 START_SHIFT = 24

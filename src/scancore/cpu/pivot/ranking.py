@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.cpu.degree_class import DEGREE_CLASSES, class_of
 from scancore.cpu.vectors import LANES
 from scancore.graph.csr import Graph, read_only
-from scancore.support.intrinsics import load_fresh, unchecked
-from scancore.support.jit import jit
+from scancore.support.jit import inline, jit, leading_zeros, load_fresh, unchecked
 from scancore.support.parallel import Rows, row_ranges, run_pieces
 
 GROUP = 4  # so many consecutive keys stand for no vertex, and can pad a list
+DEGREE_CLASSES = 128
 
 
 class Piece(NamedTuple):
@@ -90,3 +89,17 @@ def _hand_out_ranks(
 def _look_up(neighbours: np.ndarray, ranks: np.ndarray, keys: np.ndarray) -> None:
     for slot in range(len(neighbours)):
         unchecked(keys)[slot] = load_fresh(ranks, unchecked(neighbours)[slot])  # never a gather instruction
+
+
+@inline
+def class_of(degree: int) -> int:
+    octave = max(61 - leading_zeros(degree), 0)
+    return 4 * octave + (degree >> octave)
+
+
+@jit
+def classes_of(degrees: np.ndarray) -> np.ndarray:
+    classes = degrees.copy()
+    for index in range(len(degrees)):
+        classes[index] = class_of(degrees[index])
+    return classes

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scancore.graph.csr import Graph
-from scancore.support.intrinsics import load_fresh, popcount, unchecked
-from scancore.support.jit import inline, int64, jit
+from scancore.support.jit import inline, int64, jit, load_fresh, popcount, unchecked
 from scancore.support.parallel import Rows, over_rows, row_ranges, run_pieces
 
 _START_BITS = 38

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from scancore.cuda.language import Int32s, device_function, kernel, pointer_to
 from scancore.cuda.pivot.entries import THREADS, tally_in_warp
 from scancore.cuda.pivot.selection import Selection, selected_in_row
-from scancore.cuda.rows import Rows, degree_of
-from scancore.cuda.warp import atomic_add, grid_thread
+from scancore.cuda.primitives import Rows, atomic_add, degree_of, grid_thread
 
 THREAD_DEGREE, WARP_DEGREE = 16, 128  # the highest degree in those bins
 TILE, CHUNK = 2048, 16384

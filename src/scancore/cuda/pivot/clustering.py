@@ -5,9 +5,8 @@ Each GPU works through its own pieces. The first merges what they found, and han
 
 import numpy as np
 
-from scancore.cuda.pivot import forest, roles
-from scancore.cuda.pivot.card import PivotCard
-from scancore.cuda.pivot.exchange import broadcast, gather
+from scancore.cuda.pivot import forest
+from scancore.cuda.pivot.card import PivotCard, broadcast, gather
 from scancore.cuda.pivot.plan import Plan
 from scancore.cuda.pivot.similarity import flag_cores
 from scancore.cuda.pool import Pool
@@ -22,7 +21,7 @@ KERNELS = (
         forest.merge_forests,
         forest.label_clusters,
     ),
-    *(roles.attach_borders, roles.merge_memberships, roles.survey_neighbours, roles.name_roles),
+    *(forest.attach_borders, forest.merge_memberships, forest.survey_neighbours, forest.name_roles),
 )
 
 # Two arrays change their meaning once the old one has served.
@@ -49,7 +48,7 @@ def cluster(pool: Pool[PivotCard], plan: Plan, mu: int) -> Assignment:
         return Assignment.of_outliers(vertices)
     broadcast(pool, _CORE_LABELS)
     pool.phase(_attach_borders)
-    gather(pool, "memberships", roles.merge_memberships)
+    gather(pool, "memberships", forest.merge_memberships)
     broadcast(pool, "memberships")
     found_roles, labels = np.empty(vertices, np.uint8), np.empty(vertices, np.int32)
     pairs = pool.phase(lambda card: _name_roles(card, found_roles, labels))
@@ -59,8 +58,8 @@ def cluster(pool: Pool[PivotCard], plan: Plan, mu: int) -> Assignment:
     )
 
 
-def _clusters_on(card: PivotCard) -> roles.Clusters:
-    return roles.Clusters(card.arrays[_CORE_LABELS], card.arrays["memberships"], card.arrays[_SEEN])
+def _clusters_on(card: PivotCard) -> forest.Clusters:
+    return forest.Clusters(card.arrays[_CORE_LABELS], card.arrays["memberships"], card.arrays[_SEEN])
 
 
 def _label_cores(card: PivotCard, mu: int) -> None:
@@ -90,20 +89,20 @@ def _attach_borders(card: PivotCard) -> None:
     if card.number > 0:  # the first has the cores' own memberships
         card.device.fill(card.arrays["memberships"], NO_CLUSTER)
     for loaded in card.visit(card.own_pieces):
-        card.for_entries(roles.attach_borders, loaded, loaded.marks, _clusters_on(card))
+        card.for_entries(forest.attach_borders, loaded, loaded.marks, _clusters_on(card))
 
 
 def _name_roles(card: PivotCard, found_roles: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
     """Fill in this GPU's rows, and return the further memberships that it met."""
-    clusters, further = _clusters_on(card), roles.Further(card.arrays["counters"][:1], card.arrays["counts"])
+    clusters, further = _clusters_on(card), forest.Further(card.arrays["counters"][:1], card.arrays["counts"])
     pairs, downloads = [], Transfer()
     card.device.fill(clusters.seen, NO_CLUSTER)
     for loaded in card.visit(card.own_pieces):
         rows = slice(*loaded.piece.rows)
         card.device.fill(further.size, 0)
-        card.for_entries(roles.survey_neighbours, loaded, loaded.marks, clusters, further)
+        card.for_entries(forest.survey_neighbours, loaded, loaded.marks, clusters, further)
         card.for_each(
-            roles.name_roles, loaded.piece.vertices, *loaded.piece.rows, clusters, card.arrays["roles"]
+            forest.name_roles, loaded.piece.vertices, *loaded.piece.rows, clusters, card.arrays["roles"]
         )
         pairs.append(card.fetch(further.pairs[: 2 * int(card.fetch(further.size)[0])]))
         downloads += card.transfers.download(card.arrays["roles"][rows], found_roles[rows])

@@ -2,13 +2,31 @@
 
 from scancore.cuda.language import WARP, Int32s, cuda, device_function, int32, kernel, pointer_to
 from scancore.cuda.pivot.bins import CHUNK, SEARCHED_CHUNK, TILE, WARP_DEGREE, Bin, parts_of
-from scancore.cuda.pivot.orient import Lists, list_of, positions_in_pass
+from scancore.cuda.pivot.orientation import Lists, list_of, positions_in_pass
 from scancore.cuda.pivot.selection import Selection, selected_in_row
 from scancore.cuda.pivot.similarity import is_key, is_open
-from scancore.cuda.pivot.table import Table, credits_of, empty_table, insert
-from scancore.cuda.pivot.wedges import BATCH_WORDS, PAST_EVERY_ID, Pivot, pivot_at, scan_lists
-from scancore.cuda.rows import Row, Rows, lower_bound, row_of, row_start
-from scancore.cuda.warp import atomic_add, grid_thread, grid_threads, warp_in_block
+from scancore.cuda.pivot.wedges import (
+    BATCH_WORDS,
+    PAST_EVERY_ID,
+    Pivot,
+    Table,
+    credits_of,
+    empty_table,
+    insert,
+    pivot_at,
+    scan_lists,
+)
+from scancore.cuda.primitives import (
+    Row,
+    Rows,
+    atomic_add,
+    grid_thread,
+    grid_threads,
+    lower_bound,
+    row_of,
+    row_start,
+    warp_in_block,
+)
 from scancore.kernel.rank import NOT_OWNED
 
 WARPS = 8

@@ -4,8 +4,15 @@ Entries are numbered from the start of the piece of rows that a kernel is given.
 """
 
 from scancore.cuda.language import ALL_LANES, WARP, Int32s, cuda, device_function, int32
-from scancore.cuda.rows import Rows, gallop, lower_bound, row_start
-from scancore.cuda.warp import atomic_add, grid_thread, votes_between
+from scancore.cuda.primitives import (
+    Rows,
+    atomic_add,
+    gallop,
+    grid_thread,
+    lower_bound,
+    row_start,
+    votes_between,
+)
 
 THREADS = 128
 GROUP_BITS = 9

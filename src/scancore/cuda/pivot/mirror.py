@@ -7,7 +7,7 @@ import numpy as np
 
 from scancore.cuda.language import WARP, Int32s, cuda, kernel
 from scancore.cuda.pivot.entries import THREADS, first_row_holding, outranks, row_holding, warp_entries
-from scancore.cuda.rows import Rows, degree_of, lower_bound, row_of, row_start
+from scancore.cuda.primitives import Rows, degree_of, lower_bound, row_of, row_start
 from scancore.graph.csr import Graph
 from scancore.support.jit import jit
 from scancore.support.parallel import over_rows

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from scancore.cuda.language import ALL_LANES, Int32s, cuda, device_function, int32, kernel
 from scancore.cuda.pivot.entries import GROUP_BITS, THREADS
-from scancore.cuda.rows import Rows, row_start
-from scancore.cuda.warp import votes_between
+from scancore.cuda.primitives import Rows, row_start, votes_between
 
 
 class Selection(NamedTuple):

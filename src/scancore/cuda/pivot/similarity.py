@@ -31,8 +31,7 @@ from scancore.cuda.pivot.entries import (
     warp_entries,
 )
 from scancore.cuda.pivot.selection import Selection, record_votes, selected_before
-from scancore.cuda.rows import Rows, degree_of, row_start
-from scancore.cuda.warp import atomic_add, grid_thread, has_bit
+from scancore.cuda.primitives import Rows, atomic_add, degree_of, grid_thread, has_bit, row_start
 from scancore.kernel.rank import NOT_OWNED
 
 SIMILAR, DISSIMILAR = NOT_OWNED - 1, NOT_OWNED - 2

@@ -1,23 +1,25 @@
-"""The second step: count each piece, and keep of its counts only what the task needs."""
+"""The second step: share out the pieces, count each, and keep of its counts only what the task needs."""
 
+from collections import deque
+from collections.abc import Iterator
 from itertools import cycle
+from threading import Lock
 
 import numpy as np
 
 from scancore.cuda.device import DeviceArray
 from scancore.cuda.launcher import Request
 from scancore.cuda.pivot import bins, counting, mirror, similarity
-from scancore.cuda.pivot.card import Loaded, PivotCard, halves
+from scancore.cuda.pivot.card import Loaded, PivotCard, gather, halves
 from scancore.cuda.pivot.entries import blocks_for
-from scancore.cuda.pivot.exchange import gather
-from scancore.cuda.pivot.orienting import Orientation
-from scancore.cuda.pivot.plan import Plan
+from scancore.cuda.pivot.orientation import Orientation
+from scancore.cuda.pivot.plan import Piece, Plan, room_for
 from scancore.cuda.pivot.similarity import COUNT_EVERY_EDGE, Threshold
-from scancore.cuda.pivot.stealing import Queues
 from scancore.cuda.pool import Pool
-from scancore.cuda.rows import Rows
+from scancore.cuda.primitives import Rows
 from scancore.cuda.transfers import Transfer
 
+_MOST_ADDED_COPIES = 0.2  # of what static balance copies
 KERNELS = (
     *(similarity.open_edges, similarity.list_keys, bins.bin_pivots),
     *(counting.count_by_thread, counting.count_by_warp, counting.count_by_block, counting.count_by_search),
@@ -26,6 +28,40 @@ MIRRORING_KERNELS = (mirror.zero_unowned, mirror.mirror_counts)
 TALLYING_KERNELS = (similarity.tally_similar, similarity.add_tallies)
 
 _WAVES = 4  # of blocks in a counting launch, so that the GPU evens out their work
+
+
+class Queues:
+    """With dynamic balance, a GPU that has run out steals the last piece of the longest queue."""
+
+    def __init__(self, plan: Plan, peers: bool, balance: str) -> None:
+        self._queues = [
+            deque(piece for piece in plan.counted if piece.gpu == gpu) for gpu in range(plan.gpus)
+        ]
+        self._task, self._steals, self._taking = plan.layout.task, balance == "dynamic", Lock()
+        self._spare_bytes = int(_MOST_ADDED_COPIES * plan.least_copied(peers))
+
+    def pieces_for(self, gpu: int) -> Iterator[Piece]:
+        while True:
+            with self._taking:
+                piece = self._queues[gpu].popleft() if self._queues[gpu] else self._steal()
+            if piece is None:
+                return
+            yield piece
+
+    def _steal(self) -> Piece | None:
+        affordable = [
+            queue for queue in self._queues if queue and self._price(queue[-1]) <= self._spare_bytes
+        ]
+        if not (self._steals and affordable):
+            return None
+        piece = max(affordable, key=len).pop()
+        self._spare_bytes -= self._price(piece)
+        return piece
+
+    def _price(self, piece: Piece) -> int:
+        """A kept piece must be uploaded again, and its marks must travel back through the host."""
+        marks = room_for(piece.entries, self._task) - piece.entries
+        return 0 if piece.place is None else 4 * (piece.entries + 2 * marks)
 
 
 def every_count(

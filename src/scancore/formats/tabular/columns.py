@@ -4,9 +4,9 @@ from itertools import dropwhile, groupby, pairwise
 from math import gcd
 
 from scancore.formats.kinds import DATE, FRACTION, INTEGER, NAME, usual_kind, whole_number
-from scancore.formats.request import Request
-from scancore.formats.tabular import headings
-from scancore.formats.tabular.headings import Pair
+from scancore.formats.request import Request, Weights
+from scancore.formats.tabular import column_names
+from scancore.formats.tabular.column_names import Pair
 from scancore.formats.tabular.sample import Table
 from scancore.support.errors import InputError
 
@@ -49,11 +49,13 @@ def choose_ends(header: list[str], rows: Table, complete: bool, request: Request
     width = max([len(header), *map(len, rows)])
     header = header + [""] * (width - len(header)) if header else []
     columns = [_Column(rows, index, header[index] if header else "") for index in range(min(width, 64))]
-    if named := headings.source_and_target(header) or _by_headings(header, columns):
+    if named := column_names.source_and_target(header) or _by_headings(header, columns):
         _refuse_two_id_spaces([_Column(rows, index, header[index]) for index in named], complete)
         return named
     filled = [column for column in columns if column.kind or column.heading]
-    left = list(dropwhile(lambda column: header and headings.is_index_time_or_weight(column.heading), filled))
+    left = list(
+        dropwhile(lambda column: header and column_names.is_index_time_or_weight(column.heading), filled)
+    )
     left = left if len(left) > 1 else [column for column in filled if column.heading]
     left = left if len(left) > 1 else filled
     if len(left) < 2:
@@ -83,8 +85,8 @@ def find_column(header: list[str], name: str) -> int:
 
 def _by_headings(header: list[str], columns: list[_Column]) -> Pair | None:
     """Twin headings are the ends, unless the columns before them look like ends too."""
-    twins = list(headings.twins(header))
-    left = list(dropwhile(lambda column: headings.is_index_time_or_weight(column.heading), columns))
+    twins = list(column_names.twins(header))
+    left = list(dropwhile(lambda column: column_names.is_index_time_or_weight(column.heading), columns))
     if not twins or len(left) < 2:
         return None
     first, second = left[:2]
@@ -93,7 +95,7 @@ def _by_headings(header: list[str], columns: list[_Column]) -> Pair | None:
         return opening
     pair, of_vertices = next((twin for twin in twins if twin[1]), twins[0])
     both_vertices = _both_name_vertices(first, second)
-    is_ruled_out = any(headings.names_a_property(column.heading) for column in (first, second))
+    is_ruled_out = any(column_names.names_a_property(column.heading) for column in (first, second))
     if (pair[0] <= second.index and not both_vertices) or (is_ruled_out and of_vertices):
         return pair
     if pair[0] > second.index:
@@ -105,14 +107,19 @@ def _by_headings(header: list[str], columns: list[_Column]) -> Pair | None:
 
 
 def _both_name_vertices(first: _Column, second: _Column) -> bool:
-    may_number_rows = headings.words(first.heading) in (["id"], ["start"])
-    return not may_number_rows and all(headings.names_a_vertex(column.heading) for column in (first, second))
+    may_number_rows = column_names.words(first.heading) in (["id"], ["start"])
+    return not may_number_rows and all(
+        column_names.names_a_vertex(column.heading) for column in (first, second)
+    )
 
 
 def _refuse_doubtful(columns: list[_Column], complete: bool, request: Request) -> None:
     """The first two of these columns are taken only if nothing speaks against them."""
     first, second = columns[:2]
-    spelt, rows = [" ".join(headings.words(column.heading)) for column in (first, second)], len(first.cells)
+    spelt, rows = (
+        [" ".join(column_names.words(column.heading)) for column in (first, second)],
+        len(first.cells),
+    )
     if not rows:
         return
     if spelt[0] in ("id", "index", "node", "vertex", "node id") and spelt[1] in ("name", "label"):
@@ -121,7 +128,7 @@ def _refuse_doubtful(columns: list[_Column], complete: bool, request: Request) -
             raise _no_graph("it lists vertices, and no edges", first, second)
     if _both_name_vertices(first, second):
         return
-    unexplained = [key for key in request.partition_keys if not headings.is_index_time_or_weight(key)]
+    unexplained = [key for key in request.partition_keys if not column_names.is_index_time_or_weight(key)]
     if unexplained and not (first.kind == NAME and first.overlap(second)):
         raise InputError(
             f"the folder is split by {unexplained[0]!r}, which may be an end; pick two with --columns"
@@ -137,7 +144,7 @@ def _refuse_doubtful(columns: list[_Column], complete: bool, request: Request) -
     is_seen_well = rows >= 5 and (complete or len(columns) > 2 or first.kind != second.kind)
     if (measures[1] or first.kind == FRACTION) and is_seen_well and first.overlap(second) < _LEAST_OVERLAP:
         raise _no_graph("its first columns hold measurements or dates", first, second)
-    if second.heading and headings.is_index_time_or_weight(second.heading) and not first.overlap(second):
+    if second.heading and column_names.is_index_time_or_weight(second.heading) and not first.overlap(second):
         raise _no_graph(f"{second.heading!r} names no vertex", first, second)
 
 
@@ -186,7 +193,7 @@ def _rival(columns: list[_Column], complete: bool) -> list[_Column] | None:
 
 
 def _refuse_two_id_spaces(pair: list[_Column], complete: bool) -> None:
-    spaces = [headings.id_space(column.heading) for column in pair]
+    spaces = [column_names.id_space(column.heading) for column in pair]
     if not all(spaces) or spaces[0] == spaces[1]:
         return
     one, other = (column.values for column in pair)
@@ -208,7 +215,7 @@ def _ambiguous(opening: list[_Column], rival: list[_Column]) -> InputError:
         return f"{shown[0]} and {shown[1]} ({_flag(pair)})"
 
     is_lists = not opening[0].heading and len(opening[0].values) == len(opening[0].cells)
-    third = ", or each row may list a vertex and its neighbours (--format adjlist)" * is_lists
+    third = ", or each row may list a vertex and its neighbours (--format adjlist)" if is_lists else ""
     return InputError(f"the ends of the edges may be {reading(opening)} or {reading(rival)}{third}")
 
 
@@ -216,3 +223,22 @@ def _no_graph(cause: str, first: _Column, second: _Column) -> InputError:
     return InputError(
         f"this table is not a graph: {cause}; if it is one, use {_flag([first, second])} or others"
     )
+
+
+def choose_weight(header: list[str], rows: Table, ends: column_names.Pair, weights: Weights) -> int | None:
+    """The column for --min-weight: the third, or the one after the ends. It is noted in any case."""
+    column = max(*ends, 1) + 1
+    kind = usual_kind(row[column].replace(",", ".") for row in rows[:200] if row[column:])
+    is_time = any(map(column_names.names_a_time, header[column : column + 1]))
+    named = [index for index, heading in enumerate(header) if heading.casefold() == "weight"]
+    if weights.column is not None:
+        column = find_column(header, weights.column)
+    elif kind not in (INTEGER, FRACTION) or is_time:
+        if not named and not weights.filters:
+            return None
+        column = named[0] if named else column
+    if column in ends and weights.filters:
+        raise InputError(f"column {column + 1} is an end of the edges, so it holds no weights")
+    heading = header[column] if column < len(header) else ""
+    weights.place = f"the column {heading!r}" if heading else f"column {column + 1}"
+    return column if weights.filters else None

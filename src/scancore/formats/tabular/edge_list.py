@@ -4,16 +4,14 @@ import re
 
 import numpy as np
 
-from scancore.formats import fields
-from scancore.formats.ends import Ends, Names
-from scancore.formats.request import Request
-from scancore.formats.rows import Rows, read_rows
-from scancore.formats.tabular import doubts, lists
+from scancore.formats.parser import LINE_END, Text, fields
+from scancore.formats.parser.edge_builder import Ends, Names
+from scancore.formats.parser.rows import Rows, read_rows
+from scancore.formats.request import Request, Weights
+from scancore.formats.tabular import id_checks, lists
 from scancore.formats.tabular.edge_layout import EdgeLayout, find_layout
 from scancore.formats.tabular.header import check_first_edge
 from scancore.formats.tabular.sample import CELL_ERROR, Row, Sample, take_sample
-from scancore.formats.text import LINE_END, Text
-from scancore.formats.weights import Weights
 from scancore.graph.csr import Graph
 from scancore.graph.spool import narrowed
 from scancore.support.errors import InputError
@@ -80,15 +78,17 @@ def _settle(layout: EdgeLayout, arcs: int, ends: Ends, weights: Weights) -> rang
 def _check_names(
     names: Names, graph: Graph, sample: Sample, layout: EdgeLayout, request: Request
 ) -> list[str]:
-    remarks, columns = doubts.lookalikes(names), layout.rows.columns
+    remarks, columns = id_checks.lookalikes(names), layout.rows.columns
     pairs = [
         [cells[c] for c in columns] for cells in sample.table[layout.first :] if len(cells) > max(columns)
     ]
     if not request.names:
         if len(layout.header) > max(columns):
             is_judged = request.header is None and not (request.columns or layout.is_commented)
-            doubts.refuse_header_among_names(names, [layout.header[column] for column in columns], is_judged)
-        remarks += doubts.stray_words(names, graph.vertices, "edges")
+            id_checks.refuse_header_among_names(
+                names, [layout.header[column] for column in columns], is_judged
+            )
+        remarks += id_checks.stray_words(names, graph.vertices, "edges")
     if pairs and request.header is None and not (layout.header or layout.sizes or sample.declares_edges):
         others = [end for pair in pairs[1:] for end in pair]
         remarks += check_first_edge(graph, sample.rows[layout.first], pairs[0], others)

@@ -11,10 +11,10 @@ import openpyxl
 from scancore.formats import recognise
 from scancore.formats.compression import naming_damage
 from scancore.formats.folders import choose_file
+from scancore.formats.parser import Text
 from scancore.formats.request import Request
 from scancore.formats.tabular import edge_list, lists, matrix
 from scancore.formats.tabular.sample import take_sample
-from scancore.formats.text import Text
 from scancore.graph.csr import Graph
 
 _READERS = {"edges": edge_list.read, "adjlist": lists.read, "matrix": matrix.read}

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from scancore.formats.labels import from_columns
+from scancore.formats.arrays import from_columns
 from scancore.formats.request import Request
 from scancore.formats.tabular import matrix
-from scancore.formats.tabular.columns import choose_ends
+from scancore.formats.tabular.columns import choose_ends, choose_weight
 from scancore.formats.tabular.sample import FEW_ROWS, MOST_ROWS, Table
-from scancore.formats.tabular.weight_column import choose_weight
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
@@ -50,7 +49,7 @@ def from_pandas(frame: Any, request: Request) -> Graph:
         return [list(map(str, row)) for row in cells]
 
     rows = as_text(frame.iloc[: MOST_ROWS if len(header) > 2 else FEW_ROWS])
-    shown = [""] * is_labelled + header
+    shown = ([""] if is_labelled else []) + header
     columns = ends_or_matrix(shown, rows, len(rows) == len(frame), lambda: as_text(frame), request)
     if isinstance(columns, Graph):
         return columns

@@ -6,11 +6,11 @@ from collections import Counter
 import numpy as np
 
 from scancore.formats.kinds import INTEGER, MISSING, is_number, usual_kind
+from scancore.formats.parser import excerpt
 from scancore.formats.request import Request
-from scancore.formats.tabular import headings
+from scancore.formats.tabular import column_names
 from scancore.formats.tabular.columns import asked_for
 from scancore.formats.tabular.sample import Row, Sample, Table
-from scancore.formats.text import excerpt
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
@@ -62,7 +62,7 @@ class _Top:
             cells = self.table[row]
             if not self._are_titles(row):
                 break
-            named = headings.source_and_target(cells)
+            named = column_names.source_and_target(cells)
             if self._numbers_its_columns(row) or (named and (cells[2:] or len(cells[named[0]]) > 1)):
                 return row
             if all(map(is_number, self.ends[row])):
@@ -116,7 +116,7 @@ class _Top:
     def _heads_names(self, row: int) -> bool:
         cells, pair, above = self.table[row], self.ends[row], self.table[:row]
         stands_apart = all(len(other) != len(cells) for other in above)
-        if len(self.table) == 1 and len(cells) > 2 and (not cells[0] or any(headings.twins(cells))):
+        if len(self.table) == 1 and len(cells) > 2 and (not cells[0] or any(column_names.twins(cells))):
             return True
         if not cells[0] and self._below(0, row):
             return stands_apart  # the index of pandas or R has no heading
@@ -125,7 +125,7 @@ class _Top:
             for column, cell in enumerate(cells[:64])
             if cell[:1].isalpha() and not MISSING.fullmatch(cell) and self._holds_numbers(column, row, 1)
         ]
-        if stands_apart and any(map(headings.is_index_time_or_weight, set(over_numbers) - set(pair))):
+        if stands_apart and any(map(column_names.is_index_time_or_weight, set(over_numbers) - set(pair))):
             return True
         if self._recurs(row):
             return False
@@ -145,14 +145,14 @@ def _reads_as_headings(cells: list[str], pair: list[str], names: list[str]) -> b
         return bool(names) and not any(
             re.fullmatch(r"[A-Za-z]\d*|(?i:col|field|var)\w*\d", name) for name in names
         )
-    used = {word for name in names for word in headings.words(name) if word.isalpha() and len(word) > 1}
+    used = {word for name in names for word in column_names.words(name) if word.isalpha() and len(word) > 1}
     known = [
         cell
         for cell in cells[:64]
-        if cell and (headings.names_a_vertex(cell) or headings.is_index_time_or_weight(cell))
-        if used.isdisjoint(headings.words(cell)[:1])
+        if cell and (column_names.names_a_vertex(cell) or column_names.is_index_time_or_weight(cell))
+        if used.isdisjoint(column_names.words(cell)[:1])
     ]
-    pairs = [pair, *([cells[column] for column in twin] for twin, _ in headings.twins(cells))]
+    pairs = [pair, *([cells[column] for column in twin] for twin, _ in column_names.twins(cells))]
     return any(set(pair) <= set(known) for pair in pairs)
 
 
@@ -177,7 +177,7 @@ def check_first_edge(graph: Graph, row: Row, pair: list[str], names: list[str]) 
         return []
     partners = graph.neighbours[graph.offsets[:-1][degrees == 1]]
     are_common = 10 * (np.count_nonzero(degrees[partners] == 1) // 2 - 1) >= graph.edges - 1
-    are_codes = all(map(_is_code, pair)) and not any(headings.twins(pair))
+    are_codes = all(map(_is_code, pair)) and not any(column_names.twins(pair))
     if (_looks_like(pair, names) or graph.edges == 2) and (are_common or are_codes):
         return [f"took line {row.line} as an edge; if it is a header, use --header"]
     raise InputError(

@@ -6,14 +6,14 @@ from itertools import chain
 
 import numpy as np
 
-from scancore.formats.ends import Ends
 from scancore.formats.kinds import INTEGER, NAME, kind_of, usual_kind
-from scancore.formats.name_table import Mentions
+from scancore.formats.parser import Text
+from scancore.formats.parser.edge_builder import Ends
+from scancore.formats.parser.name_table import Mentions
 from scancore.formats.request import Request
-from scancore.formats.tabular import doubts
+from scancore.formats.tabular import id_checks
 from scancore.formats.tabular.header import describe_top, find_header
 from scancore.formats.tabular.sample import Sample, Table, comment_pattern, split, take_sample
-from scancore.formats.text import Text
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
@@ -56,8 +56,10 @@ def read(text: Text, request: Request) -> Graph:
             f"the rows look like adjacency lists, but {cause}, so this may be no graph; {_BOTH_READINGS}"
         )
     if not request.names and ends.names.integers is None:
-        remarks += doubts.stray_words(ends.names, graph.vertices, "adjlist")
-    graph.notes["remarks"] = remarks + [f"skipped {comments} comment lines among the rows"] * bool(comments)
+        remarks += id_checks.stray_words(ends.names, graph.vertices, "adjlist")
+    graph.notes["remarks"] = remarks + (
+        [f"skipped {comments} comment lines among the rows"] if comments else []
+    )
     return graph
 
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.formats.ends import from_declared
 from scancore.formats.kinds import is_number
+from scancore.formats.parser import Text, excerpt
+from scancore.formats.parser.edge_builder import from_declared
 from scancore.formats.request import Request
-from scancore.formats.tabular import headings
+from scancore.formats.tabular import column_names
 from scancore.formats.tabular.sample import Table, comment_pattern, split, take_sample
-from scancore.formats.text import Text, excerpt
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
@@ -86,7 +86,7 @@ def find_labels(table: Table, complete: bool, header: bool | None, is_known: boo
     if any(is_number(cells[0]) for cells in table[:titles]) or not table:
         return None
     rows = table[titles:]
-    if headings.source_and_target(rows[0][:_BLOCK]) and not is_known and len(rows[0]) < len(rows) - 1:
+    if column_names.source_and_target(rows[0][:_BLOCK]) and not is_known and len(rows[0]) < len(rows) - 1:
         return None
     is_worded = any(_value(cell) is None for cell in rows[0][1:_BLOCK])
     counts = [rows[0][1:] == list(map(str, range(base, base + len(rows[0]) - 1))) for base in (0, 1, 2)]

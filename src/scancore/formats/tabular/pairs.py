@@ -9,12 +9,12 @@ import numpy as np
 
 from scancore.formats import recognise
 from scancore.formats.compression import Unpacked
+from scancore.formats.parser import Text
+from scancore.formats.parser.rows import read_rows
 from scancore.formats.request import Request, column_pair
-from scancore.formats.rows import read_rows
 from scancore.formats.tabular.edge_layout import find_layout
 from scancore.formats.tabular.header import find_header
 from scancore.formats.tabular.sample import take_sample
-from scancore.formats.text import Text
 
 
 def read_pairs(

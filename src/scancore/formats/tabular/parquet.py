@@ -11,9 +11,9 @@ import pyarrow.parquet as pq
 
 from scancore.formats import folders
 from scancore.formats.compression import naming_damage
-from scancore.formats.ends import Ends
 from scancore.formats.kinds import whole_number
-from scancore.formats.name_table import Mentions
+from scancore.formats.parser.edge_builder import Ends
+from scancore.formats.parser.name_table import Mentions
 from scancore.formats.request import Request
 from scancore.formats.tabular.frames import ends_or_matrix
 from scancore.formats.tabular.sample import FEW_ROWS, MOST_ROWS, Table

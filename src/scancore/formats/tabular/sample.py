@@ -7,9 +7,9 @@ from functools import cache
 from itertools import islice
 
 from scancore.formats.kinds import is_number
-from scancore.formats.names import SEPARATORS
+from scancore.formats.parser import Text
+from scancore.formats.registry import SEPARATORS
 from scancore.formats.request import Request
-from scancore.formats.text import Text
 
 Table = list[list[str]]
 

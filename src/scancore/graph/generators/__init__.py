@@ -5,15 +5,42 @@ from pkgutil import resolve_name
 from typing import Any
 
 from scancore.graph.csr import Graph
-from scancore.graph.fingerprint import fingerprinted
 from scancore.graph.generators.spec import check_spec
+from scancore.graph.store import fingerprinted
 from scancore.support.parallel import thread_count
+
+# Loaded on first use, since NetworKit and numba are slow to import.
+_GENERATORS = {
+    "barabasi_albert": "barabasi_albert:generate",
+    "lfr": "lfr:generate",
+    "rmat": "random_arcs:rmat",
+    "uniform": "random_arcs:uniform",
+}
 
 
 def generate(spec: Mapping[str, Any], threads: int | None = None) -> Graph:
-    """Build the graph of a spec such as {"generator": "rmat", "scale": 16, "edge_factor": 16, "seed": 1}."""
+    """Build a synthetic graph.
+
+    Parameters
+    ----------
+    spec
+        The generator's name and its parameters, as in a catalogue entry.
+    threads
+        CPU threads. None takes every core.
+
+    Returns
+    -------
+    Graph
+        Its `notes` hold the spec, with the defaults filled in.
+
+    Examples
+    --------
+    >>> from scancore.graph.generators import generate
+    >>> generate({"generator": "rmat", "scale": 8, "edge_factor": 16, "seed": 1}).vertices
+    256
+    """
     name, parameters = check_spec(spec)
-    graph = resolve_name(f"{__name__}.{name}:generate")(**parameters, threads=thread_count(threads))
+    graph = resolve_name(f"{__name__}.{_GENERATORS[name]}")(**parameters, threads=thread_count(threads))
     notes = {
         "spec": {"generator": name, **parameters},
         "mean_degree": round(2 * graph.edges / graph.vertices, 3),

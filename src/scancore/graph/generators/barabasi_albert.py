@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from scancore.graph.csr import Graph
-from scancore.graph.generators.stream import from_draws, random_below, random_word, seed_key
+from scancore.graph.generators.random_arcs import from_draws, random_below, random_word, seed_key
 from scancore.support.jit import inline, jit
 
 

@@ -8,18 +8,25 @@ them is its slowest step and can loop for ever. Small trial graphs find the s th
 
 import math
 import multiprocessing
+import os
 import signal
+import threading
 import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from contextlib import contextmanager
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 import networkit
 import numpy as np
 
-from scancore.graph.build import from_arc_chunks
+from scancore.graph.build import from_arc_chunks, from_arcs
 from scancore.graph.csr import Graph
-from scancore.graph.generators.clustering import mean_clustering
+from scancore.support.errors import InputError, ScancoreError
+from scancore.support.jit import jit
 from scancore.support.memory import require_memory
+from scancore.support.parallel import run_pieces
 from scancore.support.progress import progress
 
 _MIXING = 0.2
@@ -30,6 +37,11 @@ _BLOCK_VERTICES = 3000
 _BLOCK_COMMUNITIES = 8
 _TRIALS = 8
 _TOLERANCE = 0.015
+SAMPLED_VERTICES = 50_000
+
+_PIECE_VERTICES = 1000
+_LARGEST_DEGREE = 2.5  # times k
+_LARGEST_COMMUNITY = 5  # times k, which is also the smallest
 
 
 class Shape(NamedTuple):
@@ -118,17 +130,53 @@ def _build(n: int, shape: Shape, seed: int, threads: int) -> Graph:
 def _wire_blocks(blocks: list[Block], threads: int) -> list[np.ndarray]:
     """In processes, since NetworKit has one seed and one thread count for the whole of a process."""
     arcs = []
-    workers = multiprocessing.get_context("fork").Pool(min(threads, len(blocks)), _start_worker)
-    with workers, progress("Wiring communities", len(blocks)) as advance:
-        for ends in workers.imap(_wire_communities, blocks):
+    with (
+        _workers(min(threads, len(blocks))) as map_over,
+        progress("Wiring communities", len(blocks)) as advance,
+    ):
+        for ends in map_over(_wire_communities, blocks):
             arcs.append(ends)
             advance(1)
     return arcs
 
 
+@contextmanager
+def _workers(count: int) -> Iterator[Callable[..., Iterator[np.ndarray]]]:
+    if multiprocessing.current_process().daemon:  # a worker of the user's own pool may have no children
+        threads = networkit.getMaxNumberOfThreads()
+        _quieten_networkit()
+        try:
+            yield map
+        finally:
+            networkit.setNumberOfThreads(threads)
+        return
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker)
+    try:
+        yield pool.map
+    except BrokenProcessPool:
+        raise ScancoreError(
+            "a worker of the LFR generator was killed, as happens when memory runs out"
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    _quieten_networkit()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """Or the workers of a killed process would wait for work for ever."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
+def _quieten_networkit() -> None:
     networkit.setNumberOfThreads(1)
     networkit.engineering.setLogLevel("ERROR")
 
@@ -156,3 +204,61 @@ def _wire_communities(block: Block) -> np.ndarray:
 def _community_sizes(vertices: int, communities: int) -> list[int]:
     ends = np.concatenate([[0], np.exp2((np.arange(communities) + 0.5) / communities).cumsum()])
     return np.diff(np.round(ends * vertices / ends[-1])).astype(np.int64).tolist()
+
+
+def mean_clustering(graph: Graph, threads: int) -> float:
+    """Exact up to SAMPLED_VERTICES vertices; past that, over as many evenly spaced ones."""
+    sample = np.linspace(0, graph.vertices - 1, min(graph.vertices, SAMPLED_VERTICES)).round()
+    pieces = np.array_split(sample.astype(np.int64), -(-len(sample) // _PIECE_VERTICES))
+    marks = np.zeros((threads, graph.vertices), np.uint8)
+    sums = run_pieces(
+        lambda worker, piece: _sum_coefficients(piece, graph.offsets, graph.neighbours, marks[worker]),
+        pieces,
+        threads,
+    )
+    return sum(sums) / len(sample)
+
+
+@jit
+def _sum_coefficients(
+    vertices: np.ndarray, offsets: np.ndarray, neighbours: np.ndarray, marks: np.ndarray
+) -> float:
+    total = 0.0
+    for u in vertices:
+        row = neighbours[offsets[u] : offsets[u + 1]]
+        for v in row:
+            marks[v] = 1
+        closed = 0
+        for v in row:
+            for slot in range(offsets[v], offsets[v + 1]):
+                closed += marks[neighbours[slot]]
+        for v in row:
+            marks[v] = 0
+        if closed:
+            total += closed / (len(row) * (len(row) - 1))
+    return total
+
+
+def planted(n: int, k: int, mixing: float, seed: int) -> tuple[Graph, np.ndarray]:
+    """`mixing` is the share of each vertex's edges that lead to a random vertex of the whole graph.
+
+    As in `lfr`, NetworKit wires only the communities, since its rewiring between them can loop for ever.
+    """
+    _quieten_networkit()
+    networkit.setSeed(seed, False)
+    random = np.random.default_rng(seed)
+    try:
+        sequence = networkit.generators.PowerlawDegreeSequence(1, int(_LARGEST_DEGREE * k), -2).run()
+        sequence.setMinimumFromAverageDegree(k)
+        degrees = np.array(sequence.run().getDegreeSequence(n))
+        inside = np.maximum((degrees * (1 - mixing) + random.random(n)).astype(np.int64), 1)
+        generator = networkit.generators.LFRGenerator(n)
+        generator.setDegreeSequence(inside.tolist())
+        generator.generatePowerlawCommunitySizeSequence(k, _LARGEST_COMMUNITY * k, -1)
+        generator.setMu(0.0)
+        within = np.array(list(generator.generate().iterEdges()), np.int64).reshape(-1, 2)
+    except RuntimeError as error:
+        raise InputError(f"there is no LFR graph with n {n}, k {k} and mixing {mixing}: {error}") from None
+    stubs = random.permutation(np.repeat(np.arange(n), degrees - inside))
+    ends = np.concatenate([within, stubs[: len(stubs) // 2 * 2].reshape(-1, 2)])
+    return from_arcs(ends[:, 0], ends[:, 1], np.arange(n)), np.array(generator.getPartition().getVector())

@@ -1,0 +1,40 @@
+"""From vertices as a file or a user spells them to their positions in a graph's ids."""
+
+from typing import Any
+
+import numpy as np
+
+from scancore.formats.kinds import whole_number
+
+
+class VertexLookup:
+    """It gives -1 for what is no vertex."""
+
+    def __init__(self, ids: np.ndarray) -> None:
+        self._ids = ids
+        self._names = (
+            {name: index for index, name in enumerate(ids.tolist())} if ids.dtype == object else None
+        )
+
+    def __call__(self, vertices: list) -> np.ndarray:
+        if self._names is not None:
+            return np.array([self._of_name(vertex) for vertex in vertices], np.int64)
+        limits = np.iinfo(self._ids.dtype)
+        numbers = [vertex if type(vertex) is int else whole_number(str(vertex)) for vertex in vertices]
+        fits = np.array(
+            [number is not None and limits.min <= number <= limits.max for number in numbers], bool
+        )
+        wanted = np.array(
+            [number if fit else 0 for number, fit in zip(numbers, fits, strict=True)], self._ids.dtype
+        )
+        places = np.searchsorted(self._ids, wanted)
+        fits &= places < len(self._ids)
+        fits[fits] = self._ids[places[fits]] == wanted[fits]
+        return np.where(fits, places, -1)
+
+    def _of_name(self, vertex: Any) -> int:
+        assert self._names is not None
+        try:
+            return self._names.get(vertex, self._names.get(str(vertex), -1))
+        except TypeError:  # it cannot be hashed
+            return -1

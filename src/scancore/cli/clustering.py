@@ -1,0 +1,215 @@
+"""scancore cluster and scancore sweep"""
+
+import sys
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from statistics import median_low
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from scancore.cli.options import (
+    AllgatherOption,
+    AlltoallOption,
+    BalanceOption,
+    EmulateOption,
+    GpuMemoryOption,
+    GpusOption,
+    JsonOption,
+    KernelOption,
+    MpiOption,
+    OutputOption,
+    Paths,
+    RoutingOption,
+    ThreadsOption,
+    TopologyOption,
+    TreeOption,
+    UplinksOption,
+    check_outputs,
+    run_figures,
+    show,
+    start,
+)
+from scancore.cli.reading import Source, reads_a_graph
+
+if TYPE_CHECKING:
+    from scancore.api.grouping import Grouping
+    from scancore.api.sweep import Sweep
+
+GroupsOutputOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="TSV, or by its suffix CSV, Parquet, GraphML or GML; - is stdout.",
+    ),
+]
+HubsOption = Annotated[
+    Path | None, typer.Option("--hubs", metavar="FILE", help="Also write the groups that each hub joins.")
+]
+PlotOption = Annotated[
+    Path | None, typer.Option("--plot", metavar="FILE", help="Draw the result: PNG, PDF or SVG.")
+]
+
+_SHOWN = 5
+
+
+@reads_a_graph
+def cluster(
+    source: Source,
+    eps: Annotated[str, typer.Option(metavar="DECIMAL", help="The least similarity, in (0, 1].")] = "0.2",
+    mu: Annotated[int, typer.Option(metavar="N", help="The similar neighbours that make a core.")] = 5,
+    output: GroupsOutputOption = None,
+    hubs: HubsOption = None,
+    plot: PlotOption = None,
+    to: Annotated[str, typer.Option(metavar="table|ppscan", help="The layout of the output.")] = "table",
+    kernel: KernelOption = "auto",
+    threads: ThreadsOption = None,
+    gpus: GpusOption = 1,
+    gpu_memory: GpuMemoryOption = None,
+    balance: BalanceOption = "static",
+    emulate: EmulateOption = False,
+    mpi: MpiOption = False,
+    tree: TreeOption = None,
+    topology: TopologyOption = None,
+    uplinks: UplinksOption = None,
+    routing: RoutingOption = None,
+    alltoall: AlltoallOption = None,
+    allgather: AllgatherOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find SCAN's clusters, with their cores and borders, and the hubs and outliers."""
+    from scancore.api.clustering import check_layout
+    from scancore.api.dispatch import cluster_with, make_options
+    from scancore.kernel.contract import timed
+    from scancore.kernel.rule import CoreRule
+
+    seconds = dict[str, float]()
+    with start(mpi, tree, topology, uplinks, routing, alltoall, allgather) as world:
+        rule, layout = CoreRule.parse(eps, mu), check_layout(to)
+        own_threads = world.threads(threads) if world else threads
+        options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate, clustering=True)
+        check([source.path, topology], output, hubs, plot, as_json)
+        with timed(seconds, "read"):
+            read = partial(source.open, threads)
+            opened = world.open(read) if world else read()
+        clustering = (world.cluster if world else cluster_with)(opened, kernel, options, rule)
+        seconds |= clustering.seconds
+        if not world or world.is_first:
+            if output:
+                with timed(seconds, "write"):
+                    clustering.write(output, layout)
+            figures = clustering.figures() | run_figures(seconds, emulate, clustering.details)
+            finish(clustering, figures, as_json, output, hubs, plot)
+            if clustering.advice:
+                print(f"{source.path}: {clustering.advice}", file=sys.stderr)
+
+
+@reads_a_graph
+def sweep(
+    source: Source,
+    eps: Annotated[
+        str, typer.Option(metavar="A,B,...", help="Values of eps.")
+    ] = "0.2,0.3,0.4,0.5,0.6,0.7,0.8",
+    mu: Annotated[str, typer.Option(metavar="A,B,...", help="Values of mu.")] = "2,5,10",
+    output: OutputOption = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw heat maps: PNG, PDF or SVG.")
+    ] = None,
+    kernel: KernelOption = "auto",
+    threads: ThreadsOption = None,
+    gpus: GpusOption = 1,
+    gpu_memory: GpuMemoryOption = None,
+    balance: BalanceOption = "static",
+    emulate: EmulateOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Count once, cluster at every (eps, mu) of a grid, and suggest one."""
+    from scancore.api.dispatch import count_with, make_options
+    from scancore.api.sweep import parse_grid
+    from scancore.kernel.contract import timed
+
+    grid = parse_grid(_items(eps), [int(item) if item.isdecimal() else item for item in _items(mu)])  # type: ignore[misc]
+    options = make_options(kernel, threads, gpus, gpu_memory, balance, emulate)
+    check_outputs([source.path], [output], as_json, others=[plot])
+    if plot:
+        from scancore.api.plots import check_plot_path
+
+        check_plot_path(plot)
+    seconds = dict[str, float]()
+    with timed(seconds, "read"):
+        opened = source.open(threads)
+    counts = count_with(opened, kernel, options)
+    result = counts.sweep_over(grid)
+    if output:
+        result.write(output)
+    if plot:
+        result.plot(plot)
+    figures = result.figures() | run_figures(seconds | result.seconds, emulate, counts.details)
+    show(figures, as_json, [output], _table(result))
+
+
+def _items(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def _table(result: "Sweep") -> str:
+    lines = ["", "", "    eps     mu   clusters      cores   coverage modularity"]
+    for point in result.points:
+        counts = f"{point.eps:>7g}{point.mu:>7}{point.clusters:>11,}{point.cores:>11,}"
+        lines.append(f"{counts}{point.coverage:>11.3f}{point.modularity:>z11.3f}")
+    if best := result.suggested:
+        return "\n".join(
+            [*lines, "", f"Suggested, for the highest modularity: --eps {best.eps} --mu {best.mu}"]
+        )
+    return "\n".join([*lines, "", "No setting gives a cluster; try a lower eps or mu."])
+
+
+def check(inputs: Paths, output: Path | None, hubs: Path | None, plot: Path | None, as_json: bool) -> None:
+    check_outputs(inputs, [output, hubs], as_json, others=[plot], also=("graphml", "gml"))
+    if plot:
+        from scancore.api.plots import check_plot_path
+
+        check_plot_path(plot)
+
+
+def finish(
+    result: "Grouping",
+    figures: dict[str, Any],
+    as_json: bool,
+    output: Path | None,
+    hubs: Path | None,
+    plot: Path | None,
+) -> None:
+    from scancore.formats.write.table import write_table
+
+    if hubs:
+        write_table(result.hub_batches(), hubs)
+    if plot:
+        result.plot(plot)
+    sizes = list(result.sizes.values())
+    summary = {
+        "largest": sizes[:_SHOWN],
+        "median": median_low(sizes or [0]),
+        "smallest": min(sizes, default=0),
+    }
+    text = "" if as_json or not sizes else _describe(result, summary, figures["hubs"])
+    show(figures | {"sizes": summary}, as_json, [output, hubs], text)
+
+
+def _describe(result: "Grouping", sizes: dict[str, Any], hubs: int) -> str:
+    largest = ", ".join(f"{size:,}" for size in sizes["largest"])
+    lines = [
+        "",
+        "",
+        f"The largest have {largest} vertices. The median is {sizes['median']:,}, the least "
+        f"{sizes['smallest']:,}.",
+    ]
+    rows = zip(*(column.tolist() for column in next(result.hub_batches(_SHOWN)).values()), strict=True)
+    for hub, links in groupby(rows, lambda row: row[0]):
+        groups = [str(group) for _, group in links]
+        more = f" and {len(groups) - _SHOWN} more" if len(groups) > _SHOWN else ""
+        lines.append(f"The hub {hub} joins {', '.join(groups[:_SHOWN])}{more}.")
+    return "\n".join(lines + (["--hubs FILE lists every hub."] if hubs > _SHOWN else []))

@@ -1,0 +1,83 @@
+"""scancore info and scancore convert"""
+
+import sys
+from pathlib import Path
+from time import perf_counter
+from typing import Annotated
+
+import typer
+
+from scancore.cli.options import JsonOption, ThreadsOption, check_outputs, show
+from scancore.cli.reading import Source, reads_a_graph
+from scancore.support.errors import InputError
+
+
+@reads_a_graph
+def info(
+    source: Source,
+    threads: ThreadsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show a graph's size and degrees, and what reading it dropped."""
+    start = perf_counter()
+    opened = source.open(threads)
+    seconds, degrees = {"read": perf_counter() - start}, opened.degrees
+    figures = {
+        "format": opened.notes["format"],
+        "vertices": opened.vertices,
+        "edges": opened.edges,
+        "isolated": int((degrees == 0).sum()),
+        "mean_degree": round(2 * opened.edges / max(opened.vertices, 1), 3),
+        "max_degree": int(degrees.max(initial=0)),
+        "ids": "names" if opened.ids.dtype == object else "integers",
+        "loops_dropped": opened.notes.get("loops_dropped", 0),
+        "repeats_dropped": opened.notes.get("repeats_dropped", 0),
+        "csr_bytes": opened.nbytes,
+        "remarks": opened.notes.get("remarks", []),
+        "seconds": seconds,
+    }
+    show(figures, as_json, [])
+
+
+@reads_a_graph
+def convert(
+    source: Source,
+    output: Annotated[str, typer.Argument(metavar="OUT", help="A file, a folder/ or - for stdout.")],
+    to: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FORMAT",
+            help="store, edges, csv, parquet, mtx, graphml, gml or ppscan.  "
+            "[default: by OUT's suffix, else store]",
+        ),
+    ] = None,
+    order: Annotated[
+        str,
+        typer.Option("--order", metavar="ORDER", help="original, rev_deg (by descending degree) or random."),
+    ] = "original",
+    isolated_as_loops: Annotated[
+        bool, typer.Option("--isolated-as-loops", help="In an edge list, keep isolated vertices as loops.")
+    ] = False,
+    threads: ThreadsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a graph as a store, an edge list, Matrix Market, GraphML, GML or a ppSCAN folder."""
+    from scancore.formats.write import files_written, output_format, write
+    from scancore.graph.reorder import ORDERS, reorder
+    from scancore.kernel.contract import timed
+
+    to, target, seconds = output_format(output, to), Path(output), dict[str, float]()
+    if order not in ORDERS:
+        raise InputError(f"unknown order {order!r}; choose one of {', '.join(ORDERS)}")
+    is_new_folder = to == "ppscan" and not target.exists()
+    check_outputs([source.path], [], as_json, others=[target] if is_new_folder else files_written(target, to))
+    with timed(seconds, "read"):
+        opened = source.open(threads)
+    with timed(seconds, "reorder"):
+        opened = reorder(opened, order, threads, spill_folder=target.parent)
+    with timed(seconds, "write"):
+        remarks = write(opened, target, to, isolated_as_loops)
+    for remark in remarks:
+        print(f"{target}: {remark}", file=sys.stderr)
+    figures = {"format": to, "vertices": opened.vertices, "edges": opened.edges, "seconds": seconds}
+    show(figures, as_json, [target])

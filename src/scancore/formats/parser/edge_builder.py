@@ -1,0 +1,206 @@
+"""Collect arcs whose ends are integers or names, and give every distinct end a vertex."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count, islice
+from operator import lt
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scancore.formats.kinds import whole_number
+from scancore.formats.parser import excerpt
+from scancore.formats.parser.name_table import Mentions, NameTable
+from scancore.formats.request import Request
+from scancore.graph.build import Arcs, from_arcs, from_directed_chunks
+from scancore.graph.csr import Graph
+from scancore.graph.numbering import IdTable, Positions, number_ids
+from scancore.graph.spool import Spool
+from scancore.support.errors import InputError
+from scancore.support.parallel import map_ahead
+
+_CONTROL_BYTES = bytes([*range(1, 9), 11, 12, *range(14, 32), 127])
+_CONTROL = re.compile(f"[{_CONTROL_BYTES.decode()}]")
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+
+
+@dataclass(frozen=True)
+class Names:
+    """The distinct names in ascending order, with the code of each and the place where it first stands."""
+
+    texts: list[str]
+    codes: np.ndarray
+    places: np.ndarray
+    unit: str
+
+    def show(self, index: int) -> str:
+        return f"{self.unit} {self.places[index]}: {excerpt(self.texts[index])}"
+
+    def earliest(self, indices: Sequence[int]) -> int:
+        return min(indices, key=self.codes.__getitem__)
+
+    @cached_property
+    def integers(self) -> list[int] | None:
+        """The same as numbers, if all of them are."""
+        return as_integers(self.texts)
+
+
+class Ends(ExitStack):
+    """`unit` is what messages call the places of the file: lines or rows."""
+
+    def __init__(self, unit: str) -> None:
+        super().__init__()
+        self._unit, self._table = unit, NameTable()
+        self._numbered, self._named = self.enter_context(Spool()), self.enter_context(Spool())
+        # Wide ids get codes as they come, by their type. That halves the spool, and spares two look-ups.
+        self._wide: dict[np.dtype, tuple[IdTable, Spool]] = {}
+        self._first_places = [np.empty(0, np.int64)]
+
+    @property
+    def arcs(self) -> int:
+        return self._numbered.arcs + self._named.arcs + sum(spool.arcs for _, spool in self._wide.values())
+
+    def add_integers(self, ends: np.ndarray) -> None:
+        """`ends` has the shape (2, arcs), and is of uint32 where the ids fit that."""
+        if ends.dtype == np.uint32 or not ends.size:
+            self._numbered.add(ends)
+            return
+        if ends.dtype not in self._wide:
+            self._wide[ends.dtype] = IdTable(), self.enter_context(Spool())
+        table, spool = self._wide[ends.dtype]
+        spool.add(table.add(ends.view(np.uint64).ravel()).reshape(2, -1))
+
+    def add_names(self, mentions: Mentions, places: np.ndarray) -> None:
+        """The mentions are all the sources and then all the targets. `places` has one for each arc."""
+        self.add_codes(self.declare(mentions, np.tile(places, 2)).reshape(2, -1))
+
+    def declare(self, mentions: Mentions, places: np.ndarray) -> np.ndarray:
+        """Make these names vertices, and return their codes."""
+        codes, firsts = self._table.codes(mentions)
+        self._first_places.append(places[firsts])
+        return codes
+
+    def add_codes(self, ends: np.ndarray) -> None:
+        self._named.add(ends)
+
+    def extent(self) -> tuple[int, int] | None:
+        """The least and the greatest id so far, if all are integers."""
+        if self.names.integers is None or not self.arcs:
+            return None
+        blocks = chain(self._numbered, self._wide_ids())
+        extremes = [int(pick(block)) for block in blocks for pick in (np.min, np.max)]
+        return min(extremes + self.names.integers), max(extremes + self.names.integers)
+
+    @cached_property
+    def names(self) -> Names:
+        """No name may be added after this."""
+        joined, codes = self._table.nearly_sorted() if self._table.size else (b"", np.empty(0, np.int64))
+        del self._table
+        text = joined.decode(errors="surrogateescape")
+        texts = text.split("\0")[:-1]
+        if len(texts) != len(codes):
+            raise InputError("a name holds a NUL byte, so the file is corrupt or not text")
+        if not all(map(lt, texts, islice(texts, 1, None))):
+            order = sorted(range(len(texts)), key=texts.__getitem__)
+            texts, codes = [texts[index] for index in order], codes[order]
+        names = Names(texts, codes, np.concatenate(self._first_places)[codes], self._unit)
+        if not text.isascii() and _NOT_UTF8.search(text):
+            index = names.earliest([index for index, name in enumerate(texts) if _NOT_UTF8.search(name)])
+            shown = excerpt(_NOT_UTF8.sub("\ufffd", texts[index]))
+            raise InputError(
+                f"{self._unit} {names.places[index]}: {shown} is not UTF-8; save the file as UTF-8"
+            )
+        if len(joined.translate(None, _CONTROL_BYTES)) < len(joined):
+            index = names.earliest([index for index, name in enumerate(texts) if _CONTROL.search(name)])
+            raise InputError(f"{names.show(index)} holds a control character")
+        return names
+
+    def build(self, request: Request, flipped: bool = False, declared: range = range(0)) -> Graph:
+        """If `flipped`, the targets were given first. The ids in `declared` are vertices even if isolated."""
+        isolated = [np.arange(declared.start, declared.stop)] if declared else []
+        wide_ids = self._wide_ids()
+        ids, positions = number_ids(lambda: chain(isolated, wide_ids, self._numbered))
+        spools: list[tuple[Spool, Positions]] = []
+        if self.names.texts:
+            labels = (not request.names and self.names.integers) or self.names.texts
+            ids, of_number, of_name = _merge(ids, labels)
+            of_code = np.empty_like(of_name)
+            of_code[self.names.codes] = of_name
+            spools.append((self._named, of_code.take))
+
+        def vertices(numbers: np.ndarray) -> np.ndarray:
+            return of_number.take(positions(numbers)) if self.names.texts else positions(numbers)
+
+        spools.append((self._numbered, vertices))
+        spools += [
+            (spool, vertices(own).take) for own, (_, spool) in zip(wide_ids, self._wide.values(), strict=True)
+        ]
+        self._wide.clear()
+
+        def chunks() -> Iterator[Arcs]:
+            for spool, to_vertices in spools:
+                for ends in map_ahead(to_vertices, spool, request.threads):
+                    yield (ends[1], ends[0]) if flipped else (ends[0], ends[1])
+
+        return from_directed_chunks(chunks, ids, request.forward_arcs_only, request.threads)
+
+    def _wide_ids(self) -> list[np.ndarray]:
+        return [table.ids().view(dtype) for dtype, (table, _) in self._wide.items()]
+
+
+def from_declared(
+    own_ids: Sequence, labels: Sequence, arcs: ArrayLike, weights: Any, request: Request
+) -> Graph:
+    """The graph of a file that lists its vertices. The ends of `arcs` are positions in that list.
+
+    Vertices are called by their labels if each has one of its own, and otherwise by the file's ids.
+    """
+    texts, remarks = [str(label) for label in labels if label not in (None, "")], []
+    if len(set(texts)) < len(own_ids):
+        remarks += (
+            ["some labels are missing or repeated, so the vertices keep the file's ids"] if texts else []
+        )
+        texts = list(map(str, own_ids))
+    numbers = as_integers(texts)
+    chosen: list = numbers if numbers is not None and len(set(numbers)) == len(texts) else texts
+    ids, _, positions = _merge(np.empty(0, np.int64), chosen, is_sorted=False)
+    ends = positions[np.asarray(arcs, np.int64).reshape(-1, 2)]
+    ends = ends[
+        request.weights.keep(weights, repr(request.weights.column) if request.weights.column else "the file")
+    ]
+    graph = from_arcs(ends[:, 0], ends[:, 1], ids, request.threads)
+    graph.notes["remarks"] = remarks
+    return graph
+
+
+def as_integers(names: list[str]) -> list[int] | None:
+    numbers = []
+    for name in names:
+        if (number := whole_number(name)) is None:
+            return None
+        numbers.append(number)
+    return numbers
+
+
+def _merge(
+    numbers: np.ndarray, labels: list, is_sorted: bool = True
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The ascending ids, and the positions in them of the numbers and of the labels."""
+    kind = type(labels[0]) if labels else int
+    if kind is str and is_sorted and not len(numbers):
+        positions = np.arange(len(labels), dtype=np.uint32)
+        return np.fromiter(labels, object, len(labels)), positions[:0], positions
+    every = [*map(kind, numbers.tolist()), *labels]
+    ids = sorted(set(every))
+    position = dict(zip(ids, count()))
+    positions = np.fromiter(map(position.__getitem__, every), np.uint32, len(every))
+    dtype: type = object
+    if kind is int and (not ids or (ids[0] >= -(2**63) and ids[-1] < 2**63)):
+        dtype = np.int64
+    elif kind is int and ids[0] >= 0 and ids[-1] < 2**64:
+        dtype = np.uint64
+    return np.array(ids, dtype), positions[: len(numbers)], positions[len(numbers) :]

@@ -1,1 +1,0 @@
-"""How well each method recovers known groups: the workflow's target `quality`."""

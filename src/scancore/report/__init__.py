@@ -1,1 +1,0 @@
-"""Run records to tables, plots and the report page."""

@@ -1,0 +1,213 @@
+"""`scancore gpu-check`: verify every CUDA kernel, time them, and judge cuda-pivot's targets.
+
+It needs only numpy, numba and numba-cuda, as a GPU host may have little else.
+"""
+
+from dataclasses import dataclass, field
+from math import inf
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from textwrap import indent
+from time import monotonic
+
+from scancore.cuda.discovery import gpu_names, require_gpus
+from scancore.graph.generators import generate
+from scancore.graph.reorder import reorder
+from scancore.kernel.contract import Options
+from scancore.study.bench.gpu_check import graphs
+from scancore.study.bench.gpu_check.folder import Folder
+from scancore.study.bench.gpu_check.graphs import Dataset, Suite
+from scancore.study.bench.gpu_check.isolation import TimeIsUpError
+from scancore.study.bench.gpu_check.targets import (
+    BILLION,
+    CLUSTERING,
+    OURS,
+    PUBLISHED,
+    SCALING,
+    TARGETS,
+    Cell,
+    Matrix,
+    Verdict,
+    seconds,
+    verdicts,
+)
+from scancore.study.bench.gpu_check.timing import TIMEOUT_S, Timing
+from scancore.study.bench.gpu_check.verification import Case, verify
+from scancore.study.bench.record import FAILED, KERNELS_ALONE, OK, WRONG, Record
+from scancore.support.errors import InputError, ScancoreError
+
+# What a run on the generated graphs may take. A machine that is lent for ten needs the rest for its files.
+USUAL_MINUTES = 9.0
+_PRETEND_CARDS = 2
+
+
+@dataclass(frozen=True)
+class GpuCheck:
+    options: Options
+    datasets: list[Dataset]  # the user's own, in place of the generated ones
+    kernels: list[str]  # none for all
+    target: str | None
+    quick: bool
+    repeats: int
+    output: Path
+    timeout_s: float | None = None
+    resume: bool = False
+    minutes: float | None = None
+    _failed: list[str] = field(default_factory=list)  # the kernels that were wrong, faulted or hung
+    _records: dict[Cell, Record] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for kernel in set(self.kernels) - {OURS, *PUBLISHED}:
+            raise InputError(f"{kernel!r} is not a CUDA kernel; choose from {', '.join([OURS, *PUBLISHED])}")
+        if self.target not in (None, *TARGETS):
+            raise InputError(f"unknown target {self.target!r}; choose one of {', '.join(TARGETS)}")
+        if self.quick and (self.target or self.datasets):
+            raise InputError("--quick times nothing, so it takes no graph and no --target")
+        if self.target == BILLION and self.datasets:
+            raise InputError("--target billion generates its own graph")
+        if len({dataset.name for dataset in self.datasets}) < len(self.datasets):
+            raise InputError("two graphs have the same file name, and so would their records")
+
+    def run(self) -> None:
+        """Raises at the end if a kernel failed, or if the one target that was asked for is not met."""
+        deadline, matrix = monotonic() + 60 * self._minutes, self._matrix()
+        _say("Emulated: nothing is timed." if self.options.emulate else f"GPUs: {', '.join(gpu_names())}")
+        is_verified = self.target is not None
+        try:
+            if not is_verified:
+                self._verify(deadline)
+                is_verified = True
+            if not self.quick:
+                self._time(matrix.most_telling_first(self.target, self.kernels), deadline)
+        except TimeIsUpError:
+            _say(f"The {self._minutes:g} minutes are up. --resume goes on from here.")
+        finally:  # Ctrl-C too leaves a verdict
+            judged = [] if self.quick else self._judge(matrix)
+        if self._failed:
+            raise ScancoreError(f"wrong results or faults from {', '.join(self._failed)}")
+        if not is_verified:
+            raise ScancoreError("the time was up before every kernel was verified")
+        for verdict in judged if self.target and not self.options.emulate else ():
+            if verdict.state != "MET":
+                raise ScancoreError(f"the {self.target} target is {verdict.state.lower()}")
+
+    @property
+    def _minutes(self) -> float:
+        takes_its_time = (
+            self.quick or self.datasets or self.options.emulate or self.target in (BILLION, SCALING)
+        )
+        return self.minutes or (inf if takes_its_time else USUAL_MINUTES)
+
+    def _matrix(self) -> Matrix:
+        options = self.options
+        if not options.emulate:
+            require_gpus(max(options.gpus, 2 if self.target == SCALING else 1))
+        generated = graphs.tiny_suite() if options.emulate else graphs.suite(options.threads)
+        pretended = _PRETEND_CARDS if self.target == SCALING else 1
+        cards = pretended if options.emulate else len(gpu_names())
+        return Matrix(Suite(self.datasets, [], []) if self.datasets else generated, options.gpus, cards)
+
+    def _verify(self, deadline: float) -> None:
+        threads, small = self.options.threads, self.quick or self.options.emulate
+        kernels = self.kernels or [OURS, *PUBLISHED]
+        long_rows = graphs.with_rows_of(graphs.LONG_ROWS[1:2] if small else graphs.LONG_ROWS)
+        cases = [
+            Case.of("no edges", graphs.without_edges(), threads),
+            Case.of("short rows", reorder(graphs.with_rows_of(graphs.SHORT_ROWS), "random"), threads),
+            Case.of("long rows", long_rows, threads, "0.02", every_way=not small),
+        ]
+        if not small:
+            cases += [
+                Case.of(name, generate(spec, threads), threads, "0.15")
+                for name, spec in graphs.MEDIUM_SPECS.items()
+            ]
+        ours = []  # a published variant may take minutes over such hubs
+        if not self.options.emulate and OURS in kernels:
+            hubs = graphs.with_rows_of(graphs.HUB_ROWS)
+            ours.append(Case.of("hubs", hubs, threads, "0.004", every_way=False))
+        for kernel in kernels:
+            own_cases = cases + ours if kernel == OURS else cases
+            agreed, failures = verify(kernel, own_cases, self.options, self.timeout_s or TIMEOUT_S, deadline)
+            _say(f"{kernel:<28} {agreed} of {agreed + len(failures)} runs agree with the CPU")
+            for failure in failures:
+                _say(indent(failure, "  "))
+            if failures:
+                self._failed.append(kernel)
+
+    def _time(self, cells: list[Cell], deadline: float) -> None:
+        self.output.mkdir(parents=True, exist_ok=True)
+        folder, is_usable = Folder(self.output, self.options.gpu_memory), dict[Dataset, bool]()
+        with TemporaryDirectory(prefix="scancore-") as scratch:
+            timing = Timing(self.options, self.repeats, self.timeout_s, deadline, Path(scratch))
+            # First of all, so that they count however soon the time is up.
+            self._take_earlier([cell for cell in cells if cell.dataset.is_generated], timing, folder)
+            last = {cell.dataset: cell for cell in cells}
+            for cell in cells:
+                if self._is_due(cell) and cell.dataset not in is_usable:
+                    is_usable[cell.dataset] = self._prepare(cell.dataset, timing, folder)
+                if not cell.dataset.is_generated:
+                    self._take_earlier([cell], timing, folder)
+                if self._is_due(cell) and is_usable[cell.dataset]:
+                    self._measure(cell, timing, folder)
+                if cell == last[cell.dataset]:
+                    timing.discard(cell.dataset)
+
+    def _is_due(self, cell: Cell) -> bool:
+        return cell.variant not in self._failed and cell not in self._records
+
+    def _prepare(self, dataset: Dataset, timing: Timing, folder: Folder) -> bool:
+        """A generated graph for which the host has no room costs only its own cells."""
+        try:
+            reference = timing.reference(dataset)
+        except ScancoreError as error:
+            if not dataset.is_generated:
+                raise
+            _say(f"{dataset.name:<24} cannot be made here: {error}")
+            return False
+        folder.keep(reference)
+        _show(reference)
+        return True
+
+    def _take_earlier(self, cells: list[Cell], timing: Timing, folder: Folder) -> None:
+        """A user's file may have changed under its name, so its records must have the CPU's answer."""
+        for cell in filter(self._is_due, cells if self.resume else []):
+            record = folder.earlier(timing.identity(cell))
+            if record and (
+                cell.dataset.is_generated or record.digest == timing.reference(cell.dataset).digest
+            ):
+                self._records[cell] = record
+                _show(record, " (from before)")
+
+    def _measure(self, cell: Cell, timing: Timing, folder: Folder) -> None:
+        record = self._records[cell] = timing.record(cell)
+        folder.keep(record)
+        _show(record)
+        if record.status in (FAILED, WRONG):
+            self._failed.append(cell.variant)
+
+    def _judge(self, matrix: Matrix) -> list[Verdict]:
+        """The times of a kernel that failed anywhere count nowhere."""
+        records = {cell: record for cell, record in self._records.items() if cell.variant not in self._failed}
+        purposes = [self.target] if self.target else [*TARGETS, CLUSTERING]
+        judged = [one for purpose in purposes for one in verdicts(purpose, matrix.cells(purpose), records)]
+        _say(f"The records of {len(self._records)} cells are in {self.output}")
+        for verdict in judged:
+            if verdict.goal or verdict.cells:
+                _say(str(verdict))
+        return judged
+
+
+def _show(record: Record, remark: str = "") -> None:
+    outcome = ": ".join(filter(None, [record.status, record.message]))
+    if record.status == OK:
+        outcome = f"{seconds(record):.3f} s"
+        if alone := seconds(record, KERNELS_ALONE):
+            outcome += f", kernels {alone:.3f} s"
+    if record.clusters is not None:
+        outcome += f", {record.clusters:,} clusters"
+    variant = f"{record.variant} on {record.gpus} GPUs" if record.gpus > 1 else record.variant
+    _say(f"{record.dataset:<24} {record.order:<9} {variant:<28} {outcome}{remark}")
+
+
+def _say(line: str) -> None:
+    print(line, flush=True)

@@ -1,0 +1,113 @@
+"""Time one cell in a process of its own, and hold its answer to the CPU's."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import mkdtemp
+
+from scancore.graph import store
+from scancore.graph.reorder import reorder
+from scancore.kernel.contract import Options
+from scancore.kernel.rule import CoreRule
+from scancore.scan.core_checking import check_cores
+from scancore.scan.registry import kernel_named
+from scancore.study.bench import loop
+from scancore.study.bench.gpu_check.graphs import Dataset, tiny
+from scancore.study.bench.gpu_check.isolation import DeadlineError, FaultError, isolated
+from scancore.study.bench.gpu_check.targets import OURS, Cell
+from scancore.study.bench.gpu_check.verification import REFERENCE
+from scancore.study.bench.machine import cards_in_use, stamped
+from scancore.study.bench.record import FAILED, OUT_OF_MEMORY, TIMED_OUT, WRONG, Record
+
+# Some published variants take minutes over one hub. On a generated graph, each first gets one such run.
+TOO_SLOW_S = 8.0
+TOO_SLOW_TO_REPEAT_S = 1.5
+# The default limits for a run or a cell: on the usual graphs, and on those that may be far larger.
+TIMEOUT_S, _LONG_TIMEOUT_S = 120.0, 3600.0
+_ANSWER = ("digest", "cores_digest", "clusters_digest")
+
+
+@dataclass(frozen=True)
+class Timing:
+    options: Options
+    repeats: int
+    timeout_s: float | None  # for each cell
+    deadline: float  # for all of them, on the monotonic clock
+    scratch: Path
+    _prepared: dict[Dataset, tuple[Path, Record]] = field(default_factory=dict)
+
+    def reference(self, dataset: Dataset) -> Record:
+        """The CPU's record. The first call makes it, and stores the graph in each order."""
+        if dataset not in self._prepared:
+            folder = Path(mkdtemp(dir=self.scratch))
+            try:
+                with isolated(_prepare, dataset, self.options, folder, deadline=self.deadline) as next_item:
+                    self._prepared[dataset] = folder, next_item(max(self.timeout_s or 0, _LONG_TIMEOUT_S))
+            except BaseException:
+                shutil.rmtree(folder)  # a full disk may be why
+                raise
+        return self._prepared[dataset][1]
+
+    def discard(self, dataset: Dataset) -> None:
+        if dataset in self._prepared:
+            shutil.rmtree(self._prepared.pop(dataset)[0])
+
+    def identity(self, cell: Cell) -> Record:
+        """The cell on this machine, with nothing measured yet."""
+        name, task, options = cell.dataset.name, cell.dataset.task, replace(self.options, gpus=cell.gpus)
+        record = Record(
+            name, cell.order, cell.variant, cell.gpus, options.threads, options.balance, task=task
+        )
+        return stamped(record, cards_in_use(kernel_named(cell.variant), options))
+
+    def record(self, cell: Cell) -> Record:
+        reference, identity = self.reference(cell.dataset), self.identity(cell)
+        try:
+            record = self._measured(cell, identity)
+        except MemoryError as error:
+            return replace(identity, status=OUT_OF_MEMORY, message=str(error))
+        except FaultError as error:
+            return replace(identity, status=FAILED, message=str(error))
+        if any(getattr(record, part) not in (None, getattr(reference, part)) for part in _ANSWER):
+            return replace(identity, status=WRONG, message=f"it disagrees with {REFERENCE}")
+        return record
+
+    def _measured(self, cell: Cell, identity: Record) -> Record:
+        path, options = self._prepared[cell.dataset][0] / cell.order, replace(self.options, gpus=cell.gpus)
+        is_usual = cell.dataset.is_generated and not cell.dataset.is_huge and not options.emulate
+        timeout_s = self.timeout_s or (TIMEOUT_S if is_usual else _LONG_TIMEOUT_S)
+        tries_once = is_usual and cell.variant != OURS
+        arguments = (path, identity, options, self.repeats, tries_once)
+        with isolated(_measure, *arguments, deadline=self.deadline) as next_item:
+            if tries_once:
+                next_item(timeout_s)
+                try:
+                    next_item(TOO_SLOW_S)
+                except DeadlineError as error:
+                    stopped = replace(identity, status=TIMED_OUT, message=str(error))
+                    return replace(stopped, details={"at_least_s": TOO_SLOW_S})
+            record: Record = next_item(timeout_s)
+            return record
+
+
+def _prepare(dataset: Dataset, options: Options, folder: Path) -> Iterator[Record]:
+    threads, loaded = options.threads, dataset.load()
+    for order in dataset.orders:
+        graph = reorder(loaded, order, threads)
+        store.save(graph, folder / order)
+    cell = Record(dataset.name, order, REFERENCE, threads=threads, task=dataset.task)
+    yield loop.measure(graph, cell, Options(threads), repeats=0 if options.emulate or dataset.is_huge else 1)
+
+
+def _measure(
+    path: Path, cell: Record, options: Options, repeats: int, tries_once: bool
+) -> Iterator[Record | str]:
+    graph, rule = store.load(path, options.threads), CoreRule.parse(cell.eps, cell.mu)
+    if tries_once:
+        check_cores(tiny().load(), cell.variant, options, rule)  # so that compiling is not taken for slowness
+        yield "ready"
+        if sum(check_cores(graph, cell.variant, options, rule).seconds.values()) > TOO_SLOW_TO_REPEAT_S:
+            repeats = 1
+        yield "quick enough"
+    yield loop.measure(graph, cell, options, repeats, projection=cell.variant == OURS)

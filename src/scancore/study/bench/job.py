@@ -1,0 +1,36 @@
+"""One round of one cell, in a form that passes from process to process."""
+
+import json
+from dataclasses import asdict, dataclass
+
+from scancore.kernel.rule import CoreRule
+from scancore.kernel.variant import Variant
+from scancore.study.bench.record import Record
+
+OUR_FAULT = 70  # the worker's exit status when the store, the disk or the reference failed it
+
+
+@dataclass(frozen=True)
+class Job:
+    record: Record  # the cell's identity; `threads` and `gpus` are for each rank
+    variant: Variant
+    store: str = ""
+    output: str = ""
+    repeats: int = 3  # 0 gives an answer and no time
+    emulate: bool = False
+    gpu_memory: int | None = None
+    reference: str | None = None  # the record with the right answer
+    project: bool = False  # whether to add a projection to more GPUs
+    scratch: str | None = None  # a folder for a program's files
+
+    @property
+    def rule(self) -> CoreRule:
+        return CoreRule.parse(self.record.eps, self.record.mu)
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Job":
+        fields = json.loads(text)
+        return cls(Record(**fields.pop("record")), Variant.from_json(fields.pop("variant")), **fields)

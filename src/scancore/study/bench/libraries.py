@@ -1,0 +1,73 @@
+"""NetworKit and GraphBLAS, as variants."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import perf_counter
+
+import numpy as np
+
+from scancore.graph.csr import Graph
+from scancore.kernel.contract import KernelRun
+from scancore.study.bench.job import Job
+from scancore.study.bench.trial import Trial
+
+
+@contextmanager
+def with_networkit(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
+    """Its TriangleEdgeScore."""
+    import networkit
+
+    networkit.setNumberOfThreads(job.record.threads)
+    lower = LowerTriangle(graph)
+    theirs = networkit.Graph(graph.vertices)
+    if graph.edges:
+        theirs.addEdges((lower.rows.astype(np.uint64), lower.columns.astype(np.uint64)))
+    theirs.indexEdges()  # numbers each vertex's edges to lower ones as they were added: our order
+
+    def trial() -> Trial:
+        start = perf_counter()
+        score = networkit.sparsification.TriangleEdgeScore(theirs)
+        score.run()
+        seconds = perf_counter() - start
+        return lower.trial(np.array(score.scores(), np.int32), seconds, job)
+
+    yield trial
+
+
+@contextmanager
+def with_graphblas(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
+    """The `plus_pair` product of the adjacency matrix, masked by its lower triangle."""
+    import graphblas
+
+    graphblas.ss.config["nthreads"] = job.record.threads
+    lower, size = LowerTriangle(graph), graph.vertices
+    mask = graphblas.Matrix.from_coo(lower.rows, lower.columns, 0, np.int32, nrows=size, ncols=size)
+    adjacency = mask.ewise_add(mask.T).new()
+    adjacency.wait()
+
+    def trial() -> Trial:
+        start = perf_counter()
+        product = adjacency.mxm(adjacency.T, graphblas.semiring.plus_pair[np.int32]).new(mask=mask.S)
+        product.wait()
+        seconds = perf_counter() - start
+        with_zeros = product.ewise_add(mask).new()
+        return lower.trial(with_zeros.to_coo(rows=False, columns=False)[2], seconds, job)
+
+    yield trial
+
+
+class LowerTriangle:
+    """The edges (row, column) with row > column, in CSR order."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        rows = np.repeat(np.arange(graph.vertices, dtype=np.uint32), graph.degrees)
+        self._is_lower = rows > graph.neighbours
+        self.rows, self.columns = rows[self._is_lower], graph.neighbours[self._is_lower]
+        self._transposed = np.argsort(self.columns, kind="stable")
+
+    def trial(self, edge_counts: np.ndarray, compute_s: float, job: Job) -> Trial:
+        """Finish a peer's run. Moving its counts into the CSR is not charged to it."""
+        counts = np.empty(len(self._is_lower), np.int32)
+        counts[self._is_lower], counts[~self._is_lower] = edge_counts, edge_counts[self._transposed]
+        return Trial.from_counts(self._graph, KernelRun(counts, seconds={"compute": compute_s}), job)

@@ -1,0 +1,140 @@
+"""The one timing loop, for every variant and task: warm up, repeat, check each answer, keep every sample."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pkgutil import resolve_name
+from typing import cast
+
+from scancore.graph.csr import Graph
+from scancore.kernel.contract import CountFunction, Options, ScanFunction, timed
+from scancore.kernel.details import Details
+from scancore.kernel.variant import CLUSTER, CLUSTERS, CORE_CHECKING, CORES, COUNT
+from scancore.scan.core_checking import check_cores_with
+from scancore.scan.registry import kernel_named, load_kernel
+from scancore.study.bench import machine, verifier
+from scancore.study.bench.job import Job
+from scancore.study.bench.record import (
+    COUNTING_PHASE,
+    EMULATED,
+    KERNELS_ALONE,
+    OK,
+    TIME_COLUMNS,
+    UNTIMED,
+    Record,
+)
+from scancore.study.bench.trial import Answer, Outcome, Trial, phase_columns
+from scancore.study.bench.user_kernels import count_function
+from scancore.support.errors import OutOfMemoryError
+
+# A projection reruns the kernel as many small tasks, which can take ten times as long: too near a time-out.
+_LONGEST_PROJECTED_S = 30
+
+
+def measure(graph: Graph, record: Record, options: Options, repeats: int, projection: bool = True) -> Record:
+    """Complete `record`, which names one of our kernels and its setting."""
+    job = Job(record, kernel_named(record.variant), repeats=repeats, project=projection)
+    return measure_kernel(graph, job, options)
+
+
+def measure_kernel(graph: Graph, job: Job, options: Options) -> Record:
+    """Time a count function. An emulated kernel runs once and gives no time."""
+    job, task = replace(job, repeats=0) if options.emulate else job, job.record.task
+    trial = partial(_kernel_trial, graph, count_function(job.variant), options, job)
+    gpus, record = machine.cards_in_use(job.variant, options), None
+    if job.variant.scan and task != COUNT:
+        with suppress(OutOfMemoryError):  # counting alone needs less for each vertex
+            record = _measure_scan(graph, job, options, gpus, trial)
+    if record is None:
+        record, task = measure_trials(graph, job, trial, gpus), COUNT
+    is_quick = record.samples and min(record.samples["compute_s"]) < _LONGEST_PROJECTED_S
+    if job.project and job.variant.ours and is_quick and len(gpus) == 1 and options.balance == "static":
+        from scancore.cuda.projection import project
+
+        method = load_kernel(record.variant)
+        record.details["projected_compute_s"] = project(method, graph, options, task, job.rule)
+    return record
+
+
+def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: list[str]) -> Record:
+    """Time anything that gives trials. With no repeats there is only the untimed warm-up."""
+
+    def checked() -> Trial:
+        done = trial()
+        verifier.check(graph, job, done)
+        return replace(done, outcome=Outcome())  # so that repeats do not add to the peak memory
+
+    warm_up, cell, returns = checked(), job.record, job.variant.returns
+    machine.reset_peak_memory()
+    repeats = [checked() for _ in range(job.repeats)]
+    if any(other.answer != warm_up.answer for other in repeats):
+        raise verifier.WrongAnswerError(f"{cell.variant} gave different answers in repeats on {cell.dataset}")
+    median = sorted(repeats or [warm_up], key=lambda one: one.seconds["core_checking_s"])[len(repeats) // 2]
+    details = {key: value for key, value in median.details.items() if repeats or not key.endswith("_s")}
+    is_measured = repeats and not machine.is_mock(gpus)
+    return replace(
+        machine.stamped(cell, gpus),
+        **vars(warm_up.answer),
+        status=OK if is_measured else EMULATED if job.variant.gpu else UNTIMED,
+        vertices=graph.vertices,
+        edges=graph.edges,
+        passes=median.passes,
+        samples=_samples(repeats, job),
+        peak_memory_bytes=max((one.peak_memory or machine.peak_memory() for one in repeats), default=None),
+        details=cast(Details, details),
+        graph_notes=graph.notes,
+        clock=median.clock,
+        checked=CORES if returns == CLUSTERS and cell.task != CLUSTER else returns,
+    )
+
+
+def _samples(repeats: list[Trial], job: Job) -> dict[str, list[float]]:
+    if not repeats:
+        return {}
+    samples = {column: [one.seconds[column] for one in repeats] for column in TIME_COLUMNS}
+    if job.variant.ours and job.record.ranks == 1:  # a rank knows only its own GPU's times
+        if "by_kernel_s" in repeats[0].details:
+            samples[KERNELS_ALONE] = [sum(one.details["by_kernel_s"].values()) for one in repeats]
+        if "counting_s" in repeats[0].details:
+            samples[COUNTING_PHASE] = [one.details["counting_s"] for one in repeats]
+    return samples
+
+
+def _kernel_trial(graph: Graph, count: CountFunction, options: Options, job: Job) -> Trial:
+    rule = job.rule if job.record.task == CORE_CHECKING else None
+    return Trial.from_counts(graph, check_cores_with(graph, count, options, rule), job)
+
+
+def _measure_scan(
+    graph: Graph, job: Job, options: Options, gpus: list[str], counting: Callable[[], Trial]
+) -> Record:
+    """Time the task without counts. An untimed run then checks those, and gives the record's triangles."""
+    scan: ScanFunction = resolve_name(str(job.variant.scan))
+    cores = None
+
+    def trial() -> Trial:
+        nonlocal cores
+        seconds: dict[str, float] = {}
+        with timed(seconds, "compute"):
+            run = scan(graph, options, job.rule, job.record.task)
+        outcome = Outcome.of_scan(run.answer)
+        cores, columns = outcome.cores, phase_columns(seconds, run.transfer_wait_s)
+        return Trial(
+            outcome.answer(graph, options.threads), columns, run.passes, run.details, outcome=outcome
+        )
+
+    record = measure_trials(graph, replace(job, variant=replace(job.variant, returns=CLUSTERS)), trial, gpus)
+    if job.variant.totals:
+        triangles, digest = resolve_name(job.variant.totals)(graph, cores, options.threads)
+        counted = Trial(Answer(triangles=triangles, digest=digest), seconds={})
+    else:
+        counted = counting()
+    verifier.check(graph, job, counted)
+    answer = counted.answer
+    if answer.cores_digest and (answer.cores_digest, answer.clusters_digest) != (
+        record.cores_digest,
+        record.clusters_digest,
+    ):
+        raise verifier.wrong(job, "its counts give other cores or clusters than it finds without them")
+    return replace(record, triangles=answer.triangles, digest=answer.digest)

@@ -1,0 +1,119 @@
+"""What a record says of the machine: its hardware, the versions in use and the memory that a run took."""
+
+import hashlib
+import os
+import platform
+import re
+import resource
+import signal
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scancore import __version__
+from scancore.kernel.variant import Variant
+from scancore.study.bench.record import Record
+
+if TYPE_CHECKING:
+    from scancore.kernel.contract import Options
+
+_PACKAGES = ("numpy", "numba", "numba-cuda", "networkit", "suitesparse-graphblas", "mpi4py")
+
+
+def stamped(record: Record, gpus: list[str]) -> Record:
+    """The record, with this machine and this moment. `gpus` names the cards in use."""
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    return replace(record, hardware=hardware(gpus), versions=versions(), created=now)
+
+
+def marked(record: Record, status: str, message: str) -> Record:
+    """The record of a cell that has no time."""
+    return replace(stamped(record, []), status=status, message=message)
+
+
+def hardware(gpus: list[str]) -> dict[str, Any]:
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    cpu = _cpu_name()
+    return {
+        "id": _identity(cpu, memory),
+        "cpu": cpu,
+        "cores": len(usable_cores()),
+        "memory_bytes": memory,
+        "gpus": gpus,
+    }
+
+
+def usable_cores() -> list[int]:
+    return sorted(os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1))
+
+
+def usable_cards(variant: Variant) -> list[str]:
+    """Our kernels need numba-cuda. Another's may need only the driver."""
+    from scancore.cuda import discovery
+
+    return discovery.gpu_names() or ([] if variant.ours else discovery.cards())
+
+
+def cards_in_use(variant: Variant, options: "Options") -> list[str]:
+    is_on_cards = variant.gpu and not options.emulate
+    return usable_cards(variant)[options.first_gpu :][: options.gpus] if is_on_cards else []
+
+
+def is_mock(gpus: list[str]) -> bool:
+    """The tests' stand-in for NVIDIA's driver gives times like any other, but they measure nothing."""
+    return any(name.startswith("Mock ") for name in gpus)
+
+
+def versions() -> dict[str, str]:
+    from importlib import metadata  # slow, and the process that only starts a worker does not need it
+
+    found = {"scancore": __version__, "python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            found[package] = metadata.version(package)
+    return found
+
+
+def reset_peak_memory() -> None:
+    """Start the high-water mark again from what is resident now, where Linux allows it."""
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")
+
+
+def peak_memory() -> int:
+    """The most bytes that this process has had resident."""
+    unit = 1 if sys.platform == "darwin" else 1024
+    return high_water_mark(os.getpid()) or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+
+
+def high_water_mark(pid: int) -> int | None:
+    """A running Linux process's peak. Unlike ru_maxrss, it holds nothing inherited from the parent."""
+    with suppress(OSError):
+        if peak := re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text()):
+            return int(peak[1]) * 1024
+    return None
+
+
+def ending(status: int) -> str:
+    """How a process ended, from its exit status as subprocess gives it."""
+    return f"ended with status {status}" if status >= 0 else f"crashed ({signal.strsignal(-status)})"
+
+
+def _identity(cpu: str, memory: int) -> str:
+    """Tells apart machines of one make, and gives away no host name. A cluster's like nodes count as one."""
+    installation = Path("/etc/machine-id")
+    place = (
+        os.environ.get("SCANCORE_MACHINE")
+        or os.environ.get("SLURM_CLUSTER_NAME")
+        or platform.node() + (installation.read_text() if installation.is_file() else "")
+    )
+    return hashlib.sha256(f"{place} {cpu} {memory / 2**30:.0f}".encode()).hexdigest()[:8]
+
+
+def _cpu_name() -> str:
+    listing = Path("/proc/cpuinfo")
+    name = listing.exists() and re.search(r"^model name\s*: (.+)", listing.read_text(), re.MULTILINE)
+    return name[1] if name else platform.machine()

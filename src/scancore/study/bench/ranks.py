@@ -1,0 +1,89 @@
+"""The worker as one of several MPI ranks. Every rank runs the timing loop, and the first writes."""
+
+import platform
+from dataclasses import replace
+
+import numpy as np
+
+from scancore.graph import store
+from scancore.graph.csr import Graph
+from scancore.kernel.assignment import CORE
+from scancore.kernel.contract import Options, timed
+from scancore.kernel.variant import CLUSTER, CORE_CHECKING
+from scancore.mpi import world
+from scancore.mpi.collectives import Collectives
+from scancore.mpi.counting import count_share
+from scancore.mpi.node import Node
+from scancore.scan.digest import join_digests, partial_digest
+from scancore.scan.from_counts import cluster_from_counts
+from scancore.scan.similarity import core_flags
+from scancore.study.bench import loop, machine
+from scancore.study.bench.job import Job
+from scancore.study.bench.record import OUT_OF_MEMORY, TOO_FEW_CORES, UNAVAILABLE, WRONG
+from scancore.study.bench.trial import Outcome, Trial, phase_columns
+from scancore.study.bench.verifier import WrongAnswerError
+from scancore.support.errors import InputError, UnavailableError
+
+_STATUSES = {MemoryError: OUT_OF_MEMORY, UnavailableError: UNAVAILABLE, WrongAnswerError: WRONG}
+
+
+def work_as_rank(job: Job, options: Options) -> None:
+    cell = job.record
+    with world.job() as comm:
+        if comm.size != cell.ranks:
+            raise InputError(f"the MPI launcher started a world of {comm.size}, not of {cell.ranks} ranks")
+        cores = comm.allgather(Node(comm).own_cores())
+        if min(cores) < cell.threads:
+            cell.details["rank_cores"] = cores
+            message = f"it needs {cell.threads} for each rank, and the launcher gave a rank {min(cores)}"
+            return world.on_first(
+                comm, lambda: machine.marked(cell, TOO_FEW_CORES, message).write(job.output)
+            )
+        graph, ranks = store.load(job.store, cell.threads), Collectives(comm)
+
+        def trial() -> Trial:
+            comm.Barrier()
+            return trial_over_ranks(graph, job, options, ranks)
+
+        try:
+            record = loop.measure_trials(graph, job, trial, machine.cards_in_use(job.variant, options))
+        except tuple(_STATUSES) as error:
+            status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+            machine.marked(cell, status, str(error)).write(job.output)
+            raise  # the other ranks are waiting for this one
+        record.details["rank_cores"] = cores
+        record.details["nodes"] = len(set(comm.allgather(platform.node())))
+        if comm.rank == 0:
+            record.write(job.output)
+
+
+def trial_over_ranks(graph: Graph, job: Job, options: Options, ranks: Collectives) -> Trial:
+    """A rank holds only its share of the counts, so their total and digest are summed over the ranks."""
+    task, threads, comm = job.record.task, options.threads, ranks.comm
+    seconds_before, bytes_before = ranks.seconds, ranks.bytes_received
+    run, rank = count_share(graph, job.record.variant, options, ranks)
+    outcome = Outcome()
+    with timed(run.seconds, "sim_cal"):
+        if task == CORE_CHECKING:
+            outcome = Outcome(
+                cores=rank.allgather(core_flags(graph, run.counts, job.rule, threads, rank.rows))
+            )
+        elif task == CLUSTER:
+            assignment = cluster_from_counts(graph, run.counts, job.rule, threads, rank)
+            outcome = Outcome(None, assignment.roles == CORE, assignment)
+    run.details["communication_s"] = max(comm.allgather(ranks.seconds - seconds_before))
+    run.details["communication_bytes"] = sum(comm.allgather(ranks.bytes_received - bytes_before))
+    run.details["collectives"] = dict(ranks.chosen)
+    cores = np.zeros(graph.vertices, np.bool_) if outcome.cores is None else outcome.cores
+    answer = replace(
+        outcome.answer(graph, threads),
+        triangles=ranks.total(int(run.counts.sum(dtype=np.int64))) // 6,
+        digest=join_digests(comm.allgather(partial_digest(graph, run.counts, cores, threads, rank.rows))),
+    )
+    return Trial(
+        answer,
+        phase_columns(run.seconds, run.transfer_wait_s),
+        run.passes,
+        run.details,
+        max(comm.allgather(machine.peak_memory())),
+    )

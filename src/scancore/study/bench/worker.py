@@ -1,0 +1,70 @@
+"""The process in which one round is measured, so that its memory is its own and its death is survived."""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from pkgutil import resolve_name
+
+from scancore.study.bench.job import OUR_FAULT, Job
+from scancore.study.bench.machine import cards_in_use, marked
+from scancore.study.bench.record import FAILED, OUT_OF_MEMORY, UNAVAILABLE, WRONG, Record
+from scancore.support.errors import ScancoreError, UnavailableError
+
+
+def work(job: Job) -> None:
+    """Write the job's record, with a time or the reason for none. A fault of our own is raised."""
+    from scancore.graph import store
+    from scancore.kernel.contract import Options
+    from scancore.study.bench import loop
+    from scancore.study.bench.verifier import WrongAnswerError, WrongReferenceError
+
+    gc.freeze()  # what the imports made is never garbage
+    gc.enable()
+    cell = job.record
+    options = Options(cell.threads, max(cell.gpus, 1), job.gpu_memory, cell.balance, job.emulate)
+    if cell.ranks > 1:
+        from scancore.study.bench.ranks import work_as_rank
+
+        return work_as_rank(job, options)
+    graph = None
+    try:
+        graph = store.load(job.store, cell.threads)
+        if job.variant.adapter:
+            with resolve_name(job.variant.source)(graph, job) as trial:
+                record = loop.measure_trials(graph, job, trial, cards_in_use(job.variant, options))
+        else:
+            record = loop.measure_kernel(graph, job, options)
+    except MemoryError as error:
+        record = marked(cell, OUT_OF_MEMORY, str(error))
+    except UnavailableError as error:
+        record = marked(cell, UNAVAILABLE, str(error))
+    except WrongAnswerError as error:
+        record = marked(cell, WRONG, str(error))
+    except Exception as error:
+        if job.variant.ours or graph is None or isinstance(error, WrongReferenceError):
+            raise
+        record = _failed(cell, error)
+    record.write(job.output)
+
+
+def _failed(cell: Record, error: Exception) -> Record:
+    if isinstance(error, ScancoreError):
+        return marked(cell, FAILED, str(error))
+    traceback.print_exc()
+    return marked(cell, FAILED, f"{type(error).__name__}: {' '.join(str(error).split())[:200]}")
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C must not wait for a library or a GPU to return
+    gc.disable()  # collecting while numba loads is a good part of a short job
+    given = Job.from_json(sys.argv[1])
+    try:
+        work(given)
+    except (ScancoreError, OSError) as error:
+        print(f"scancore: {error}", file=sys.stderr)
+        sys.exit(OUR_FAULT)
+    if given.record.ranks == 1:  # Python's own shutdown is slow, and a kernel's threads could block it
+        sys.stdout.flush()
+        os._exit(0)

@@ -1,0 +1,50 @@
+"""From a catalogue entry to its store."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from scancore.formats.read import read
+from scancore.graph import store
+from scancore.graph.csr import Graph
+from scancore.graph.generators import generate
+from scancore.graph.store import fingerprinted
+from scancore.study.datasets.catalogue import Entry, counts_are_exact
+from scancore.support.errors import InputError
+
+_READING_KEYS = ("format", "columns", "header", "member", "min_weight", "weight", "forward_arcs_only")
+
+
+def prepare(
+    entry: Entry, files: Sequence[str | Path], store_path: str | Path, threads: int | None = None
+) -> None:
+    """Generate the graph or read files[0], check its known size, and save it.
+
+    Triangles are not counted here: the known number goes into the graph's notes, and from there into
+    every run record, where the agreement check meets it.
+    """
+    if "generator" in entry:
+        graph, source = generate(entry, threads), f"generator {entry['generator']}"
+    else:
+        choices = {key: entry[key] for key in _READING_KEYS if key in entry}
+        graph, source = fingerprinted(read(files[0], threads=threads, **choices)), str(files[0])
+        for remark in graph.notes.get("remarks", []):
+            logging.getLogger(__name__).warning(f"{source}: {remark}")
+    notes = dict(graph.notes)
+    if mismatch := _size_mismatch(graph, entry):
+        if counts_are_exact(entry):
+            raise InputError(f"{source} has {mismatch}")
+        logging.getLogger(__name__).warning(f"{source} has {mismatch}")
+        notes["size_warning"] = mismatch
+    if "triangles" in entry:
+        notes |= {"known_triangles": entry["triangles"], "known_exactly": counts_are_exact(entry)}
+    store.save(graph.with_notes(notes), store_path)
+
+
+def _size_mismatch(graph: Graph, entry: Entry) -> str:
+    found = {"vertices": graph.vertices, "edges": graph.edges}
+    return " and ".join(
+        f"{count:,} {name} where the catalogue says {entry[name]:,}"
+        for name, count in found.items()
+        if entry.get(name, count) != count
+    )

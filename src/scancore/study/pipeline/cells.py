@@ -1,0 +1,123 @@
+"""The job matrix: a cell is one thing to measure, and its files' paths spell it out."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from scancore.kernel.variant import CORE_CHECKING, COUNT, Variant
+from scancore.study.bench.record import Record
+
+if TYPE_CHECKING:  # jobs need cells, but not the time that the config's imports take
+    from scancore.study.pipeline.config import Config
+
+STORE = "results/graphs/{dataset}/{order}.csr"
+DOWNLOAD = "results/downloads/{dataset}/{file}"
+CELL = "{dataset}/{order}/{variant}.gpus_{gpus}.{balance}.threads_{threads}.ranks_{ranks}.{setting}"
+EMULATED_CELL = "{dataset}/emulated/{variant}.{balance}.{setting}"
+RECORD = f"results/records/{CELL}.json"
+# These hold records too, but only the .json files are results that a report may take.
+ROUND = f"results/rounds/{CELL}/{{round}}.round"
+EMULATED_ROUND = f"results/rounds/{EMULATED_CELL}/1.round"
+ANSWER = "results/answers/{dataset}/{setting}.answer"
+CLUSTERS = "results/clusters/{dataset}/eps{eps}_mu{mu}.tsv"
+SWEEP = "results/sweeps/{dataset}/sweep.tsv"
+LABELLED = "results/quality/labelled/{dataset}.json"
+PLANTED = "results/quality/lfr/mixing{mixing}.json"
+
+ALL_CORES = "all"
+REFERENCE = "cpu-pivot"
+SETTING_NAME = r"count|(?:core-checking|cluster)\.eps_[\d.]+\.mu_\d+"
+
+
+class Setting(NamedTuple):
+    """Counting has no eps or mu. A program that asks for them all the same gets the defaults."""
+
+    task: str = CORE_CHECKING
+    eps: str = "0.2"
+    mu: int = 5
+
+    @classmethod
+    def named(cls, name: str) -> "Setting":
+        if name == COUNT:
+            return cls(COUNT)
+        task, _, rest = name.partition(".eps_")
+        eps, _, mu = rest.partition(".mu_")
+        return cls(task, eps, int(mu))
+
+    def __str__(self) -> str:
+        return COUNT if self.task == COUNT else f"{self.task}.eps_{self.eps}.mu_{self.mu}"
+
+
+class Cell(NamedTuple):
+    dataset: str
+    order: str
+    variant: str
+    gpus: int = 0  # for each rank
+    balance: str = "static"
+    threads: int | str = ALL_CORES  # for each rank
+    ranks: int = 1
+    setting: str = str(Setting())
+
+    @classmethod
+    def of(cls, wildcards: Mapping[str, str]) -> "Cell":
+        given = {key: value for key, value in wildcards.items() if key in cls._fields}
+        numbers = {key: int(given[key]) for key in ("gpus", "threads", "ranks") if given[key] != ALL_CORES}
+        return cls(**given | numbers)  # type: ignore[arg-type]
+
+    @property
+    def task(self) -> str:
+        return Setting.named(self.setting).task
+
+    def path(self, pattern: str = RECORD, **others: object) -> str:
+        return pattern.format(**self._asdict() | others)
+
+    def threads_with(self, cores: int) -> int:
+        """For each rank, if it has that many cores."""
+        return max(cores, 1) if self.threads == ALL_CORES else int(self.threads)
+
+    def record(self, cores: int) -> Record:
+        """The cell's identity, with nothing measured yet."""
+        fields: dict[str, Any] = self._asdict() | {"threads": self.threads_with(cores)}
+        return Record(**Setting.named(fields.pop("setting"))._asdict(), **fields)
+
+
+def settings(config: "Config") -> list[str]:
+    names = (str(Setting(*setting)) for setting in product(config.tasks, config.eps, config.mu))
+    return list(dict.fromkeys(names))
+
+
+def timed_cells(config: "Config") -> Iterator[Cell]:
+    datasets = [name for name in config.datasets if name not in config.emulated]
+    for dataset, setting, order, name in product(datasets, settings(config), config.orders, config.variants):
+        yield from _ways_to_run(Cell(dataset, order, name, setting=setting), config.kernels[name], config)
+
+
+def emulated_cells(config: "Config") -> list[Cell]:
+    """Each of our CUDA variants on each emulated dataset. One setting is enough to check a kernel."""
+    datasets = [name for name in config.datasets if name in config.emulated]
+    variants = [name for name in config.variants if config.kernels[name].gpu and config.kernels[name].ours]
+    setting = str(Setting(CORE_CHECKING, config.eps[0], config.mu[0]))
+    return [
+        Cell(dataset, "original", variant, balance=balance, setting=setting)
+        for dataset, variant, balance in product(datasets, variants, config.balance)
+    ]
+
+
+def in_turns(cells: list[Cell], round_number: int) -> list[Cell]:
+    """One dataset's cells in a round's order: forwards, backwards, and then the same from another start."""
+    start = (round_number - 1) // 2 * (len(cells) // 3) % len(cells)
+    rotated = cells[start:] + cells[:start]
+    return rotated if round_number % 2 else rotated[::-1]
+
+
+def _ways_to_run(cell: Cell, variant: Variant, config: "Config") -> Iterator[Cell]:
+    """The dimensions that mean something to this variant."""
+    rank_counts = config.ranks if variant.edge_owner else [1]
+    if not variant.gpu:
+        for threads, ranks in product(config.threads, rank_counts):
+            yield cell._replace(threads=threads, ranks=ranks)
+        return
+    balances = config.balance if variant.ours else ["static"]
+    for ranks in rank_counts:
+        splits = product(config.gpus, balances) if ranks == 1 else [(1, "static")]
+        yield from (cell._replace(gpus=gpus, balance=balance, ranks=ranks) for gpus, balance in splits)

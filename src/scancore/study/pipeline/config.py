@@ -1,0 +1,225 @@
+"""The workflow's configuration, checked so that each mistake is named in one line."""
+
+import copy
+import math
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from scancore.formats.registry import parse_format
+from scancore.graph.generators.spec import check_spec
+from scancore.kernel.rule import CoreRule
+from scancore.kernel.variant import Command, Variant
+from scancore.study.bench.variants import VARIANTS
+from scancore.study.datasets.catalogue import PUBLISHED, Entry
+from scancore.study.pipeline import config_files, kernels
+from scancore.study.pipeline.config_files import ConfigError, advice, checked, mistakes_at
+from scancore.support.errors import InputError
+from scancore.support.memory import parse_size
+
+# Names become paths, shell words and table cells, so they hold nothing that those would interpret.
+# Python's \w leaves out the vowel signs of Indian scripts, so `_is_name` judges what is not ASCII.
+_NAME_PART = r"[\w\x80-\U0010ffff][\w\x80-\U0010ffff.+-]{0,99}"
+DATASET_NAME = rf"{_NAME_PART}(?:/{_NAME_PART}){{0,3}}"
+_NAME_BYTES = 240  # of a file name's 255
+_JOINERS = "\u200c\u200d"  # part of Persian and Sinhala spelling
+_LEAST_BARE_BYTES = 1 << 20
+_SOURCES = ("path", "url", "generator")
+_MOST_DATASETS = 1000
+
+
+@dataclass(frozen=True)
+class Config:
+    """config.yaml, key for key; docs/workflow.md explains each."""
+
+    catalogue: dict[str, Entry]
+    datasets: list[str]
+    emulated: list[str]
+    orders: list[str]
+    kernels: dict[str, Variant]  # the shipped variants too
+    variants: list[str]
+    baseline: str | None
+    tasks: list[str]
+    gpus: list[int]
+    balance: list[str]
+    threads: list[int | str]
+    ranks: list[int]
+    eps: list[str]
+    mu: list[int]
+    rounds: int
+    repeats: int
+    gpu_memory: int | None
+    timeout_s: float | None
+    retry: bool
+    ppscan: str | None
+    records: list[str]
+    sweep: dict[str, list[Any]]
+    quality: dict[str, Any]
+    slurm: dict[str, Any]
+    resolved: dict[str, Any]  # as a config file that gives every key
+
+
+@contextmanager
+def naming_the_source(layers: Sequence[config_files.Layer]) -> Iterator[None]:
+    """Tell a mistake with the name of the file that holds it."""
+    try:
+        yield
+    except ConfigError as error:
+        source = config_files.source_of(error.place, layers)
+        raise InputError(f"{source}: {error}" if source else str(error)) from None
+
+
+def load_layers(layers: Sequence[config_files.Layer], schema_file: Path) -> Config:
+    """Later layers override earlier ones."""
+    with naming_the_source(layers):
+        return load(config_files.merged(layers), schema_file)
+
+
+def load(given: Mapping[str, Any], schema_file: Path) -> Config:
+    values = checked(given, schema_file)
+    values["resolved"] = copy.deepcopy(values)
+    families = {name: members(name, entry) for name, entry in values["catalogue"].items()}
+    own = [
+        (name, _checked_entry(name, entry)) for family in families.values() for name, entry in family.items()
+    ]
+    if repeated := [name for name, count in Counter(name for name, _ in own).items() if count > 1]:
+        raise ConfigError(f"{repeated[0]} is also the name of a dataset from a generator's list", "catalogue")
+    values["catalogue"] = PUBLISHED | dict(own)
+    for key in ("datasets", "emulated"):
+        _require_known(key, values[key], values["catalogue"] | families)
+        values[key] = list(
+            dict.fromkeys(member for name in values[key] for member in families.get(name, [name]))
+        )
+    with mistakes_at("eps"):
+        values["eps"] = list(dict.fromkeys(map(_decimal, values["eps"])))
+    with mistakes_at("sweep", "eps"):
+        values["sweep"]["eps"] = [_decimal(eps) for eps in values["sweep"]["eps"]]
+    with mistakes_at("gpu_memory"):
+        values["gpu_memory"] = values["gpu_memory"] and _memory_size(values["gpu_memory"])
+    values["ppscan"] = values["ppscan"] and str(Path(values["ppscan"]).expanduser().absolute())
+    values["records"] = [str(Path(folder).expanduser()) for folder in values["records"]]
+    values["kernels"] = _variants(values["kernels"], values["variants"], values["ppscan"])
+    _require_known("variants", values["variants"], values["kernels"])
+    _require_known("baseline", [values["baseline"]] if values["baseline"] else [], values["variants"])
+    config = Config(**values)
+    _require_work(config)
+    _require_files(config)
+    return config
+
+
+def _variants(entries: Mapping[str, Any], in_use: list[str], ppscan: str | None) -> dict[str, Variant]:
+    variants = VARIANTS | {
+        "ppscan": replace(VARIANTS["ppscan"], command=Command([ppscan]) if ppscan else None)
+    }
+    for name, entry in entries.items():
+        with mistakes_at("kernels", name):
+            variants[name] = kernels.variant_of(name, entry)
+            if name in in_use:
+                kernels.require_files(variants[name])
+    return variants
+
+
+def _require_work(config: Config) -> None:
+    if not config.datasets and not config.records:
+        raise ConfigError("expected a list of at least one item, or else folders under records", "datasets")
+    can_emulate = any(config.kernels[name].gpu and config.kernels[name].ours for name in config.variants)
+    if config.datasets and set(config.datasets) <= set(config.emulated) and not can_emulate:
+        raise ConfigError(
+            "there is nothing to run: every dataset is under emulated, and no variant is CUDA", "datasets"
+        )
+
+
+def _require_known(key: str, names: list[str], known: Iterable[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ConfigError(f"{name!r} is unknown; {advice(name, known)}", key)
+
+
+def _is_name(name: str) -> bool:
+    return (
+        bool(re.fullmatch(DATASET_NAME, name))
+        and all(sign.isascii() or sign in _JOINERS or unicodedata.category(sign)[0] in "LMN" for sign in name)
+        and all(re.match(r"\w", part) and len(part.encode()) <= _NAME_BYTES for part in name.split("/"))
+    )
+
+
+def _checked_entry(name: str, entry: dict[str, Any]) -> Entry:
+    if not _is_name(name):
+        raise ConfigError(
+            f"{name!r} cannot name a dataset; use letters, digits and _.+-, up to 100 of them and "
+            f"{_NAME_BYTES} bytes",
+            "catalogue",
+        )
+    if sum(source in entry for source in _SOURCES) != 1:
+        raise ConfigError(f"give exactly one of {', '.join(_SOURCES)}", "catalogue", name)
+    if "generator" in entry:
+        with mistakes_at("catalogue", name):
+            check_spec(entry)
+    if "format" in entry:
+        with mistakes_at("catalogue", name, "format"):
+            parse_format(entry["format"])
+    if isinstance(entry.get("columns"), list):
+        entry["columns"] = ",".join(map(str, entry["columns"]))
+    for key in entry.keys() & {"path", "labels"}:
+        entry[key] = str(Path(entry[key]).expanduser())
+    return entry
+
+
+def _memory_size(text: str) -> int:
+    size = parse_size(text)
+    if size < _LEAST_BARE_BYTES and text.strip()[-1].isdigit():
+        raise InputError(f"{text} needs a unit, such as {text}G or {text}M")
+    return size
+
+
+def _decimal(eps: float | str) -> str:
+    """One spelling for each value, since it goes into file names and records."""
+    CoreRule.parse(eps, 1)
+    written = f"{Decimal(str(eps)):f}"
+    return written.rstrip("0").rstrip(".") if "." in written else written
+
+
+def _require_files(config: Config) -> None:
+    for name in config.datasets:
+        if (path := config.catalogue[name].get("path")) and not Path(path).exists():
+            raise ConfigError(f"there is no file {Path(path).absolute()}", "catalogue", name, "path")
+    if config.quality["n"] < 10 * config.quality["k"]:
+        raise ConfigError("n must be at least 10 times k", "quality")
+    for folder in config.records:
+        if not Path(folder).is_dir():
+            raise ConfigError(f"there is no folder {Path(folder).absolute()}", "records")
+        if re.search(r"<[a-z][a-z0-9_]*>|\{", str(Path(folder).resolve())):
+            raise ConfigError(
+                f"Snakemake would expand the brackets in {Path(folder).resolve()}; rename it", "records"
+            )
+    if "ppscan" in config.variants:
+        if not config.ppscan:
+            raise ConfigError(
+                "ppscan needs the key ppscan, with the path of your ppSCAN executable", "variants"
+            )
+        if not (Path(config.ppscan).is_file() and os.access(config.ppscan, os.X_OK)):
+            raise ConfigError(f"{config.ppscan} is not an executable file", "ppscan")
+
+
+def members(name: str, entry: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """Such as ba/n1000 and ba/n2000. An entry without lists is its own only member."""
+    lists = {key: value for key, value in sorted(entry.items()) if isinstance(value, list)}
+    if "generator" not in entry or not lists:
+        return {name: entry}
+    if (count := math.prod(map(len, lists.values()))) > _MOST_DATASETS:
+        raise ConfigError(
+            f"its lists give {count:,} datasets; the limit is {_MOST_DATASETS:,}", "catalogue", name
+        )
+    choices = (dict(zip(lists, values, strict=True)) for values in product(*lists.values()))
+    return {
+        f"{name}/{'_'.join(f'{key}{value}' for key, value in chosen.items())}": entry | chosen
+        for chosen in choices
+    }

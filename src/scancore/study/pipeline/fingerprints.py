@@ -1,0 +1,141 @@
+"""Digests of the code and of the user's files that an output is made from."""
+
+import json
+import os
+import shutil
+from dataclasses import asdict
+from functools import cache
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
+from typing import cast
+
+from scancore.formats.folders import input_files, is_ppscan
+from scancore.kernel.variant import CLUSTER, COUNT, Variant
+from scancore.study.bench.machine import versions
+from scancore.support.source_digest import PACKAGE, digest_of, imported_files, module_file, source_digest
+
+# Imported by timed code, but unable to change a time. An edit there must not cost days of measurements.
+_UNTIMED = (
+    *(f"study.bench.{name}" for name in ("job", "machine", "record", "variants", "verifier")),
+    *("cuda.projection", "formats", "graph.store", "kernel.details", "kernel.variant", "scan.registry"),
+    *("support.errors", "support.files", "support.progress"),
+)
+_CLUSTERING = ("scan.from_counts", "scan.roles")
+_SCRIPT_SUFFIXES = (".py", ".sh", ".jl", ".r", ".pl", ".rb", ".js", ".jar")
+_LARGEST_HASHED_FILE = 1 << 26
+
+
+def of_variant(variant: Variant, task: str, over_mpi: bool) -> str:
+    """Of all that runs on the clock: the variant, the timing loop, and what they import."""
+    shipped = variant.ours or variant.adapter
+    roots = [module_file("scancore.study.bench.loop"), python_file(variant) if shipped else None]
+    if over_mpi:
+        roots.append(module_file("scancore.study.bench.ranks"))
+    if variant.scan and task != COUNT and not over_mpi:
+        roots.append(module_file(variant.scan.partition(":")[0]))
+    untimed = _UNTIMED if task == CLUSTER else _UNTIMED + _CLUSTERING
+    files = imported_files(filter(None, roots), follows=lambda module: _is_timed(module, untimed))
+    if not shipped:
+        files += _python_sources(python_file(variant), variant.source)
+    parts = [source_digest(files)]
+    for file in _program_files(variant):
+        parts.append(source_digest(_python_sources(file)) if file.suffix == ".py" else of_input(str(file)))
+    if variant.library:
+        parts.append(versions().get(variant.library[1], ""))
+    function = variant.source.rpartition(":")[2]  # its module may move
+    parts.append(
+        json.dumps([function if shipped else variant.source, variant.command and asdict(variant.command)])
+    )
+    return digest_of(part.encode() for part in parts)
+
+
+@cache
+def of_modules(*modules: str) -> str:
+    """Of scancore modules, any templates beside them, and all that they import."""
+    roots = [cast(Path, module_file(f"scancore.{module}")) for module in modules]
+    templates = sorted({path for root in roots for path in root.parent.glob("templates/*")})
+    return digest_of([source_digest(imported_files(roots)).encode(), *map(Path.read_bytes, templates)])
+
+
+@cache
+def of_input(name: str) -> str:
+    """Of a user's file or folder. It sees a change that keeps, or turns back, the modification time."""
+    files = input_files(Path(name))
+    # The names of parts matter too, since a subfolder's may hold a column.
+    has_parts = Path(name).is_dir() and not is_ppscan(Path(name))
+    names = [os.fsencode(file.relative_to(name)) for file in files if has_parts]
+    is_small = sum(file.stat().st_size for file in files) <= _LARGEST_HASHED_FILE or not has_parts
+    return digest_of(chain(names, (_stamp(file, is_small) for file in files)))
+
+
+def python_file(variant: Variant) -> Path | None:
+    """Where the variant's function lies. Nothing is imported."""
+    place = variant.source.rpartition(":")[0]
+    if place.endswith(".py"):
+        return Path(place).absolute() if Path(place).is_file() else None
+    return module_file(place, [_home_of(place)])
+
+
+def own_files(variant: Variant) -> list[Path]:
+    """The files of a variant that are no part of scancore."""
+    programs = _program_files(variant)
+    imported = [file for script in programs if script.suffix == ".py" for file in _python_sources(script)]
+    files = [*_python_sources(python_file(variant), variant.source), *programs, *imported]
+    return sorted({file.absolute() for file in files if not file.is_relative_to(PACKAGE)})
+
+
+def _is_timed(module: str, untimed: tuple[str, ...] = _UNTIMED) -> bool:
+    return not f"{module}.".startswith(tuple(f"scancore.{name}." for name in untimed))
+
+
+def _python_sources(file: Path | None, source: str = ".py:") -> list[Path]:
+    """A file and what it imports from beside it. In an installed package, only that package is followed."""
+    if file is None:
+        return []
+    place = source.rpartition(":")[0]
+    folder = file.absolute().parent if place.endswith(".py") else _home_of(place)
+    is_installed, packages = (
+        not place.endswith(".py") and folder != Path.cwd(),
+        ("scancore", place.split(".")[0]),
+    )
+    return imported_files(
+        [file.absolute()],
+        [folder],
+        lambda module: _is_timed(module) and (not is_installed or module.split(".")[0] in packages),
+    )
+
+
+def _home_of(module: str) -> Path:
+    """The folder from which a module is imported."""
+    top = module.split(".")[0]
+    spec = None if module_file(module, [Path.cwd()]) and top != "scancore" else find_spec(top)
+    places = [*(spec.submodule_search_locations or filter(None, [spec.origin]))] if spec else []
+    return Path(places[0]).parent if places else Path.cwd()
+
+
+def _program_files(variant: Variant) -> list[Path]:
+    """The program, the scripts among its arguments, and `sources`. Another argument may be its own log."""
+    files = []
+    if variant.command:
+        program, *arguments = variant.command.arguments
+        files.append(Path(shutil.which(program) or program))
+        files += [Path(argument) for argument in arguments if _is_script(argument)]
+    for source in map(Path, variant.sources):
+        inside = (
+            path for path in source.rglob("[!.]*") if path.is_file() and "__pycache__" not in path.parts
+        )
+        files += sorted(inside) if source.is_dir() else [source]
+    return files
+
+
+def _is_script(argument: str) -> bool:
+    is_code = os.access(argument, os.X_OK) or argument.lower().endswith(_SCRIPT_SUFFIXES)
+    return is_code and os.path.isfile(argument)  # noqa: PTH113  Path.is_file fails on a long argument
+
+
+def _stamp(file: Path, may_hash: bool) -> bytes:
+    status = file.stat()
+    if may_hash and status.st_size <= _LARGEST_HASHED_FILE:
+        return file.read_bytes()
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode()

@@ -1,0 +1,146 @@
+"""Run a variant for one round, and make a record of it whatever happens."""
+
+import platform
+import shutil
+import subprocess
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from scancore.kernel.variant import Variant
+from scancore.mpi import world
+from scancore.study.bench.job import Job
+from scancore.study.bench.machine import marked, usable_cards, usable_cores
+from scancore.study.bench.record import (
+    KILLED,
+    OK,
+    OUT_OF_MEMORY,
+    TOO_FEW_CORES,
+    TOO_FEW_GPUS,
+    UNAVAILABLE,
+    Record,
+)
+from scancore.study.bench.supervisor import supervise
+from scancore.study.bench.variants import VARIANTS
+from scancore.study.pipeline.cells import REFERENCE, Cell
+from scancore.support.errors import OutOfMemoryError
+
+_PRETEND_GPUS = 2
+_EMULATION_LIMIT_S = 3600
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How a cell is run. Unlike its description, none of this makes a finished record stale."""
+
+    timeout_s: float = 3600
+    run: str = ""  # the same for rounds that took turns with each other
+    slurm_mpi: str | None = None  # the config's slurm.mpi; None when not on Slurm, as are the rest
+    slurm_gpus: int = 0  # requested for each rank
+    slurm_cores: int = 0
+    attempt: int = 1
+    attempts: int = 1
+
+
+def measure(
+    description: dict[str, Any], inputs: list[str], output: str, cores: int, limits: Limits
+) -> Record:
+    """Time one round. On Slurm, `cores` are each rank's; otherwise the ranks share them."""
+    store, reference, *earlier_round = inputs
+    if earlier_round and (earlier := Record.read(earlier_round[0])).status != OK:
+        return earlier  # what hung or crashed is not tried in every round
+    cell, variant = Cell.of(description["cell"]), Variant.from_json(description["variant"])
+    ranks_per_node = 1 if limits.slurm_mpi else cell.ranks
+    cores = min(cores, len(usable_cores()))  # --cores may promise more than there are
+    record = replace(cell.record(cores // ranks_per_node), source=description["code"])
+    if lacking := _lack(record, variant, cores, ranks_per_node, limits):
+        return lacking
+    launcher = []
+    if cell.ranks > 1:
+        starter = srun(limits.slurm_mpi, cores) if limits.slurm_mpi else mpiexec()
+        launcher = [*starter, "-n", str(cell.ranks)]
+    job = Job(
+        record, variant, store, output, description["repeats"], reference=reference, project=not earlier_round
+    )
+    record = _attempt(replace(job, gpu_memory=description.get("gpu_memory")), launcher, limits)
+    return replace(record, rounds=[{"machine": record.hardware["id"], "run": limits.run}])
+
+
+def answer(cell: dict[str, Any], inputs: list[str], output: str, cores: int, limits: Limits) -> Record:
+    """The answer that every variant is held to. It is not timed."""
+    record = Cell(**cell, order="original", variant=REFERENCE).record(cores)
+    return _attempt(Job(record, VARIANTS[REFERENCE], inputs[0], output, repeats=0), [], limits)
+
+
+def emulate(description: dict[str, Any], inputs: list[str], output: str) -> Record:
+    """Get one kernel's answer, without a GPU and without a time."""
+    (store, reference), variant = inputs, Variant.from_json(description["variant"])
+    cell = Cell(**description["cell"], order="original", gpus=_PRETEND_GPUS).record(cores=1)
+    job = Job(replace(cell, source=description["code"]), variant, store, output, 0, True, reference=reference)
+    # A device no larger than the store cannot hold the counts as well, so the kernel works in passes.
+    for stores in (1, 4, 64):
+        record = supervise(replace(job, gpu_memory=stores * Path(store).stat().st_size), _EMULATION_LIMIT_S)
+        if record.status != OUT_OF_MEMORY:
+            break
+    return record
+
+
+def missing_software(variant: Variant, ranks: int, on_slurm: bool) -> str | None:
+    launcher = "srun" if on_slurm else "mpiexec"
+    if ranks > 1 and not (find_spec("mpi4py") and shutil.which(launcher)):
+        return f"it needs mpi4py and {launcher}"
+    if variant.library and not find_spec(variant.library[0]):
+        return f"it needs the Python module {variant.library[0]}, which is in scancore's extra `peers`"
+    return None
+
+
+def _lack(record: Record, variant: Variant, cores: int, ranks_per_node: int, limits: Limits) -> Record | None:
+    """The marked record, if the `ranks_per_node` ranks on this machine would not get what the cell names."""
+    if record.gpus and (found := len(usable_cards(variant))) < (needed := record.gpus * ranks_per_node):
+        record.details["offered"] = max(found // ranks_per_node, limits.slurm_gpus)
+        return marked(record, TOO_FEW_GPUS, f"it needs {needed}, and {platform.node()} has {found}")
+    if cores < (needed := record.threads * ranks_per_node):
+        record.details["offered"] = max(cores // ranks_per_node, limits.slurm_cores)
+        return marked(record, TOO_FEW_CORES, f"it needs {needed}, and the job has {cores}")
+    if message := missing_software(variant, record.ranks, bool(limits.slurm_mpi)):
+        return marked(record, UNAVAILABLE, message)
+    return None
+
+
+def _attempt(job: Job, launcher: list[str], limits: Limits) -> Record:
+    """Fail for lack of memory while another attempt, with more, is to come.
+
+    Slurm fails any job in which the kernel killed a process, whatever it wrote. So the last attempt does
+    not risk another kill: it hands in the record of the one before.
+    """
+    killed, is_last = Path(job.output).with_suffix(".killed"), limits.attempt >= limits.attempts
+    earlier = Record.read(killed) if is_last and limits.attempt > 1 and killed.exists() else None
+    killed.unlink(missing_ok=True)
+    record = earlier or supervise(job, limits.timeout_s, launcher)
+    if record.status in (OUT_OF_MEMORY, KILLED) and not is_last:
+        if record.status == KILLED:
+            record.write(killed)
+        raise OutOfMemoryError(f"{record.message}; failing, so that the job is retried with more memory")
+    return record
+
+
+def mpiexec() -> list[str]:
+    """Open MPI would bind each rank to one core, and refuse more ranks than there are physical cores."""
+    version = _said_by("mpiexec", "--version")
+    is_open_mpi = "Open MPI" in version or "OpenRTE" in version
+    return ["mpiexec", *(["--bind-to", "none", "--oversubscribe"] if is_open_mpi else [])]
+
+
+def srun(mpi: str, cores: int) -> list[str]:
+    """`mpi` is the config's `slurm.mpi`."""
+    if mpi == "auto":
+        # Open MPI 5 speaks only PMIx, and so do most builds of 4. MPICH and Intel MPI speak PMI-2.
+        is_pmix = world.library_name() == "Open MPI" and "pmix" in _said_by("srun", "--mpi=list")
+        mpi = "pmix" if is_pmix else "pmi2"
+    return ["srun", f"--mpi={mpi}", f"--cpus-per-task={cores}", "--kill-on-bad-exit"]
+
+
+def _said_by(*command: str) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    return done.stdout + done.stderr

@@ -1,0 +1,82 @@
+"""Every use of Snakemake and its Slurm plugin that their manuals do not promise.
+
+Without each there would be a wrong result or a hang. Tests of the behaviour watch them.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from scancore.study.pipeline.config_files import Layer, read_arguments, read_file
+
+_DEFAULT_JOB_RATE = (100, 1)  # jobs, seconds
+# The plugin takes such a job as ended, and Snakemake then judges it by its output, which is written
+# atomically.
+_GONE = "UNKNOWN"
+
+
+def typed_config(workflow: Any, given: Mapping[str, Any]) -> list[Layer]:
+    """The files and the --config behind `given`, in which the account 012345 has already become 5349.
+
+    A workflow that uses this one as a module gives its own mapping.
+    """
+    settings = workflow.config_settings
+    if given != settings.overwrite_config:
+        return [Layer("config", given)]
+    return [*map(read_file, settings.configfiles), *read_arguments(settings.config_args)]
+
+
+def keep_scheduler_asleep(workflow: Any) -> None:
+    """The default limit on jobs per second is never reached, and no option lifts it.
+
+    Its timers pile up, one for each job, and wake the scheduler until it takes a core from the timed jobs.
+    """
+    limiter = getattr(workflow.scheduler, "job_rate_limiter", None)
+    if limiter and (limiter.max_jobs, limiter.timespan) == _DEFAULT_JOB_RATE:
+        workflow.scheduler.job_rate_limiter = None
+
+
+def notice_jobs_that_left_the_queue() -> None:
+    """The plugin waits without end for a job that squeue no longer lists, and has no setting for that.
+
+    With a short MinJobAge it turns to sacct, and waits there too if the cluster keeps no accounts.
+    """
+    if (plugin := sys.modules.get("snakemake_executor_plugin_slurm")) is None:
+        return
+    # A site's filters, or a hidden partition, would make a running job seem to have ended.
+    for name in [name for name in os.environ if name.startswith("SQUEUE_")]:
+        del os.environ[name]
+    os.environ["SQUEUE_ALL"] = "1"
+    query, is_installed = plugin.query_job_status, plugin.is_query_tool_available
+    seen: dict[str, str] = {}
+
+    async def query_job_status(command: str, logger: Any) -> tuple[Any, Any]:
+        states, seconds = await query(command, logger)
+        if states is None or not command.startswith("squeue"):
+            return states, seconds
+        seen.update(dict.fromkeys(states, _GONE))  # or the plugin warns of the ones that went
+        return _Queue(seen | states), seconds
+
+    @cache
+    def is_query_tool_available(tool: str) -> bool:
+        return bool(is_installed(tool)) and (tool != "sacct" or _keeps_accounts())
+
+    vars(plugin).update(query_job_status=query_job_status, is_query_tool_available=is_query_tool_available)
+
+
+class _Queue(dict[str, str]):
+    """Job states by id. A submitted job is listed at once, so one that is missing has ended."""
+
+    def __contains__(self, _: object) -> bool:
+        return True
+
+    def __missing__(self, _: str) -> str:
+        return _GONE
+
+
+def _keeps_accounts() -> bool:
+    command = ["sacct", "--allocations", "--noheader", "--starttime", "now"]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0

@@ -1,0 +1,16 @@
+"""Run records to tables, plots and the page. Only their names are here, for the Snakefile to import."""
+
+PLOT_NAMES = (
+    "overview",
+    "variants",
+    "size",
+    "eps",
+    "phases",
+    "rev_deg",
+    "gpu_scaling",
+    "cpu_scaling",
+    "published",
+)
+PLOT_FORMATS = ("png", "pdf")
+TABLE_NAMES = ("summary", "comparisons", "core_checking", "scaling", "published")
+TABLE_FORMATS = ("md", "tex")

@@ -1,0 +1,223 @@
+"""What one section's records show, in sentences. Every gain that they name follows from its interval."""
+
+from statistics import geometric_mean
+from typing import NamedTuple
+
+from scancore.kernel.variant import NOTHING
+from scancore.study.bench.record import EMULATED, OK, UNTIMED, Record
+from scancore.study.datasets.catalogue import MACHINE, ORDERS
+from scancore.study.report import scaling
+from scancore.study.report.reproduction import HELD, Comparison, Verdict, comparisons
+from scancore.study.report.statistics import (
+    FASTER,
+    SpeedUp,
+    against_published,
+    direction,
+    mean_speed_up,
+    speed_up,
+)
+from scancore.study.report.study import NOUNS, Dataset, Section, caveats, grouped, total, winner
+from scancore.study.report.wording import counted, figure, listed, times
+
+_NOT_MEASURED = "Not measured"
+
+
+class Finding(NamedTuple):
+    topic: str
+    text: str
+
+
+def findings(section: Section) -> list[Finding]:
+    found = [
+        Finding("Fastest on a GPU", _fastest(section, on_gpu=True)),
+        Finding("Fastest on the CPU", _fastest(section, on_gpu=False)),
+        Finding("Vertex order", _rev_deg(section)),
+        *(Finding(f"More {noun}s", _scaling(section, dimension)) for dimension, noun in NOUNS.items()),
+        *_published(section),
+        Finding("Projected, not measured", _projection(section)),
+        Finding(_NOT_MEASURED, _not_measured(section)),
+    ]
+    return [finding for finding in found if finding.text]
+
+
+def plain_lines(study: list[Section]) -> list[str]:
+    """The findings under their sections' titles. A gap that several sections share is named once."""
+    lines: list[str] = []
+    for section in study:
+        lines.append(f"{section.title}:")
+        for topic, text in findings(section):
+            own = [f"  {topic}: {line}" for line in text.splitlines()]
+            lines += [line for line in own if topic != _NOT_MEASURED or line not in lines]
+    return lines
+
+
+def order_pairs(dataset: Dataset) -> list[tuple[Record, Record]]:
+    """(original, rev_deg) for each variant that was timed in both."""
+    cells = {(record.order, record.variant): record for record in dataset.comparable}
+    return [
+        (before, cells["rev_deg", variant])
+        for (order, variant), before in cells.items()
+        if order == "original" and ("rev_deg", variant) in cells
+    ]
+
+
+def gain(before: Record, after: Record) -> SpeedUp:
+    return speed_up(total(after), total(before))
+
+
+def _fastest(section: Section, on_gpu: bool) -> str:
+    """Each variant runs in its better order, and a dataset is one race."""
+    races = {
+        dataset.name: race
+        for dataset in section.datasets
+        if (race := [r for r in dataset.in_better_order if (r.gpus > 0) == on_gpu and r.checked != NOTHING])
+    }
+    contested = [race for race in races.values() if len(race) > 1]
+    if not contested:
+        alone = [
+            f"{race[0].variant}{caveats(race[0])} took {figure(total(race[0]).seconds)} s on {name}"
+            for name, race in races.items()
+        ]
+        return f"Only one variant was timed and checked: {listed(alone)}." if alone else ""
+    won = [race for race in contested if winner(race)]
+    sentences = []
+    for variant, wins in sorted(grouped(won, lambda race: race[0].variant).items(), key=lambda w: -len(w[1])):
+        lead = mean_speed_up((total(race[0]), total(race[1])) for race in wins)
+        where = f"{len(wins)} of {len(contested)} datasets" if len(contested) > 1 else wins[0][0].dataset
+        rival, *others = {race[1].variant + caveats(race[1]) for race in wins}
+        mean = ", as a geometric mean" if len(wins) > 1 else ""
+        sentences.append(
+            f"{variant} won on {where}, {lead} as fast as {'the next' if others else rival}{mean}."
+        )
+    open_races = grouped(
+        (race for race in contested if not winner(race)), lambda r: gain(r[1], r[0]).why_undecided
+    )
+    for reason, tied in open_races.items():
+        sentences.append(
+            f"Undecided on {counted(len(tied), 'dataset')}: {reason or 'no lead beyond its interval'}."
+        )
+    return "\n".join(sentences)
+
+
+def _rev_deg(section: Section) -> str:
+    pairs = [(dataset, *pair) for dataset in section.datasets for pair in order_pairs(dataset)]
+    if not pairs:
+        return ""
+    by_effect = grouped(pairs, lambda pair: direction(total(pair[2]), total(pair[1])))
+    faster, slower, same = (by_effect.get(sign, []) for sign in (1, -1, 0))
+    text = (
+        f"Of {counted(len(pairs), 'pair')} of dataset and variant, rev_deg made {len(faster)} faster and "
+        f"{len(slower)} slower, and left {len(same)} undecided."
+    )
+    for word, changed in (("gain", faster), ("loss", [(dataset, b, a) for dataset, a, b in slower])):
+        if changed:
+            dataset, slow, quick = max(changed, key=lambda pair: gain(*pair[1:]).ratio)
+            text += f" Largest {word}: {gain(slow, quick)}, {slow.variant} on {dataset.name}."
+    return text
+
+
+def _scaling(section: Section, dimension: str) -> str:
+    lines = [(dataset, line) for dataset in section.datasets for line in scaling.series(dataset, dimension)]
+    if not lines:
+        return ""
+    span = min((line.counts[0], -line.counts[-1]) for _, line in lines)
+    lines = [(dataset, line) for dataset, line in lines if (line.counts[0], -line.counts[-1]) == span]
+    step = f"From {span[0]} to {-span[1]} {NOUNS[dimension]}s"
+    gained = [(d, line) for d, line in lines if line.speed_ups[-1].verdict == FASTER]
+    if not gained:
+        return f"{step}, no variant gained beyond its interval."
+    dataset, best = max(gained, key=lambda pair: pair[1].speed_ups[-1].ratio)
+    mean = mean_speed_up((total(line.records[-1]), total(line.records[0])) for _, line in lines)
+    return (
+        f"{step}, {len(gained)} of {counted(len(lines), 'case')} gained beyond the interval. "
+        f"The speed-up was {mean} as a geometric mean, and at best {best.speed_ups[-1]}, "
+        f"{best.records[0].variant} on {dataset.name}."
+    )
+
+
+def _projection(section: Section) -> str:
+    projections = [
+        (max(gains.items()), record.variant)
+        for dataset in section.datasets
+        for record in scaling.projectable(dataset)
+        if (gains := scaling.projected_speed_ups(record, "dynamic"))
+    ]
+    if not projections:
+        return ""
+    gpus = max(count for (count, _), _ in projections)
+    means = {
+        variant: geometric_mean(ratio for (_, ratio), _ in own)
+        for variant, own in grouped(projections, lambda projection: projection[1]).items()
+    }
+    best = max(means, key=means.__getitem__)
+    return (
+        f"Task times on one card suggest a speed-up of up to {times(means[best])} on {gpus} GPUs with "
+        f"dynamic balance, for {best} (geometric mean over the datasets)."
+    )
+
+
+def _published(section: Section) -> list[Finding]:
+    if not (compared := comparisons(section)):
+        return []
+    rankings = [(f"{c.dataset.name} ({order})", c.ranking(order)) for c in compared for order in ORDERS]
+    effects = [(c.dataset.name, c.rev_deg()) for c in compared]
+    untested = f"Not tested: {listed(c.why_untested for c in compared)}."
+    return [
+        Finding("Published times", _published_times(compared)),
+        Finding("Published ranking", _tally(rankings, "table") or untested),
+        Finding("Published effect of rev_deg", _tally(effects, "dataset") or untested),
+    ]
+
+
+def _published_times(compared: list[Comparison]) -> str:
+    bests = [
+        (min(checked, key=lambda record: total(record).seconds), min(c.theirs.values()))
+        for c in compared
+        if (checked := [c.ours[cell] for cell in c.rivals if c.ours[cell].checked != NOTHING])
+    ]
+    if not bests:
+        return ""
+    best_ratio = against_published((total(ours), theirs) for ours, theirs in bests)
+    fastest, *others = {ours.variant for ours, _ in bests}
+    subject = "The best variant" if others else fastest
+    text = f"{subject} was {best_ratio} as fast here as the best on the study's {MACHINE}"
+    if len(bests) > 1:
+        text += f", as a geometric mean of {len(bests)} datasets."
+    else:
+        text += f": {figure(total(bests[0][0]).seconds)} s against {figure(bests[0][1])} s."
+    if ratios := [(total(c.ours[cell]), c.theirs[cell]) for c in compared for cell in c.shared]:
+        text += (
+            f"\nThe published variants themselves were {against_published(ratios)} as fast here, "
+            f"as a geometric mean of {counted(len(ratios), 'cell')}."
+        )
+    return f"{text} The machines differ, so this is no verdict on the programs."
+
+
+def _tally(verdicts: list[tuple[str, Verdict | None]], noun: str) -> str:
+    given = [(name, verdict.outcome) for name, verdict in verdicts if verdict]
+    return "\n".join(
+        f"{outcome.capitalize()} for {len(cases)} of {counted(len(given), noun)}"
+        + ("." if outcome == HELD else f": {listed(name for name, _ in cases)}.")
+        for outcome, cases in grouped(given, lambda case: case[1]).items()
+    )
+
+
+def _not_measured(section: Section) -> str:
+    untimed = grouped(
+        (r for r in section.records if r.status not in (OK, UNTIMED)), lambda record: record.status
+    )
+    sentences = []
+    if not any(record.gpus and record.status == OK for record in section.records):
+        sentences.append("No GPU time was measured on this machine.")
+    if emulated := untimed.pop(EMULATED, []):
+        sentences.append(
+            f"Emulation checked the answers of {counted(len(emulated), 'CUDA run')}, and gives no times."
+        )
+    lines = [" ".join(sentences)]
+    for status, own in untimed.items():
+        example = f" For {own[0].variant}, {own[0].message.rstrip('.')}." if own[0].message else ""
+        lines.append(
+            f"Without a time: {counted(len(own), 'cell')} ({status}) of {listed(r.variant for r in own)}."
+            + example
+        )
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,117 @@
+"""The plots, under their fixed names. One without data says what it would need."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from scancore.study.bench.record import Record
+from scancore.study.report import PLOT_FORMATS, PLOT_NAMES
+from scancore.study.report.plots import bars, curves, overview, scatter
+from scancore.study.report.plots.style import Plot, nothing_to_show, styled
+from scancore.study.report.study import Section, sections
+from scancore.study.report.tables.markup import markdown_text
+from scancore.support.files import atomic_output
+
+PLOTS = {
+    "overview": Plot(
+        overview.overview,
+        "The study at a glance",
+        "Seconds of each variant in its better vertex order, shaded against the fastest of its row.",
+        "No cell has a measured time.",
+    ),
+    "variants": Plot(
+        bars.variants,
+        "Time by variant",
+        "Whiskers span the rounds. Each panel has its own scale.",
+        "No cell has a measured time.",
+    ),
+    "size": Plot(
+        curves.against_size,
+        "Time per edge against size",
+        "Whiskers span the rounds. Lines join the graphs that one generator entry lists.",
+        "It needs times on two graphs of different sizes.",
+    ),
+    "eps": Plot(
+        curves.against_eps,
+        "Time against eps",
+        "Whiskers span the rounds. Each panel has its own scale.",
+        "Only one eps was timed. List more under eps.",
+    ),
+    "phases": Plot(
+        bars.phases,
+        "Where the time goes",
+        "Each phase's share of core checking. A kernel that mirrors or checks cores as it counts "
+        "shows no phase for it.",
+        "No cell has a measured time for core checking.",
+    ),
+    "rev_deg": Plot(
+        bars.rev_deg,
+        "The effect of descending-degree order",
+        "Time in the original order over time in rev_deg; whiskers show the 95% interval. "
+        "Reordering itself is not timed.",
+        "No variant was timed in both orders. Set orders: [original, rev_deg].",
+    ),
+    "gpu_scaling": Plot(
+        curves.gpu_scaling,
+        "Scaling over GPUs",
+        "Imbalance is the busiest GPU's time over the mean. Shaded panels are projections "
+        "from task times on one card, not measurements.",
+        "It needs times on several GPUs, or task times on one. Emulated runs give neither.",
+    ),
+    "cpu_scaling": Plot(
+        curves.cpu_scaling,
+        "Scaling over threads and MPI ranks",
+        "Speed-up over the smallest count that was run. Whiskers show its 95% interval.",
+        "Only one thread count and one rank count were timed. List more under threads or ranks.",
+    ),
+    "published": Plot(
+        scatter.against_published,
+        "Our times against the published ones",
+        "A point for each dataset and variant. Below the line is faster here, on another machine. "
+        "A variant that the study lacks (hollow) is set against its fastest.",
+        "No published dataset was timed at the published eps and mu.",
+    ),
+}
+
+_WITHOUT_DATES = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+
+
+def write_plots(records: Sequence[Record], folder: str | Path) -> None:
+    """Also captions.md, which has the titles that the PDF files leave to a paper."""
+    study, folder = sections(records), Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    blocks = [
+        "# Plots",
+        *(f"Measured on {markdown_text(name)}." for name in dict.fromkeys(s.machine for s in study)),
+    ]
+    for name in PLOT_NAMES:
+        plot = PLOTS[name]
+        drawn = [_save(plot, study, folder / f"{name}.{suffix}") for suffix in PLOT_FORMATS]
+        blocks.append(
+            f"- `{name}`: {plot.title}. {plot.caption if all(drawn) else f'Nothing to show. {plot.lacking}'}"
+        )
+    with atomic_output(folder / "captions.md") as scratch:
+        scratch.write_text("\n\n".join(blocks) + "\n", "utf-8")
+
+
+def render(plot: Plot, study: list[Section], suffix: str) -> bytes | None:
+    """None if the study has no data for the plot. A PDF has no title: it goes under a paper's caption."""
+    with styled():
+        if (figure := plot.draw(study, "" if suffix == "pdf" else plot.title)) is None:
+            return None
+        return _image(figure, suffix)
+
+
+def _image(figure: Figure, suffix: str) -> bytes:
+    figure.savefig(buffer := io.BytesIO(), format=suffix, metadata=_WITHOUT_DATES[suffix])
+    return buffer.getvalue()
+
+
+def _save(plot: Plot, study: list[Section], path: Path) -> bool:
+    """Whether there was data for it."""
+    image = render(plot, study, path.suffix[1:])
+    with styled(), atomic_output(path) as scratch:
+        scratch.write_bytes(image or _image(nothing_to_show(plot.title, plot.lacking), path.suffix[1:]))
+    return image is not None

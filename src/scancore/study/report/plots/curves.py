@@ -1,0 +1,242 @@
+"""How time changes along an axis of the study: GPUs, threads, ranks, the size of the graph, and eps."""
+
+import math
+import re
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter, Formatter, LogLocator, NullFormatter
+
+from scancore.study.bench.record import Record
+from scancore.study.report import scaling
+from scancore.study.report.plots.style import GREY, INK, Frame, Layout, Panel, panels, sheet, variant_styles
+from scancore.study.report.statistics import SpeedUp
+from scancore.study.report.study import (
+    NOUNS,
+    Dataset,
+    Section,
+    caveats,
+    conditions,
+    graph_key,
+    grouped,
+    total,
+)
+
+_DASHES: dict[str, Any] = {"static": "-", "dynamic": "--", "projected": ":"}
+_SPEED_UP = "speed-up"
+_HEIGHT = 2.1
+
+
+class Curve(NamedTuple):
+    variant: str
+    kind: str  # a key of _DASHES
+    counts: list[int]
+    values: list[float]
+    intervals: Sequence[SpeedUp] = ()
+
+
+class Chart(NamedTuple):
+    subject: str
+    dimension: str
+    quantity: str
+    curves: list[Curve]
+
+
+def gpu_scaling(study: list[Section], title: str) -> Figure | None:
+    return _draw(title, panels(study, lambda dataset: _measured(dataset, "gpus") + _projected(dataset)))
+
+
+def cpu_scaling(study: list[Section], title: str) -> Figure | None:
+    return _draw(
+        title, panels(study, lambda dataset: _measured(dataset, "threads") + _measured(dataset, "ranks"))
+    )
+
+
+def _imbalances(line: scaling.Series) -> list[float]:
+    return [scaling.imbalance(record) or math.nan for record in line.records]
+
+
+def _efficiencies(line: scaling.Series) -> list[float]:
+    return [
+        100 * gain.ratio * line.counts[0] / count
+        for count, gain in zip(line.counts, line.speed_ups, strict=True)
+    ]
+
+
+def _communication(line: scaling.Series) -> list[float]:
+    return [100 * scaling.communication_share(record) for record in line.records]
+
+
+_COMPANIONS: dict[str, tuple[str, Callable[[scaling.Series], list[float]]]] = {
+    "gpus": ("imbalance", _imbalances),
+    "threads": ("efficiency (%)", _efficiencies),
+    "ranks": ("communication (%)", _communication),
+}
+
+
+def _measured(dataset: Dataset, dimension: str) -> list[Chart]:
+    # Of a variant's series at several counts of the other dimensions, the longest is drawn.
+    alike = grouped(
+        scaling.series(dataset, dimension), lambda s: (s.records[-1].variant, s.records[-1].balance)
+    )
+    lines = {key: max(found, key=lambda line: len(line.records)) for key, found in alike.items()}
+    return [
+        Chart(
+            f"measured, {_footing(next(iter(lines.values())))}",
+            dimension,
+            quantity,
+            [
+                Curve(*key, line.counts, values(line), line.speed_ups * (quantity == _SPEED_UP))
+                for key, line in lines.items()
+            ],
+        )
+        for quantity, values in (
+            (_SPEED_UP, lambda line: [gain.ratio for gain in line.speed_ups]),
+            _COMPANIONS[dimension],
+        )
+        if lines
+    ]
+
+
+def _footing(line: scaling.Series) -> str:
+    first = line.records[0]
+    return first.order + (
+        f", {conditions([first])} a rank" if line.dimension == "ranks" and not first.gpus else ""
+    )
+
+
+def _projected(dataset: Dataset) -> list[Chart]:
+    records = scaling.projectable(dataset)
+    charts = []
+    for balance in scaling.BALANCES:
+        gains = {record.variant: scaling.projected_speed_ups(record, balance) for record in records}
+        if curves := [Curve(name, "projected", [*by], [*by.values()]) for name, by in gains.items() if by]:
+            subject = f"{balance} balance, {records[0].order}"
+            charts.append(Chart(subject, "gpus", f"projected {_SPEED_UP}", curves))
+    return charts
+
+
+def _draw(title: str, found: list[Panel]) -> Figure | None:
+    charts: list[tuple[Panel, Chart]] = [(panel, chart) for panel in found for chart in panel.data]
+    if not charts:
+        return None
+    frames = [Frame(panel.section.title, panel.dataset.name, chart.subject, 1.6) for panel, chart in charts]
+    curves = [curve for _, chart in charts for curve in chart.curves]
+    styles = variant_styles(curve.variant for curve in curves)
+    legend = _legend(curves, styles)
+    figure, all_axes = sheet(title, frames, Layout(4, 2.0, 0.7, 0.7), legend)
+    for axes, (_, chart) in zip(all_axes, charts, strict=True):
+        _draw_chart(axes, chart, styles)
+    return figure
+
+
+def _draw_chart(axes: Axes, chart: Chart, styles: dict[str, Any]) -> None:
+    counts = sorted({count for curve in chart.curves for count in curve.counts})
+    if chart.quantity.endswith(_SPEED_UP):
+        axes.plot(counts, [count / counts[0] for count in counts], color=GREY, linewidth=1)
+    for curve in chart.curves:
+        style: dict[str, Any] = {**styles[curve.variant], "linestyle": _DASHES[curve.kind]}
+        if curve.kind != "static":
+            style["markerfacecolor"] = "white"
+        axes.plot(curve.counts, curve.values, **style)
+        for count, gain in zip(curve.counts[1:], curve.intervals[1:], strict=False):
+            if gain.low and gain.high:
+                axes.vlines(count, gain.low, gain.high, color=style["color"], linewidth=0.9)
+    if chart.curves[0].kind == "projected":
+        axes.set_facecolor("#FBF3E0")
+        axes.text(0.04, 0.95, "PROJECTED,\nnot measured", weight="bold", va="top", transform=axes.transAxes)
+    if "%" in chart.quantity:
+        axes.set_ylim(0, max(1.1 * axes.dataLim.y1, 10))
+    axes.set_xticks([count for count in counts if count == counts[0] or count >= counts[-1] / 10])
+    axes.set(xlabel=f"{NOUNS[chart.dimension]}s", ylabel=chart.quantity)
+    axes.grid()
+
+
+def _legend(curves: list[Curve], styles: dict[str, Any]) -> dict[str, Artist]:
+    legend: dict[str, Artist] = {curve.variant: Line2D([], [], **styles[curve.variant]) for curve in curves}
+    if (kinds := {curve.kind for curve in curves}) != {"static"}:
+        legend |= {
+            kind: Line2D([], [], color=INK, linestyle=dash) for kind, dash in _DASHES.items() if kind in kinds
+        }
+    return legend | {"ideal": Line2D([], [], color=GREY, linewidth=1)}
+
+
+class Trend(NamedTuple):
+    x: Callable[[Record], float]
+    scale: Callable[[Record], float]  # from seconds to the y axis
+    line: Callable[[Record], Hashable]  # a variant's points are joined where this is equal
+    x_label: str
+    y_label: str
+
+
+def against_size(study: list[Section], title: str) -> Figure | None:
+    found = {}
+    for section in study:
+        records = [record for dataset in section.datasets for record in dataset.comparable if record.edges]
+        for order, own in grouped(records, lambda record: record.order).items():
+            found[Frame(section.title, f"{order} order", conditions(own), _HEIGHT)] = own
+    trend = Trend(
+        lambda r: r.edges or 0, lambda r: 1e9 / (r.edges or 1), _family, "edges", "nanoseconds per edge"
+    )
+    return _draw_trend(title, found, trend, logarithmic_x=True)
+
+
+def against_eps(study: list[Section], title: str) -> Figure | None:
+    found = {}
+    for (machine, task, mu), alike in grouped(study, lambda s: (s.machine, s.task, s.mu)).items():
+        datasets = [dataset for section in alike for dataset in section.datasets if dataset.timed]
+        for same in grouped(datasets, lambda dataset: graph_key(dataset.timed[0])).values():
+            records = [record for dataset in same for record in dataset.comparable]
+            for order, own in grouped(records, lambda record: record.order).items():
+                subtitle = f"{order} order; {conditions(own)}"
+                found[Frame(f"{machine}; {task}, mu {mu}", same[0].name, subtitle, _HEIGHT)] = own
+    return _draw_trend(
+        title, found, Trend(lambda r: float(r.eps), lambda _: 1, lambda _: 0, "eps", "seconds")
+    )
+
+
+def _family(record: Record) -> Hashable:
+    """A generator's lists give names such as ba/n1000. Unrelated graphs lie on no curve."""
+    generator = record.graph_notes.get("spec", {}).get("generator")
+    family, _, member = record.dataset.rpartition("/")
+    sizes_left_out = [part for part in member.split("_") if not re.fullmatch(r"(n|scale)\d+", part)]
+    return (generator, family, *sizes_left_out) if generator and family else record.dataset
+
+
+def _draw_trend(
+    title: str, found: dict[Frame, list[Record]], trend: Trend, logarithmic_x: bool = False
+) -> Figure | None:
+    found = {frame: own for frame, own in found.items() if len(set(map(trend.x, own))) > 1}
+    if not found:
+        return None
+    every = [record for own in found.values() for record in own]
+    styles = variant_styles(record.variant for record in every)
+    legend = {record.variant + caveats(record): Line2D([], [], **styles[record.variant]) for record in every}
+    figure, all_axes = sheet(title, list(found), Layout(3, 2.6, 0.8, 0.8), legend)
+    for axes, records in zip(all_axes, found.values(), strict=True):
+        for (variant, _), line in grouped(
+            sorted(records, key=trend.x), lambda r: (r.variant, trend.line(r))
+        ).items():
+            xs, times = list(map(trend.x, line)), [(total(record), trend.scale(record)) for record in line]
+            axes.plot(xs, [time.seconds * scale for time, scale in times], **styles[variant])
+            lows, highs = ([getattr(time, end) * scale for time, scale in times] for end in ("low", "high"))
+            axes.vlines(xs, lows, highs, color=styles[variant]["color"], linewidth=0.9)
+        axes.set(xlabel=trend.x_label, ylabel=trend.y_label, yscale="log")
+        _plain_ticks(axes.yaxis, "{x:g}")
+        if logarithmic_x:
+            axes.set_xscale("log")
+            _plain_ticks(axes.xaxis, EngFormatter(sep=""))
+        axes.grid()
+    return figure
+
+
+def _plain_ticks(axis: Axis, formatter: Formatter | str) -> None:
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5)))
+    axis.set_major_formatter(formatter)
+    axis.set_minor_formatter(NullFormatter())

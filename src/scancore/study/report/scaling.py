@@ -1,0 +1,73 @@
+"""How a variant's time changes with GPUs, threads or ranks, all else being equal."""
+
+import statistics
+from dataclasses import dataclass
+
+from scancore.study.bench.record import Record
+from scancore.study.report.statistics import SpeedUp, speed_up
+from scancore.study.report.study import NOUNS, Dataset, Item, grouped, seconds_by_column, timing, total
+
+BALANCES = ("static", "dynamic")
+
+
+@dataclass(frozen=True)
+class Series:
+    """Records that differ only in one count, by ascending count."""
+
+    dimension: str
+    records: list[Record]
+
+    @property
+    def counts(self) -> list[int]:
+        return [getattr(record, self.dimension) for record in self.records]
+
+    @property
+    def speed_ups(self) -> list[SpeedUp]:
+        return [speed_up(total(record), total(self.records[0])) for record in self.records]
+
+
+def series(dataset: Dataset, dimension: str) -> list[Series]:
+    """The series of one vertex order."""
+    others = [field for field in ("order", "variant", *NOUNS) if field != dimension]
+    found = []
+    for records in grouped(dataset.timed, lambda r: tuple(getattr(r, field) for field in others)).values():
+        # On one GPU there is nothing to balance, so one record may start both lines.
+        single = [record for record in records if record.gpus == 1 and dimension == "gpus"]
+        for line in grouped(records, lambda record: record.balance).values():
+            points = {getattr(record, dimension): record for record in single + line}
+            if len(points) > 1:
+                found.append(Series(dimension, [points[count] for count in sorted(points)]))
+    return _one_order(grouped(found, lambda line: line.records[0].order))
+
+
+def projectable(dataset: Dataset) -> list[Record]:
+    """Records of one order whose projection reaches past the GPU counts that were measured."""
+    measured = max((record.gpus for record in dataset.timed), default=0)
+    found = [r for r in dataset.comparable if max(projected_speed_ups(r, "static"), default=0) > measured]
+    return _one_order(grouped(found, lambda record: record.order))
+
+
+def imbalance(record: Record) -> float | None:
+    """The busiest GPU's time over the mean; 1 is even."""
+    busy = record.details.get("busy_s")
+    return max(busy) / statistics.fmean(busy) if busy and any(busy) and timing(record) else None
+
+
+def communication_share(record: Record) -> float:
+    return record.details.get("communication_s", 0.0) / total(record).seconds
+
+
+def projected_speed_ups(record: Record, balance: str) -> dict[int, float]:
+    """Of the whole step, by GPU count, if only its compute phase shrank as one card's task times suggest."""
+    projected = record.details.get("projected_compute_s", {}).get(balance)
+    compute = seconds_by_column(record).get("compute_s")
+    if not projected or compute is None or record.gpus != 1:
+        return {}
+    whole = total(record).seconds
+    host = max(whole - compute, 0.0)
+    return {1: 1.0} | {int(gpus): whole / (host + seconds) for gpus, seconds in projected.items()}
+
+
+def _one_order(by_order: dict[str, list[Item]]) -> list[Item]:
+    """rev_deg if it was run, as in the published study of scaling."""
+    return by_order.get("rev_deg") or next(iter(by_order.values()), [])

@@ -1,0 +1,109 @@
+"""Find records in folders and bundles, and put those of several origins side by side."""
+
+import zipfile
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from scancore.study.bench.record import Record
+from scancore.study.report.study import host
+from scancore.support.errors import InputError
+from scancore.support.files import atomic_output
+
+_LISTING = "agreed.jsonl"
+_LARGEST_RECORD = 1 << 26
+
+
+def record_files(folder: Path) -> list[Path]:
+    """In a results folder or an unpacked bundle, only those under records/."""
+    return sorted((folder / "records" if (folder / "records").is_dir() else folder).rglob("[!.]*.json"))
+
+
+def read_results(source: Path) -> list[Record]:
+    """The records in a bundle or a folder."""
+    if not source.exists():
+        raise InputError(f"there is no folder {source}")
+    records = _unpacked(source) if source.is_file() else joined([], record_files(source))
+    if not records:
+        raise InputError(f"{source} holds no run records")
+    return records
+
+
+def read_reported(source: Path) -> list[Record]:
+    """As `read_results`, but a results folder gives the records of its last report, in their order."""
+    listing = source / "records" / _LISTING
+    return read_listing(listing) if listing.is_file() else read_results(source)
+
+
+def joined(own: Sequence[Record], others: Iterable[Path]) -> list[Record]:
+    by_origin: dict[Path, list[Record]] = {}
+    for path in others:
+        record = Record.read(path)
+        # The workflow files a record under its dataset and order.
+        depth = record.dataset.count("/") + 2
+        is_filed = path.parent.parent.as_posix().endswith(f"/{record.dataset}") and len(path.parents) > depth
+        by_origin.setdefault(path.parents[depth if is_filed else 0], []).append(record)
+    return side_by_side([own, *by_origin.values()])
+
+
+def side_by_side(origins: Iterable[Sequence[Record]]) -> list[Record]:
+    """No time replaces another. Origins that timed one cell on what looks like one machine count as two.
+
+    Version 1 records have no machine id, and cloned machines may share one.
+    """
+    from scancore.study.report.study import (  # planning a run needs only `record_files`
+        cell_key,
+        grouped,
+        timing,
+    )
+
+    found, seen = list[Record](), set[str]()
+    for origin in origins:
+        taken = {(host(record), cell_key(record)) for record in found if timing(record)}
+        new = [record for record in origin if _content(record) not in seen]
+        seen.update(map(_content, new))
+        suffixes = {}
+        for (name, identity), own in grouped(new, host).items():
+            cells = [cell_key(record) for record in own if timing(record)]
+            choices = (f"-{number}" if number > 1 else "" for number in count(1))
+            suffixes[name, identity] = next(
+                suffix
+                for suffix in choices
+                if taken.isdisjoint(((name, identity + suffix), cell) for cell in cells)
+            )
+        found += [_renamed(record, suffixes[host(record)]) for record in new]
+    return found
+
+
+def write_listing(records: Iterable[Record], path: Path) -> None:
+    with atomic_output(path) as scratch:
+        scratch.write_text("".join(record.to_json(indent=None) for record in records), "utf-8")
+
+
+def read_listing(path: Path) -> list[Record]:
+    return [Record.from_json(line, path) for line in path.read_bytes().splitlines()]
+
+
+def _content(record: Record) -> str:
+    return replace(record, baseline="").to_json(indent=None)
+
+
+def _renamed(record: Record, suffix: str) -> Record:
+    if not suffix:
+        return record
+    rounds = [entry | {"machine": entry["machine"] + suffix} for entry in record.rounds]
+    return replace(record, hardware=record.hardware | {"id": host(record)[1] + suffix}, rounds=rounds)
+
+
+def _unpacked(path: Path) -> list[Record]:
+    try:
+        with zipfile.ZipFile(path) as bundle:
+            members = [m for m in bundle.infolist() if m.filename.startswith("records/") and not m.is_dir()]
+            if any(member.file_size > _LARGEST_RECORD for member in members):
+                raise InputError(f"{path} holds a record of over {_LARGEST_RECORD >> 20} MiB")
+            return [
+                Record.from_json(bundle.read(member), f"{member.filename} in {path}") for member in members
+            ]
+    except zipfile.BadZipFile as error:
+        raise InputError(f"{path} is neither a results folder nor a whole bundle ({error})") from None

@@ -1,0 +1,125 @@
+"""A time from its rounds, and the one rule for when a difference counts.
+
+Repeats inside a process share its luck: its memory layout, and the machine's load at that moment. So a round
+counts as one observation, the median of its repeats. Times vary by factors, so the statistics use logarithms.
+"""
+
+import math
+import statistics
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from scipy.special import stdtrit
+
+from scancore.study.report.wording import times
+
+FASTER, SLOWER, UNDECIDED = "faster", "slower", "undecided"
+FEWEST_ROUNDS = 3
+# Rounds cannot show a bias that they all share, so every interval is widened by a factor. Cells that did not
+# take turns may also differ by the machine's drift between their runs. benchmarks/verdicts.py tests both.
+IN_TURNS, APART = 1.02, 1.05
+MARGIN = 1.05  # for published times, which come without a spread
+RULE = (
+    "A time is the geometric mean of its rounds, each a fresh process. One time beats another only if the "
+    f"95% interval of the speed-up lies above 1. That takes {FEWEST_ROUNDS} rounds on one machine, and a "
+    "checked answer."
+)
+
+
+@dataclass(frozen=True)
+class Timing:
+    rounds: tuple[float, ...]  # the median of each
+    machines: frozenset[tuple[str, str]] = frozenset()
+    runs: tuple[str, ...] = ()  # of the workflow, for each round
+    is_checked: bool = True
+
+    @property
+    def seconds(self) -> float:
+        return statistics.geometric_mean(self.rounds)
+
+    @property
+    def low(self) -> float:
+        return min(self.rounds)
+
+    @property
+    def high(self) -> float:
+        return max(self.rounds)
+
+    @property
+    def spread(self) -> float | None:
+        """The rounds' standard deviation, as a share of the time."""
+        return statistics.stdev(self.rounds) / self.seconds if len(self.rounds) > 1 else None
+
+    def beats(self, other: "Timing") -> bool:
+        return speed_up(self, other).verdict == FASTER
+
+
+class SpeedUp(NamedTuple):
+    ratio: float
+    low: float | None = None  # a 95% interval, if the rounds allow one
+    high: float | None = None
+    verdict: str = UNDECIDED
+    why_undecided: str = ""  # if it is not just that the interval holds 1
+
+    @property
+    def interval(self) -> str:
+        return (
+            f"{times(self.low)[:-1]} to {times(self.high)[:-1]}"
+            if self.low and self.high
+            else self.why_undecided
+        )
+
+    def __str__(self) -> str:
+        return f"{times(self.ratio)} ({self.interval})"
+
+
+def speed_up(new: Timing, old: Timing) -> SpeedUp:
+    return mean_speed_up([(new, old)])
+
+
+def mean_speed_up(pairs: Iterable[tuple[Timing, Timing]]) -> SpeedUp:
+    """The geometric mean over (new, old). Its interval is for these very cases, not for other graphs."""
+    pairs = list(pairs)
+    ratio = statistics.geometric_mean(old.seconds / new.seconds for new, old in pairs)
+    if any(len(side.rounds) < FEWEST_ROUNDS for pair in pairs for side in pair):
+        return SpeedUp(ratio, why_undecided="too few rounds")
+    if any(len(new.machines | old.machines) > 1 for new, old in pairs):
+        return SpeedUp(ratio, why_undecided="different machines")
+    took_turns = all(new.runs == old.runs and all(new.runs) and new.runs for new, old in pairs)
+    error = math.hypot(*(_half_width(*pair) for pair in pairs)) / len(pairs)
+    factor = math.exp(error) * (IN_TURNS if took_turns else APART)
+    low, high = ratio / factor, ratio * factor
+    if low <= 1 <= high:
+        return SpeedUp(ratio, low, high)
+    if not all((new if ratio > 1 else old).is_checked for new, old in pairs):
+        return SpeedUp(ratio, low, high, why_undecided="unchecked answer")
+    return SpeedUp(ratio, low, high, FASTER if ratio > 1 else SLOWER)
+
+
+def against_published(pairs: Iterable[tuple[Timing, float]]) -> SpeedUp:
+    """The interval shows our own noise alone. The machines differ, so there is no verdict."""
+    steady = [(ours, replace(ours, rounds=(seconds,) * FEWEST_ROUNDS)) for ours, seconds in pairs]
+    found = mean_speed_up(steady)
+    return found._replace(verdict=UNDECIDED, why_undecided=found.why_undecided or "different machines")
+
+
+def direction(first: Timing, second: Timing) -> int:
+    """1 if the first is faster, -1 if the second is, 0 if that is undecided."""
+    return {FASTER: 1, SLOWER: -1, UNDECIDED: 0}[speed_up(first, second).verdict]
+
+
+def published_direction(first: float, second: float) -> int:
+    return (first * MARGIN < second) - (second * MARGIN < first)
+
+
+def _half_width(first: Timing, second: Timing) -> float:
+    """Of Welch's 95% interval for the difference of the mean logarithms."""
+    sides = [[math.log(seconds) for seconds in side.rounds] for side in (first, second)]
+    variances = [statistics.variance(logs) / len(logs) for logs in sides]
+    if not (variance := sum(variances)):
+        return 0.0
+    freedom = 1 / sum(
+        (own / variance) ** 2 / (len(logs) - 1) for own, logs in zip(variances, sides, strict=True)
+    )
+    return float(stdtrit(freedom, 0.975)) * math.sqrt(variance)

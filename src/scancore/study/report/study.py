@@ -1,0 +1,260 @@
+"""Records sorted into what may be compared: a section for each machine and setting, and in it each graph."""
+
+import statistics
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeVar
+
+from scancore.kernel.variant import CORE_CHECKING, COUNT, NOTHING
+from scancore.study.bench.record import KERNELS_ALONE, OK, TIME_COLUMNS, WALL_CLOCK, Record
+from scancore.study.bench.variants import VARIANTS
+from scancore.study.report.statistics import Timing
+from scancore.study.report.wording import counted, listed, one_line
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+TOTAL = "core_checking_s"  # the published name; it holds the whole time of any task
+NOUNS = {"gpus": "GPU", "threads": "thread", "ranks": "rank"}  # the counts that a cell may vary
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def timing(record: Record) -> Timing | None:
+    """None unless the time was really measured. A program's clock may be too coarse for a tiny graph."""
+    return total(record) if record.status == OK and record.samples and total(record).low > 0 else None
+
+
+def kernels_alone(record: Record) -> Timing | None:
+    """The device's kernels without the host and the copies, where they were timed."""
+    is_timed = timing(record) and min(record.samples.get(KERNELS_ALONE, [0])) > 0
+    return total(record, KERNELS_ALONE) if is_timed else None
+
+
+def total(record: Record, column: str = TOTAL) -> Timing:
+    """The time of a record that is known to have one."""
+    medians = tuple(statistics.median(record.samples[column][repeats]) for repeats in _rounds(record))
+    machines = frozenset((host_name(record), entry["machine"]) for entry in record.rounds) | {host(record)}
+    return Timing(
+        medians, machines, tuple(entry["run"] for entry in record.rounds), record.checked != NOTHING
+    )
+
+
+def seconds_by_column(record: Record) -> dict[str, float]:
+    """The total, shared out as in the rounds' median repeats, so that the phases add up to it."""
+    if not (whole := timing(record)):
+        return {}
+    totals, middles = record.samples[TOTAL], []
+    for repeats in _rounds(record):
+        ranked = sorted(range(len(totals))[repeats], key=totals.__getitem__)
+        middles += [ranked[(len(ranked) - 1) // 2], ranked[len(ranked) // 2]]
+    columns = [column for column in TIME_COLUMNS if column in record.samples]
+    sums = {column: sum(record.samples[column][index] for index in middles) for column in columns}
+    return {column: whole.seconds * (part / sums[TOTAL]) for column, part in sums.items()}
+
+
+def _rounds(record: Record) -> list[slice]:
+    """Where each round's samples lie. A record that lists no rounds is one."""
+    rounds = max(len(record.rounds), 1)
+    repeats = len(record.samples[TOTAL]) // rounds
+    return [slice(number * repeats, (number + 1) * repeats) for number in range(rounds)]
+
+
+def graph_key(record: Record) -> tuple[str, str]:
+    """Equal only for the same graph. Without a fingerprint, a name holds on one host alone."""
+    return record.dataset, record.graph_notes.get("fingerprint") or host_name(record)
+
+
+def setting(record: Record) -> tuple[str, Fraction, int]:
+    return record.task, Fraction(str(record.eps)), record.mu
+
+
+def setting_name(record: Record) -> str:
+    prefix = "" if record.task == CORE_CHECKING else f"{record.task}, "
+    return COUNT if record.task == COUNT else f"{prefix}eps {record.eps}, mu {record.mu}"
+
+
+def cell_key(record: Record) -> tuple:
+    return record.dataset, setting(record), record.order, record.variant, resources(record), record.balance
+
+
+def caveats(record: Record) -> str:
+    """What must stand beside a variant's name, such as " (wall time)"."""
+    flags = ["wall time"] if record.clock == WALL_CLOCK else []
+    flags += ["unchecked"] if record.checked == NOTHING else []
+    return f" ({', '.join(flags)})" if flags else ""
+
+
+def winner(records: Sequence[Record]) -> Record | None:
+    """The timed record that beats all others whose answers were checked. A lone one wins nothing."""
+    checked = sorted(
+        (record for record in records if record.checked != NOTHING), key=lambda r: total(r).seconds
+    )
+    if len(checked) > 1 and all(total(checked[0]).beats(total(other)) for other in checked[1:]):
+        return checked[0]
+    return None
+
+
+def resources(record: Record) -> tuple[int, int, int]:
+    """Sorts first the usual way to run a variant: one GPU or rank, and every thread."""
+    return record.gpus, record.ranks, -record.threads
+
+
+def variants_of(records: Iterable[Record]) -> list[str]:
+    return sorted({record.variant for record in records}, key=_variant_place)
+
+
+def conditions(records: Sequence[Record]) -> str:
+    """What the records ran on, such as "1 GPU or 16 threads"."""
+    return listed(
+        (
+            (f"{record.ranks} ranks of " if record.ranks > 1 else "")
+            + (counted(record.gpus, "GPU") if record.gpus else counted(record.threads, "thread"))
+            for record in sorted(records, key=place)
+        ),
+        "or",
+    )
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """One graph's records on one machine at one setting. There is at most one for each cell."""
+
+    name: str
+    records: list[Record]
+
+    @cached_property
+    def timed(self) -> list[Record]:
+        return [record for record in self.records if timing(record)]
+
+    @property
+    def edges(self) -> int | None:
+        return next((record.edges for record in self.records if record.edges is not None), None)
+
+    @cached_property
+    def comparable(self) -> list[Record]:
+        """A time for each order and variant; all GPU variants on the same resources, and all CPU ones."""
+        chosen = []
+        for family in grouped(self.timed, lambda record: record.gpus > 0).values():
+            by_resources = grouped(sorted(family, key=resources), resources).values()
+            widest = max(by_resources, key=lambda records: (records[0].gpus == 1, len(variants_of(records))))
+            for cell in grouped(widest, lambda record: (record.order, record.variant)).values():
+                chosen.append(min(cell, key=lambda record: record.balance != "static"))
+        return chosen
+
+    @property
+    def in_better_order(self) -> list[Record]:
+        """Of `comparable`, each variant's lower time; the fastest variant first."""
+        ranked = sorted(self.comparable, key=lambda record: total(record).seconds)
+        return [own[0] for own in grouped(ranked, lambda record: record.variant).values()]
+
+    def label(self, record: Record, without: str = "") -> str:
+        """The variant, with the counts that set this record apart from the others of its kind."""
+        family = [other for other in self.records if (other.gpus > 0) == (record.gpus > 0)]
+        parts = [record.variant]
+        for field, noun in NOUNS.items():
+            count, varies = getattr(record, field), len({getattr(other, field) for other in family}) > 1
+            if varies and field != without and (field, count) != ("ranks", 1):
+                parts.append(counted(count, noun))
+        return ", ".join(parts + ([record.balance] if record.balance != "static" else [])) + caveats(record)
+
+
+@dataclass(frozen=True)
+class Section:
+    machine: str
+    task: str
+    eps: str
+    mu: int
+    datasets: list[Dataset]
+
+    @property
+    def title(self) -> str:
+        return f"{self.machine}; {setting_name(self.records[0])}"
+
+    @property
+    def records(self) -> list[Record]:
+        return [record for dataset in self.datasets for record in dataset.records]
+
+
+def sections(records: Sequence[Record]) -> list[Section]:
+    """In the order of the records, so that a run's own machine comes first."""
+    placed = zip(machine_names(records), records, strict=True)
+    found = []
+    for (machine, _), pairs in grouped(placed, lambda pair: (pair[0], setting(pair[1]))).items():
+        own = [record for _, record in pairs]
+        found.append(Section(one_line(machine), own[0].task, str(own[0].eps), own[0].mu, _datasets(own)))
+    return found
+
+
+def _datasets(records: list[Record]) -> list[Dataset]:
+    # A job that never opened its graph has no fingerprint; it joins the first graph of its name.
+    first_key = {record.dataset: graph_key(record) for record in records[::-1] if record.edges is not None}
+    graphs = grouped(
+        records, lambda r: graph_key(r) if r.edges is not None else first_key.get(r.dataset, (r.dataset, ""))
+    )
+    namesakes = Counter(name for name, _ in graphs)
+    return [
+        Dataset(
+            one_line(name if namesakes[name] == 1 else f"{name} ({content})"),
+            sorted(_newest(own), key=place),
+        )
+        for (name, content), own in graphs.items()
+    ]
+
+
+def _variant_place(variant: str) -> tuple[int, str]:
+    return list(VARIANTS).index(variant) if variant in VARIANTS else len(VARIANTS), variant
+
+
+def place(record: Record) -> tuple:
+    """As the published tables run, with a block of variants for each way to run them."""
+    order = record.order != "original", record.order != "rev_deg", record.order
+    way = not record.gpus, resources(record), record.balance != "static"
+    return order, way, _variant_place(record.variant)
+
+
+def _newest(records: list[Record]) -> list[Record]:
+    cells = grouped(records, cell_key).values()
+    return [
+        max(cell, key=lambda record: (record.status == OK, record.edges is not None, record.created))
+        for cell in cells
+    ]
+
+
+def host_name(record: Record) -> str:
+    """The core count is left out: under Slurm or MPI it differs from job to job on one machine."""
+    cpu = " ".join(str(record.hardware.get("cpu", "unnamed machine")).split())
+    memory = record.hardware.get("memory_bytes")
+    return f"{cpu}, {memory / 2**30:.0f} GiB" if memory else cpu
+
+
+def host(record: Record) -> tuple[str, str]:
+    """Equal only on one machine. Version 1 records have no id."""
+    return host_name(record), record.hardware.get("id", "")
+
+
+def machine_names(records: Sequence[Record]) -> list[str]:
+    """A name for each record. A host's CPU records join its GPU records, if it has one kind of card."""
+    cards: dict[tuple[str, str], set[str]] = {}
+    for record in records:
+        cards.setdefault(host(record), set()).update(filter(None, [_cards(record)]))
+    names = []
+    for record in records:
+        name, identity = own = host(record)
+        card = next(iter(cards[own])) if len(cards[own]) == 1 else _cards(record)
+        if sum(other == name for other, _ in cards) > 1:
+            name += f" ({identity or 'no id'})"
+        names.append(f"{card} with {name}" if card else name)
+    return names
+
+
+def _cards(record: Record) -> str:
+    return " and ".join(sorted(set(record.hardware.get("gpus") or [])))

@@ -1,0 +1,32 @@
+"""The tables, under the fixed names of `report.names`. A file without data says what it lacks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from scancore.study.bench.record import Record
+from scancore.study.report import TABLE_FORMATS, TABLE_NAMES
+from scancore.study.report.study import Section, sections
+from scancore.study.report.tables import phase_times, published_times, scaling, speed_ups
+from scancore.study.report.tables.markup import Document, latex, markdown
+from scancore.support.files import atomic_output
+
+_WRITERS = {"md": markdown, "tex": latex}
+
+
+def documents(study: list[Section]) -> dict[str, Document]:
+    return {
+        "summary": speed_ups.summary(study),
+        "comparisons": speed_ups.comparisons(study),
+        "core_checking": phase_times.document(study),
+        "scaling": scaling.document(study),
+        "published": published_times.document(study),
+    }
+
+
+def write_tables(records: Sequence[Record], folder: str | Path) -> None:
+    by_name = documents(sections(records))
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for name in TABLE_NAMES:
+        for suffix in TABLE_FORMATS:
+            with atomic_output(Path(folder) / f"{name}.{suffix}") as scratch:
+                scratch.write_text(_WRITERS[suffix](by_name[name]), encoding="utf-8")

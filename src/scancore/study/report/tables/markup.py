@@ -1,0 +1,143 @@
+"""A table as plain text cells, and its Markdown and LaTeX. All escaping happens here."""
+
+import html
+import re
+import textwrap
+from dataclasses import dataclass, field
+
+from scancore.study.report.wording import one_line
+
+ABSENT = "\N{EN DASH}"
+
+_FLOATS_AT_ONCE = 12  # LaTeX gives up on a long run of floats with no text between them
+_SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
+# An underscore between two letters or digits is no emphasis, so names like rev_deg stay readable.
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
+_LATEX = str.maketrans(
+    {letter: f"\\{letter}" for letter in "&%$#_{}"}
+    | {letter: f"{{{letter}}}" for letter in "[]*`"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "\N{MULTIPLICATION SIGN}": r"$\times$",
+        "\N{PLUS-MINUS SIGN}": r"$\pm$",
+        ABSENT: "--",
+    }
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `text_columns` are set left and the others right. A short row's last cell fills it."""
+
+    title: str
+    headings: list[str]
+    rows: list[list[str]]
+    best: int | None = None
+    notes: list[str] = field(default_factory=list)
+    text_columns: int = 1
+    bold_cells: frozenset[tuple[int, int]] = frozenset()  # (row, column); `best` makes a whole row bold
+    unit: str = "Seconds."
+
+    def is_bold(self, row: int, column: int) -> bool:
+        return row == self.best or (row, column) in self.bold_cells
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    tables: list[Table]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    preface: list[str]
+    all_chapters: list[Chapter]
+    lacking: str  # stands in for the preface if there is no table
+
+    @property
+    def chapters(self) -> list[Chapter]:
+        return [chapter for chapter in self.all_chapters if chapter.tables]
+
+    @property
+    def row_count(self) -> int:
+        return sum(len(table.rows) for chapter in self.chapters for table in chapter.tables)
+
+    @property
+    def opening(self) -> list[str]:
+        return self.preface if self.chapters else [self.lacking]
+
+
+def markdown(document: Document) -> str:
+    blocks = [f"# {document.title}", *map(markdown_text, document.opening)]
+    for chapter in document.chapters:
+        blocks.append(f"## {markdown_text(chapter.title)}")
+        for table in chapter.tables:
+            blocks += [f"### {markdown_text(table.title)}", _markdown_table(table)]
+            blocks += map(markdown_text, table.notes)
+    return "\n\n".join(blocks) + "\n"
+
+
+def latex(document: Document) -> str:
+    """Floats to \\input or paste into a paper."""
+    comments = [
+        f"{document.title}. Needs \\usepackage{{booktabs}}; with graphicx, wide tables shrink to fit.",
+        *document.opening,
+    ]
+    tables = [(table, chapter.title) for chapter in document.chapters for table in chapter.tables]
+    stem = re.sub(r"[^a-z0-9]+", "-", document.title.lower())
+    floats = [_latex_table(*table, f"tab:{stem}-{number}") for number, table in enumerate(tables, 1)]
+    for position in range(_FLOATS_AT_ONCE - 1, len(floats), _FLOATS_AT_ONCE):
+        floats[position] += "\n\\clearpage"
+    return "\n\n".join(["\n".join(f"% {line}" for line in comments), *floats]) + "\n"
+
+
+def markdown_text(text: str) -> str:
+    return html.escape(_MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(text)), quote=False).replace("&amp; ", "& ")
+
+
+def _markdown_table(table: Table) -> str:
+    width = len(table.headings)
+    lines = [list(map(markdown_text, table.headings))]
+    lines.append(["---" if column < table.text_columns else "---:" for column in range(width)])
+    for index, row in enumerate(table.rows):
+        cells = [markdown_text(cell) for cell in row] + [""] * (width - len(row))
+        lines.append(
+            [f"**{cell}**" if cell and table.is_bold(index, at) else cell for at, cell in enumerate(cells)]
+        )
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _latex_text(text: str) -> str:
+    return one_line(text).translate(_LATEX)
+
+
+def _latex_table(table: Table, chapter: str, label: str) -> str:
+    width = len(table.headings)
+    caption = _latex_text(" ".join(filter(None, [f"{table.title}.", table.unit, f"{chapter}."])))
+    lines = [r"\begin{table}[htbp]", rf"\caption{{{caption}}}", rf"\label{{{label}}}"]
+    lines += [r"\smallskip\centering\footnotesize", r"\providecommand{\resizebox}[3]{#3}"]
+    lines += [r"\setlength{\tabcolsep}{3pt}", _SHRINK_TO_FIT + "{%"]
+    lines.append(rf"\begin{{tabular}}{{{'l' * table.text_columns}{'r' * (width - table.text_columns)}}}")
+    lines += [r"\toprule", " & ".join(map(_latex_heading, table.headings)) + r" \\", r"\midrule"]
+    for index, row in enumerate(table.rows):
+        cells = [
+            rf"\textbf{{{cell}}}" if table.is_bold(index, at) else cell
+            for at, cell in enumerate(map(_latex_text, row))
+        ]
+        if len(row) < width:
+            cells[-1] = rf"\multicolumn{{{width - len(row) + 1}}}{{l}}{{{cells[-1]}}}"
+        lines.append(" & ".join(cells) + r" \\")
+    lines += [r"\bottomrule", r"\end{tabular}}"]
+    lines += [rf"\par\smallskip\raggedright {_latex_text(note)}" for note in table.notes]
+    return "\n".join([*lines, r"\end{table}"])
+
+
+def _latex_heading(heading: str) -> str:
+    lines = map(_latex_text, textwrap.wrap(heading, 10, break_long_words=False))
+    return r"\shortstack[r]{" + r"\\".join(rf"\strut {line}" for line in lines) + "}"

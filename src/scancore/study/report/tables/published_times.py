@@ -1,0 +1,66 @@
+"""Our times beside the published ones: a table for each published dataset."""
+
+from scancore.study.datasets.catalogue import CITATION, MACHINE, ORDERS, PUBLISHED
+from scancore.study.report.reproduction import Comparison, comparisons
+from scancore.study.report.statistics import against_published
+from scancore.study.report.study import Section, caveats, conditions, total
+from scancore.study.report.tables.markup import ABSENT, Chapter, Document, Table
+from scancore.study.report.wording import figure
+
+_HEADINGS = ["Variant", *(text for o in ORDERS for text in (f"Here, {o}", f"Published, {o}", "Speed-up"))]
+_PREFACE = [
+    f"Core-checking seconds. The published times were taken on one {MACHINE}, by {CITATION}. "
+    "A speed-up is the published time over ours, so it compares machine and program together and is no "
+    "verdict. Its 95% interval, in brackets, shows the noise of our time alone."
+]
+
+
+def document(study: list[Section]) -> Document:
+    chapters = [
+        Chapter(f"Here: {section.machine}. Published: {MACHINE}", list(map(_table, comparisons(section))))
+        for section in study
+    ]
+    lacking = "No published dataset was timed at the published eps and mu."
+    return Document("Beside the published study", _PREFACE, chapters, lacking)
+
+
+def _table(comparison: Comparison) -> Table:
+    variants = dict.fromkeys(variant for _, variant in [*comparison.theirs, *comparison.ours])
+    flags = {record.variant: caveats(record) for record in comparison.ours.values()}
+    rows = [
+        [
+            variant + flags.get(variant, ""),
+            *(text for order in ORDERS for text in _cells(comparison, (order, variant))),
+        ]
+        for variant in variants
+    ]
+    return Table(
+        comparison.dataset.name, _HEADINGS, rows, notes=[_footing(comparison), *_verdicts(comparison)]
+    )
+
+
+def _cells(comparison: Comparison, cell: tuple[str, str]) -> list[str]:
+    ours = total(comparison.ours[cell]).seconds if cell in comparison.ours else None
+    theirs, rival = comparison.theirs.get(cell), comparison.rivals.get(cell)
+    return [
+        figure(ours) if ours else ABSENT,
+        figure(theirs) if theirs else f"({figure(rival)})" if rival else ABSENT,
+        str(against_published([(total(comparison.ours[cell]), rival)])) if rival and ours else ABSENT,
+    ]
+
+
+def _footing(comparison: Comparison) -> str:
+    sentences = [f"Here on {conditions(list(comparison.ours.values()))}."]
+    if comparison.rivals.keys() - comparison.theirs.keys():
+        sentences.append("A variant that the study lacks is set against its fastest, in brackets.")
+    if "generator" in PUBLISHED[comparison.dataset.records[0].dataset]:
+        sentences.append("The study's seed is unknown, so this is another graph of the same model.")
+    return " ".join(sentences)
+
+
+def _verdicts(comparison: Comparison) -> list[str]:
+    verdicts = {f"The published ranking in {order} order": comparison.ranking(order) for order in ORDERS}
+    verdicts["The published effect of rev_deg"] = comparison.rev_deg()
+    return [
+        f"{claim}: {verdict.outcome} ({verdict.reason})." for claim, verdict in verdicts.items() if verdict
+    ] or [f"The published ranking and effect of rev_deg were not tested: {comparison.why_untested}."]

@@ -1,0 +1,157 @@
+"""Snakemake's logger `scancore`. It sums up a dry run, and gives `scancore run` its brief output.
+
+Snakemake imports every plugin whenever it starts, so this one imports nothing of scancore.
+"""
+
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, field
+from logging import ERROR, LogRecord
+from pathlib import Path
+from typing import Any, TextIO
+
+from snakemake_interface_logger_plugins.base import LogHandlerBase
+from snakemake_interface_logger_plugins.common import LogEvent
+from snakemake_interface_logger_plugins.settings import LogHandlerSettingsBase
+
+LOG = Path("results/logs/snakemake.log")
+
+_MOST_FAILURES, _LAST_LINES = 2, 15
+_STEPS_IN_A_FILE = 4  # a terminal's progress line is rewritten instead
+
+
+@dataclass
+class LogHandlerSettings(LogHandlerSettingsBase):
+    brief: bool = field(
+        default=False, metadata={"help": f"Show only progress and failures, and keep the log in {LOG}."}
+    )
+
+
+class _Demand:
+    """What the jobs of a dry run would ask for."""
+
+    def __init__(self) -> None:
+        self._cells: set[tuple[Any, ...]] = set()
+        self._jobs = self._gpu_minutes = self._disk_mb = 0
+
+    def take(self, record: Any) -> None:
+        if getattr(record, "event", None) != LogEvent.JOB_INFO:
+            return
+        resources = {key: value for key, value in record.resources.items() if isinstance(value, int)}
+        cell = dict(record.wildcards)
+        self._jobs += 1
+        self._disk_mb += resources.get("disk_mb", 0)
+        if cell.pop("round", None):
+            self._cells.add(tuple(cell.items()))
+            self._gpu_minutes += int(cell["gpus"]) * int(cell["ranks"]) * resources.get("runtime", 0)
+
+    def finish(self) -> None:
+        if self._jobs:
+            print(
+                f"scancore: {self._jobs:,} jobs would measure {len(self._cells):,} cells. They ask for up to "
+                f"{self._gpu_minutes / 60:,.1f} GPU-hours and {self._disk_mb / 1024:,.1f} GB of disk."
+            )
+
+
+class _Progress:
+    """The log is only held until a job starts, so that a run which is refused leaves another's alone."""
+
+    def __init__(self, handler: LogHandlerBase) -> None:
+        self._format, self._held = handler.format, list[str]()
+        self._log: TextIO | None = None
+        self._errors, self._failed_logs = list[str](), list[str]()
+        self._jobs = self._step = 0
+        self._has_started = self._has_finished = False
+
+    def take(self, record: Any) -> None:
+        event = getattr(record, "event", None)
+        if event in (LogEvent.SHELLCMD, LogEvent.DEBUG_DAG):
+            return
+        self._held.append(self._format(record))
+        if event == LogEvent.RUN_INFO:
+            self._jobs = getattr(record, "stats", {}).get("total", 0)
+        elif event == LogEvent.PROGRESS:
+            self._has_finished = record.done == record.total  # a job that failed may have been tried again
+            self._show(record.done, record.total)
+        elif event == LogEvent.JOB_ERROR:
+            self._failed_logs += record.log[:1]
+            self._errors += filter(None, [record.rule_msg])  # such as why sbatch refused it
+        elif record.levelno >= ERROR:
+            self._errors.append(self._held[-1])
+        with suppress(OSError):  # a full disk must not stop us from saying so
+            if event == LogEvent.JOB_INFO and not self._has_started:
+                self._start()
+            if self._log:
+                self._log.writelines(f"{line}\n" for line in self._held)
+                self._held.clear()
+
+    def finish(self) -> None:
+        with suppress(OSError):
+            if self._log:
+                self._log.close()
+        if sys.stderr.isatty() and self._has_started:
+            _say("\n")
+        if self._errors and not self._has_finished:
+            logs = list(dict.fromkeys(self._failed_logs))[:_MOST_FAILURES]
+            _say("".join(map(_tail, logs)) or self._causes())
+            if self._has_started:
+                _say(f"scancore: the run failed; Snakemake's log is {LOG}\n")
+        elif self._held and not self._has_started and sys.exception() is None:
+            _say(f"{self._held[-1]}\n")  # such as that there is nothing to be done
+
+    def _causes(self) -> str:
+        """A failed command is quoted whole, and may be megabytes long."""
+        lines = "\n".join(self._errors).splitlines()[-_LAST_LINES:]
+        return "".join(f"{line if len(line) < 400 else f'{line[:99]} ... {line[-200:]}'}\n" for line in lines)
+
+    def _start(self) -> None:
+        self._has_started = True
+        if self._jobs:
+            self._show(0, self._jobs)
+        LOG.parent.mkdir(parents=True, exist_ok=True)
+        self._log = LOG.open("w", encoding="utf-8", buffering=1)
+
+    def _show(self, done: int, jobs: int) -> None:
+        if sys.stderr.isatty():
+            _say(f"\x1b[K{done} of {jobs} jobs done\r")  # a job's warning then writes over it
+        elif (step := 1 + _STEPS_IN_A_FILE * done // jobs) > self._step:
+            self._step = step
+            _say(f"{done} of {jobs} jobs done\n")
+
+
+class LogHandler(LogHandlerBase):
+    writes_to_file = has_formatter = needs_rulegraph = False
+    has_filter = True  # it takes every event, whatever --quiet says
+
+    def __post_init__(self) -> None:
+        self._view: _Demand | _Progress | None = None
+        if self.writes_to_stream:
+            self._view = _Progress(self)
+        elif self.common_settings.dryrun:
+            self._view = _Demand()
+
+    @property
+    def writes_to_stream(self) -> bool:
+        return bool(getattr(self.settings, "brief", False))
+
+    def emit(self, record: LogRecord) -> None:
+        if self._view:
+            self._view.take(record)
+
+    def close(self) -> None:
+        view, self._view = self._view, None
+        if view:
+            view.finish()
+        super().close()
+
+
+def _tail(log: str) -> str:
+    with suppress(OSError):
+        if lines := Path(log).read_text("utf-8", errors="replace").splitlines()[-_LAST_LINES:]:
+            return "\n".join([*lines, f"scancore: the failed job's log is {log}\n"])
+    return ""
+
+
+def _say(text: str) -> None:
+    with suppress(OSError):  # nobody may be reading
+        print(text, end="", file=sys.stderr, flush=True)
