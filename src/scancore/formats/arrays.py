@@ -9,7 +9,6 @@ from numbers import Integral
 from typing import IO, Any
 
 import numpy as np
-import scipy.sparse
 
 from scancore.formats.compression import naming_damage
 from scancore.formats.folders import choose_member
@@ -36,6 +35,8 @@ def read_npy(file: IO[bytes], request: Request) -> Graph:
 
 
 def read_npz(file: IO[bytes], request: Request) -> Graph:
+    import scipy.sparse
+
     with naming_damage("NumPy"):
         file.seek(0)
         stored = np.load(file, allow_pickle=False)
@@ -74,6 +75,8 @@ def read_mat(file: IO[bytes], request: Request) -> Graph:
 
 def from_sparse(sparse: Any, first_id: int, request: Request) -> Graph:
     """A stored zero is no edge."""
+    import scipy.sparse  # slow to load, and gpu-check does without it
+
     if len(sparse.shape) != 2 or sparse.shape[0] != sparse.shape[1]:
         raise InputError(f"an adjacency matrix is square, not {' x '.join(map(str, sparse.shape))}")
     require_vertices(sparse.shape[0])
