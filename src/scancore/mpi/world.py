@@ -21,6 +21,8 @@ _LAUNCHED_SIZES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS")
 
 def start() -> Any:
     """mpi4py's MPI module. Importing it starts MPI."""
+    if "PMI_JOBID" in os.environ and "mpi4py.MPI" not in sys.modules:
+        _avoid_hang_under_srun()
     try:
         from mpi4py import MPI
     except (ImportError, RuntimeError) as error:
@@ -68,6 +70,17 @@ def on_first(comm: Comm, work: Callable[[], Result]) -> Result:
     if failure is not None:
         raise failure
     return result  # type: ignore[return-value]
+
+
+def _avoid_hang_under_srun() -> None:
+    """Over UCX, MPICH 5 sends the memory that follows a rank's address, often more than Slurm's pmi2 takes.
+
+    Only pip's MPICH is known to have libfabric as well.
+    """
+    from importlib import metadata
+
+    if any(metadata.distributions(name="mpich")):
+        os.environ.setdefault("MPIR_CVAR_CH4_NETMOD", "ofi")
 
 
 def _check_launch(size: int) -> None:
