@@ -1,7 +1,7 @@
 # All-edge common-neighbour counting and SCAN core checking, from graph files to a report.
 #
 #     download -> convert --+
-#                 generate -+-> reorder, answer -> measure, in rounds -> timings -> tables, plots, page
+#                 generate -+-> reorder, answer, build -> measure, in rounds -> timings -> tables, plots, page
 #
 # Other targets: prepare, bundle, clusters, sweeps, quality, network. The manual is docs/workflow.md.
 
@@ -35,6 +35,7 @@ rule all:
         rules.tables.output,
         rules.plots.output,
         rules.page.output,
+        rules.agreement.output,
     message:
         "Open results/report.html. The figures are also in results/timings.csv, tables/ and plots/."
 

@@ -36,9 +36,13 @@ gpus: [1]
 balance: [static] # and dynamic
 threads: [all] # for CPU variants and peers; all is --cores
 ranks: [1] # MPI processes
+tree: [null] # for cells with several ranks: the network, such as 4x2; null takes what Slurm tells
+alltoall: [auto] # and mpi, optimal, skew, shift, xor
+allgather: [auto] # and mpi, ring, bruck, recursive-doubling
 
 eps: 0.2 # eps, mu and a generator's parameters each take one value or a list
 mu: 5
+together: null # what is measured again beside a new cell: baseline, all or none; null is baseline, on Slurm none
 rounds: 5 # fresh processes for each cell; a verdict needs at least 3
 repeats: 3 # timed runs in each of them
 

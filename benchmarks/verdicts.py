@@ -2,11 +2,13 @@
 
     python benchmarks/verdicts.py FOLDER
 
-Eight user kernels run cpu-pivot's count, four of them twice and four three times. So two kernels do either
-identical work or work in a ratio of 1.5. A second run, of one kernel of each kind, tests `scancore compare`.
+User kernels run cpu-pivot's count either twice or three times, so two of them do identical work or work in a
+ratio of 1.5. Four are measured while the machine seems 1.4 times slower. Four more are then added, as a user
+would add them, and the slowness is gone. Last, two are measured in another folder, for `scancore compare`.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 from itertools import combinations, product
@@ -15,22 +17,31 @@ from pathlib import Path
 import yaml
 
 from scancore.study.bench.record import Record
+from scancore.study.report.comparisons import matches
 from scancore.study.report.sources import read_results
-from scancore.study.report.statistics import FASTER, UNDECIDED, speed_up
-from scancore.study.report.study import grouped, total
+from scancore.study.report.statistics import DIFFERENT_RUNS, FASTER, UNDECIDED, speed_up
+from scancore.study.report.study import grouped, runs_of, sections, total
 
 KERNELS = """
+import os
+from time import perf_counter
+
 from scancore.scan.core_checking import check_cores
 
 def repeated(times):
     def count(graph, options, rule):
+        start = perf_counter()
         for _ in range(times):
             run = check_cores(graph, "cpu-pivot", options, None)
+        end = start + (perf_counter() - start) * float(os.environ["DRIFT"])
+        while perf_counter() < end:
+            pass
         return run.counts
     return count
 
 twice, thrice = repeated(2), repeated(3)
 """
+DRIFT = 1.4
 GRAPHS = {
     "lfr": {"generator": "lfr", "n": 40000, "k": 40, "clustering": 0.3},
     "ba": {"generator": "barabasi_albert", "n": 60000, "m": 16},
@@ -40,7 +51,7 @@ GRAPHS = {
 Pair = tuple[Record, Record]
 
 
-def run(folder: Path, copies: int, seeds: int) -> dict[str, list[Record]]:
+def run(folder: Path, copies: int, seeds: int, drift: float = 1) -> dict[str, list[Record]]:
     """The records of each dataset."""
     kernels = {
         f"{work}-{copy}": {"python": f"kernels.py:{work}"}
@@ -57,7 +68,8 @@ def run(folder: Path, copies: int, seeds: int) -> dict[str, list[Record]]:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "kernels.py").write_text(KERNELS)
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
-    subprocess.run([sys.executable, "-m", "scancore", "run", "results/timings.csv"], cwd=folder, check=True)
+    command = [sys.executable, "-m", "scancore", "run", "results/timings.csv"]
+    subprocess.run(command, cwd=folder, env=os.environ | {"DRIFT": str(drift)}, check=True)
     own = [record for record in read_results(folder / "results") if record.variant in kernels]
     return grouped(own, lambda record: record.dataset)
 
@@ -66,10 +78,10 @@ def work(record: Record) -> int:
     return 2 if record.variant.startswith("twice") else 3
 
 
-def tally(title: str, pairs: list[Pair]) -> None:
+def tally(title: str, pairs: list[Pair], despite: str = "") -> None:
     ordered = [sorted(pair, key=work) for pair in pairs]
     gains = grouped(ordered, lambda pair: work(pair[0]) == work(pair[1]))
-    same, real = ([speed_up(total(a), total(b)) for a, b in gains[kind]] for kind in (True, False))
+    same, real = ([speed_up(total(a), total(b), despite) for a, b in gains[kind]] for kind in (True, False))
     print(f"{title}:")
     print(f"  identical work got a verdict in {sum(g.verdict != UNDECIDED for g in same)} of {len(same)}")
     print(f"  1.5 times the work was found in {sum(g.verdict == FASTER for g in real)} of {len(real)}")
@@ -81,10 +93,20 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=5, help="graphs of each of the three kinds")
     arguments = parser.parse_args()
-    first = run(arguments.folder / "first", 4, arguments.seeds)
-    second = run(arguments.folder / "second", 1, arguments.seeds)
-    tally("Within one run", [pair for own in first.values() for pair in combinations(own, 2)])
-    tally("Between two runs", [pair for name in first for pair in product(first[name], second[name])])
+    folder, seeds = arguments.folder, arguments.seeds
+    slow = run(folder / "study", 2, seeds, DRIFT)
+    grown = run(folder / "study", 4, seeds)
+    again = run(folder / "again", 1, seeds)
+    quick = {name: [r for r in own if runs_of(r) != runs_of(slow[name][0])] for name, own in grown.items()}
+    reported = matches(sections([record for own in grown.values() for record in own]))
+    every = [pair for own in grown.values() for pair in combinations(own, 2)]
+    tally(
+        "Within one run", [pair for own in (*slow.values(), *quick.values()) for pair in combinations(own, 2)]
+    )
+    tally("Against the baseline, after the drift", [(match.record, match.against) for match in reported])
+    tally("From different runs, after the drift", [(a, b) for a, b in every if runs_of(a) != runs_of(b)])
+    for title, old in (("scancore compare", quick), ("scancore compare, across the drift", slow)):
+        tally(title, [pair for name in again for pair in product(old[name], again[name])], DIFFERENT_RUNS)
 
 
 if __name__ == "__main__":

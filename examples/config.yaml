@@ -1,6 +1,5 @@
 # One kernel of each kind, beside cpu-pivot. docs/benchmark.md explains the keys. In this folder, run:
 #
-#   cc -O3 -fopenmp count_triangles.c -o count_triangles
 #   scancore run
 
 kernels:
@@ -8,6 +7,7 @@ kernels:
   my-cuda: {python: "cuda_kernel.py:count", gpu: true}
   my-c:
     command: [./count_triangles, "{graph}", "{output}"]
+    build: [cc, -O3, -fopenmp, count_triangles.c, -o, count_triangles]
     format: mtx
     seconds: 'Time: ([\d.]+) s'
     sources: [count_triangles.c]

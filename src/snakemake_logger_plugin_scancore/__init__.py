@@ -1,6 +1,6 @@
 """Snakemake's logger `scancore`. It sums up a dry run, and gives `scancore run` its brief output.
 
-Snakemake imports every plugin whenever it starts, so this one imports nothing of scancore.
+Snakemake imports every plugin whenever it starts, so this one imports scancore only once it is in use.
 """
 
 import sys
@@ -57,7 +57,10 @@ class _Progress:
     """The log is only held until a job starts, so that a run which is refused leaves another's alone."""
 
     def __init__(self, handler: LogHandlerBase) -> None:
-        self._format, self._held = handler.format, list[str]()
+        from scancore.support.addresses import without_secrets
+
+        self._format = lambda record: without_secrets(handler.format(record))
+        self._held = list[str]()
         self._log: TextIO | None = None
         self._errors, self._failed_logs = list[str](), list[str]()
         self._jobs = self._step = 0

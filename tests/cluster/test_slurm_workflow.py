@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.graphs import REPOSITORY
-from tests.support.workflow import TABLE, Workspace, figures, pretend_ppscan, wait_until
+from tests.support.workflow import TABLE, Workspace, figures, measured, pretend_ppscan, wait_until
 
 pytestmark = pytest.mark.cluster
 
@@ -69,7 +69,7 @@ def study(tmp_path_factory):
 
 def test_each_job_asks_for_what_it_needs(study):
     _, by_name = study
-    cell = f"measure_{{}}_wildcards_mine_original_{{}}_{{}}_static_{{}}_{{}}_{SETTING}_1".format
+    cell = f"measure_{{}}_wildcards_mine_original_{{}}_{{}}_static_{{}}_{{}}__{SETTING}_1".format
     fields = ("Partition", "NumNodes", "CPUs/Task", "TresPerJob", "OverSubscribe")
     assert {name: tuple(map(job.get, fields)) for name, job in by_name.items()} == {
         "convert_wildcards_mine": ("gpu", "1", "3", None, "OK"),
@@ -131,6 +131,27 @@ def test_rounds_of_a_users_program_and_function_are_separate_jobs_and_give_a_ver
     assert sum("measure_cpu" in job["Comment"] for job in submitted(workspace, TABLE)) == 2 * 3
     (row,) = workspace.rows("results/comparisons.csv")
     assert (row["variant"], row["checked"], row["verdict"]) == ("sets", "counts", "faster")
+    assert row["side_by_side"] == "same run"
+
+    kernels["twin"] = kernels["an-hour"]
+    workspace.configure(kernels=kernels, variants=list(kernels), orders=["original"], rounds=3)
+    assert measured(workspace.run("-n", *ON_SLURM)) == {"twin"}
+    assert measured(workspace.run("-n", *ON_SLURM, "--config", "together=baseline")) == {"twin", "an-hour"}
+
+
+def test_collectives_race_against_mpis_own_on_two_nodes(tmp_path):
+    axes = {"tree": "2x1", "alltoall": ["optimal", "mpi"], "allgather": ["mpi", "bruck"]}
+    workspace = Workspace(tmp_path, orders=["original"], ranks=[2], threads=[1], **axes)
+    workspace.run(TABLE, *ON_SLURM)
+    assert workspace.answers() == {figures(workspace.edges)}
+    assert {tuple(record.details["collectives"].values()) for record in workspace.records()} == {
+        (f"{alltoall} (as asked)", f"{allgather} (as asked)")
+        for alltoall in ("optimal", "MPI's own")
+        for allgather in ("bruck", "MPI's own")
+    }
+    assert {(r.details["nodes"], r.versions["mpi"].split()[0]) for r in workspace.records()} == {(2, "MPICH")}
+    baselines = [row["baseline"] for row in workspace.rows("results/means.csv")]
+    assert baselines == ["cpu-pivot, tree 2x1, alltoall mpi, allgather mpi"] * 3
 
 
 def test_a_job_that_is_killed_is_retried_with_more_memory(tmp_path):

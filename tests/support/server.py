@@ -17,6 +17,7 @@ class Handler(BaseHTTPRequestHandler):
             listing = self.server.listings.get(self.path)
             return self.answer(200 if listing else 404, listing or b"")
         self.server.ranges.append(self.headers["Range"])
+        self.server.requests.append((self.path, self.headers["Authorization"]))
         with suppress(ConnectionError):
             self.answer(**(self.server.faults.pop(0) if self.server.faults else {}))
 
@@ -64,6 +65,7 @@ class Handler(BaseHTTPRequestHandler):
 def serving(content):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.content, server.faults, server.ranges, server.listings = content, [], [], {}
+        server.requests = []
         server.url = f"http://127.0.0.1:{server.server_port}/graph.txt"
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()

@@ -180,3 +180,23 @@ def round_command(output, inputs, cores, cell, **limits):
     files = f"jobs.Files({list(map(str, inputs))!r}, [{str(output)!r}])"
     call = f"jobs.measure({files}, {cores}, {limits!r}, **{arguments!r})"
     return [sys.executable, "-c", f"from scancore.study.pipeline import jobs; {call}"]
+
+
+def announcing(workspace, name, seconds, **keys):
+    """A right program that notes each run, and prints a fixed time, multiplied by the file `drift` if any."""
+    body = f"""import os
+print({name!r}, file=open("turns", "a"))
+drift = float(open("drift").read()) if os.path.exists("drift") else 1
+print("Time:", {seconds} * drift, "Triangles: {figures(workspace.edges)[1]}")"""
+    script(workspace.path / name, body)
+    patterns = {"seconds": r"Time: ([\d.]+)", "triangles": r"Triangles: (\d+)"}
+    return {
+        key: value
+        for key, value in ({"command": [f"./{name}", "{graph}"]} | patterns | keys).items()
+        if value
+    }
+
+
+def measured(paths):
+    """The variants whose rounds are among `paths`."""
+    return {path.split("/")[-2].split(".")[0] for path in paths if path.endswith(".round")}

@@ -6,6 +6,8 @@ from scancore.study.pipeline.cells import (
     DOWNLOAD,
     EMULATED_CELL,
     EMULATED_ROUND,
+    EXCHANGE_NAME,
+    FAULTS,
     LABELLED,
     PLANTED,
     ROUND,
@@ -14,6 +16,8 @@ from scancore.study.pipeline.cells import (
     SWEEP,
 )
 from scancore.study.pipeline.config import DATASET_NAME
+from scancore.study.pipeline.kernel_files import BUILD
+from scancore.study.pipeline.resources import EVERY_CORE
 from scancore.study.pipeline.schedule import BEFORE_ROUNDS
 
 needs, recipes, schedule = experiment.needs, experiment.recipes, experiment.schedule
@@ -32,5 +36,6 @@ wildcard_constraints:
     balance="static|dynamic",
     threads=r"all|[1-9]\d*",
     ranks=r"[1-9]\d*",
+    exchange=EXCHANGE_NAME,
     round=r"[1-9]\d*",
     setting=SETTING_NAME,

@@ -22,10 +22,31 @@ rule answer:
         RUN_JOB
 
 
+rule build:
+    input:
+        if_stale(recipes.build),
+    output:
+        BUILD,
+    log:
+        "results/logs/build/{build}.log",
+    priority: BEFORE_ROUNDS
+    localrule: True  # compute nodes often have no compiler
+    conda:
+        ENVIRONMENT
+    threads: EVERY_CORE  # two builds may share a folder
+    resources:
+        **needs.fixed(mem_mb=4000, minutes=70),
+    params:
+        job=job(recipes.build),
+    shell:
+        RUN_JOB
+
+
 rule measure_cpu:
     input:
         STORE,
         ANSWER,
+        recipes.builds,
         schedule.earlier_round,
         if_stale(recipes.measure),
     output:

@@ -8,10 +8,11 @@ rule timings:
         if_stale(recipes.timings),
     output:
         tables=report(
-            ["results/timings.csv", "results/comparisons.csv"],
+            ["results/timings.csv", "results/comparisons.csv", "results/means.csv"],
             caption="../report/timings.rst",
             category="Timings",
         ),
+        faults=FAULTS,
         listing="results/records/agreed.jsonl",
     log:
         "results/logs/timings.log",
@@ -97,6 +98,31 @@ rule page:
         **needs.fixed(mem_mb=1500, minutes=20),
     params:
         job=job(recipes.page),
+    shell:
+        RUN_JOB
+
+
+# Last, so that one wrong answer does not cost the others their tables.
+rule agreement:
+    input:
+        rules.timings.output.faults,
+        rules.tables.output,
+        rules.plots.output,
+        rules.page.output,
+        if_stale(recipes.agreement),
+    output:
+        "results/records/agreed.txt",
+    log:
+        "results/logs/agreement.log",
+    priority: -1
+    localrule: True
+    retries: 0
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs.fixed(mem_mb=1500, minutes=20),
+    params:
+        job=job(recipes.agreement),
     shell:
         RUN_JOB
 

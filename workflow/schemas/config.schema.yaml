@@ -4,7 +4,8 @@ $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
 required: [catalogue, datasets, emulated, orders, kernels, variants, baseline, tasks, gpus, balance, threads,
-  ranks, eps, mu, rounds, repeats, gpu_memory, timeout_s, retry, ppscan, records, sweep, quality, slurm]
+  ranks, tree, alltoall, allgather, eps, mu, together, rounds, repeats, gpu_memory, timeout_s, retry, ppscan,
+  records, sweep, quality, slurm]
 
 $defs:
   count: &count {type: integer, minimum: 1, description: a whole number of at least 1}
@@ -29,7 +30,7 @@ properties:
       additionalProperties: false
       properties:
         path: *text
-        url: {type: string, pattern: "^https?://", description: an http or https address}
+        url: {type: string, pattern: "^https?://", description: an http or https address, writeOnly: true}
         sha256: {type: string, pattern: "^[0-9a-fA-F]{64}$", description: 64 hexadecimal digits}
         format: *text
         columns:
@@ -68,10 +69,11 @@ properties:
           type: string
           pattern: '^(.+\.py|\w+(\.\w+)*):[\w.]+$'
           description: a file or module and its function, such as "my_kernel.py:count"
-        command:
+        command: &command
           <<: *list
           uniqueItems: false
           items: {type: [string, number], description: 'text, with quotes around a word such as "{graph}"'}
+        build: *command
         format: *text
         seconds: {<<: *list, items: *pattern}
         unit: {enum: [s, ms, us, ns]}
@@ -89,8 +91,12 @@ properties:
     <<: *list
     items: {type: [integer, string], minimum: 1, pattern: ^all$, description: all or a whole number of at least 1}
   ranks: {<<: *list, items: *count}
+  tree: {<<: *list, items: {type: [string, "null"], minLength: 1, description: a tree such as 4x2 or null}}
+  alltoall: {<<: *list, items: {enum: [auto, mpi, optimal, skew, shift, xor]}}
+  allgather: {<<: *list, items: {enum: [auto, mpi, ring, bruck, recursive-doubling]}}
   eps: {<<: *list, items: *eps}
   mu: {<<: *list, items: *count}
+  together: {enum: [baseline, all, none, null]}
   rounds: {<<: *count, maximum: 1000, description: a whole number from 1 to 1000}
   repeats: *count
   gpu_memory: {type: [string, "null"], description: a size such as 8G}

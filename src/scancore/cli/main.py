@@ -75,7 +75,9 @@ def main() -> None:
     try:
         app(prog_name="scancore")
     except (ScancoreError, OSError) as error:
-        sys.exit(f"scancore: {error}")
+        from scancore.support.addresses import without_secrets
+
+        sys.exit(f"scancore: {without_secrets(str(error))}")
     except MemoryError as error:
         sys.exit(f"scancore: out of memory. {error}")
     finally:

@@ -87,6 +87,7 @@ def compare(
 ) -> None:
     """Say for each cell whether NEW is faster than OLD, with a 95% interval.
 
+    This compares two runs, so any drift in the machine's speed between them shows as a gain or a loss.
     The exit status is 1 if a cell is slower beyond its interval or has stopped working, and 2 if the
     folders cannot be compared.
     """
@@ -108,8 +109,16 @@ def report(
         typer.Argument(metavar="RESULTS...", help="Results folders, folders of records, or bundles."),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where to write.")],
+    baseline: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Compare with this variant. If it is repeated, the first that has a time serves.",
+        ),
+    ] = None,
 ) -> None:
     """Rebuild the tables, plots, CSV files and report page from records alone."""
+    from scancore.study.report.baselines import choose_baselines
     from scancore.study.report.page import write_page
     from scancore.study.report.plots import write_plots
     from scancore.study.report.sources import read_reported, side_by_side
@@ -117,6 +126,11 @@ def report(
     from scancore.study.report.timings import write_csvs
 
     records = side_by_side(map(read_reported, sources))
+    if baseline:
+        known = dict.fromkeys(record.variant for record in records)
+        if unknown := [name for name in baseline if name not in known]:
+            raise InputError(f"--baseline: the records have no {unknown[0]}; choose from {', '.join(known)}")
+        choose_baselines(records, baseline)
     output.mkdir(parents=True, exist_ok=True)
     write_csvs(records, output)
     write_tables(records, output / "tables")

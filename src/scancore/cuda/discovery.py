@@ -3,6 +3,7 @@
 import ctypes
 import logging
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 
 from scancore.cuda.device import INSTALL_ADVICE, Device, reporting_unusable
@@ -15,6 +16,7 @@ from scancore.support.parallel import thread_count
 _EDGES_WHILE_CUDA_STARTS = 4_000_000
 _SLOW_TO_EMULATE = 30_000
 _TOO_LARGE_TO_EMULATE = 1_000_000
+_DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 
 
 def gpu_names() -> list[str]:
@@ -53,7 +55,7 @@ def require_gpus(wanted: int) -> None:
 def cards() -> list[str]:
     """Ask the driver itself, which is far quicker than importing numba-cuda."""
     try:
-        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+        driver = ctypes.CDLL(_DRIVER)
     except OSError:
         return []
     count, device, name = ctypes.c_int(), ctypes.c_int(), ctypes.create_string_buffer(256)
@@ -65,6 +67,20 @@ def cards() -> list[str]:
             break
         names.append(name.value.decode())
     return names
+
+
+def driver_versions() -> dict[str, str]:
+    """The driver's release, and the newest CUDA that it runs, as far as its libraries tell them."""
+    found, number, text = {}, ctypes.c_int(), ctypes.create_string_buffer(80)
+    with suppress(OSError):
+        if not ctypes.CDLL(_DRIVER).cuDriverGetVersion(ctypes.byref(number)):
+            found["cuda"] = f"{number.value // 1000}.{number.value % 1000 // 10}"
+        management = ctypes.CDLL("libnvidia-ml.so.1")
+        if not management.nvmlInit_v2():
+            if not management.nvmlSystemGetDriverVersion(text, len(text)):
+                found["nvidia-driver"] = text.value.decode()
+            management.nvmlShutdown()
+    return found
 
 
 def _check_emulated_size(graph: Graph) -> None:

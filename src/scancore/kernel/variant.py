@@ -42,6 +42,7 @@ class Variant:
     library: tuple[str, str] | None = None  # a module that it needs, and the package with its version
     command: Command | None = None
     sources: tuple[str, ...] = ()  # further files that it is made from
+    build: tuple[str, ...] = ()  # the command that compiles it
     scan: str | None = None  # a kernel's way to the core flags or the clusters that returns no counts
     totals: str | None = None  # its way to the triangles and the digest, in as little memory as `scan`
 

@@ -41,6 +41,11 @@ def library_name() -> str:
     return str(start().get_vendor()[0])
 
 
+def library_version() -> str:
+    name, numbers = start().get_vendor()
+    return f"{name} {'.'.join(map(str, numbers))}"
+
+
 @contextmanager
 def job() -> Iterator[Comm]:
     """Yield the world. An error that leaves the block on any rank ends all of them, with its message."""

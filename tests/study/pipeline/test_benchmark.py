@@ -3,14 +3,13 @@
 import shutil
 import subprocess
 import zipfile
-from pathlib import Path
 
 import pytest
 import yaml
 
 from tests.support.cli import scancore
 from tests.support.graphs import REPOSITORY
-from tests.support.workflow import TABLE, Workspace, figures, script
+from tests.support.workflow import TABLE, Workspace, announcing, figures, measured
 
 pytestmark = pytest.mark.slow
 
@@ -22,23 +21,15 @@ def count(graph, options, rule):
 VERSION_1 = REPOSITORY / "tests/study/bench/record_version_1.json"
 
 
-def announcing(workspace, name, seconds, **keys):
-    """A program that prints a fixed time, so that its verdicts are known, and notes each of its runs."""
-    triangles = figures(workspace.edges)[1]
-    body = f"print({name!r}, file=open('turns', 'a'))\nprint('Time: {seconds} Triangles: {triangles}')"
-    script(workspace.path / name, body)
-    return {"command": [f"./{name}", "{graph}"], "seconds": r"Time: ([\d.]+)", **keys}
-
-
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
-    workspace, checked = Workspace(tmp_path_factory.mktemp("study")), {"triangles": r"Triangles: (\d+)"}
+    workspace = Workspace(tmp_path_factory.mktemp("study"))
     (workspace.path / "mine.py").write_text(KERNEL.format(error=0))
     kernels = {
         "broken": {"command": ["false"]},
-        "slow": announcing(workspace, "slow", 400, **checked),
-        "quick": announcing(workspace, "quick", 100, **checked),
-        "trust-me": announcing(workspace, "trust-me", 0.000001),
+        "slow": announcing(workspace, "slow", 400),
+        "quick": announcing(workspace, "quick", 100),
+        "trust-me": announcing(workspace, "trust-me", 0.000001, triangles=None),
         "silent": {"command": ["true"], "seconds": r"Time: (\d+)"},
         "mine": {"python": "mine.py:count"},
     }
@@ -53,10 +44,6 @@ def copy(study, tmp_path):
     workspace = Workspace(tmp_path)
     shutil.copytree(study.path, workspace.path, dirs_exist_ok=True)
     return workspace
-
-
-def measured(paths):
-    return {Path(path).parent.name.split(".")[0] for path in paths if path.endswith(".round")}
 
 
 def test_a_run_says_little_and_keeps_the_log(study):
@@ -91,18 +78,23 @@ def test_cells_take_turns_in_a_changing_order(study):
     assert rounds[0] != rounds[1] != rounds[2]
 
 
-def test_retry_takes_only_the_cells_without_a_time(study):
-    assert measured(study.run("-n", "--config", "retry=true")) == {"broken", "silent"}
+def test_retry_takes_only_the_cells_without_a_time_and_their_baseline(study):
+    assert measured(study.run("-n", "--config", "retry=true")) == {
+        "broken",
+        "silent",
+        "slow",
+    }
 
 
-def test_an_edit_reruns_its_cells_alone_and_compare_sees_the_loss(study, copy):
+def test_an_edit_reruns_its_cells_and_the_baselines_and_compare_sees_the_loss(study, copy):
     announcing(copy, "quick", 200)
     with (copy.path / "mine.py").open("a") as source:
         source.write("# only a comment\n")
-    assert measured(copy.run(TABLE)) == {"quick"}
+    assert measured(copy.run(TABLE)) == {"quick", "slow"}
     worse = scancore("compare", study.path / "results", copy.path / "results")
     better = scancore("compare", copy.path / "results", study.path / "results/bundle.zip")
     assert (worse.returncode, better.returncode) == (1, 0)
+    assert worse.stdout.startswith("This compares two runs") and "quick (self-reported)" in worse.stdout
     assert worse.stdout.splitlines()[-1] == "4 cells: 3 undecided, 1 slower."
     assert scancore("compare", study.path / "results", "nowhere").returncode == 2
 
@@ -115,7 +107,13 @@ def test_a_wrong_answer_fails_the_run_with_an_edge_and_both_counts(copy):
     given, right = said.partition("it counts ")[2].splitlines()[0].split(" common neighbours, and there are ")
     assert int(given) == int(right) + 1000
     assert len(said.splitlines()) <= 15
-    assert not (copy.path / TABLE).exists()
+    assert {row["variant"]: row["status"] for row in copy.rows()}["mine"] == "wrong"
+    assert "| 100 \N{PLUS-MINUS SIGN}0%" in copy.files("tables/summary.md")[0].read_text().replace("**", "")
+    assert "A wrong answer came from mine" in copy.files("report.html")[0].read_text()
+    for target in ("all", TABLE):  # until it is mended, whatever is asked for
+        status, said = copy.attempt(target)
+        assert status == 1 and "mine is wrong on mine" in said
+    assert copy.attempt("prepare")[0] == 0
 
 
 def test_settings_live_side_by_side_until_the_code_changes(copy):
@@ -131,7 +129,7 @@ def test_a_bundle_rebuilds_the_same_tables_without_graphs(study, tmp_path):
     with zipfile.ZipFile(study.path / "results/bundle.zip") as bundle:
         bundle.extractall(tmp_path / "theirs")
     theirs = tmp_path / "theirs"
-    assert (theirs / "kernels/mine/mine.py").read_text() == KERNEL.format(error=0)
+    assert (theirs / "mine.py").read_text() == KERNEL.format(error=0)
     assert yaml.safe_load((theirs / "config.yaml").read_text())["gpus"] == [1]
     checksum = subprocess.check_output(["sha256sum", study.path / "g.txt"], text=True).split()[0]
     assert checksum in (theirs / "checksums.yaml").read_text()
@@ -158,11 +156,6 @@ def test_the_examples_run(tmp_path):
     workspace = Workspace(tmp_path)
     shutil.copytree(
         REPOSITORY / "examples", workspace.path, dirs_exist_ok=True, ignore=lambda *_: ["results"]
-    )
-    subprocess.run(
-        ["cc", "-O3", "-fopenmp", "count_triangles.c", "-o", "count_triangles"],
-        cwd=workspace.path,
-        check=True,
     )
     workspace.run(TABLE, "--config", "rounds=1", "datasets=[ba/n20000]")
     rows = {row["variant"]: row for row in workspace.rows()}

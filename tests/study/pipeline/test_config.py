@@ -1,15 +1,16 @@
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 
 import pytest
 import yaml
 
+from scancore.mpi.algorithms import METHODS
 from scancore.scan.registry import KERNELS
 from scancore.study.datasets.catalogue import PUBLISHED
 from scancore.study.pipeline.cells import Cell, emulated_cells, in_turns, settings, timed_cells
 from scancore.support.errors import InputError
 from tests.support.graphs import REPOSITORY
-from tests.support.workflow import load_config
+from tests.support.workflow import SCHEMA, load_config
 
 UNIFORM = {"generator": "uniform", "n": 100, "k": 4}
 
@@ -56,6 +57,19 @@ def shipped(name):
         ({"tasks": ["clusters"]}, "tasks: 'clusters' is unknown; did you mean cluster?"),
         ({"baseline": "networkit"}, "baseline: 'networkit' is unknown"),
         ({"eps": [0.2, 2]}, "eps must be a number above 0"),
+        ({"tree": "4,2"}, "tree: a tree is written like 4x2x8"),
+        ({"alltoall": ["optimum"]}, "alltoall: 'optimum' is unknown; did you mean optimal?"),
+        ({"together": "yes"}, "together: 'yes' is unknown; choose from baseline, all, none"),
+        (entering({"command": ["./tc"], "build": "cc tc.c"}), "build runs without a shell"),
+        (
+            {
+                "kernels": {
+                    name: {"command": ["./tc"], "build": ["cc", f"-D{name}", "-o", "tc"]} for name in "ab"
+                },
+                "variants": ["a", "b"],
+            },
+            "a builds ./tc in another way",
+        ),
         ({"rounds": 0}, "rounds: expected a whole number from 1 to 1000"),
         (
             {"catalogue": {"a": UNIFORM | {"n": [100, 3]}}},
@@ -170,7 +184,7 @@ def test_each_variant_gets_only_the_dimensions_that_mean_something_to_it():
         threads=[1, "all"],
         ranks=[1, 2],
     )
-    assert [cell[2:-1] for cell in timed_cells(config)] == [
+    assert [cell[2:-2] for cell in timed_cells(config)] == [
         ("cuda-pivot", 1, "static", "all", 1),
         ("cuda-pivot", 1, "dynamic", "all", 1),
         ("cuda-pivot", 2, "static", "all", 1),
@@ -185,6 +199,26 @@ def test_each_variant_gets_only_the_dimensions_that_mean_something_to_it():
     ]
     for cell in timed_cells(config):
         assert Cell.of({key: str(value) for key, value in cell._asdict().items()}) == cell
+
+
+def test_the_network_axes_multiply_only_the_cells_that_exchange():
+    axes = {"tree": [None, "02X2"], "alltoall": ["auto", "xor"], "allgather": "recursive-doubling"}
+    one = {"datasets": ["ba_small"], "orders": ["original"], "variants": ["cpu-pivot"]}
+    cells = list(timed_cells(load_config(ranks=[1, 4], tasks=["count", "cluster"], **one | axes)))
+    assert len({cell.path() for cell in cells}) == len(cells)
+    assert [
+        (r.task, r.ranks, r.tree, r.alltoall, r.allgather) for r in (cell.record(4) for cell in cells)
+    ] == [
+        (task, *way)
+        for task, allgather in (("count", "auto"), ("cluster", "recursive-doubling"))
+        for way in [(1, "", "auto", "auto"), *product([4], ["", "2x2"], ["auto", "xor"], [allgather])]
+    ]
+
+
+def test_the_schema_offers_every_method_of_exchange():
+    properties = yaml.safe_load(SCHEMA.read_text())["properties"]
+    for collective in ("alltoall", "allgather"):
+        assert set(properties[collective]["items"]["enum"]) == {"auto", "mpi", *METHODS[collective]}
 
 
 def test_lists_give_a_dataset_and_a_setting_for_each_combination():

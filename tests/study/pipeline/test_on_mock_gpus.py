@@ -39,6 +39,8 @@ def test_one_card_and_two_as_far_as_the_five_column_table(tmp_path):
         (right["edges"], right["triangles"], on_cards[0].digest)
     }
 
+    assert all(("cuda" in record.versions) == bool(record.gpus) for record in space.records())
+
     # The mock's times are in the records, and in nothing that is made from them.
     labels = {f"{variant}, {gpus}" for variant in VARIANTS for gpus in ("1 GPU", "2 GPUs")}
     shown = gpu_rows(space.path / "results/tables/core_checking.md")

@@ -290,11 +290,18 @@ def test_peers_threads_and_ranks_agree(tmp_path):
 
 @pytest.mark.slow
 def test_ranks_count_and_cluster(tmp_path):
-    workspace = Workspace(tmp_path, tasks=["count", "cluster"], threads=[1], ranks=[2], orders=["rev_deg"])
+    trees = {"tree": [None, "1"], "alltoall": ["shift"]}
+    workspace = Workspace(
+        tmp_path, tasks=["count", "cluster"], threads=[1], ranks=[2], orders=["rev_deg"], **trees
+    )
     done = isolated(*RUN, TABLE, "--cores", "2", cwd=workspace.path, timeout=600)
     assert done.returncode == 0, done.stderr
     edges, triangles, cores = figures(workspace.edges)
     assert workspace.answers() == {(edges, triangles, ""), (edges, triangles, cores)}
+    assert {(row["tree"], row["status"], row["message"]) for row in workspace.rows()} == {
+        ("", "ok", ""),
+        ("1", "unavailable", "the tree 1 has 1 leaves, too few for 2 ranks"),
+    }
 
 
 @pytest.mark.slow

@@ -1,7 +1,7 @@
 import pytest
 
 from scancore.study.datasets.catalogue import PUBLISHED
-from scancore.study.report.agreement import DisagreementError, check, compare
+from scancore.study.report.agreement import compare, faults
 from tests.support.records import record, untimed
 
 
@@ -20,10 +20,8 @@ def test_every_kind_of_run_is_compared_and_a_marked_cell_is_not():
 @pytest.mark.parametrize("field", ["vertices", "edges", "triangles", "cores", "digest", "cores_digest"])
 def test_the_odd_one_out_is_named_first(field, status):
     odd = record("cuda-4-8", order="rev_deg", status=status, **{field: 9})
-    with pytest.raises(
-        DisagreementError, match=rf"of g disagree on {field}: 9 from cuda-4-8 \(rev_deg\), but"
-    ):
-        check([record(), record("cpu-merge"), odd])
+    (fault,) = faults([record(), record("cpu-merge"), odd])
+    assert f"of g disagree on {field}: 9 from cuda-4-8 (rev_deg), but" in fault
 
 
 @pytest.mark.parametrize("other", [{"eps": "0.5"}, {"mu": 2}, {"graph_notes": {"fingerprint": "another"}}])
@@ -43,6 +41,5 @@ def test_known_triangles_are_an_error_or_under_the_published_cleaning_a_warning(
 
 
 def test_a_published_name_is_held_to_its_triangles_only_at_its_size():
-    check([record(dataset="snap_orkut")])
-    with pytest.raises(DisagreementError, match="627,584,181"):
-        check([record(dataset="snap_orkut", edges=PUBLISHED["snap_orkut"]["edges"])])
+    assert not faults([record(dataset="snap_orkut")])
+    assert "627,584,181" in faults([record(dataset="snap_orkut", edges=PUBLISHED["snap_orkut"]["edges"])])[0]

@@ -10,7 +10,7 @@ from scipy import stats
 
 from scancore.study.report.comparisons import changes, matches
 from scancore.study.report.sources import joined, read_results
-from scancore.study.report.statistics import APART, IN_TURNS, Timing, mean_speed_up, speed_up
+from scancore.study.report.statistics import APART, DIFFERENT_RUNS, IN_TURNS, Timing, mean_speed_up, speed_up
 from scancore.study.report.study import sections
 from scancore.study.report.timings import write_csvs
 from scancore.support.errors import InputError
@@ -30,14 +30,14 @@ def verdicts(records):
     ]
 
 
-def test_the_interval_is_welchs_on_logarithms_widened_more_for_separate_runs():
+def test_the_interval_is_welchs_on_logarithms_widened_more_when_two_runs_are_compared():
     random = np.random.default_rng(0)
     new, old = drawn(random, 1), drawn(random, 2, noise=0.3)
     expected = np.exp(
         stats.ttest_ind(np.log(old.rounds), np.log(new.rounds), equal_var=False).confidence_interval()
     )
     for other, widening in ((old, IN_TURNS), (replace(old, runs=("two",) * 5), APART)):
-        gain = speed_up(new, other)
+        gain = speed_up(new, other, despite=DIFFERENT_RUNS)
         assert [gain.low * widening, gain.high / widening] == pytest.approx(expected)
 
 

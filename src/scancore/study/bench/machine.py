@@ -1,37 +1,43 @@
 """What a record says of the machine: its hardware, the versions in use and the memory that a run took."""
 
 import hashlib
+import json
 import os
 import platform
 import re
 import resource
 import signal
+import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scancore import __version__
 from scancore.kernel.variant import Variant
 from scancore.study.bench.record import Record
+from scancore.support.addresses import without_secrets
 
 if TYPE_CHECKING:
     from scancore.kernel.contract import Options
 
 _PACKAGES = ("numpy", "numba", "numba-cuda", "networkit", "suitesparse-graphblas", "mpi4py")
+_CUDA_PACKAGES = ("cuda-bindings", "cuda-toolkit")
 
 
 def stamped(record: Record, gpus: list[str]) -> Record:
     """The record, with this machine and this moment. `gpus` names the cards in use."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    return replace(record, hardware=hardware(gpus), versions=versions(), created=now)
+    used = versions() | (_cuda_versions() if gpus else {})
+    return replace(record, hardware=hardware(gpus), versions=used, created=now)
 
 
 def marked(record: Record, status: str, message: str) -> Record:
     """The record of a cell that has no time."""
-    return replace(stamped(record, []), status=status, message=message)
+    return replace(stamped(record, []), status=status, message=without_secrets(message))
 
 
 def hardware(gpus: list[str]) -> dict[str, Any]:
@@ -68,10 +74,46 @@ def is_mock(gpus: list[str]) -> bool:
 
 
 def versions() -> dict[str, str]:
+    system = f"{platform.system()} {platform.release()}"
+    with suppress(OSError):
+        system = f"{platform.freedesktop_os_release()['PRETTY_NAME']}, {system}"
+    return {"scancore": __version__, "python": platform.python_version(), "os": system} | _of(_PACKAGES)
+
+
+def commits(kernel_file: Path | None = None) -> dict[str, str]:
+    """The git commits of scancore, of the working directory, and of a kernel that lies in neither."""
+    from importlib import metadata
+
+    found = {"scancore-commit": _commit(Path(__file__)), "commit": _commit(Path.cwd())}
+    with suppress(metadata.PackageNotFoundError):  # pip notes the commit of an install from a git URL
+        origin = json.loads(metadata.distribution("scancore").read_text("direct_url.json") or "{}")
+        found["scancore-commit"] = found["scancore-commit"] or origin.get("vcs_info", {}).get("commit_id")
+    if kernel_file and (commit := _commit(kernel_file)) not in found.values():
+        found["kernel-commit"] = commit
+    return {name: commit for name, commit in found.items() if commit}
+
+
+def _commit(path: Path) -> str:
+    """It ends in -dirty after an edit. A file must be tracked: an environment may lie inside any checkout."""
+    git = ["git", "-C", str(path if path.is_dir() else path.parent)]
+    ask = partial(subprocess.check_output, text=True, stderr=subprocess.DEVNULL)
+    with suppress(OSError, subprocess.CalledProcessError):
+        if path.is_dir() or ask([*git, "ls-files", "--", path.name]):
+            return ask([*git, "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]).strip()
+    return ""
+
+
+def _cuda_versions() -> dict[str, str]:
+    from scancore.cuda.discovery import driver_versions
+
+    return driver_versions() | _of(_CUDA_PACKAGES)
+
+
+def _of(packages: tuple[str, ...]) -> dict[str, str]:
     from importlib import metadata  # slow, and the process that only starts a worker does not need it
 
-    found = {"scancore": __version__, "python": platform.python_version()}
-    for package in _PACKAGES:
+    found = {}
+    for package in packages:
         with suppress(metadata.PackageNotFoundError):
             found[package] = metadata.version(package)
     return found

@@ -2,6 +2,7 @@
 
 import platform
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from scancore.kernel.assignment import CORE
 from scancore.kernel.contract import Options, timed
 from scancore.kernel.variant import CLUSTER, CORE_CHECKING
 from scancore.mpi import world
-from scancore.mpi.collectives import Collectives
+from scancore.mpi.collectives import Collectives, Network
 from scancore.mpi.counting import count_share
 from scancore.mpi.node import Node
 from scancore.scan.digest import join_digests, partial_digest
@@ -39,7 +40,15 @@ def work_as_rank(job: Job, options: Options) -> None:
             return world.on_first(
                 comm, lambda: machine.marked(cell, TOO_FEW_CORES, message).write(job.output)
             )
-        graph, ranks = store.load(job.store, cell.threads), Collectives(comm)
+        try:
+            ranks = Collectives(
+                comm, Network(cell.tree or None, alltoall=cell.alltoall, allgather=cell.allgather)
+            )
+        except InputError as error:  # such as xor among three ranks; every rank meets it
+            return world.on_first(
+                comm, partial(machine.marked(cell, UNAVAILABLE, str(error)).write, job.output)
+            )
+        graph = store.load(job.store, cell.threads)
 
         def trial() -> Trial:
             comm.Barrier()
@@ -53,6 +62,7 @@ def work_as_rank(job: Job, options: Options) -> None:
             raise  # the other ranks are waiting for this one
         record.details["rank_cores"] = cores
         record.details["nodes"] = len(set(comm.allgather(platform.node())))
+        record.versions["mpi"] = world.library_version()
         if comm.rank == 0:
             record.write(job.output)
 

@@ -10,7 +10,7 @@ from scancore.kernel.variant import CORE_CHECKING, CORES, COUNTS
 from scancore.support.errors import InputError
 from scancore.support.files import atomic_output
 
-FORMAT_VERSION = 2  # version 1 lacks the last fields, whose defaults describe it
+FORMAT_VERSION = 3  # each earlier version lacks the last fields, whose defaults describe it
 OK = "ok"
 EMULATED = "emulated"
 UNTIMED = "untimed"  # the CPU answer that emulated runs are checked against
@@ -23,6 +23,7 @@ UNAVAILABLE = "unavailable"  # a library, a program or a task
 FAILED = "failed"  # another's program crashed, or printed no time
 WRONG = "wrong"
 ANSWERED = (OK, EMULATED, UNTIMED)
+BROKEN = (FAILED, KILLED, OUT_OF_MEMORY, TIMED_OUT, WRONG)
 # Whose clock gave the time: the timing loop's, the one that a program prints, or its whole process's.
 LOOP_CLOCK, OWN_CLOCK, WALL_CLOCK = "loop", "own", "wall"
 TIME_COLUMNS = ("core_checking_s", "bin_search_s", "sim_cal_s", "compute_s", "without_transfer_s")
@@ -65,6 +66,11 @@ class Record:
     clusters_digest: str | None = None  # of roles and memberships
     source: str = ""  # the digest of the code that was timed
     baseline: str = ""  # the variant that speed-ups are against
+    tree: str = ""  # the network that several ranks were told of
+    alltoall: str = "auto"
+    allgather: str = "auto"
+    build: list[str] = field(default_factory=list)  # the command that compiled the variant
+    beside: dict[str, Any] = field(default_factory=dict)  # the baseline's record, if that has since changed
 
     def to_json(self, indent: int | None = 1) -> str:
         """A user's kernel may put anything into `details`; what JSON lacks is kept as text."""
@@ -86,7 +92,7 @@ class Record:
             version = content.pop("format_version")
             if version == 1 and content.get("cores_digest") and not content.get("digest"):
                 content["checked"] = CORES
-            if version in (1, FORMAT_VERSION):
+            if version in range(1, FORMAT_VERSION + 1):
                 return cls(**content)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{origin} is not a whole run record ({error})") from error

@@ -12,6 +12,7 @@ import yaml
 
 from scancore.formats.folders import input_files
 from scancore.graph.generators.spec import planned_size
+from scancore.support.addresses import identity
 
 Entry = Mapping[str, Any]
 
@@ -59,7 +60,7 @@ def pinned_checksum(download: Path, url: str) -> str | None:
     """The SHA-256 checksum that the file had when it last came from that address."""
     record = checksum_file(download)
     heading, _, line = (record.read_text("utf-8") if record.exists() else "").partition("\n")
-    return line[:64] if heading == f"# {url}" else None
+    return line[:64] if heading in (f"# {identity(url)}", f"# {url}") else None
 
 
 def estimate_size(entry: Entry) -> tuple[int, int]:

@@ -27,6 +27,7 @@ from scancore.study.datasets.integrity import (
     published_md5,
 )
 from scancore.study.datasets.partial_file import PartialFile
+from scancore.support.addresses import identity, without_secrets
 from scancore.support.errors import InputError, ScancoreError
 from scancore.support.files import atomic_output
 from scancore.support.memory import format_size
@@ -85,7 +86,7 @@ def download(
                 _decode(part)
             found = _verify(part, expected, None if sha256 else record)
             with atomic_output(record) as scratch:
-                scratch.write_text(f"# {url}\n{found}  {path.name}\n", "utf-8")
+                scratch.write_text(f"# {identity(url)}\n{found}  {path.name}\n", "utf-8")
             part.path.replace(path)
         except DownloadError:
             part.discard()
@@ -126,7 +127,7 @@ def _complete(part: PartialFile, expected: _Expected, attempts: int, first_wait_
             print(f"{part.url}: {_cause(fault)}; trying again in {wait:g} s", file=sys.stderr)
             time.sleep(wait)
         except requests.RequestException as error:
-            raise DownloadError(f"cannot download {part.url}: {error}") from error
+            raise DownloadError(f"cannot download {part.url}: {_cause(error)}") from error
 
 
 def _cause(fault: BaseException) -> str:
@@ -135,7 +136,7 @@ def _cause(fault: BaseException) -> str:
         fault = inner
     if isinstance(fault, IncompleteRead):
         return "the connection was cut"
-    return getattr(fault, "strerror", None) or str(fault)
+    return str(without_secrets(getattr(fault, "strerror", None) or str(fault)))
 
 
 def _fetch_rest(part: PartialFile, may_splice: bool) -> bool:
@@ -148,7 +149,7 @@ def _fetch_rest(part: PartialFile, may_splice: bool) -> bool:
     if part.size and part.origin and (validator or may_splice):
         # From its last byte, so that the range exists even if the part is whole.
         headers |= {"Range": f"bytes={part.size - 1}-"} | ({"If-Range": validator} if validator else {})
-    with requests.get(part.url, headers=headers, stream=True, timeout=_TIMEOUT_S) as response:
+    with requests.get(part.secret_url, headers=headers, stream=True, timeout=_TIMEOUT_S) as response:
         if response.status_code not in (200, 206, 416):
             raise _refusal(part.url, response)
         length = _start(part, response) if response.status_code == 200 else _resume(part, response)

@@ -16,6 +16,8 @@ import requests
 import urllib3
 from requests.adapters import HTTPAdapter
 
+from scancore.support.addresses import public
+
 GZIP_MAGIC = b"\x1f\x8b"
 PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, *range(520, 525)}  # 52x are Cloudflare's
 _OPENERS: dict[bytes, Callable[[Path], Any]] = {
@@ -63,7 +65,8 @@ def published_md5(url: str, timeout_s: tuple[int, int]) -> str | None:
             with session.get(address, stream=True, timeout=timeout_s) as response:
                 listing = response.raw.read(_BLOCK, decode_content=True) if response.ok else b""
         except (requests.RequestException, urllib3.exceptions.HTTPError):
-            print(f"{address} cannot be fetched, so {file.name} is not checked against it", file=sys.stderr)
+            problem = f"{public(address)} cannot be fetched, so {file.name} is not checked against it"
+            print(problem, file=sys.stderr)
             return None
     line = rb"^([0-9a-f]{32}) [ *](?:\./)?%b\r?$" % re.escape(unquote(file.name).encode())
     return match[1].decode() if (match := re.search(line, listing, re.MULTILINE)) else None

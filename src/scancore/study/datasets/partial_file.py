@@ -6,6 +6,8 @@ from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 from typing import Any
 
+from scancore.support.addresses import identity, public
+
 _VALIDATORS = ("ETag", "Last-Modified")
 # RFC 9110, 8.8.2.2: a file may have changed twice within the second of its date, unless that is well past.
 _SETTLED_S = 60
@@ -13,7 +15,8 @@ _SETTLED_S = 60
 
 class PartialFile:
     def __init__(self, url: str, path: Path) -> None:
-        self.url, self.path = url, path
+        self.url, self.path = public(url), path  # as messages show it
+        self.secret_url = url
         self._origin_path = path.with_name(path.name + ".json")
 
     @property
@@ -27,12 +30,14 @@ class PartialFile:
             origin = json.loads(self._origin_path.read_bytes())
         except (FileNotFoundError, ValueError):
             return {}
-        return origin if (origin["version"], origin["url"]) == (2, self.url) else {}
+        is_ours = origin["url"] in (identity(self.secret_url), self.secret_url)
+        return origin if origin["version"] == 2 and is_ours else {}
 
     def begin(self, opening: bytes, headers: Mapping[str, str], length: int | None) -> None:
         self.discard()
         self.path.write_bytes(opening)
-        origin = {"version": 2, "url": self.url, "length": length, "if_range": _strong_validator(headers)}
+        origin = {"version": 2, "url": identity(self.secret_url), "length": length}
+        origin["if_range"] = _strong_validator(headers)
         self._origin_path.write_text(json.dumps(origin | _identity(headers)))
 
     def is_continued_by(self, headers: Mapping[str, str], length: int) -> bool:

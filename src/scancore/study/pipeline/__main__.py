@@ -8,6 +8,7 @@ from pathlib import Path
 
 from scancore.study.pipeline import jobs
 from scancore.study.pipeline.lock import announce_job
+from scancore.support.addresses import without_secrets
 from scancore.support.errors import ScancoreError
 from scancore.support.files import atomic_output
 
@@ -18,6 +19,9 @@ def main(log: str, threads: str, *outputs: str) -> None:
         _write_to(log, terminal)
         if job["function"] == "download":  # which shows its progress, and why it tries again
             sys.stderr = os.fdopen(terminal, "w", buffering=1, closefd=False)
+        else:  # which may start someone else's program
+            for name in [name for name in os.environ if name.startswith(jobs.ADDRESSES)]:
+                del os.environ[name]
         announce_job()
         # While the outputs are being replaced, no recipe vouches for them.
         (recipe := Path(job["path"])).unlink(missing_ok=True)
@@ -27,7 +31,7 @@ def main(log: str, threads: str, *outputs: str) -> None:
         with atomic_output(recipe) as scratch:
             scratch.write_text(json.dumps(job["digests"]))
     except (ScancoreError, OSError, MemoryError) as error:
-        message = f"scancore: {str(error) or 'out of memory'}\n".encode(errors="replace")
+        message = f"scancore: {without_secrets(str(error)) or 'out of memory'}\n".encode(errors="replace")
         try:
             os.write(2, message)
         except OSError:  # the disk is full

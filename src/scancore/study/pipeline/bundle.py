@@ -1,18 +1,25 @@
-"""bundle.zip: all that someone else needs to rebuild the tables, and to see what was measured."""
+"""bundle.zip: all that someone else needs to rebuild the tables, and to repeat the study."""
 
-import hashlib
+import json
 import os
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from scancore.study.bench.machine import versions
+from scancore.kernel.variant import Variant
+from scancore.study.bench.machine import commits, versions
 from scancore.study.bench.record import Record
+from scancore.study.datasets.integrity import checksum
+from scancore.study.pipeline.config import members
+from scancore.study.pipeline.fingerprints import own_files, own_sources
+from scancore.study.pipeline.kernel_files import absolute, executed
 from scancore.study.report.study import machine_names
+from scancore.support.addresses import public, without_secrets
 from scancore.support.files import atomic_output
 
 _README = """\
@@ -21,62 +28,161 @@ and needs no graph:
 
     scancore report . -o rebuilt
 
-records/         One record for each cell, with every time that was taken.
-config.yaml      The configuration, with every default filled in.
-versions.yaml    The software on each machine.
-checksums.yaml   The size and SHA-256 checksum of each dataset's files and of each kernel's files.
-kernels/         The source files of the study's own kernels. Compiled programs have only a checksum.
+To measure it again, put the graphs where config.yaml names them, and run `scancore run` here. An address
+there has lost any user, password and query. A compiled program without a `build` is yours to provide.
+
+records/          One record for each cell, with every time that was taken.
+config.yaml       The configuration, with every default filled in.
+versions.yaml     The system, the software and the git commits on each machine.
+requirements.txt  The Python packages, for `pip install -r`.
+checksums.yaml    The size and SHA-256 checksum of each dataset's files and of each kernel's files.
+
+Any other file is a source of the study's own kernels.
 """
+_OWN_NAMES = ("README.txt", "records", "config.yaml", "versions.yaml", "requirements.txt", "checksums.yaml")
+_OPTION = re.compile(r"(-[A-Za-z](?=[/.])|[\w-]+=)?(.*)", re.DOTALL)  # as in -I../include or CC=/opt/cc
 
 
-def write_bundle(records: Sequence[Record], contents: dict[str, Any], path: Path) -> None:
-    machines = dict(zip(machine_names(records), (record.versions for record in records), strict=True))
+def write_bundle(
+    records: Sequence[Record],
+    path: Path,
+    config: dict[str, Any],
+    kernels: list[dict[str, Any]],
+    datasets: dict[str, list[str]],
+) -> None:
+    """`kernels` are the variants that are not ours, and `datasets` has the files of each."""
+    variants = list(map(Variant.from_json, kernels))
+    layout, machines = _Layout(variants), dict[str, dict[str, str]]()
+    for machine, record in zip(machine_names(records), records, strict=True):
+        machines.setdefault(machine, {}).update(record.versions)
     checksums = {
-        "datasets": {name: _dataset(name, files, records) for name, files in contents["datasets"].items()},
-        "kernels": {name: _checksums(files) for name, files in contents["kernels"].items() if files},
+        "datasets": {name: _dataset(name, files, records) for name, files in datasets.items()},
+        "kernels": {
+            variant.name: {layout.places.get(file, file.name): _checksum(file) for file in files}
+            for variant in variants
+            if (files := list(map(absolute, own_files(variant))))
+        },
     }
+    entries = {
+        v.name: layout.entry(v, config["kernels"][v.name]) for v in variants if v.name in config["kernels"]
+    }
+    documents = {
+        "config": _as_run(config, checksums["datasets"]) | {"kernels": without_secrets(entries)},
+        "versions": {"report": versions() | commits(), "machines": machines},
+        "checksums": checksums,
+    }
+    addresses = [entry["url"] for entry in config["catalogue"].values() if "url" in entry]
     with atomic_output(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as bundle:
         bundle.writestr("README.txt", _README)
-        for name, content in (
-            ("config", contents["config"]),
-            ("versions", {"report": versions(), "machines": machines}),
-            ("checksums", checksums),
-        ):
+        bundle.writestr("requirements.txt", "".join(sorted(set(_pins()), key=str.lower)))
+        for name, content in documents.items():
             bundle.writestr(f"{name}.yaml", yaml.safe_dump(content, sort_keys=False, allow_unicode=True))
         for number, record in enumerate(records, 1):  # numbered, since their order is that of the tables
             name = re.sub(r"[^\w.+-]", "_", f"{record.dataset}.{record.order}.{record.variant}.{record.task}")
-            bundle.writestr(f"records/{number:0{len(str(len(records)))}}.{name[:200]}.json", record.to_json())
-        for kernel, files in contents["kernels"].items():
-            for name, file in _relative(files):
-                if b"\0" not in (source := file.read_bytes()):
-                    bundle.writestr(f"kernels/{kernel}/{name}", source)
+            text = Record(**without_secrets(vars(record))).to_json()
+            bundle.writestr(f"records/{number:0{len(str(len(records)))}}.{name[:200]}.json", text)
+        for file in layout.sources:
+            member = zipfile.ZipInfo.from_file(file, layout.places[file], strict_timestamps=False)
+            text = without_secrets(file.read_bytes().decode(errors="surrogateescape"), only=addresses)
+            bundle.writestr(member, text.encode(errors="surrogateescape"), zipfile.ZIP_DEFLATED)
+
+
+class _Layout:
+    """A source keeps its path from the working directory. One from outside it goes under elsewhere/."""
+
+    def __init__(self, variants: Sequence[Variant]) -> None:
+        found = {absolute(file) for variant in variants for file in own_sources(variant)}
+        self.sources = sorted(found - {absolute("config.yaml")})
+        files = [*self.sources, *(absolute(file) for v in variants if v.build for file in executed(v))]
+        inside = [file for file in files if file.is_relative_to(Path.cwd())]
+        inside = [file for file in inside if file.relative_to(Path.cwd()).parts[0] not in _OWN_NAMES]
+        self.places = self._under("", inside, Path.cwd())
+        if outside := [file for file in files if file not in inside]:
+            top = Path(os.path.commonpath([file.parent for file in outside]))
+            self.places = self._under("elsewhere", outside, top) | self.places
+
+    def entry(self, variant: Variant, entry: dict[str, Any]) -> dict[str, Any]:
+        """The variant's entry in the config, with the paths that its files have in the bundle."""
+        entry = dict(entry)
+        if "python" in entry:
+            file, _, function = entry["python"].rpartition(":")
+            entry["python"] = f"{self._moved(file)}:{function}"
+        # A compiled source is left out, and so is a folder that holds nothing else.
+        sources = [name for name in entry.get("sources", []) if _expanded(name) in self.places]
+        for key in entry.keys() & {"command", "build"}:
+            words = list(map(str, entry[key]))
+            entry[key] = [*self._interpreter(words[0]), *map(self._moved, words)]
+            sources += words[:1] if len(entry[key]) > len(words) else []
+        return entry | (
+            {"sources": list(dict.fromkeys(map(self._moved, sources)))}
+            if sources or "sources" in entry
+            else {}
+        )
+
+    def _moved(self, word: str) -> str:
+        option, name = _OPTION.match(word).groups("")  # type: ignore[union-attr]
+        place = self.places.get(_expanded(name))
+        if place is None or os.path.normpath(name) == place:
+            return word
+        return f"{option}./{place}"
+
+    def _interpreter(self, program: str) -> list[str]:
+        """Of a script in the bundle, since not every unzip keeps a file executable."""
+        if _expanded(program) not in self.sources or "/" not in program:
+            return []
+        first_line = _expanded(program).read_bytes().partition(b"\n")[0].decode(errors="replace")
+        return first_line[2:].strip().split(maxsplit=1) if first_line.startswith("#!") else []
+
+    @staticmethod
+    def _under(folder: str, files: list[Path], top: Path) -> dict[Path, str]:
+        """The places of the files, and of their folders up to `top`."""
+        paths = (path for file in files for path in (file, *file.parents) if path.is_relative_to(top))
+        return {path: str(folder / path.relative_to(top)) for path in paths}
+
+
+def _expanded(name: str) -> Path:
+    return absolute(Path(name).expanduser() if name.startswith("~/") else name)
+
+
+def _as_run(config: dict[str, Any], checksums: dict[str, Any]) -> dict[str, Any]:
+    """Without what was not run, and without what only this machine has."""
+    catalogue = {}
+    for name, entry in config["catalogue"].items():
+        if members(name, entry).keys() & checksums.keys():
+            catalogue[name] = dict(entry)
+            if "url" in entry:  # without its query, the address might give another file
+                first: dict[str, str] = next(iter(checksums[name]["files"].values()), {})
+                catalogue[name] |= {"url": public(entry["url"])} | (
+                    {"sha256": first["sha256"]} if first else {}
+                )
+    emulated = [name for name in config["emulated"] if name in {*config["datasets"], *catalogue, *checksums}]
+    return config | {
+        "catalogue": catalogue,
+        "emulated": emulated,
+        "records": [] if config["datasets"] else ["records"],
+    }
+
+
+def _pins() -> Iterator[str]:
+    """What came from a checkout, as scancore does, cannot be installed by its version."""
+    for package in metadata.distributions():
+        origin = json.loads(package.read_text("direct_url.json") or "{}")
+        is_local = (
+            package.name == "scancore" or "vcs_info" in origin or origin.get("dir_info", {}).get("editable")
+        )
+        yield f"{'# ' if is_local else ''}{package.name}=={package.version}\n"
 
 
 def _dataset(name: str, files: list[str], records: Sequence[Record]) -> dict[str, Any]:
     opened = next((record for record in records if record.dataset == name and record.edges is not None), None)
     graph = {"vertices": opened.vertices, "edges": opened.edges} if opened else {}
+    paths = [absolute(file) for file in files]
+    top = os.path.commonpath([path.parent for path in paths])
     return graph | {
         "fingerprint": opened and opened.graph_notes.get("fingerprint"),
-        "files": _checksums(files),
+        "files": {str(path.relative_to(top)): _checksum(path) for path in paths if path.is_file()},
     }
 
 
-def _checksums(files: list[str]) -> dict[str, Any]:
-    checksums = {}
-    for name, file in _relative(files):
-        with file.open("rb") as content:
-            checksums[name] = {
-                "bytes": file.stat().st_size,
-                "sha256": hashlib.file_digest(content, "sha256").hexdigest(),
-            }
-    return checksums
-
-
-def _relative(files: list[str]) -> Iterator[tuple[str, Path]]:
-    """The files that exist, each with a short name that no other has and that leaves no folder."""
-    paths = [Path(os.path.normpath(Path(file).absolute())) for file in files if Path(file).is_file()]
-    here = [path for path in paths if path.is_relative_to(Path.cwd())]
-    for group in filter(None, (here, [path for path in paths if path not in here])):
-        top = os.path.commonpath([path.parent for path in group])
-        outside = "" if group is here or not here else "elsewhere/"
-        yield from ((f"{outside}{path.relative_to(top)}", path) for path in group)
+def _checksum(file: Path) -> dict[str, Any]:
+    return {"bytes": file.stat().st_size, "sha256": checksum(file)}

@@ -1,6 +1,6 @@
 """The job matrix: a cell is one thing to measure, and its files' paths spell it out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,13 +12,14 @@ if TYPE_CHECKING:  # jobs need cells, but not the time that the config's imports
 
 STORE = "results/graphs/{dataset}/{order}.csr"
 DOWNLOAD = "results/downloads/{dataset}/{file}"
-CELL = "{dataset}/{order}/{variant}.gpus_{gpus}.{balance}.threads_{threads}.ranks_{ranks}.{setting}"
+CELL = "{dataset}/{order}/{variant}.gpus_{gpus}.{balance}.threads_{threads}.ranks_{ranks}{exchange}.{setting}"
 EMULATED_CELL = "{dataset}/emulated/{variant}.{balance}.{setting}"
 RECORD = f"results/records/{CELL}.json"
 # These hold records too, but only the .json files are results that a report may take.
 ROUND = f"results/rounds/{CELL}/{{round}}.round"
 EMULATED_ROUND = f"results/rounds/{EMULATED_CELL}/1.round"
 ANSWER = "results/answers/{dataset}/{setting}.answer"
+FAULTS = "results/records/faults.txt"  # a line for each wrong answer
 CLUSTERS = "results/clusters/{dataset}/eps{eps}_mu{mu}.tsv"
 SWEEP = "results/sweeps/{dataset}/sweep.tsv"
 LABELLED = "results/quality/labelled/{dataset}.json"
@@ -27,6 +28,7 @@ PLANTED = "results/quality/lfr/mixing{mixing}.json"
 ALL_CORES = "all"
 REFERENCE = "cpu-pivot"
 SETTING_NAME = r"count|(?:core-checking|cluster)\.eps_[\d.]+\.mu_\d+"
+EXCHANGE_NAME = r"(?:\.tree_[\dx]+)?(?:\.alltoall_[a-z]+)?(?:\.allgather_[a-z-]+)?"
 
 
 class Setting(NamedTuple):
@@ -57,6 +59,7 @@ class Cell(NamedTuple):
     threads: int | str = ALL_CORES  # for each rank
     ranks: int = 1
     setting: str = str(Setting())
+    exchange: str = ""  # such as .tree_4x2.alltoall_optimal; what it leaves out has the default
 
     @classmethod
     def of(cls, wildcards: Mapping[str, str]) -> "Cell":
@@ -78,6 +81,7 @@ class Cell(NamedTuple):
     def record(self, cores: int) -> Record:
         """The cell's identity, with nothing measured yet."""
         fields: dict[str, Any] = self._asdict() | {"threads": self.threads_with(cores)}
+        fields |= dict(part.split("_") for part in fields.pop("exchange").split(".")[1:])
         return Record(**Setting.named(fields.pop("setting"))._asdict(), **fields)
 
 
@@ -89,7 +93,8 @@ def settings(config: "Config") -> list[str]:
 def timed_cells(config: "Config") -> Iterator[Cell]:
     datasets = [name for name in config.datasets if name not in config.emulated]
     for dataset, setting, order, name in product(datasets, settings(config), config.orders, config.variants):
-        yield from _ways_to_run(Cell(dataset, order, name, setting=setting), config.kernels[name], config)
+        for cell in _ways_to_run(Cell(dataset, order, name, setting=setting), config.kernels[name], config):
+            yield from (cell._replace(exchange=exchange) for exchange in _exchanges(cell, config))
 
 
 def emulated_cells(config: "Config") -> list[Cell]:
@@ -121,3 +126,13 @@ def _ways_to_run(cell: Cell, variant: Variant, config: "Config") -> Iterator[Cel
     for ranks in rank_counts:
         splits = product(config.gpus, balances) if ranks == 1 else [(1, "static")]
         yield from (cell._replace(gpus=gpus, balance=balance, ranks=ranks) for gpus, balance in splits)
+
+
+def _exchanges(cell: Cell, config: "Config") -> Iterator[str]:
+    """One rank exchanges nothing, and counting needs no allgather."""
+    axes: dict[str, Sequence[str | None]] = {"tree": config.tree, "alltoall": config.alltoall}
+    if cell.task != COUNT:
+        axes["allgather"] = config.allgather
+    for values in product(*axes.values()) if cell.ranks > 1 else [()]:
+        named = zip(axes, values, strict=False)
+        yield "".join(f".{axis}_{value}" for axis, value in named if value not in (None, "auto"))

@@ -8,20 +8,23 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import product
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from scancore.formats.registry import parse_format
 from scancore.graph.generators.spec import check_spec
 from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import Command, Variant
+from scancore.network.tree import Tree
 from scancore.study.bench.variants import VARIANTS
 from scancore.study.datasets.catalogue import PUBLISHED, Entry
 from scancore.study.pipeline import config_files, kernels
 from scancore.study.pipeline.config_files import ConfigError, advice, checked, mistakes_at
+from scancore.support.addresses import identity
 from scancore.support.errors import InputError
 from scancore.support.memory import parse_size
 
@@ -52,8 +55,12 @@ class Config:
     balance: list[str]
     threads: list[int | str]
     ranks: list[int]
+    tree: list[str | None]
+    alltoall: list[str]
+    allgather: list[str]
     eps: list[str]
     mu: list[int]
+    together: str | None
     rounds: int
     repeats: int
     gpu_memory: int | None
@@ -65,6 +72,7 @@ class Config:
     quality: dict[str, Any]
     slurm: dict[str, Any]
     resolved: dict[str, Any]  # as a config file that gives every key
+    addresses: dict[str, str] = field(repr=False)  # each `url` as it was typed; the rest hold no secret
 
 
 @contextmanager
@@ -85,7 +93,8 @@ def load_layers(layers: Sequence[config_files.Layer], schema_file: Path) -> Conf
 
 def load(given: Mapping[str, Any], schema_file: Path) -> Config:
     values = checked(given, schema_file)
-    values["resolved"] = copy.deepcopy(values)
+    addresses = _take_addresses(values["catalogue"])
+    values |= {"resolved": copy.deepcopy(values), "addresses": addresses}
     families = {name: members(name, entry) for name, entry in values["catalogue"].items()}
     own = [
         (name, _checked_entry(name, entry)) for family in families.values() for name, entry in family.items()
@@ -102,6 +111,8 @@ def load(given: Mapping[str, Any], schema_file: Path) -> Config:
         values["eps"] = list(dict.fromkeys(map(_decimal, values["eps"])))
     with mistakes_at("sweep", "eps"):
         values["sweep"]["eps"] = [_decimal(eps) for eps in values["sweep"]["eps"]]
+    with mistakes_at("tree"):
+        values["tree"] = list(dict.fromkeys(tree and str(Tree.parse(tree)) for tree in values["tree"]))
     with mistakes_at("gpu_memory"):
         values["gpu_memory"] = values["gpu_memory"] and _memory_size(values["gpu_memory"])
     values["ppscan"] = values["ppscan"] and str(Path(values["ppscan"]).expanduser().absolute())
@@ -115,6 +126,19 @@ def load(given: Mapping[str, Any], schema_file: Path) -> Config:
     return config
 
 
+def _take_addresses(catalogue: dict[str, dict[str, Any]]) -> dict[str, str]:
+    """Leave in each entry only what may be shown."""
+    addresses = {name: entry["url"] for name, entry in catalogue.items() if "url" in entry}
+    for name, url in addresses.items():
+        try:
+            _ = urlsplit(url).port
+        except ValueError:
+            problem = "its host or port is not valid; in a password, write / ? # [ ] as %2F %3F %23 %5B %5D"
+            raise ConfigError(problem, "catalogue", name, "url") from None
+        catalogue[name]["url"] = identity(url)
+    return addresses
+
+
 def _variants(entries: Mapping[str, Any], in_use: list[str], ppscan: str | None) -> dict[str, Variant]:
     variants = VARIANTS | {
         "ppscan": replace(VARIANTS["ppscan"], command=Command([ppscan]) if ppscan else None)
@@ -124,6 +148,7 @@ def _variants(entries: Mapping[str, Any], in_use: list[str], ppscan: str | None)
             variants[name] = kernels.variant_of(name, entry)
             if name in in_use:
                 kernels.require_files(variants[name])
+                kernels.require_own_program(variants[name], [variants.get(other) for other in in_use])
     return variants
 
 

@@ -201,7 +201,7 @@ def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
     if "object" in types and isinstance(value, Mapping):
         known, others = schema.get("properties", {}), schema.get("additionalProperties") or {}
         return {str(key): _as_meant(item, known.get(key, others)) for key, item in value.items()}
-    if "array" in types and (isinstance(value, list) or (types == "array" and value is not None)):
+    if "array" in types and (isinstance(value, list) or (types == "array" and _may_be_item(value, schema))):
         items = [_as_meant(item, schema["items"]) for item in (value if isinstance(value, list) else [value])]
         may_repeat = schema.get("uniqueItems") is False
         return [item for index, item in enumerate(items) if may_repeat or item not in items[:index]]
@@ -214,6 +214,10 @@ def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
     if type(value) is int and "string" in types and "integer" not in types:
         return str(value)
     return value
+
+
+def _may_be_item(value: Any, schema: Mapping[str, Any]) -> bool:
+    return value is not None or "null" in schema["items"].get("type", [])
 
 
 def _number(text: str) -> int | float | str:
@@ -234,9 +238,12 @@ def _explained(error: ValidationError) -> ConfigError:
         mistake.place += (key,)
         return mistake
     if error.validator == "enum":
-        problem = f"{error.instance!r} is unknown; {advice(str(error.instance), error.schema['enum'])}"
+        choices = list(filter(None, error.schema["enum"]))
+        problem = f"{error.instance!r} is unknown; {advice(str(error.instance), choices)}"
     elif error.validator == "required":
         problem = error.message
+    elif error.schema.get("writeOnly"):
+        problem = f"expected {error.schema['description']}"
     else:
         problem = f"expected {error.schema['description']}, not {error.instance!r}"
     return ConfigError(problem, *place)

@@ -15,13 +15,16 @@ from typing import Any
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
 
-from scancore.study.pipeline import config, config_files, snakemake_internals
+from scancore.study.pipeline import config, config_files, old_secrets, snakemake_internals
+from scancore.study.pipeline.cells import FAULTS
+from scancore.study.pipeline.jobs import require_agreement
 from scancore.study.pipeline.lock import claim_directory
 from scancore.study.pipeline.recipes import Recipes
 from scancore.study.pipeline.resources import Needs, Wildcards
 from scancore.study.pipeline.schedule import Schedule
 from scancore.study.pipeline.slurm import Site
 from scancore.study.pipeline.stale_outputs import AFTER_FAILURE, FOLLOWS, Recipe
+from scancore.support.addresses import without_secrets
 from scancore.support.errors import InputError, ScancoreError
 
 CLUSTER = "SCANCORE_CLUSTER"  # in the environment, where a profile for Slurm puts it
@@ -53,6 +56,7 @@ class Experiment:
         self.retries = self.needs.retries if is_planning else 0
         self.schedule = Schedule(self.config, self._site, _cores(workflow))
         self.recipes = Recipes(self.config, self.schedule, home)
+        os.environ.update(self.recipes.secret_addresses())
         self._said: set[tuple[str, str]] = set()
 
     def names(self, *sources: str) -> str:
@@ -103,6 +107,7 @@ class Experiment:
             else:
                 snakemake_internals.keep_scheduler_asleep(self._workflow)
             claim_directory()
+            old_secrets.remove()
             AFTER_FAILURE.unlink(missing_ok=True)
         os.environ[_RUN] = self._run
 
@@ -111,6 +116,9 @@ class Experiment:
         if failed:
             with suppress(OSError):  # a full disk may be why
                 AFTER_FAILURE.touch()
+        elif Path(FAULTS).exists() and Path(FAULTS).stat().st_mtime >= _NOW.stat().st_mtime:
+            with self._one_line_errors():  # a target such as `tables` does not lead to the rule `agreement`
+                require_agreement()
 
     def _announce(self, recipe: Recipe, reason: str) -> None:
         if Path(recipe.output).stat().st_mtime > _NOW.stat().st_mtime:
@@ -160,4 +168,4 @@ def _cores(workflow: Any) -> int:
 
 
 def _say(sentence: str) -> None:
-    print(f"scancore: {sentence}", file=sys.stderr)
+    print(f"scancore: {without_secrets(sentence)}", file=sys.stderr)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from dataclasses import asdict
 from functools import cache
 from importlib.util import find_spec
@@ -13,6 +12,7 @@ from typing import cast
 from scancore.formats.folders import input_files, is_ppscan
 from scancore.kernel.variant import CLUSTER, COUNT, Variant
 from scancore.study.bench.machine import versions
+from scancore.study.pipeline.kernel_files import is_binary, is_installed, made_from
 from scancore.support.source_digest import PACKAGE, digest_of, imported_files, module_file, source_digest
 
 # Imported by timed code, but unable to change a time. An edit there must not cost days of measurements.
@@ -22,7 +22,6 @@ _UNTIMED = (
     *("support.errors", "support.files", "support.progress"),
 )
 _CLUSTERING = ("scan.from_counts", "scan.roles")
-_SCRIPT_SUFFIXES = (".py", ".sh", ".jl", ".r", ".pl", ".rb", ".js", ".jar")
 _LARGEST_HASHED_FILE = 1 << 26
 
 
@@ -39,7 +38,7 @@ def of_variant(variant: Variant, task: str, over_mpi: bool) -> str:
     if not shipped:
         files += _python_sources(python_file(variant), variant.source)
     parts = [source_digest(files)]
-    for file in _program_files(variant):
+    for file in made_from(variant):
         parts.append(source_digest(_python_sources(file)) if file.suffix == ".py" else of_input(str(file)))
     if variant.library:
         parts.append(versions().get(variant.library[1], ""))
@@ -47,7 +46,7 @@ def of_variant(variant: Variant, task: str, over_mpi: bool) -> str:
     parts.append(
         json.dumps([function if shipped else variant.source, variant.command and asdict(variant.command)])
     )
-    return digest_of(part.encode() for part in parts)
+    return digest_of(part.encode() for part in (*parts, *variant.build))
 
 
 @cache
@@ -79,10 +78,16 @@ def python_file(variant: Variant) -> Path | None:
 
 def own_files(variant: Variant) -> list[Path]:
     """The files of a variant that are no part of scancore."""
-    programs = _program_files(variant)
+    programs = made_from(variant)
     imported = [file for script in programs if script.suffix == ".py" for file in _python_sources(script)]
     files = [*_python_sources(python_file(variant), variant.source), *programs, *imported]
     return sorted({file.absolute() for file in files if not file.is_relative_to(PACKAGE)})
+
+
+def own_sources(variant: Variant) -> list[Path]:
+    """Of those, the text that is not installed."""
+    files = [] if variant.ours else own_files(variant)
+    return [file for file in files if not (is_installed(file) or is_binary(file))]
 
 
 def _is_timed(module: str, untimed: tuple[str, ...] = _UNTIMED) -> bool:
@@ -95,14 +100,14 @@ def _python_sources(file: Path | None, source: str = ".py:") -> list[Path]:
         return []
     place = source.rpartition(":")[0]
     folder = file.absolute().parent if place.endswith(".py") else _home_of(place)
-    is_installed, packages = (
+    is_package, packages = (
         not place.endswith(".py") and folder != Path.cwd(),
         ("scancore", place.split(".")[0]),
     )
     return imported_files(
         [file.absolute()],
         [folder],
-        lambda module: _is_timed(module) and (not is_installed or module.split(".")[0] in packages),
+        lambda module: _is_timed(module) and (not is_package or module.split(".")[0] in packages),
     )
 
 
@@ -112,26 +117,6 @@ def _home_of(module: str) -> Path:
     spec = None if module_file(module, [Path.cwd()]) and top != "scancore" else find_spec(top)
     places = [*(spec.submodule_search_locations or filter(None, [spec.origin]))] if spec else []
     return Path(places[0]).parent if places else Path.cwd()
-
-
-def _program_files(variant: Variant) -> list[Path]:
-    """The program, the scripts among its arguments, and `sources`. Another argument may be its own log."""
-    files = []
-    if variant.command:
-        program, *arguments = variant.command.arguments
-        files.append(Path(shutil.which(program) or program))
-        files += [Path(argument) for argument in arguments if _is_script(argument)]
-    for source in map(Path, variant.sources):
-        inside = (
-            path for path in source.rglob("[!.]*") if path.is_file() and "__pycache__" not in path.parts
-        )
-        files += sorted(inside) if source.is_dir() else [source]
-    return files
-
-
-def _is_script(argument: str) -> bool:
-    is_code = os.access(argument, os.X_OK) or argument.lower().endswith(_SCRIPT_SUFFIXES)
-    return is_code and os.path.isfile(argument)  # noqa: PTH113  Path.is_file fails on a long argument
 
 
 def _stamp(file: Path, may_hash: bool) -> bytes:

@@ -1,15 +1,23 @@
 """What each rule's job does. A study has thousands of jobs, so each imports only what it needs."""
 
+import hashlib
 import json
 import logging
+import os
 import statistics
 from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import scancore
+from scancore.kernel.variant import Variant
 from scancore.study.bench.record import Record
-from scancore.study.pipeline import measuring
+from scancore.study.pipeline import builds, measuring
+from scancore.study.pipeline.cells import FAULTS
+from scancore.support.addresses import public, without_secrets
+from scancore.support.errors import ScancoreError
+
+ADDRESSES = "SCANCORE_ADDRESS_"
 
 
 class Files(NamedTuple):
@@ -25,10 +33,16 @@ class Files(NamedTuple):
         return Path(self.outputs[0])
 
 
+def address_variable(output: str) -> str:
+    """The environment variable with a download's whole address, where that may hold a secret."""
+    return ADDRESSES + hashlib.sha256(output.encode()).hexdigest()[:16]
+
+
 def download(files: Files, _: int, url: str, sha256: str | None) -> None:
     from scancore.study.datasets.download import download
 
-    print(f"{url} has the SHA-256 checksum {download(url, files.output, sha256)}")
+    found = download(os.environ.get(address_variable(files.outputs[0]), url), files.output, sha256)
+    print(f"{public(url)} has the SHA-256 checksum {found}")
 
 
 def prepare(files: Files, threads: int, entry: dict[str, Any], file: str) -> None:
@@ -54,6 +68,11 @@ def answer(files: Files, threads: int, cell: dict[str, str], limits: dict[str, A
     _keep(files, measuring.answer(cell, files.inputs, files.outputs[0], threads, measuring.Limits(**limits)))
 
 
+def build(files: Files, _: int, variants: list[dict[str, Any]]) -> None:
+    if failure := builds.build(list(map(Variant.from_json, variants)), files.output):
+        logging.getLogger(__name__).warning(f"{variants[0]['name']} is not timed: {without_secrets(failure)}")
+
+
 def measure(files: Files, threads: int, limits: dict[str, Any], **description: Any) -> None:
     within = measuring.Limits(**limits)
     _keep(files, measuring.measure(description, files.inputs, files.outputs[0], threads, within))
@@ -64,19 +83,29 @@ def emulate(files: Files, _: int, **description: Any) -> None:
 
 
 def timings(files: Files, _: int, plan: dict[str, Any], others: list[str]) -> None:
-    """Merge the rounds. Unless an answer is wrong, list and tabulate all records."""
+    """Merge the rounds, and list and tabulate all records. A wrong answer fails the run only at its end."""
     from scancore.study.pipeline import merging
-    from scancore.study.report.agreement import check
+    from scancore.study.report.agreement import faults
     from scancore.study.report.sources import joined, write_listing
     from scancore.study.report.timings import write_csvs
 
     own = merging.own_records(plan)
-    check(own)
+    Path(FAULTS).write_text("".join(f"{fault}\n" for fault in faults(own)), "utf-8")
     records = joined([*own, *merging.from_version_1(own)], map(Path, others))
     write_csvs(records, files.output.parent)
     write_listing(records, Path(files.outputs[-1]))
     tally = ", ".join(f"{count} {status}" for status, count in Counter(r.status for r in records).items())
-    print(f"Cells: {tally}. No answer is wrong.")
+    print(f"Cells: {tally}.")
+
+
+def agreement(files: Files, _: int) -> None:
+    require_agreement()
+    files.output.write_text("No answer is wrong.\n")
+
+
+def require_agreement() -> None:
+    if faults := Path(FAULTS).read_text("utf-8").splitlines():
+        raise ScancoreError(f"{'; '.join(faults)}. The other results are in results/")
 
 
 def tables(files: Files, _: int) -> None:
@@ -97,10 +126,10 @@ def page(files: Files, _: int) -> None:
     write_page(_listed(files), files.output)
 
 
-def bundle(files: Files, _: int, contents: dict[str, Any]) -> None:
+def bundle(files: Files, _: int, **contents: Any) -> None:
     from scancore.study.pipeline.bundle import write_bundle
 
-    write_bundle(_listed(files), contents, files.output)
+    write_bundle(_listed(files), files.output, **contents)
 
 
 def cluster(files: Files, threads: int, eps: str, mu: int) -> None:

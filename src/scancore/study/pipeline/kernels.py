@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from scancore.kernel.variant import (
 from scancore.study.bench import variants
 from scancore.study.bench.variants import VARIANTS
 from scancore.study.pipeline.fingerprints import python_file
+from scancore.study.pipeline.kernel_files import absolute
 from scancore.support.errors import InputError
 
 # Names become paths, shell words and table cells, so they hold nothing that those would interpret.
@@ -37,6 +38,8 @@ def variant_of(name: str, entry: Mapping[str, Any]) -> Variant:
     if ("python" in entry) == ("command" in entry):
         raise InputError("give exactly one of python and command")
     shared = {"gpu": entry.get("gpu", False), "sources": tuple(map(_expanded, entry.get("sources", [])))}
+    if "build" in entry:
+        shared["build"] = tuple(map(_expanded, _words(entry, "build", "[cc, tc.c, -o, tc]")))
     if "python" in entry:
         if misplaced := [key for key in _COMMAND_KEYS if key in entry]:
             raise InputError(f"{misplaced[0]} goes with command, not with python")
@@ -57,7 +60,7 @@ def variant_of(name: str, entry: Mapping[str, Any]) -> Variant:
 
 def require_files(variant: Variant) -> None:
     """A path that leads nowhere is a mistake in the config, not a result."""
-    if variant.command and not shutil.which(program := variant.command.arguments[0]):
+    if variant.command and not variant.build and not shutil.which(program := variant.command.arguments[0]):
         is_here = "/" not in program and Path(program).exists()
         hint = f"; for the one in this folder, write ./{program}" if is_here else ""
         raise InputError(f"{program} is not an executable file{hint}")
@@ -73,10 +76,25 @@ def require_files(variant: Variant) -> None:
             raise InputError(f"sources: there is no file {Path(path).absolute()}")
 
 
+def require_own_program(variant: Variant, others: Iterable[Variant | None]) -> None:
+    """The second of two builds would replace the program of the first."""
+    if variant.build and variant.command and "/" in (program := variant.command.arguments[0]):
+        for other in filter(None, others):
+            is_same_program = other.command and absolute(other.command.arguments[0]) == absolute(program)
+            is_made = absolute(program) in map(absolute, variant.build[1:]) or not Path(program).exists()
+            if is_same_program and is_made and other.build not in ((), variant.build):
+                raise InputError(f"{other.name} builds {program} in another way; give each its own program")
+
+
+def _words(entry: Mapping[str, Any], key: str, example: str) -> list[str]:
+    words = list(map(str, entry[key]))
+    if len(words) == 1 and " " in words[0] and not Path(words[0]).exists():
+        raise InputError(f"{key} runs without a shell, so give a list, such as {example}")
+    return words
+
+
 def _command(entry: Mapping[str, Any]) -> Command:
-    program, *arguments = map(str, entry["command"])
-    if not arguments and " " in program and not Path(program).exists():
-        raise InputError('command runs without a shell, so give a list, such as [./tc, "{graph}"]')
+    program, *arguments = _words(entry, "command", '[./tc, "{graph}"]')
     if unknown := sorted(variants.named_in(arguments) - {*variants.PLACEHOLDERS}):
         known = ", ".join(f"{{{name}}}" for name in variants.PLACEHOLDERS)
         raise InputError(f"command: {{{unknown[0]}}} is unknown; choose from {known}, or double the braces")

@@ -11,8 +11,9 @@ from typing import Any
 from scancore.kernel.variant import Variant
 from scancore.mpi import world
 from scancore.study.bench.job import Job
-from scancore.study.bench.machine import marked, usable_cards, usable_cores
+from scancore.study.bench.machine import commits, marked, usable_cards, usable_cores
 from scancore.study.bench.record import (
+    FAILED,
     KILLED,
     OK,
     OUT_OF_MEMORY,
@@ -23,7 +24,10 @@ from scancore.study.bench.record import (
 )
 from scancore.study.bench.supervisor import supervise
 from scancore.study.bench.variants import VARIANTS
+from scancore.study.pipeline import builds
 from scancore.study.pipeline.cells import REFERENCE, Cell
+from scancore.study.pipeline.fingerprints import own_sources
+from scancore.support.addresses import without_secrets
 from scancore.support.errors import OutOfMemoryError
 
 _PRETEND_GPUS = 2
@@ -47,13 +51,17 @@ def measure(
     description: dict[str, Any], inputs: list[str], output: str, cores: int, limits: Limits
 ) -> Record:
     """Time one round. On Slurm, `cores` are each rank's; otherwise the ranks share them."""
-    store, reference, *earlier_round = inputs
+    store, reference, *others = inputs
+    earlier_round = [path for path in others if not path.endswith(".build")]
     if earlier_round and (earlier := Record.read(earlier_round[0])).status != OK:
         return earlier  # what hung or crashed is not tried in every round
     cell, variant = Cell.of(description["cell"]), Variant.from_json(description["variant"])
     ranks_per_node = 1 if limits.slurm_mpi else cell.ranks
     cores = min(cores, len(usable_cores()))  # --cores may promise more than there are
     record = replace(cell.record(cores // ranks_per_node), source=description["code"])
+    record.build = without_secrets(variant.build)
+    if variant.build and (reason := builds.why_unfit(builds.path_of(variant))):
+        return marked(record, FAILED, reason)
     if lacking := _lack(record, variant, cores, ranks_per_node, limits):
         return lacking
     launcher = []
@@ -64,7 +72,11 @@ def measure(
         record, variant, store, output, description["repeats"], reference=reference, project=not earlier_round
     )
     record = _attempt(replace(job, gpu_memory=description.get("gpu_memory")), launcher, limits)
-    return replace(record, rounds=[{"machine": record.hardware["id"], "run": limits.run}])
+    taken = {"machine": record.hardware["id"], "run": limits.run} | (
+        {"queue": "slurm"} if limits.slurm_mpi else {}
+    )
+    own_file = next(iter(own_sources(variant)), None)
+    return replace(record, rounds=[taken], versions=record.versions | commits(own_file))
 
 
 def answer(cell: dict[str, Any], inputs: list[str], output: str, cores: int, limits: Limits) -> Record:

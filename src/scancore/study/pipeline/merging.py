@@ -3,7 +3,7 @@
 import glob
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,8 @@ from scancore.graph import store
 from scancore.study.bench.machine import marked, usable_cores
 from scancore.study.bench.record import OK, WRONG, Record
 from scancore.study.pipeline.cells import STORE, Cell
-from scancore.study.report.study import cell_key, grouped, host_name, setting, timing
+from scancore.study.report.baselines import as_measured_beside, baseline_cell, choose_baselines
+from scancore.study.report.study import cell_key, grouped, host_name, runs_of, setting, timing
 from scancore.support.errors import InputError
 
 _RECORDS = Path("results/records")
@@ -56,9 +57,10 @@ def own_records(plan: dict[str, Any]) -> list[Record]:
                 Cell(*entry["cell"]), entry["obstacle"], measured
             )
     records = {path: records[path] for path in entries} | dict(_at_other_settings(entries, plan))
-    _choose_baselines(list(records.values()), plan["baselines"])
+    choose_baselines(list(records.values()), plan["baselines"])
+    _keep_baseline_times(records)
     for path, record in records.items():
-        if record != _read(path):
+        if record != read_if_whole(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             record.write(path)
     return list(records.values())
@@ -68,7 +70,7 @@ def from_version_1(own: list[Record]) -> list[Record]:
     """What the first release stored here, unless this machine has measured the cell again."""
     remeasured = {(host_name(record), cell_key(record)) for record in own if record.status == OK}
     paths = sorted(_RECORDS.glob("**/[!.]*.ranks_*[0-9].json"))
-    records = [record for path in paths if ".mu_" not in path.name and (record := _read(path))]
+    records = [record for path in paths if ".mu_" not in path.name and (record := read_if_whole(path))]
     return [r for r in records if r.status == OK and (host_name(r), cell_key(r)) not in remeasured]
 
 
@@ -92,7 +94,7 @@ def _at_other_settings(entries: dict[Path, Any], plan: dict[str, Any]) -> Iterat
 
 def _standing(path: Path, plan: dict[str, Any]) -> Record | None:
     """An earlier time, if neither the code nor the graph has changed since."""
-    record = _read(path)
+    record = read_if_whole(path)
     if not record or record.status != OK:
         return None
     is_same_code = record.source == plan["codes"].get(f"{record.variant} {record.task} {record.ranks > 1}")
@@ -105,14 +107,20 @@ def _fingerprint(record: Record) -> str | None:
     return (store.notes(path) if Path(path).exists() else record.graph_notes).get("fingerprint")
 
 
-def _choose_baselines(records: list[Record], candidates: list[str]) -> None:
-    for own in grouped(records, lambda record: (record.dataset, setting(record))).values():
-        timed = {record.variant for record in own if timing(record)}
+def _keep_baseline_times(records: dict[Path, Record]) -> None:
+    """Where a baseline has been measured again without a cell, that cell keeps the times from beside it."""
+    stored = {id(record): read_if_whole(path) for path, record in records.items()}
+    for own in grouped(filter(timing, records.values()), lambda r: (r.dataset, setting(r))).values():
         for record in own:
-            record.baseline = next((name for name in candidates if name in timed), candidates[0])
+            baseline, before = baseline_cell(record, record.baseline, own), stored[id(record)]
+            record.beside = {}
+            if baseline and before and runs_of(baseline) != runs_of(record):
+                earlier = as_measured_beside(before, stored[id(baseline)] or baseline)
+                if earlier.source == baseline.source and runs_of(earlier) == runs_of(record):
+                    record.beside = asdict(replace(earlier, beside={}, details={}))
 
 
-def _read(path: Path) -> Record | None:
+def read_if_whole(path: str | Path) -> Record | None:
     with suppress(InputError, FileNotFoundError):
         return Record.read(path)
     return None

@@ -1,7 +1,7 @@
 """Each rule's recipe: what its job is told, and what its outputs depend on."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,15 +11,28 @@ from urllib.parse import unquote, urlsplit
 from scancore.formats.folders import input_files
 from scancore.study.datasets.catalogue import VERSIONS, download_urls, pinned_checksum
 from scancore.study.network.tools import installed_for
-from scancore.study.pipeline import cells, fingerprints
-from scancore.study.pipeline.cells import ANSWER, DOWNLOAD, EMULATED_ROUND, ROUND, STORE, Cell, Setting
+from scancore.study.pipeline import builds, cells, fingerprints
+from scancore.study.pipeline.cells import (
+    ANSWER,
+    DOWNLOAD,
+    EMULATED_ROUND,
+    FAULTS,
+    ROUND,
+    STORE,
+    Cell,
+    Setting,
+)
 from scancore.study.pipeline.config import Config
 from scancore.study.pipeline.config_files import ConfigError
 from scancore.study.pipeline.fingerprints import of_input, of_modules
+from scancore.study.pipeline.jobs import address_variable
+from scancore.study.pipeline.kernel_files import BUILD, made_from
 from scancore.study.pipeline.resources import Wildcards
 from scancore.study.pipeline.schedule import Schedule
 from scancore.study.pipeline.stale_outputs import Recipe, flaw_of_record, flaw_of_store
+from scancore.study.pipeline.turns import Turns
 from scancore.study.report.sources import record_files
+from scancore.support.addresses import identity
 
 # The library finds its kernels by name, so its imports do not lead to them.
 _LIBRARY = ("api.functions", "cpu.pivot", "cuda.pivot")
@@ -29,19 +42,27 @@ class Recipes:
     def __init__(self, config: Config, schedule: Schedule, home: Path) -> None:
         self._config, self._schedule, self._home = config, schedule, home
         self._code, self._store = cache(self._digest_code), cache(self._digest_store)
+        self._build = cache(self._describe_build)
+        self._turns = Turns(
+            config, schedule, self._is_current, lambda cell: self._variant_run(cell._asdict())["code"]
+        )
 
     def download(self, wildcards: Wildcards) -> Recipe:
         """An entry's checksum is that of its first file."""
-        entry, path = self._config.catalogue[wildcards.dataset], DOWNLOAD.format(**wildcards)
-        urls = download_urls(entry)
-        url = {_file_name(url): url for url in urls}[wildcards.file]
-        sha256 = entry.get("sha256") if url == urls[0] else None
+        urls, path = self._urls(wildcards.dataset), DOWNLOAD.format(**wildcards)
+        sha256 = self._config.catalogue[wildcards.dataset].get("sha256") if path == next(iter(urls)) else None
 
         def is_proven() -> bool:
-            found = pinned_checksum(Path(path), url)
+            found = pinned_checksum(Path(path), urls[path])
             return found is not None and found == (sha256 or found).lower()
 
-        return Recipe("download", path, None, {"url": url, "sha256": sha256}, is_proven=is_proven)
+        entry = {"url": identity(urls[path]), "sha256": sha256}
+        return Recipe("download", path, None, entry, is_proven=is_proven)
+
+    def secret_addresses(self) -> dict[str, str]:
+        """For the environment. A job's own arguments would show in logs and in the list of processes."""
+        urls = (pair for dataset in self._config.addresses for pair in self._urls(dataset).items())
+        return {address_variable(path): url for path, url in urls if url != identity(url)}
 
     def graph(self, wildcards: Wildcards) -> Recipe:
         return self._graph(wildcards.dataset)
@@ -62,16 +83,20 @@ class Recipes:
         entry, upstream = {"cell": dict(wildcards)}, self._store(wildcards.dataset)
         return Recipe("answer", path, VERSIONS["answer"], entry, upstream=upstream, flaw=flaw)
 
+    def build(self, wildcards: Wildcards) -> Recipe:
+        return self._build(BUILD.format(**wildcards))
+
+    def builds(self, wildcards: Wildcards) -> list[str]:
+        variant = self._config.kernels[wildcards.variant]
+        return [builds.path_of(variant)] if variant.build else []
+
     def measure(self, wildcards: Wildcards) -> Recipe:
-        config, cell, path = self._config, Cell.of(wildcards), ROUND.format(**wildcards)
-        entry = {"repeats": config.repeats, "gpu_memory": config.gpu_memory if cell.gpus else None}
-        flaw = partial(flaw_of_record, path, config.retry, partial(self._schedule.available, cell))
-        run = self._variant_run(wildcards, over_mpi=cell.ranks > 1)
-        upstream = self._store(cell.dataset, cell.order)
-        return Recipe("measure", path, run["code"], entry, upstream=upstream, extra=run, flaw=flaw)
+        cell, number = Cell.of(wildcards), int(wildcards.round)
+        own = self._round(cell, number)
+        return replace(own, flaw=lambda: own.flaw() or self._turns.why_again(cell, number))
 
     def emulate(self, wildcards: Wildcards) -> Recipe:
-        path, run = EMULATED_ROUND.format(**wildcards), self._variant_run(wildcards, over_mpi=False)
+        path, run = EMULATED_ROUND.format(**wildcards), self._variant_run(dict(wildcards))
         flaw = partial(flaw_of_record, path, self._config.retry)
         upstream = self._store(wildcards.dataset)
         return Recipe("emulate", path, run["code"], upstream=upstream, extra=run, flaw=flaw)
@@ -88,6 +113,8 @@ class Recipes:
         plan = {"cells": entries, "codes": codes, "baselines": baselines}
 
         def flaw() -> str | None:
+            if _exists(FAULTS) and Path(FAULTS).stat().st_size:  # so that every run fails until it is mended
+                return "an answer was wrong"
             merged = (entry["path"] for entry in entries if any(map(_exists, entry["rounds"][:1])))
             return next((f"{path} is missing or damaged" for path in merged if flaw_of_record(path)), None)
 
@@ -96,6 +123,9 @@ class Recipes:
         stores = [self._store(dataset, order) for dataset in config.datasets for order in config.orders]
         upstream = stores, config.repeats, config.gpu_memory
         return Recipe("timings", "results/timings.csv", code, entry, upstream=upstream, flaw=flaw)
+
+    def agreement(self, _: Wildcards) -> Recipe:
+        return Recipe("agreement", "results/records/agreed.txt", None)
 
     def other_records(self, _: Wildcards) -> list[str]:
         """Those of the folders that the config names, and the single records that ship with the project."""
@@ -118,11 +148,10 @@ class Recipes:
     def bundle(self, wildcards: Wildcards) -> Recipe:
         config = self._config
         own = [config.kernels[name] for name in config.variants if not config.kernels[name].ours]
-        files = {variant.name: [str(file) for file in fingerprints.own_files(variant)] for variant in own}
         datasets = {name: self._files_of(name) for name in config.datasets}
-        entry = {"contents": {"config": config.resolved, "kernels": files, "datasets": datasets}}
+        entry = {"config": config.resolved, "kernels": list(map(asdict, own)), "datasets": datasets}
         # A new comment changes no record, but it does belong in the bundle.
-        sources = [of_input(file) for paths in files.values() for file in paths]
+        sources = [of_input(str(file)) for variant in own for file in fingerprints.own_files(variant)]
         code, upstream = of_modules("study.pipeline.bundle"), self.timings(wildcards).digests()
         return Recipe("bundle", "results/bundle.zip", code, entry, sources, upstream)
 
@@ -186,10 +215,28 @@ class Recipes:
             part, output, of_modules(f"study.report.{part}"), upstream=self.timings(wildcards).digests()
         )
 
-    def _variant_run(self, wildcards: Wildcards, over_mpi: bool) -> dict[str, Any]:
-        code = self._code(wildcards.variant, Setting.named(wildcards.setting).task, over_mpi)
-        variant = asdict(self._config.kernels[wildcards.variant])
-        return {"cell": dict(wildcards), "variant": variant, "code": code}
+    def _describe_build(self, path: str) -> Recipe:
+        in_use = (self._config.kernels[name] for name in self._config.variants)
+        variants = [variant for variant in in_use if variant.build and builds.path_of(variant) == path]
+        sources = {str(file): of_input(str(file)) for variant in variants for file in made_from(variant)}
+        flaw, extra = partial(builds.flaw_of_build, path, self._config.retry), list(map(asdict, variants))
+        return Recipe("build", path, None, files=sources, extra={"variants": extra}, flaw=flaw)
+
+    def _round(self, cell: Cell, number: int) -> Recipe:
+        config, path, run = self._config, cell.path(ROUND, round=number), self._variant_run(cell._asdict())
+        entry = {"repeats": config.repeats, "gpu_memory": config.gpu_memory if cell.gpus else None}
+        flaw = partial(flaw_of_record, path, config.retry, partial(self._schedule.available, cell))
+        upstream = self._store(cell.dataset, cell.order)
+        return Recipe("measure", path, run["code"], entry, upstream=upstream, extra=run, flaw=flaw)
+
+    def _is_current(self, cell: Cell, number: int) -> bool:
+        variant, recipes = self._config.kernels[cell.variant], [self._round(cell, number)]
+        recipes += [self._build(builds.path_of(variant))] if variant.build else []
+        return all(_exists(recipe.output) and not recipe.why_stale() for recipe in recipes)
+
+    def _variant_run(self, cell: dict[str, Any]) -> dict[str, Any]:
+        code = self._code(cell["variant"], Setting.named(cell["setting"]).task, cell.get("ranks", 1) > 1)
+        return {"cell": cell, "variant": asdict(self._config.kernels[cell["variant"]]), "code": code}
 
     def _digest_code(self, variant: str, task: str, over_mpi: bool) -> str:
         return fingerprints.of_variant(self._config.kernels[variant], task, over_mpi)
@@ -198,8 +245,13 @@ class Recipes:
         entry = self._config.catalogue[dataset]
         if "path" in entry:
             return [str(file) for file in input_files(Path(entry["path"]))]
-        downloads = [DOWNLOAD.format(dataset=dataset, file=_file_name(url)) for url in download_urls(entry)]
-        return downloads or [_original(dataset)]
+        return list(self._urls(dataset)) or [_original(dataset)]
+
+    def _urls(self, dataset: str) -> dict[str, str]:
+        """By the file that each is fetched into."""
+        typed = {"url": self._config.addresses[dataset]} if dataset in self._config.addresses else {}
+        urls = download_urls({**self._config.catalogue[dataset], **typed})
+        return {DOWNLOAD.format(dataset=dataset, file=_file_name(url)): url for url in urls}
 
 
 def _quality_code() -> tuple[str, bool]:

@@ -16,7 +16,7 @@ from scancore.support.errors import InputError
 Wildcards = Any
 
 _MARGIN_MINUTES = 2  # between a cell's own time-out and the scheduler's, to write its record
-_EVERY_CORE = 1 << 16  # Snakemake cuts it to --cores, so the job runs alone
+EVERY_CORE = 1 << 16  # Snakemake cuts it to --cores, so the job runs alone
 _BASE_MB, _BASE_MINUTES = 1100, 10
 _TEXT_BYTES_PER_EDGE = 18
 # Peak memory in CSRs. Peers hold 64-bit ids, and several copies while the graph is handed over.
@@ -142,7 +142,7 @@ class Needs:
         }
         if self._site:
             return self._site.request(asked, need.threads, need.gpus, need.ranks, alone=need.timed)
-        return asked | {"threads": _EVERY_CORE if need.timed else need.threads or _EVERY_CORE}
+        return asked | {"threads": EVERY_CORE if need.timed else need.threads or EVERY_CORE}
 
     def _size(self, dataset: str) -> tuple[int, float]:
         """Edges, and megabytes of the CSR: from the store once it exists, else from the catalogue."""

@@ -5,10 +5,11 @@ from functools import cache, cached_property
 from typing import Any
 
 from scancore.study.bench.machine import usable_cards, usable_cores
-from scancore.study.bench.record import TOO_FEW_CORES, TOO_FEW_GPUS, UNAVAILABLE
+from scancore.study.bench.record import FAILED, TOO_FEW_CORES, TOO_FEW_GPUS, UNAVAILABLE, Record
 from scancore.study.pipeline import cells
 from scancore.study.pipeline.cells import ANSWER, EMULATED_CELL, EMULATED_ROUND, REFERENCE, ROUND, Cell
 from scancore.study.pipeline.config import Config
+from scancore.study.pipeline.kernel_files import why_outdated
 from scancore.study.pipeline.measuring import missing_software
 from scancore.study.pipeline.resources import Wildcards
 from scancore.study.pipeline.slurm import Site
@@ -22,11 +23,17 @@ class Schedule:
     def __init__(self, config: Config, site: Site | None, cores: int) -> None:
         """Without a `site`, the jobs run on this machine, with at most `cores`."""
         self._config, self._site, self._cores = config, site, cores
+        # On a cluster a round costs hours, and the queue decides when it runs.
+        self.together = config.together or ("none" if site else "baseline")
         self._cards, self._why_not = cache(self._count_cards), cache(self._find_obstacle)
 
     @cached_property
     def timed(self) -> list[Cell]:
         return list(cells.timed_cells(self._config))
+
+    @cached_property
+    def runnable(self) -> list[Cell]:
+        return [cell for cell in self.timed if not self._obstacle(cell)]
 
     @cached_property
     def entries(self) -> list[dict[str, Any]]:
@@ -36,6 +43,10 @@ class Schedule:
     def earlier_round(self, wildcards: Wildcards) -> list[str]:
         number = int(wildcards.round)
         return [Cell.of(wildcards).path(ROUND, round=number - 1)] if number > 1 else []
+
+    def record(self, cell: Cell) -> Record:
+        """The cell's identity, as it would be measured now."""
+        return cell.record(self.available(cell, "cores"))
 
     def priority(self, wildcards: Wildcards) -> int:
         return self._priorities.get((Cell.of(wildcards), int(wildcards.round)), 0)
@@ -75,9 +86,8 @@ class Schedule:
     def _priorities(self) -> dict[tuple[Cell, int], int]:
         """Round by round, and in each the datasets one after another, so a cell's rounds lie far apart."""
         by_dataset: dict[str, list[Cell]] = {}
-        for cell in self.timed:
-            if not self._obstacle(cell):
-                by_dataset.setdefault(cell.dataset, []).append(cell)
+        for cell in self.runnable:
+            by_dataset.setdefault(cell.dataset, []).append(cell)
         turns = [
             (cell, number)
             for number in range(1, self._config.rounds + 1)
@@ -94,6 +104,8 @@ class Schedule:
         variant = self._config.kernels[cell.variant]
         if cell.task not in variant.tasks:
             return UNAVAILABLE, f"it does not do the task {cell.task}"
+        if not variant.build and (outdated := why_outdated(variant)):
+            return FAILED, f"{outdated}; compile it again, or give its entry a build"
         if self._site and not self._site.nodes:
             return None  # a dry run, away from the cluster
         needs = [(TOO_FEW_GPUS, "GPUs", cell.gpus), (TOO_FEW_CORES, "cores", cell.threads_with(cores=1))]

@@ -8,7 +8,6 @@ from scancore.study.bench.record import ANSWERED, WRONG, Record
 from scancore.study.datasets.catalogue import PUBLISHED, counts_are_exact
 from scancore.study.report.study import graph_key, grouped, setting
 from scancore.study.report.wording import listed
-from scancore.support.errors import ScancoreError
 
 _ANSWER_FIELDS = (
     "vertices",
@@ -22,10 +21,6 @@ _ANSWER_FIELDS = (
 )
 
 
-class DisagreementError(ScancoreError):
-    """Two runs on one graph gave different answers, or not the known one."""
-
-
 @dataclass(frozen=True)
 class Agreement:
     """The runs of one graph at one setting."""
@@ -37,11 +32,6 @@ class Agreement:
 
     def answer(self, field: str) -> int | None:
         return next((value for r in self.records if (value := getattr(r, field)) is not None), None)
-
-
-def check(records: Sequence[Record]) -> None:
-    if found := faults(records):
-        raise DisagreementError("; ".join(found))
 
 
 def faults(records: Sequence[Record]) -> list[str]:

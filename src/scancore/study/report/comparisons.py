@@ -4,19 +4,22 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from scancore.study.bench.record import FAILED, KILLED, OUT_OF_MEMORY, TIMED_OUT, WRONG, Record
-from scancore.study.report.statistics import SLOWER, UNDECIDED, SpeedUp, speed_up
+from scancore.study.bench.record import BROKEN, Record
+from scancore.study.report.baselines import as_measured_beside, baseline_cell
+from scancore.study.report.statistics import DIFFERENT_RUNS, SLOWER, UNDECIDED, SpeedUp, speed_up, why_apart
 from scancore.study.report.study import (
+    APART_MARK,
     Dataset,
     Section,
     cell_key,
     conditions,
+    exchange,
     graph_key,
     grouped,
     host,
     host_name,
     kernels_alone,
-    resources,
+    name_of,
     setting,
     setting_name,
     timing,
@@ -26,7 +29,10 @@ from scancore.study.report.study import (
 from scancore.study.report.wording import counted, figure, one_line
 from scancore.support.errors import InputError
 
-_BROKEN = (FAILED, KILLED, OUT_OF_MEMORY, TIMED_OUT, WRONG)
+_OF_TWO_RUNS = (
+    "This compares two runs, whose cells did not take turns. If the machine's speed drifted between them,\n"
+    "that shows as a gain or a loss. For a verdict without drift, enter both as variants of one run."
+)
 _HEADINGS = (
     "Dataset",
     "Order",
@@ -48,6 +54,10 @@ class Match(NamedTuple):
     against: Record | None  # None if the baseline has no time
 
     @property
+    def mark(self) -> str:
+        return APART_MARK if self.against and why_apart(total(self.record), total(self.against)) else ""
+
+    @property
     def speed_up(self) -> SpeedUp | None:
         return speed_up(total(self.record), total(self.against)) if self.against else None
 
@@ -65,28 +75,16 @@ def matches(study: Sequence[Section]) -> Iterator[Match]:
         everywhere = alike[_identity(dataset)]
         name = everywhere[0].timed[0].baseline or variants_of(everywhere[0].timed)[0]
         for record in dataset.timed:
-            if record.variant != name:
-                found = (_nearest(record, name, place) for place in (dataset, *everywhere))
-                yield Match(section, dataset, record, name, next(filter(None, found), None))
+            places = (dataset, *everywhere) if record.variant != name else (dataset,)
+            if found := next(filter(None, (baseline_cell(record, name, at.timed) for at in places)), None):
+                against = as_measured_beside(record, found)
+                yield Match(section, dataset, record, ", ".join([found.variant, *exchange(found)]), against)
+            elif record.variant != name:
+                yield Match(section, dataset, record, name, None)
 
 
 def _identity(dataset: Dataset) -> tuple:
     return graph_key(dataset.timed[0]), setting(dataset.timed[0])
-
-
-def _nearest(record: Record, baseline: str, dataset: Dataset) -> Record | None:
-    """The baseline's cell in the same order, on the same resources as far as it has them."""
-
-    def distance(other: Record) -> tuple:
-        differs = (
-            getattr(other, key) != getattr(record, key) for key in ("ranks", "gpus", "threads", "balance")
-        )
-        return *differs, resources(other)
-
-    candidates = [
-        other for other in dataset.timed if (other.variant, other.order) == (baseline, record.order)
-    ]
-    return min(candidates, key=distance, default=None)
 
 
 class Change(NamedTuple):
@@ -97,7 +95,7 @@ class Change(NamedTuple):
 
     @property
     def is_worse(self) -> bool:
-        return self.verdict == SLOWER or self.verdict in _BROKEN
+        return self.verdict == SLOWER or self.verdict in BROKEN
 
 
 def changes(old: Sequence[Record], new: Sequence[Record]) -> list[Change]:
@@ -119,7 +117,7 @@ def describe(found: Sequence[Change]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     tally = ", ".join(f"{count} {verdict}" for verdict, count in Counter(c.verdict for c in found).items())
-    return "\n".join([*lines, f"{counted(len(found), 'cell')}: {tally}."])
+    return "\n".join([_OF_TWO_RUNS, "", *lines, f"{counted(len(found), 'cell')}: {tally}."])
 
 
 def _current(records: list[Record]) -> list[Record]:
@@ -136,22 +134,23 @@ def _change(old: Record | None, new: Record | None) -> Change:
     if not (old and new):
         return Change(old, new, "", f"only in {'OLD' if old else 'NEW'}")
     if not (timing(old) and timing(new)):
-        return Change(old, new, "", new.status if new.status in _BROKEN else UNDECIDED)
+        return Change(old, new, "", new.status if new.status in BROKEN else UNDECIDED)
     if old.graph_notes.get("fingerprint") != new.graph_notes.get("fingerprint"):
         return Change(old, new, "different graphs", UNDECIDED)
     if old.clock != new.clock and old.rounds:
         return Change(old, new, "different clocks", UNDECIDED)
-    gain = speed_up(total(new), total(old))
+    gain = speed_up(total(new), total(old), despite=DIFFERENT_RUNS)
     return Change(old, new, str(gain), gain.verdict)
 
 
 def _row(change: Change) -> tuple[str, ...]:
     cell = change.new or change.old
     assert cell
-    resources = conditions([cell]) + (f", {cell.balance}" if cell.balance != "static" else "")
+    balance = [cell.balance] if cell.balance != "static" else []
+    resources = ", ".join([conditions([cell]), *balance, *exchange(cell)])
     seconds = [
         figure(total(record).seconds) if record and timing(record) else "-"
         for record in (change.old, change.new)
     ]
-    names = cell.dataset, cell.order, cell.variant, setting_name(cell), resources
+    names = cell.dataset, cell.order, name_of(cell), setting_name(cell), resources
     return tuple(map(one_line, (*names, *seconds, change.speed_up, change.verdict)))

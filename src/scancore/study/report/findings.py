@@ -1,5 +1,7 @@
 """What one section's records show, in sentences. Every gain that they name follows from its interval."""
 
+from collections import Counter
+from collections.abc import Sequence
 from statistics import geometric_mean
 from typing import NamedTuple
 
@@ -7,8 +9,11 @@ from scancore.kernel.variant import NOTHING
 from scancore.study.bench.record import EMULATED, OK, UNTIMED, Record
 from scancore.study.datasets.catalogue import MACHINE, ORDERS
 from scancore.study.report import scaling
+from scancore.study.report.means import in_words, means
 from scancore.study.report.reproduction import HELD, Comparison, Verdict, comparisons
 from scancore.study.report.statistics import (
+    DIFFERENT_RESOURCES,
+    DIFFERENT_RUNS,
     FASTER,
     SpeedUp,
     against_published,
@@ -16,10 +21,11 @@ from scancore.study.report.statistics import (
     mean_speed_up,
     speed_up,
 )
-from scancore.study.report.study import NOUNS, Dataset, Section, caveats, grouped, total, winner
+from scancore.study.report.study import NOUNS, Dataset, Section, grouped, name_of, total, winner
 from scancore.study.report.wording import counted, figure, listed, times
 
 _NOT_MEASURED = "Not measured"
+_APART = " Some times are from different runs."
 
 
 class Finding(NamedTuple):
@@ -27,10 +33,13 @@ class Finding(NamedTuple):
     text: str
 
 
-def findings(section: Section) -> list[Finding]:
+def findings(section: Section, study: Sequence[Section] = ()) -> list[Finding]:
+    """The rest of the `study` may hold the baseline."""
+    own = [mean for mean in means(study or [section]) if mean.section is section]
     found = [
         Finding("Fastest on a GPU", _fastest(section, on_gpu=True)),
         Finding("Fastest on the CPU", _fastest(section, on_gpu=False)),
+        Finding("Mean speed-up", "\n".join(sentence[0].upper() + sentence[1:] for sentence in in_words(own))),
         Finding("Vertex order", _rev_deg(section)),
         *(Finding(f"More {noun}s", _scaling(section, dimension)) for dimension, noun in NOUNS.items()),
         *_published(section),
@@ -45,7 +54,7 @@ def plain_lines(study: list[Section]) -> list[str]:
     lines: list[str] = []
     for section in study:
         lines.append(f"{section.title}:")
-        for topic, text in findings(section):
+        for topic, text in findings(section, study):
             own = [f"  {topic}: {line}" for line in text.splitlines()]
             lines += [line for line in own if topic != _NOT_MEASURED or line not in lines]
     return lines
@@ -75,28 +84,42 @@ def _fastest(section: Section, on_gpu: bool) -> str:
     contested = [race for race in races.values() if len(race) > 1]
     if not contested:
         alone = [
-            f"{race[0].variant}{caveats(race[0])} took {figure(total(race[0]).seconds)} s on {name}"
+            f"{name_of(race[0])} took {figure(total(race[0]).seconds)} s on {name}"
             for name, race in races.items()
         ]
         return f"Only one variant was timed and checked: {listed(alone)}." if alone else ""
-    won = [race for race in contested if winner(race)]
-    sentences = []
-    for variant, wins in sorted(grouped(won, lambda race: race[0].variant).items(), key=lambda w: -len(w[1])):
-        lead = mean_speed_up((total(race[0]), total(race[1])) for race in wins)
-        where = f"{len(wins)} of {len(contested)} datasets" if len(contested) > 1 else wins[0][0].dataset
-        rival, *others = {race[1].variant + caveats(race[1]) for race in wins}
-        mean = ", as a geometric mean" if len(wins) > 1 else ""
-        sentences.append(
-            f"{variant} won on {where}, {lead} as fast as {'the next' if others else rival}{mean}."
+    wins = Counter(race[0].variant for race in contested if winner(race))
+    sentences = [_lead(variant, count, contested) for variant, count in wins.most_common()]
+    for reason, tied in grouped((race for race in contested if not winner(race)), _why_no_winner).items():
+        advice = (
+            "; the setting `together: all` measures them side by side" if reason == DIFFERENT_RUNS else ""
         )
-    open_races = grouped(
-        (race for race in contested if not winner(race)), lambda r: gain(r[1], r[0]).why_undecided
-    )
-    for reason, tied in open_races.items():
-        sentences.append(
-            f"Undecided on {counted(len(tied), 'dataset')}: {reason or 'no lead beyond its interval'}."
-        )
+        sentences.append(f"Undecided on {counted(len(tied), 'dataset')}: {reason}{advice}.")
     return "\n".join(sentences)
+
+
+def _lead(variant: str, wins: int, races: list[list[Record]]) -> str:
+    """The mean takes every race that the variant ran in, whether it won or lost."""
+    pairs = [
+        (own, next(other for other in race if other is not own))
+        for race in races
+        for own in race
+        if own.variant == variant
+    ]
+    name, rivals = name_of(pairs[0][0]), listed(name_of(other) for _, other in pairs)
+    lead = mean_speed_up((total(own), total(other)) for own, other in pairs)
+    if len(races) == 1:
+        return f"{name} won on {pairs[0][0].dataset}, {lead} as fast as {rivals}."
+    extent = f"all {len(races)}" if len(pairs) == len(races) else f"the {len(pairs)} where it has a time"
+    return (
+        f"{name} won on {wins} of {len(races)} datasets. As a geometric mean over {extent}, it was {lead} "
+        f"as fast as the quickest other variant on each: {rivals}."
+    )
+
+
+def _why_no_winner(race: list[Record]) -> str:
+    reasons = (gain(other, race[0]).why_undecided for other in race[1:])
+    return next(filter(None, reasons), "no lead beyond its interval")
 
 
 def _rev_deg(section: Section) -> str:
@@ -109,10 +132,12 @@ def _rev_deg(section: Section) -> str:
         f"Of {counted(len(pairs), 'pair')} of dataset and variant, rev_deg made {len(faster)} faster and "
         f"{len(slower)} slower, and left {len(same)} undecided."
     )
+    if any(gain(*pair[1:]).why_undecided == DIFFERENT_RUNS for pair in same):
+        text += _APART
     for word, changed in (("gain", faster), ("loss", [(dataset, b, a) for dataset, a, b in slower])):
         if changed:
             dataset, slow, quick = max(changed, key=lambda pair: gain(*pair[1:]).ratio)
-            text += f" Largest {word}: {gain(slow, quick)}, {slow.variant} on {dataset.name}."
+            text += f" Largest {word}: {gain(slow, quick)}, {name_of(slow)} on {dataset.name}."
     return text
 
 
@@ -125,13 +150,16 @@ def _scaling(section: Section, dimension: str) -> str:
     step = f"From {span[0]} to {-span[1]} {NOUNS[dimension]}s"
     gained = [(d, line) for d, line in lines if line.speed_ups[-1].verdict == FASTER]
     if not gained:
-        return f"{step}, no variant gained beyond its interval."
+        reasons = (line.speed_ups[-1].why_undecided for _, line in lines)
+        apart = _APART if DIFFERENT_RUNS in reasons else ""
+        return f"{step}, no variant gained beyond its interval.{apart}"
     dataset, best = max(gained, key=lambda pair: pair[1].speed_ups[-1].ratio)
-    mean = mean_speed_up((total(line.records[-1]), total(line.records[0])) for _, line in lines)
+    ends = ((total(line.records[-1]), total(line.records[0])) for _, line in lines)
+    mean = mean_speed_up(ends, despite=DIFFERENT_RESOURCES)
     return (
         f"{step}, {len(gained)} of {counted(len(lines), 'case')} gained beyond the interval. "
         f"The speed-up was {mean} as a geometric mean, and at best {best.speed_ups[-1]}, "
-        f"{best.records[0].variant} on {dataset.name}."
+        f"{name_of(best.records[0])} on {dataset.name}."
     )
 
 
@@ -178,8 +206,8 @@ def _published_times(compared: list[Comparison]) -> str:
     if not bests:
         return ""
     best_ratio = against_published((total(ours), theirs) for ours, theirs in bests)
-    fastest, *others = {ours.variant for ours, _ in bests}
-    subject = "The best variant" if others else fastest
+    fastest, *others = names = list(dict.fromkeys(name_of(ours) for ours, _ in bests))
+    subject = f"The best variant, {listed(names, 'or')}," if others else fastest
     text = f"{subject} was {best_ratio} as fast here as the best on the study's {MACHINE}"
     if len(bests) > 1:
         text += f", as a geometric mean of {len(bests)} datasets."

@@ -45,7 +45,7 @@ def write_page(records: Sequence[Record], path: str | Path) -> None:
     )
     page = environment.get_template("report.html").render(
         summary=summary(study),
-        findings=[(section.title, findings(section)) for section in study],
+        findings=[(section.title, findings(section, study)) for section in study],
         noise_rule=statistics.RULE,
         agreement=agreement,
         faults=faults(records),

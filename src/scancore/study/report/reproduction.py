@@ -64,7 +64,7 @@ class Comparison:
         tally = Counter(found.values())
         reason = f"of {counted(len(pairs), 'pair')} of variants, {tally[1]} kept their order"
         if tally[0]:
-            reason += f", {tally[0]} fell within the noise"
+            reason += f", {tally[0]} stayed undecided"
         if tally[-1]:
             swaps = listed(f"{b} beat {a}" for (a, b), sign in found.items() if sign < 0)
             reason += f", {tally[-1]} changed places: {swaps}"
@@ -91,7 +91,7 @@ class Comparison:
             return None
         reasons = [f"{same} of {counted(judged, 'variant')} changed as published", *opposite]
         if unclear:
-            reasons.append(f"within the noise for {listed(unclear)}")
+            reasons.append(f"undecided for {listed(unclear)}")
         return Verdict(_outcome(same, len(opposite), len(unclear)), "; ".join(reasons))
 
 

@@ -4,8 +4,17 @@ import statistics
 from dataclasses import dataclass
 
 from scancore.study.bench.record import Record
-from scancore.study.report.statistics import SpeedUp, speed_up
-from scancore.study.report.study import NOUNS, Dataset, Item, grouped, seconds_by_column, timing, total
+from scancore.study.report.statistics import DIFFERENT_RESOURCES, SpeedUp, speed_up
+from scancore.study.report.study import (
+    NOUNS,
+    Dataset,
+    Item,
+    exchange,
+    grouped,
+    seconds_by_column,
+    timing,
+    total,
+)
 
 BALANCES = ("static", "dynamic")
 
@@ -23,7 +32,7 @@ class Series:
 
     @property
     def speed_ups(self) -> list[SpeedUp]:
-        return [speed_up(total(record), total(self.records[0])) for record in self.records]
+        return [speed_up(total(own), total(self.records[0]), DIFFERENT_RESOURCES) for own in self.records]
 
 
 def series(dataset: Dataset, dimension: str) -> list[Series]:
@@ -31,9 +40,10 @@ def series(dataset: Dataset, dimension: str) -> list[Series]:
     others = [field for field in ("order", "variant", *NOUNS) if field != dimension]
     found = []
     for records in grouped(dataset.timed, lambda r: tuple(getattr(r, field) for field in others)).values():
-        # On one GPU there is nothing to balance, so one record may start both lines.
-        single = [record for record in records if record.gpus == 1 and dimension == "gpus"]
-        for line in grouped(records, lambda record: record.balance).values():
+        # One GPU has nothing to balance, and one rank nothing to exchange, so it may start several lines.
+        single = [r for r in records if dimension != "threads" and getattr(r, dimension) == 1]
+        single.sort(key=lambda record: record.balance == "static")
+        for line in grouped(records, lambda record: (record.balance, exchange(record))).values():
             points = {getattr(record, dimension): record for record in single + line}
             if len(points) > 1:
                 found.append(Series(dimension, [points[count] for count in sorted(points)]))

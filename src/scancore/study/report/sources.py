@@ -86,14 +86,16 @@ def read_listing(path: Path) -> list[Record]:
 
 
 def _content(record: Record) -> str:
-    return replace(record, baseline="").to_json(indent=None)
+    return replace(record, baseline="", beside={}).to_json(indent=None)
 
 
 def _renamed(record: Record, suffix: str) -> Record:
     if not suffix:
         return record
     rounds = [entry | {"machine": entry["machine"] + suffix} for entry in record.rounds]
-    return replace(record, hardware=record.hardware | {"id": host(record)[1] + suffix}, rounds=rounds)
+    beside = record.beside and vars(_renamed(Record(**record.beside), suffix))
+    hardware = record.hardware | {"id": host(record)[1] + suffix}
+    return replace(record, hardware=hardware, rounds=rounds, beside=beside)
 
 
 def _unpacked(path: Path) -> list[Record]:

@@ -16,14 +16,16 @@ from scancore.study.report.wording import times
 
 FASTER, SLOWER, UNDECIDED = "faster", "slower", "undecided"
 FEWEST_ROUNDS = 3
-# Rounds cannot show a bias that they all share, so every interval is widened by a factor. Cells that did not
-# take turns may also differ by the machine's drift between their runs. benchmarks/verdicts.py tests both.
+# Rounds cannot show a bias that they all share, so every interval is widened by a factor: a wider one for a
+# cluster's jobs, and for `scancore compare`, where nothing took turns. benchmarks/verdicts.py tests both.
 IN_TURNS, APART = 1.02, 1.05
+DIFFERENT_MACHINES, DIFFERENT_RUNS = "different machines", "different runs"
+DIFFERENT_RESOURCES = "different resources"
 MARGIN = 1.05  # for published times, which come without a spread
 RULE = (
     "A time is the geometric mean of its rounds, each a fresh process. One time beats another only if the "
-    f"95% interval of the speed-up lies above 1. That takes {FEWEST_ROUNDS} rounds on one machine, and a "
-    "checked answer."
+    f"95% interval of the speed-up lies above 1. That takes {FEWEST_ROUNDS} rounds, taken in turns in one "
+    "run with equal resources, and a checked answer."
 )
 
 
@@ -33,6 +35,8 @@ class Timing:
     machines: frozenset[tuple[str, str]] = frozenset()
     runs: tuple[str, ...] = ()  # of the workflow, for each round
     is_checked: bool = True
+    resources: tuple = ()
+    is_queued: bool = False  # as jobs of a cluster, in the order that its queue chose
 
     @property
     def seconds(self) -> float:
@@ -70,26 +74,44 @@ class SpeedUp(NamedTuple):
             else self.why_undecided
         )
 
+    @property
+    def judgement(self) -> str:
+        """The verdict, and the reason for none unless `interval` gives it."""
+        return f"{self.verdict}: {self.why_undecided}" if self.low and self.why_undecided else self.verdict
+
     def __str__(self) -> str:
         return f"{times(self.ratio)} ({self.interval})"
 
 
-def speed_up(new: Timing, old: Timing) -> SpeedUp:
-    return mean_speed_up([(new, old)])
+def speed_up(new: Timing, old: Timing, despite: str = "") -> SpeedUp:
+    return mean_speed_up([(new, old)], despite)
 
 
-def mean_speed_up(pairs: Iterable[tuple[Timing, Timing]]) -> SpeedUp:
-    """The geometric mean over (new, old). Its interval is for these very cases, not for other graphs."""
+def why_apart(first: Timing, second: Timing) -> str:
+    """Empty if each round of one was measured in the same run as that round of the other."""
+    if len(first.machines | second.machines) > 1:
+        return DIFFERENT_MACHINES
+    return DIFFERENT_RUNS if first.runs != second.runs else ""
+
+
+def mean_speed_up(pairs: Iterable[tuple[Timing, Timing]], despite: str = "") -> SpeedUp:
+    """The geometric mean over (new, old). Its interval is for these very cases, not for other graphs.
+
+    `despite` is a difference that is the very thing to be judged: DIFFERENT_RUNS or DIFFERENT_RESOURCES.
+    """
     pairs = list(pairs)
     ratio = statistics.geometric_mean(old.seconds / new.seconds for new, old in pairs)
     if any(len(side.rounds) < FEWEST_ROUNDS for pair in pairs for side in pair):
         return SpeedUp(ratio, why_undecided="too few rounds")
-    if any(len(new.machines | old.machines) > 1 for new, old in pairs):
-        return SpeedUp(ratio, why_undecided="different machines")
-    took_turns = all(new.runs == old.runs and all(new.runs) and new.runs for new, old in pairs)
+    # The rounds do not show how far a machine drifts between runs, so there is no interval either.
+    if apart := {why_apart(*pair) for pair in pairs} - {"", despite}:
+        return SpeedUp(ratio, why_undecided=min(apart))
+    took_turns = not any(why_apart(new, old) or new.is_queued for new, old in pairs)
     error = math.hypot(*(_half_width(*pair) for pair in pairs)) / len(pairs)
     factor = math.exp(error) * (IN_TURNS if took_turns else APART)
     low, high = ratio / factor, ratio * factor
+    if despite != DIFFERENT_RESOURCES and any(new.resources != old.resources for new, old in pairs):
+        return SpeedUp(ratio, low, high, why_undecided=DIFFERENT_RESOURCES)
     if low <= 1 <= high:
         return SpeedUp(ratio, low, high)
     if not all((new if ratio > 1 else old).is_checked for new, old in pairs):
@@ -101,7 +123,7 @@ def against_published(pairs: Iterable[tuple[Timing, float]]) -> SpeedUp:
     """The interval shows our own noise alone. The machines differ, so there is no verdict."""
     steady = [(ours, replace(ours, rounds=(seconds,) * FEWEST_ROUNDS)) for ours, seconds in pairs]
     found = mean_speed_up(steady)
-    return found._replace(verdict=UNDECIDED, why_undecided=found.why_undecided or "different machines")
+    return found._replace(verdict=UNDECIDED, why_undecided=found.why_undecided or DIFFERENT_MACHINES)
 
 
 def direction(first: Timing, second: Timing) -> int:

@@ -9,16 +9,28 @@ from functools import cached_property
 from typing import TypeVar
 
 from scancore.kernel.variant import CORE_CHECKING, COUNT, NOTHING
-from scancore.study.bench.record import KERNELS_ALONE, OK, TIME_COLUMNS, WALL_CLOCK, Record
+from scancore.study.bench.record import (
+    EMULATED,
+    KERNELS_ALONE,
+    OK,
+    OWN_CLOCK,
+    TIME_COLUMNS,
+    UNTIMED,
+    WALL_CLOCK,
+    Record,
+)
 from scancore.study.bench.variants import VARIANTS
-from scancore.study.report.statistics import Timing
-from scancore.study.report.wording import counted, listed, one_line
+from scancore.study.report.statistics import Timing, why_apart
+from scancore.study.report.wording import counted, figure, listed, one_line
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 TOTAL = "core_checking_s"  # the published name; it holds the whole time of any task
 NOUNS = {"gpus": "GPU", "threads": "thread", "ranks": "rank"}  # the counts that a cell may vary
+APART_MARK = "\N{DAGGER}"
+APART_NOTE = f"{APART_MARK} Not measured side by side with the rest, but in another run. It wins nothing."
+_CLOCK_WORDS = {WALL_CLOCK: "wall time", OWN_CLOCK: "self-reported"}
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -43,9 +55,16 @@ def total(record: Record, column: str = TOTAL) -> Timing:
     """The time of a record that is known to have one."""
     medians = tuple(statistics.median(record.samples[column][repeats]) for repeats in _rounds(record))
     machines = frozenset((host_name(record), entry["machine"]) for entry in record.rounds) | {host(record)}
-    return Timing(
-        medians, machines, tuple(entry["run"] for entry in record.rounds), record.checked != NOTHING
-    )
+    used = *resources(record), _cards(record)
+    return Timing(medians, machines, runs_of(record), record.checked != NOTHING, used, is_queued(record))
+
+
+def runs_of(record: Record) -> tuple[str, ...]:
+    return tuple(entry["run"] for entry in record.rounds)
+
+
+def is_queued(record: Record) -> bool:
+    return any("queue" in entry for entry in record.rounds)
 
 
 def seconds_by_column(record: Record) -> dict[str, float]:
@@ -83,14 +102,42 @@ def setting_name(record: Record) -> str:
 
 
 def cell_key(record: Record) -> tuple:
-    return record.dataset, setting(record), record.order, record.variant, resources(record), record.balance
+    way = resources(record), record.balance, exchange(record)
+    return record.dataset, setting(record), record.order, record.variant, *way
+
+
+def column(record: Record) -> tuple:
+    """A variant and the way in which it is run, on any dataset and in any order."""
+    threads = 0 if record.gpus else record.threads
+    return record.variant, record.gpus, record.ranks, threads, record.balance, exchange(record)
+
+
+def exchange(record: Record) -> tuple[str, ...]:
+    """What several ranks were told of the network and the collectives, such as ("alltoall xor",)."""
+    given = ((key, getattr(record, key)) for key in ("tree", "alltoall", "allgather"))
+    return tuple(f"{key} {value}" for key, value in given if value not in ("", "auto"))
+
+
+def exchange_place(record: Record) -> tuple:
+    """Sorts first MPI's own collectives, and then the defaults."""
+    methods = record.alltoall, record.allgather
+    return -methods.count("mpi"), -methods.count("auto"), record.tree, methods
 
 
 def caveats(record: Record) -> str:
     """What must stand beside a variant's name, such as " (wall time)"."""
-    flags = ["wall time"] if record.clock == WALL_CLOCK else []
+    flags = [_CLOCK_WORDS[record.clock]] if record.clock in _CLOCK_WORDS else []
     flags += ["unchecked"] if record.checked == NOTHING else []
     return f" ({', '.join(flags)})" if flags else ""
+
+
+def name_of(record: Record) -> str:
+    return record.variant + caveats(record)
+
+
+def winners(records: Sequence[Record]) -> list[Record]:
+    """The `winner` among the records on each amount of resources."""
+    return list(filter(None, map(winner, grouped(records, resources).values())))
 
 
 def winner(records: Sequence[Record]) -> Record | None:
@@ -139,6 +186,21 @@ class Dataset:
     def edges(self) -> int | None:
         return next((record.edges for record in self.records if record.edges is not None), None)
 
+    @property
+    def cores(self) -> int | None:
+        return next((record.cores for record in self.records if record.cores is not None), None)
+
+    def mark(self, record: Record) -> str:
+        """For a time that was not taken in the same runs as the baseline's newest."""
+        return APART_MARK if timing(record) and why_apart(total(record), self._latest) else ""
+
+    def seconds(self, record: Record) -> str:
+        return figure(total(record).seconds) + self.mark(record)
+
+    @cached_property
+    def _latest(self) -> Timing:
+        return total(max(self.timed, key=lambda record: (record.variant == record.baseline, record.created)))
+
     @cached_property
     def comparable(self) -> list[Record]:
         """A time for each order and variant; all GPU variants on the same resources, and all CPU ones."""
@@ -147,7 +209,7 @@ class Dataset:
             by_resources = grouped(sorted(family, key=resources), resources).values()
             widest = max(by_resources, key=lambda records: (records[0].gpus == 1, len(variants_of(records))))
             for cell in grouped(widest, lambda record: (record.order, record.variant)).values():
-                chosen.append(min(cell, key=lambda record: record.balance != "static"))
+                chosen.append(min(cell, key=lambda r: (r.balance != "static", exchange_place(r))))
         return chosen
 
     @property
@@ -164,7 +226,8 @@ class Dataset:
             count, varies = getattr(record, field), len({getattr(other, field) for other in family}) > 1
             if varies and field != without and (field, count) != ("ranks", 1):
                 parts.append(counted(count, noun))
-        return ", ".join(parts + ([record.balance] if record.balance != "static" else [])) + caveats(record)
+        parts += [record.balance] if record.balance != "static" else []
+        return ", ".join([*parts, *exchange(record)]) + caveats(record)
 
 
 @dataclass(frozen=True)
@@ -175,9 +238,20 @@ class Section:
     mu: int
     datasets: list[Dataset]
 
-    @property
+    @cached_property
     def title(self) -> str:
-        return f"{self.machine}; {setting_name(self.records[0])}"
+        queued = "; separate jobs of a cluster, not in turns" if any(map(is_queued, self.records)) else ""
+        return f"{self.machine}; {setting_name(self.records[0])}{queued}"
+
+    @property
+    def timed_datasets(self) -> int:
+        return sum(bool(dataset.timed) for dataset in self.datasets)
+
+    def label(self, record: Record) -> str:
+        """As `Dataset.label`, but the same for all datasets."""
+        return Dataset("", [own for own in self.records if own.status not in (EMULATED, UNTIMED)]).label(
+            record
+        )
 
     @property
     def records(self) -> list[Record]:
@@ -217,7 +291,7 @@ def _variant_place(variant: str) -> tuple[int, str]:
 def place(record: Record) -> tuple:
     """As the published tables run, with a block of variants for each way to run them."""
     order = record.order != "original", record.order != "rev_deg", record.order
-    way = not record.gpus, resources(record), record.balance != "static"
+    way = not record.gpus, resources(record), record.balance != "static", exchange_place(record)
     return order, way, _variant_place(record.variant)
 
 

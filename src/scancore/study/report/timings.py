@@ -1,4 +1,4 @@
-"""timings.csv, with a row for each cell, and comparisons.csv, with each cell's speed-up over its baseline."""
+"""timings.csv, with a row for each cell; comparisons.csv and means.csv, with speed-ups over the baseline."""
 
 import csv
 from collections.abc import Iterable, Sequence
@@ -8,36 +8,73 @@ from typing import Any
 from scancore.kernel.variant import COUNT
 from scancore.study.bench.record import ANSWERED, COUNTING_PHASE, KERNELS_ALONE, TIME_COLUMNS, Record
 from scancore.study.report.comparisons import Match, matches
+from scancore.study.report.means import Mean, means
 from scancore.study.report.scaling import imbalance
 from scancore.study.report.statistics import UNDECIDED
-from scancore.study.report.study import TOTAL, machine_names, seconds_by_column, sections, timing, total
+from scancore.study.report.study import (
+    TOTAL,
+    is_queued,
+    machine_names,
+    seconds_by_column,
+    sections,
+    timing,
+    total,
+)
 from scancore.support.files import atomic_output
 
 _DETAILS = ("peak_device_bytes", "copied_bytes", "communication_s", "communication_bytes")
+_EXCHANGE = ("tree", "alltoall", "allgather")
 _DEVICE_COLUMNS = (KERNELS_ALONE, COUNTING_PHASE)
 COLUMNS = (
     *("dataset", "order", "variant", "gpus", "threads", "status", "vertices", "edges", "triangles", "cores"),
     *TIME_COLUMNS,
     *("core_checking_min_s", "core_checking_max_s", "repeats", "balance", "ranks", "eps", "mu", "passes"),
     *("imbalance", "peak_memory_bytes", *_DETAILS, "digest", "machine", "created", "message"),
-    *("task", "rounds", "edges_per_s", "clock", "checked", *_DEVICE_COLUMNS),
+    *("task", "rounds", "edges_per_s", "clock", "checked", *_DEVICE_COLUMNS, *_EXCHANGE, "side_by_side"),
 )
-COMPARISON_COLUMNS = (
-    *("dataset", "order", "variant", "gpus", "threads", "balance", "ranks", "task", "eps", "mu", "machine"),
-    *("clock", "checked", "baseline", "speedup", "low", "high", "verdict"),
-    *("kernels_speedup", "kernels_low", "kernels_high", "kernels_verdict"),
+_WAY = ("variant", "gpus", "threads", "balance", "ranks", "task", "eps", "mu", "machine", "clock", "checked")
+_GAINS = (
+    *(
+        "speedup",
+        "low",
+        "high",
+        "verdict",
+        "kernels_speedup",
+        "kernels_low",
+        "kernels_high",
+        "kernels_verdict",
+    ),
+    *("why_undecided", "side_by_side", "baseline_clock", "baseline_checked", *_EXCHANGE),
+)
+COMPARISON_COLUMNS = ("dataset", "order", *_WAY, "baseline", *_GAINS, "baseline_s")
+MEAN_COLUMNS = (
+    *_WAY,
+    "baseline",
+    "datasets",
+    *_GAINS,
+    "orders",
+    "all_datasets",
+    "with_cores",
+    "with_cores_speedup",
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_csvs(records: Sequence[Record], folder: Path) -> None:
+    study = sections(records)
     write_csv(records, folder / "timings.csv")
-    _write(COMPARISON_COLUMNS, map(_comparison, matches(sections(records))), folder / "comparisons.csv")
+    _write(COMPARISON_COLUMNS, map(_comparison, matches(study)), folder / "comparisons.csv")
+    _write(MEAN_COLUMNS, map(_mean, means(study)), folder / "means.csv")
 
 
 def write_csv(records: Sequence[Record], path: str | Path) -> None:
-    named = zip(machine_names(records), records, strict=True)
-    _write(COLUMNS, (_identity(record, machine) | _figures(record) for machine, record in named), path)
+    datasets = (dataset for section in sections(records) for dataset in section.datasets)
+    taken = {id(own): _side_by_side(own, dataset.mark(own)) for dataset in datasets for own in dataset.timed}
+    rows = (
+        _identity(record, machine) | _figures(record) | {"side_by_side": taken.get(id(record))}
+        for machine, record in zip(machine_names(records), records, strict=True)
+    )
+    _write(COLUMNS, rows, path)
 
 
 def _write(columns: Sequence[str], rows: Iterable[dict[str, Any]], path: str | Path) -> None:
@@ -51,6 +88,7 @@ def _identity(record: Record, machine: str) -> dict[str, Any]:
     unused = ["eps", "mu"] if record.task == COUNT else []
     unused += ["checked"] if record.status not in ANSWERED else []
     unused += ["clock"] if not record.samples else []
+    unused += _EXCHANGE if record.ranks == 1 else ()
     return vars(record) | dict.fromkeys([*unused, "rounds"]) | {"machine": machine}
 
 
@@ -67,13 +105,36 @@ def _figures(record: Record) -> dict[str, Any]:
     return figures
 
 
+def _side_by_side(record: Record, mark: str) -> str:
+    return "no" if mark or not record.rounds else "same run" if is_queued(record) else "yes"
+
+
 def _comparison(match: Match) -> dict[str, Any]:
+    return _gains(match, match) | {"baseline_s": match.against and total(match.against).seconds}
+
+
+def _mean(mean: Mean) -> dict[str, Any]:
+    row = _gains(mean, next((match for match in mean.matches if match.against), mean.matches[0]))
+    row |= {"datasets": mean.datasets, "all_datasets": mean.section.timed_datasets}
+    if (kept := mean.with_cores) and (gain := kept.speed_up):
+        row |= {"with_cores": kept.datasets, "with_cores_speedup": gain.ratio}
+    return row | {"orders": " ".join(dict.fromkeys(record.order for record, _ in mean.pairs))}
+
+
+def _gains(compared: Match | Mean, match: Match) -> dict[str, Any]:
     row = _identity(match.record, match.section.machine) | {"baseline": match.baseline, "verdict": UNDECIDED}
-    for prefix, gain in (("", match.speed_up), ("kernels_", match.kernels_speed_up)):
+    if not (match.against and compared.speed_up):
+        return row | {"why_undecided": "the baseline has no time"}
+    for prefix, gain in (("", compared.speed_up), ("kernels_", compared.kernels_speed_up)):
         if gain:
             figures = {"speedup": gain.ratio, "low": gain.low, "high": gain.high, "verdict": gain.verdict}
             row |= {prefix + column: figure for column, figure in figures.items()}
-    return row
+    return row | {
+        "why_undecided": compared.speed_up.why_undecided,
+        "side_by_side": _side_by_side(match.record, compared.mark),
+        "baseline_clock": match.against.clock,
+        "baseline_checked": match.against.checked,
+    }
 
 
 def _cell(value: Any) -> Any:

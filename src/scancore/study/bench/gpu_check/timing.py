@@ -17,7 +17,7 @@ from scancore.study.bench.gpu_check.graphs import Dataset, tiny
 from scancore.study.bench.gpu_check.isolation import DeadlineError, FaultError, isolated
 from scancore.study.bench.gpu_check.targets import OURS, Cell
 from scancore.study.bench.gpu_check.verification import REFERENCE
-from scancore.study.bench.machine import cards_in_use, stamped
+from scancore.study.bench.machine import cards_in_use, commits, stamped
 from scancore.study.bench.record import FAILED, OUT_OF_MEMORY, TIMED_OUT, WRONG, Record
 
 # Some published variants take minutes over one hub. On a generated graph, each first gets one such run.
@@ -71,7 +71,7 @@ class Timing:
             return replace(identity, status=FAILED, message=str(error))
         if any(getattr(record, part) not in (None, getattr(reference, part)) for part in _ANSWER):
             return replace(identity, status=WRONG, message=f"it disagrees with {REFERENCE}")
-        return record
+        return replace(record, versions=record.versions | commits())
 
     def _measured(self, cell: Cell, identity: Record) -> Record:
         path, options = self._prepared[cell.dataset][0] / cell.order, replace(self.options, gpus=cell.gpus)

@@ -10,7 +10,7 @@ from scancore.study.bench.record import Record
 from scancore.study.report import PLOT_FORMATS, PLOT_NAMES
 from scancore.study.report.plots import bars, curves, overview, scatter
 from scancore.study.report.plots.style import Plot, nothing_to_show, styled
-from scancore.study.report.study import Section, sections
+from scancore.study.report.study import APART_NOTE, Section, sections
 from scancore.study.report.tables.markup import markdown_text
 from scancore.support.files import atomic_output
 
@@ -86,6 +86,8 @@ def write_plots(records: Sequence[Record], folder: str | Path) -> None:
         "# Plots",
         *(f"Measured on {markdown_text(name)}." for name in dict.fromkeys(s.machine for s in study)),
     ]
+    if any(own.mark(record) for section in study for own in section.datasets for record in own.timed):
+        blocks.append(APART_NOTE)
     for name in PLOT_NAMES:
         plot = PLOTS[name]
         drawn = [_save(plot, study, folder / f"{name}.{suffix}") for suffix in PLOT_FORMATS]

@@ -28,19 +28,20 @@ from scancore.study.report.plots.style import (
     panels,
     sheet,
 )
-from scancore.study.report.statistics import SpeedUp, direction
+from scancore.study.report.statistics import SpeedUp, direction, why_apart
 from scancore.study.report.study import (
+    APART_MARK,
     TOTAL,
     Dataset,
     Section,
-    caveats,
     conditions,
     grouped,
+    name_of,
     seconds_by_column,
     total,
     variants_of,
 )
-from scancore.study.report.wording import figure, rounded_count, times
+from scancore.study.report.wording import rounded_count, times
 
 Bars = tuple[Axes, dict[str, int]]  # a panel, and each variant's row in it
 
@@ -71,7 +72,7 @@ def variants(study: list[Section], title: str) -> Figure | None:
             y = rows[record.variant] - 0.4 + thickness * (orders.index(record.order) + 0.5)
             axes.barh(y, time.seconds, thickness, color=colours[record.order])
             axes.plot([time.low, time.high], [y, y], color=INK, linewidth=0.9)
-            _annotate(axes, figure(time.seconds), time.high, y)
+            _annotate(axes, panel.dataset.seconds(record), time.high, y)
         axes.set_xlim(0, 1.25 * max(total(record).high for record in panel.data))
         axes.locator_params("x", nbins=4)
         axes.set_xlabel("seconds")
@@ -93,7 +94,7 @@ def phases(study: list[Section], title: str) -> Figure | None:
         ):
             axes.barh(ys, share, 0.7, end - share, color=colour)
         for y, record in zip(ys, panel.data, strict=True):
-            _annotate(axes, f"{figure(total(record).seconds)} s", 100, y)
+            _annotate(axes, f"{panel.dataset.seconds(record)} s", 100, y)
         axes.set_xticks([0, 25, 50, 75, 100])
         axes.spines["bottom"].set_bounds(0, 100)
         axes.set(xlim=(0, 128), xlabel=f"% of the time, in {panel.data[0].order} order")
@@ -112,7 +113,8 @@ def rev_deg(study: list[Section], title: str) -> Figure | None:
                 y, math.log2(effect.ratio), 0.7, color=_EFFECTS[direction(total(after), total(before))][1]
             )
             axes.plot(_doublings(effect), [y, y], color=INK, linewidth=0.9)
-            _annotate(axes, times(effect.ratio), max(*_doublings(effect), 0), y)
+            mark = APART_MARK if why_apart(total(before), total(after)) else ""
+            _annotate(axes, times(effect.ratio) + mark, max(*_doublings(effect), 0), y)
         _ratio_axis(axes, max(abs(end) for pair in panel.data for end in _doublings(gain(*pair))))
     return page
 
@@ -158,7 +160,7 @@ def _bar_sheet(
         )
         for panel in found
     ]
-    labels = {record.variant: record.variant + caveats(record) for panel in found for record in panel.data}
+    labels = {record.variant: name_of(record) for panel in found for record in panel.data}
     left = 0.3 + LETTER * max(map(len, labels.values()))
     keys = {label: Patch(color=colour) for label, colour in legend}
     page, all_axes = sheet(title, frames, Layout(4, 2.0, left, 0.25), keys)

@@ -24,6 +24,7 @@ from scancore.study.report.study import (
     conditions,
     graph_key,
     grouped,
+    name_of,
     total,
 )
 
@@ -38,6 +39,7 @@ class Curve(NamedTuple):
     counts: list[int]
     values: list[float]
     intervals: Sequence[SpeedUp] = ()
+    caveats: str = ""
 
 
 class Chart(NamedTuple):
@@ -91,7 +93,13 @@ def _measured(dataset: Dataset, dimension: str) -> list[Chart]:
             dimension,
             quantity,
             [
-                Curve(*key, line.counts, values(line), line.speed_ups * (quantity == _SPEED_UP))
+                Curve(
+                    *key,
+                    line.counts,
+                    values(line),
+                    line.speed_ups if quantity == _SPEED_UP else (),
+                    caveats(line.records[0]),
+                )
                 for key, line in lines.items()
             ],
         )
@@ -158,7 +166,9 @@ def _draw_chart(axes: Axes, chart: Chart, styles: dict[str, Any]) -> None:
 
 
 def _legend(curves: list[Curve], styles: dict[str, Any]) -> dict[str, Artist]:
-    legend: dict[str, Artist] = {curve.variant: Line2D([], [], **styles[curve.variant]) for curve in curves}
+    legend: dict[str, Artist] = {
+        curve.variant + curve.caveats: Line2D([], [], **styles[curve.variant]) for curve in curves
+    }
     if (kinds := {curve.kind for curve in curves}) != {"static"}:
         legend |= {
             kind: Line2D([], [], color=INK, linestyle=dash) for kind, dash in _DASHES.items() if kind in kinds
@@ -216,7 +226,7 @@ def _draw_trend(
         return None
     every = [record for own in found.values() for record in own]
     styles = variant_styles(record.variant for record in every)
-    legend = {record.variant + caveats(record): Line2D([], [], **styles[record.variant]) for record in every}
+    legend = {name_of(record): Line2D([], [], **styles[record.variant]) for record in every}
     figure, all_axes = sheet(title, list(found), Layout(3, 2.6, 0.8, 0.8), legend)
     for axes, records in zip(all_axes, found.values(), strict=True):
         for (variant, _), line in grouped(

@@ -9,8 +9,7 @@ from matplotlib.patches import Patch
 
 from scancore.study.bench.record import Record
 from scancore.study.report.plots.style import BLUE, INK, LETTER, LINE, Frame, Layout, Panel, panels, sheet
-from scancore.study.report.study import Section, caveats, conditions, grouped, total, variants_of, winner
-from scancore.study.report.wording import figure
+from scancore.study.report.study import Section, conditions, grouped, name_of, total, variants_of, winner
 
 _SHADES = {
     "fastest, with 95% confidence": BLUE,
@@ -52,7 +51,7 @@ def _draw_grid(axes: Axes, rows: list[Panel], variants: list[str]) -> None:
         for x, variant in enumerate(variants):
             text = "no time"
             if record := by_variant.get(variant):
-                text, shades[y][x] = figure(total(record).seconds), _shade(record, row.data)
+                text, shades[y][x] = row.dataset.seconds(record), _shade(record, row.data)
             colour, weight = ("white", "bold") if shades[y][x] == 0 else (INK, "normal")
             axes.text(x, y, text, ha="center", va="center_baseline", color=colour, weight=weight)
     xs, ys = ([edge - 0.5 for edge in range(len(side) + 1)] for side in (variants, rows))
@@ -72,7 +71,7 @@ def _shade(record: Record, row: list[Record]) -> int:
 
 
 def _heading(record: Record) -> str:
-    return textwrap.fill(record.variant + caveats(record), _HEADING_LETTERS, max_lines=6, placeholder="...")
+    return textwrap.fill(name_of(record), _HEADING_LETTERS, max_lines=6, placeholder="...")
 
 
 def _name(row: Panel) -> str:

@@ -9,7 +9,7 @@ from matplotlib.ticker import NullFormatter
 from scancore.study.datasets.catalogue import MACHINE, ORDERS, published_timings
 from scancore.study.report.plots.style import GREY, Frame, Layout, sheet, variant_styles
 from scancore.study.report.reproduction import comparisons
-from scancore.study.report.study import Section, grouped, total
+from scancore.study.report.study import Section, caveats, grouped, total
 
 Point = tuple[str, float, float]  # variant, published seconds, ours
 
@@ -25,7 +25,8 @@ def against_published(study: list[Section], title: str) -> Figure | None:
         return None
     every = [point for points in found.values() for point in points]
     styles = {name: own | _style(name) for name, own in variant_styles(name for name, _, _ in every).items()}
-    legend = {_label(name): Line2D([], [], **styles[name]) for name, _, _ in every}
+    flags = {r.variant: caveats(r) for section in study for own in section.datasets for r in own.timed}
+    legend = {_label(name) + flags[name]: Line2D([], [], **styles[name]) for name, _, _ in every}
     legend["equal times"] = Line2D([], [], color=GREY, linewidth=1)
     limits = (min(min(point[1:]) for point in every) / 2, max(max(point[1:]) for point in every) * 2)
     figure, all_axes = sheet(title, list(found), Layout(2, 2.9, 0.75, 0.75), legend)

@@ -5,6 +5,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 
+from scancore.study.report.study import APART_MARK, APART_NOTE
 from scancore.study.report.wording import one_line
 
 ABSENT = "\N{EN DASH}"
@@ -26,6 +27,7 @@ _LATEX = str.maketrans(
         "\N{MULTIPLICATION SIGN}": r"$\times$",
         "\N{PLUS-MINUS SIGN}": r"$\pm$",
         ABSENT: "--",
+        APART_MARK: r"$\dagger$",
     }
 )
 
@@ -42,6 +44,10 @@ class Table:
     text_columns: int = 1
     bold_cells: frozenset[tuple[int, int]] = frozenset()  # (row, column); `best` makes a whole row bold
     unit: str = "Seconds."
+
+    def __post_init__(self) -> None:
+        if any(APART_MARK in cell for row in self.rows for cell in row):
+            self.notes.append(APART_NOTE)
 
     def is_bold(self, row: int, column: int) -> bool:
         return row == self.best or (row, column) in self.bold_cells

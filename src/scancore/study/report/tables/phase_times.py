@@ -16,10 +16,12 @@ from scancore.study.report.study import (
     Section,
     conditions,
     grouped,
+    resources,
     seconds_by_column,
     timing,
     total,
     winner,
+    winners,
 )
 from scancore.study.report.tables.markup import Chapter, Document, Table
 from scancore.study.report.wording import counted, decimals, figure, size
@@ -34,8 +36,8 @@ _GPU_HEADINGS = [
 ]
 _CPU_HEADINGS = [*_GPU_HEADINGS[:1], "Core-Checking Time (CPU)", *_GPU_HEADINGS[2:4], "Counting Time (CPU)"]
 _PREFACE = [
-    "Seconds, under the published headings. A bold row beats every other checked row of its table. "
-    f"{statistics.RULE}",
+    "Seconds, under the published headings. A bold row beats every other checked row of its table "
+    f"that had the same resources. {statistics.RULE}",
     "Core checking is the sum of the next three columns: mirroring the counts, similarities with core flags, "
     "and the counting itself. For GPU variants, the last column leaves out the waits for "
     "copies. The published last column left out mostly host set-up, so the two do not compare.",
@@ -91,12 +93,14 @@ def _table(title: str, dataset: Dataset, records: list[Record]) -> Table:
     statuses = [_status_row(dataset, record) for record in records if not timing(record)]
     if not (timed := [record for record in records if timing(record)]):
         return Table(title, headings, statuses)
-    lowest, best = min(timed, key=lambda record: total(record).seconds), winner(timed)
+    lowest, best = min(timed, key=lambda record: total(record).seconds), winners(timed)
     rows = [_time_row(dataset, record, decimals(total(lowest).seconds))[: len(headings)] for record in timed]
-    note = (
-        f"{_cost(dataset, best or lowest)} {'' if best else _why_no_winner(dataset, timed, lowest)}".strip()
-    )
-    return Table(title, headings, rows + statuses, timed.index(best) if best else None, [note])
+    rivals = [record for record in timed if resources(record) == resources(lowest)]
+    fastest = winner(rivals)
+    note = f"{_cost(dataset, fastest or lowest)} {'' if fastest else _why_no_winner(dataset, rivals, lowest)}"
+    bold = frozenset((timed.index(record), column) for record in best for column in range(len(headings)))
+    place = timed.index(fastest) if fastest and rivals == timed else None
+    return Table(title, headings, rows + statuses, place, [note.strip()], bold_cells=bold)
 
 
 def _status_row(dataset: Dataset, record: Record) -> list[str]:
@@ -105,7 +109,8 @@ def _status_row(dataset: Dataset, record: Record) -> list[str]:
 
 def _time_row(dataset: Dataset, record: Record, places: int) -> list[str]:
     seconds = seconds_by_column(record)
-    return [dataset.label(record), *(f"{seconds[column]:,.{places}f}" for column in TIME_COLUMNS)]
+    whole, *phases = (f"{seconds[column]:,.{places}f}" for column in TIME_COLUMNS)
+    return [dataset.label(record), whole + dataset.mark(record), *phases]
 
 
 def _cost(dataset: Dataset, record: Record) -> str:

@@ -40,12 +40,12 @@ def _table(comparison: Comparison) -> Table:
 
 
 def _cells(comparison: Comparison, cell: tuple[str, str]) -> list[str]:
-    ours = total(comparison.ours[cell]).seconds if cell in comparison.ours else None
+    ours = comparison.ours.get(cell)
     theirs, rival = comparison.theirs.get(cell), comparison.rivals.get(cell)
     return [
-        figure(ours) if ours else ABSENT,
+        comparison.dataset.seconds(ours) if ours else ABSENT,
         figure(theirs) if theirs else f"({figure(rival)})" if rival else ABSENT,
-        str(against_published([(total(comparison.ours[cell]), rival)])) if rival and ours else ABSENT,
+        str(against_published([(total(ours), rival)])) if rival and ours else ABSENT,
     ]
 
 

@@ -51,7 +51,7 @@ def _measured(dataset: Dataset, lines: list[scaling.Series]) -> Table:
     dimension, order = lines[0].dimension, lines[0].records[0].order
     cells = [
         {
-            count: figure(total(record).seconds) + (f"; {gain}" if count != line.counts[0] else "")
+            count: dataset.seconds(record) + (f"; {gain}" if count != line.counts[0] else "")
             for count, record, gain in zip(line.counts, line.records, line.speed_ups, strict=True)
         }
         for line in lines

@@ -11,88 +11,110 @@ from scancore.study.bench.record import (
 )
 from scancore.study.report import statistics
 from scancore.study.report.comparisons import Match, matches
+from scancore.study.report.means import Mean, in_words, means
 from scancore.study.report.statistics import UNDECIDED, SpeedUp
-from scancore.study.report.study import Dataset, Section, conditions, grouped, place, timing, total, winner
+from scancore.study.report.study import (
+    Dataset,
+    Section,
+    column,
+    conditions,
+    grouped,
+    place,
+    timing,
+    total,
+    winners,
+)
 from scancore.study.report.tables.markup import ABSENT, Chapter, Document, Table
-from scancore.study.report.wording import counted, figure, listed, times
+from scancore.study.report.wording import counted, listed, times
 
 _SUMMARY_PREFACE = [
     "Seconds, with the standard deviation of the rounds. A bold time beats every other checked time in its "
-    f"row. {statistics.RULE}"
+    f"row that had the same resources. {statistics.RULE}"
 ]
 _CANNOT_RUN = (TOO_FEW_GPUS, TOO_FEW_CORES, UNAVAILABLE)
 _HEADINGS = ["Dataset", "Order", "Variant", "Baseline", "Speed-up", "95% interval", "Verdict"]
 _PREFACE = [
     "A speed-up is the baseline's time over the variant's, in the same vertex order. "
-    "There is a verdict only where the whole interval lies on one side of 1."
+    "There is a verdict only where the two took turns in one run, with equal resources, and the whole "
+    "interval lies on one side of 1. A mean is geometric, and takes every dataset on which both have a time."
 ]
 
 
 def summary(study: list[Section]) -> Document:
+    by_title = grouped(means(study), lambda mean: mean.section.title)
     chapters = [
-        Chapter(section.title, [_table(section)]) for section in study if any(map(timing, section.records))
+        Chapter(section.title, [_table(section, by_title.get(section.title, []))])
+        for section in study
+        if section.timed_datasets
     ]
     return Document("Summary", _SUMMARY_PREFACE, chapters, "No cell has a measured time.")
 
 
-def _table(section: Section) -> Table:
-    # One labelling for the whole table, so that a column means the same in every row.
-    whole = Dataset("", [record for record in section.records if record.status not in (EMULATED, UNTIMED)])
-    by_column = grouped(sorted(whole.records, key=lambda record: place(record)[1:]), _column)
+def _table(section: Section, own_means: list[Mean]) -> Table:
+    listed_records = [record for record in section.records if record.status not in (EMULATED, UNTIMED)]
+    by_column = grouped(sorted(listed_records, key=lambda record: place(record)[1:]), column)
     columns = {key: own for key, own in by_column.items() if any(r.status not in _CANNOT_RUN for r in own)}
     rows, bold = list[list[str]](), set()
     for dataset in section.datasets:
         shown = [record for record in dataset.records if record.status not in (EMULATED, UNTIMED)]
         for order, records in grouped(shown, lambda record: record.order).items():
-            cells = {_column(record): record for record in records}
-            if best := winner([record for record in records if timing(record)]):
-                bold.add((len(rows), 2 + list(columns).index(_column(best))))
-            rows.append([dataset.name, order, *(_cell(cells.get(key)) for key in columns)])
-    labels = [whole.label(max(own, key=lambda record: record.status == OK)) for own in columns.values()]
-    timed = whole.timed
+            cells = {column(record): record for record in records}
+            for best in winners([record for record in records if timing(record)]):
+                bold.add((len(rows), 2 + list(columns).index(column(best))))
+            rows.append([dataset.name, order, *(_cell(dataset, cells.get(key)) for key in columns)])
+    labels = [section.label(max(own, key=lambda record: record.status == OK)) for own in columns.values()]
+    timed = [record for dataset in section.datasets for record in dataset.timed]
     rounds = sorted({len(total(record).rounds) for record in timed})
     notes = [
         f"On {conditions(timed)}, in {listed([*map(str, rounds[:-1]), counted(rounds[-1], 'round')], 'or')}; "
         "\N{PLUS-MINUS SIGN} is their standard deviation. "
-        "Bold is the fastest of its row, with 95% confidence."
+        "Bold is the fastest of its row on equal resources, with 95% confidence.",
+        *(f"Mean speed-up {sentence}" for sentence in in_words(own_means)),
     ]
     left_out = [own[0] for key, own in by_column.items() if key not in columns]
     for status, own in grouped(left_out, lambda record: record.status).items():
-        notes.append(f"Not timed ({status}): {'; '.join(map(whole.label, own))}.")
+        notes.append(f"Not timed ({status}): {'; '.join(map(section.label, own))}.")
     return Table("Time of each variant", ["Dataset", "Order", *labels], rows, None, notes, 2, frozenset(bold))
 
 
-def _column(record: Record) -> tuple:
-    return record.variant, record.gpus, record.ranks, 0 if record.gpus else record.threads, record.balance
-
-
-def _cell(record: Record | None) -> str:
+def _cell(dataset: Dataset, record: Record | None) -> str:
     if not record:
         return ABSENT
     if not (time := timing(record)):
         return "too short" if record.status == OK else record.status
-    return figure(time.seconds) + ("" if time.spread is None else f" \N{PLUS-MINUS SIGN}{time.spread:.0%}")
+    return dataset.seconds(record) + ("" if time.spread is None else f" \N{PLUS-MINUS SIGN}{time.spread:.0%}")
 
 
 def comparisons(study: list[Section]) -> Document:
+    own_means = grouped(means(study), lambda mean: mean.section.title)
     by_title = grouped(matches(study), lambda match: match.section.title)
-    chapters = [Chapter(title, _tables(own)) for title, own in by_title.items()]
+    chapters = [Chapter(title, _tables(own, own_means[title])) for title, own in by_title.items()]
     return Document("Speed-ups", _PREFACE, chapters, "Only the baseline has a time, or no variant has.")
 
 
-def _tables(own: list[Match]) -> list[Table]:
+def _tables(own: list[Match], own_means: list[Mean]) -> list[Table]:
+    named: list[tuple[list[str], Match | Mean]] = [(_names(match), match) for match in own]
+    for mean in own_means:
+        orders = listed(record.order for record, _ in mean.pairs)
+        named += [([f"Mean of {mean.extent}", orders, *mean.names], mean)] if mean.pairs else []
+        if kept := mean.with_cores:
+            named.append(([f"Mean of the {kept.datasets} with cores", orders, *kept.names], kept))
     rows = {
-        "Speed-up over the baseline": [_row(match, match.speed_up) for match in own],
+        "Speed-up over the baseline": [_row(names, one.speed_up, one.mark) for names, one in named],
         "Speed-up of the device's kernels alone": [
-            _row(match, gain) for match in own if (gain := match.kernels_speed_up)
+            _row(names, gain, one.mark) for names, one in named if (gain := one.kernels_speed_up)
         ],
     }
     return [Table(title, _HEADINGS, body, text_columns=4, unit="") for title, body in rows.items() if body]
 
 
-def _row(match: Match, gain: SpeedUp | None) -> list[str]:
+def _names(match: Match) -> list[str]:
     label = match.dataset.label
-    names = [match.dataset.name, match.record.order, label(match.record)]
-    if not (match.against and gain):
-        return [*names, match.baseline, ABSENT, "the baseline has no time", UNDECIDED]
-    return [*names, label(match.against), times(gain.ratio), gain.interval, gain.verdict]
+    baseline = label(match.against) if match.against else match.baseline
+    return [match.dataset.name, match.record.order, label(match.record), baseline]
+
+
+def _row(names: list[str], gain: SpeedUp | None, mark: str) -> list[str]:
+    if not gain:
+        return [*names, ABSENT, "the baseline has no time", UNDECIDED]
+    return [*names, times(gain.ratio) + mark, gain.interval, gain.judgement]

@@ -1,0 +1,81 @@
+"""Run a kernel's `build`, and note what came of it. Kernels with one build command share one build."""
+
+import json
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from scancore.kernel.variant import Variant
+from scancore.study.bench.machine import ending
+from scancore.study.pipeline.fingerprints import of_input
+from scancore.study.pipeline.kernel_files import ADDED, BUILD, executed, named_files, why_outdated
+from scancore.support.addresses import without_secrets
+from scancore.support.files import atomic_output
+from scancore.support.source_digest import digest_of
+
+FORMAT_VERSION = 1
+LIMIT_MINUTES = 60
+_QUOTED_LETTERS = 200
+
+
+def path_of(variant: Variant) -> str:
+    return BUILD.format(build=digest_of([json.dumps(variant.build).encode()]))
+
+
+def build(variants: Sequence[Variant], output: Path) -> str:
+    """Return why it failed, if it did. That marks the kernels' cells, and is no failure of the job."""
+    before = {file for variant in variants for file in named_files(variant)}
+    failure = _run(variants[0].build) or next(filter(None, map(_lack, variants)), "")
+    added = {file for variant in variants for file in named_files(variant)} - before
+    with Path(ADDED.format(build=output.stem)).open("ab") as listing:
+        listing.writelines(bytes(file) + b"\n" for file in sorted(added))
+    programs = {str(file): of_input(str(file)) for variant in variants for file in executed(variant)}
+    outcome = {"format_version": FORMAT_VERSION, "failure": without_secrets(failure), "programs": programs}
+    with atomic_output(output) as scratch:
+        scratch.write_text(json.dumps(outcome))
+    return failure
+
+
+def why_unfit(path: str) -> str | None:
+    """Why the kernels of this build must not be timed now."""
+    outcome = json.loads(Path(path).read_bytes())
+    return f"its build failed: {outcome['failure']}" if outcome["failure"] else _change(outcome["programs"])
+
+
+def flaw_of_build(path: str, retry: bool) -> str | None:
+    try:
+        outcome = json.loads(Path(path).read_bytes())
+        return "it failed" if retry and outcome["failure"] else _change(outcome["programs"])
+    except (ValueError, KeyError, TypeError):
+        return "it is damaged"
+
+
+def _change(programs: dict[str, str]) -> str | None:
+    changed = (
+        name for name, digest in programs.items() if not Path(name).is_file() or of_input(name) != digest
+    )
+    return next((f"{name} is not as the build left it" for name in changed), None)
+
+
+def _run(command: Sequence[str]) -> str:
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    try:
+        done = subprocess.run(command, **streams, timeout=60 * LIMIT_MINUTES, check=False)  # type: ignore[call-overload]
+    except subprocess.TimeoutExpired:
+        return f"{command[0]} took over {LIMIT_MINUTES} minutes"
+    except OSError as error:
+        return f"{command[0]} cannot be run: {error.strerror}"
+    print(printed := without_secrets(done.stdout.decode(errors="replace")))
+    last_words = " ".join(printed[-_QUOTED_LETTERS:].split())
+    return (
+        ": ".join(filter(None, (f"{command[0]} {ending(done.returncode)}", last_words)))
+        if done.returncode
+        else ""
+    )
+
+
+def _lack(variant: Variant) -> str | None:
+    if variant.command and not shutil.which(program := variant.command.arguments[0]):
+        return f"it left no executable file {program}"
+    return (outdated := why_outdated(variant)) and f"{outdated}, so it was not compiled again"

@@ -1,0 +1,85 @@
+"""Each variant's mean speed-up over its baseline. A mean takes every dataset, losses included."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from scancore.study.bench.record import BROKEN, Record
+from scancore.study.report.comparisons import Match, matches
+from scancore.study.report.statistics import FASTER, SLOWER, UNDECIDED, SpeedUp, mean_speed_up
+from scancore.study.report.study import APART_MARK, Section, column, grouped, kernels_alone, total
+from scancore.study.report.wording import counted
+
+
+class Mean(NamedTuple):
+    """Over the datasets and vertex orders of one section."""
+
+    section: Section
+    matches: list[Match]  # of one variant on the same resources, against one baseline
+
+    @property
+    def record(self) -> Record:
+        return self.matches[0].record
+
+    @property
+    def pairs(self) -> list[tuple[Record, Record]]:
+        return [(match.record, match.against) for match in self.matches if match.against]
+
+    @property
+    def datasets(self) -> int:
+        return len({match.dataset.name for match in self.matches if match.against})
+
+    @property
+    def extent(self) -> str:
+        """Such as "11 datasets", or "9 of 11 datasets"."""
+        whole = counted(self.section.timed_datasets, "dataset")
+        return whole if self.datasets == self.section.timed_datasets else f"{self.datasets} of {whole}"
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """Of the variant and the baseline."""
+        label = self.section.label
+        return label(self.record), label(self.pairs[0][1]) if self.pairs else self.matches[0].baseline
+
+    @property
+    def mark(self) -> str:
+        return APART_MARK if any(match.mark for match in self.matches) else ""
+
+    @property
+    def speed_up(self) -> SpeedUp | None:
+        if not self.pairs:
+            return None
+        return self._unless_broken(mean_speed_up((total(own), total(other)) for own, other in self.pairs))
+
+    @property
+    def kernels_speed_up(self) -> SpeedUp | None:
+        timings = [(kernels_alone(own), kernels_alone(other)) for own, other in self.pairs]
+        whole = [(own, other) for own, other in timings if own and other]
+        return self._unless_broken(mean_speed_up(whole)) if whole and whole == timings else None
+
+    @property
+    def with_cores(self) -> "Mean | None":
+        """Without the datasets that have no cores at this setting, if there are both kinds."""
+        kept = [match for match in self.matches if match.dataset.cores != 0 and match.against]
+        return Mean(self.section, kept) if 0 < len(kept) < len(self.pairs) else None
+
+    def _unless_broken(self, gain: SpeedUp) -> SpeedUp:
+        """A side that timed out or crashed on a dataset has lost there, by a factor that is unknown."""
+        quicker = {FASTER: self.pairs[0][0], SLOWER: self.pairs[0][1]}.get(gain.verdict)
+        if quicker and any(r.status in BROKEN and column(r) == column(quicker) for r in self.section.records):
+            return gain._replace(verdict=UNDECIDED, why_undecided="the quicker failed on a dataset")
+        return gain
+
+
+def means(study: Sequence[Section]) -> Iterator[Mean]:
+    by_row = grouped(matches(study), lambda match: (id(match.section), column(match.record), match.baseline))
+    return (Mean(own[0].section, own) for own in by_row.values())
+
+
+def in_words(found: Sequence[Mean]) -> Iterator[str]:
+    """A line for each baseline, which starts with "against"."""
+    every = [mean for mean in found if mean.pairs]
+    with_cores = list(filter(None, (mean.with_cores for mean in every)))
+    for which, chosen in (("", every), (", those with cores", with_cores)):
+        for (baseline, extent), alike in grouped(chosen, lambda mean: (mean.names[1], mean.extent)).items():
+            gains = (f"{mean.names[0]} {gain}, {gain.judgement}" for mean in alike if (gain := mean.speed_up))
+            yield f"against {baseline}, over {extent}{which}: {'; '.join(gains)}."

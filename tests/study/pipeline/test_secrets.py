@@ -1,0 +1,120 @@
+"""An address's user, password and query reach the server, and nothing else."""
+
+import base64
+import json
+import zipfile
+
+import pytest
+
+from scancore.support.addresses import identity, without_secrets
+from tests.support.cli import scancore
+from tests.support.server import serving
+from tests.support.workflow import Workspace, announcing, edge_list, some_edges
+
+SECRETS = ("annabel", "hunter2", "t0ken")
+
+
+def with_secrets(url):
+    return f"{url.replace('://', '://annabel:hunter2@')}?key=t0ken&v=1"
+
+
+def leaks(workspace, *said):
+    texts = {str(path): path.read_bytes() for path in workspace.files("**/*") if path.is_file()}
+    for path in workspace.files("*.zip"):
+        with zipfile.ZipFile(path) as bundle:
+            texts |= {name: bundle.read(name) for name in bundle.namelist()}
+    texts |= {text: text.encode() for text in said}
+    return [name for name, text in texts.items() if any(secret.encode() in text for secret in SECRETS)]
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with serving(edge_list(some_edges()).encode()) as server:
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("see https://ann:pw@h.org/g?t=1&u=2, then", "see https://h.org/g?..., then"),
+        ("not 'ftp://ann:p/w?#@h.org:21/g'", "not 'ftp://h.org:21/g'"),
+        ('{"url": "http://token@h/g?t=a@b", "n": 1}', '{"url": "http://h/g?...", "n": 1}'),
+        ("no file /work/https:/ann:pw@h/g?t=1", "no file /work/https:/h/g?..."),
+        ("http://h:80/@ann/pkg@1 or a@b.org?", "http://h:80/@ann/pkg@1 or a@b.org?"),
+    ],
+)
+def test_an_address_in_any_text_is_cut_down(text, shown):
+    assert without_secrets(text) == without_secrets(shown) == shown
+
+
+def test_a_query_tells_files_apart_and_a_password_does_not():
+    assert identity("http://a:b@h/g?id=1") == identity("http://a:c@h/g?id=1") != identity("http://h/g?id=2")
+
+
+def test_an_address_in_place_of_a_file_is_not_repeated(tmp_path):
+    done = scancore("count", with_secrets("https://example.org/g.txt"), cwd=tmp_path)
+    assert "example.org" in done.stderr and not any(secret in done.stderr for secret in SECRETS)
+
+
+@pytest.mark.slow
+def test_the_download_uses_them_and_no_file_or_message_has_them(tmp_path, server):
+    url, workspace = with_secrets(server.url), Workspace(tmp_path)
+    (workspace.path / "fetch.sh").write_text(f"curl '{url}' # see https://example.org/?page=1\n")
+    kernels = {"theirs": announcing(workspace, "theirs", 1, sources=["fetch.sh"])}
+    catalogue = {"mine": {"url": url}, "unused": {"url": with_secrets("http://127.0.0.1/unused.txt")}}
+    workspace.configure(catalogue=catalogue, kernels=kernels, variants=["theirs"], orders=["original"])
+    typed = ["--config", f"catalogue={json.dumps(catalogue)}"]
+
+    server.faults += [{"cut": 600}, {"status": 404}]
+    status, said = workspace.attempt("bundle", *typed)
+    assert status == 1 and f"cannot download {server.url}: the server answered 404" in said
+    assert workspace.files("downloads/mine/*.part.json") and not leaks(workspace, said)
+
+    status, said = workspace.attempt("all", "bundle", "--verbose")
+    assert status == 0 and not leaks(workspace, said)
+    login = f"Basic {base64.b64encode(b'annabel:hunter2').decode()}"
+    assert set(server.requests) == {("/graph.txt?key=t0ken&v=1", login)}
+    with zipfile.ZipFile(workspace.path / "results/bundle.zip") as bundle:
+        assert b"unused" not in bundle.read("config.yaml")
+        assert b"https://example.org/?page=1" in bundle.read("fetch.sh")
+
+    catalogue["mine"]["url"] = url.replace("hunter2", "renewed")
+    assert not any(
+        "downloads" in path for path in workspace.run("-n", "--config", f"catalogue={json.dumps(catalogue)}")
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"url": "annabel:hunter2@127.0.0.1/g.txt?key=t0ken"},
+        {"url": "http://annabel:hunter2/x@127.0.0.1/g.txt"},
+        {"path": with_secrets("http://127.0.0.1/g.txt")},
+        with_secrets("http://127.0.0.1/g.txt"),
+    ],
+)
+def test_a_mistake_in_the_config_is_named_without_them(tmp_path, entry):
+    workspace = Workspace(tmp_path, catalogue={"mine": entry})
+    status, said = workspace.attempt()
+    assert status == 1 and "catalogue.mine" in said and not leaks(workspace, said)
+
+
+@pytest.mark.slow
+def test_what_release_0_1_wrote_is_cleaned_and_its_download_is_kept(tmp_path, server):
+    url = with_secrets(server.url)
+    workspace = Workspace(tmp_path, catalogue={"mine": {"url": url}})
+    workspace.run("prepare")
+    (pinned,) = workspace.files("downloads/mine/*.sha256")
+    pinned.write_text(f"# {url}\n{pinned.read_text().splitlines()[1]}\n")
+    pinned.with_name("other.part.json").write_text(json.dumps({"version": 2, "url": url}))
+    workspace.files("logs/download/mine/*.log")[0].write_text(f"{url} has the SHA-256 checksum 0\n")
+    with zipfile.ZipFile(workspace.path / "results/bundle.zip", "w") as bundle:
+        bundle.writestr("config.yaml", f"catalogue:\n  mine:\n    url: {url}\n")
+    for recipe in workspace.files("recipes/**/*.recipe"):
+        recipe.unlink()
+    assert len(leaks(workspace)) >= 4
+    workspace.run("prepare")
+    assert not leaks(workspace)
+    assert workspace.run("prepare") == set() and len(server.requests) == 1
