@@ -6,15 +6,19 @@ python benchmarks/figures.py
 from pathlib import Path
 
 from scancore.study.bench.record import Record
+from scancore.study.report.baselines import choose_baselines
+from scancore.study.report.means import Mean
+from scancore.study.report.means import means as means_of
 from scancore.study.report.sources import read_results
-from scancore.study.report.statistics import SpeedUp, mean_speed_up, speed_up
-from scancore.study.report.study import grouped, timing, total
+from scancore.study.report.statistics import speed_up
+from scancore.study.report.study import grouped, sections, setting_name, timing, total
 from scancore.study.report.wording import figure
 
 STUDY = Path(__file__).parents[1] / "results/measured/cpu-study"
 COUNTERS = ("acctricnt-bitmap", "acctricnt-bitmap-deg", "acctricnt-forward-deg", "jaccard-ml")
 SCALE = STUDY.with_name("cpu-scale")
-LARGE_EDGES = 1_000_000  # smaller graphs take milliseconds, much of it in starting threads
+BILLION = STUDY.with_name("cpu-billion")
+BASELINES = ("acctricnt-bitmap", "ppscan-avx2")  # the quickest of the other programs at each task
 
 Cells = dict[str, Record]  # by variant
 
@@ -30,14 +34,12 @@ def best(cells: Cells, variants: tuple[str, ...]) -> Record:
     return min((cells[name] for name in variants if name in cells), key=lambda record: total(record).seconds)
 
 
-def mean(task: str, ours: str, rivals: tuple[str, ...], large: bool) -> SpeedUp:
-    chosen = [cells for cells in races(task).values() if (cells[ours].edges >= LARGE_EDGES) == large]
-    return mean_speed_up((total(cells[ours]), total(best(cells, rivals))) for cells in chosen)
-
-
-def headlines(large: bool = True) -> tuple[SpeedUp, SpeedUp]:
-    """Counting against the best C++ program on each graph, and clustering against ppSCAN."""
-    return mean("count", "cpu-pivot", COUNTERS, large), mean("cluster", "cpu-auto", ("ppscan-avx2",), large)
+def reported_means() -> list[Mean]:
+    """Ours, as `scancore report` gives them with the two options --baseline."""
+    records = read_results(STUDY)
+    choose_baselines(records, BASELINES)
+    ours = {("count", "cpu-pivot"), ("cluster", "cpu-auto")}
+    return [mean for mean in means_of(sections(records)) if (mean.record.task, mean.record.variant) in ours]
 
 
 def table(headings: list[str], rows: list[list[str]]) -> str:
@@ -76,9 +78,16 @@ def clustering() -> str:
 
 
 def means() -> str:
-    sizes = {"A million edges or more": True, "Fewer": False}
-    rows = [[name, *map(str, headlines(large))] for name, large in sizes.items()]
-    return table(["Graphs", "Counting, against the best C++ program", "Clustering, against ppSCAN"], rows)
+    rows = [
+        [
+            setting_name(mean.record),
+            mean.matches[0].baseline,
+            str(mean.speed_up),
+            f"{kept.speed_up}, on {kept.datasets}" if (kept := mean.with_cores) else "",
+        ]
+        for mean in reported_means()
+    ]
+    return table(["Task", "Against", "All 11 graphs", "The graphs that have cores"], rows)
 
 
 def scale() -> str:

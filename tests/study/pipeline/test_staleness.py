@@ -120,7 +120,7 @@ def test_an_edit_makes_again_what_depends_on_it(copied, package, file, old, new,
     text = (package / file).read_text()
     assert old in text
     (package / file).write_text(text.replace(old, new))
-    found = {name for name in planned(copied) if name.startswith("mine")}
+    found = {name for name in planned(copied, "--config", "together=none") if name.startswith("mine")}
     # A clustering is quick to make, and follows all of the library that it could run.
     assert found - {"mine clusters"} == {f"mine {name}" for name in again - {"clusters"}}
     assert "mine clusters" in found or "clusters" not in again
@@ -143,7 +143,7 @@ def test_moving_timed_code_measures_nothing_again(copied, package):
 def test_a_deleted_plot_is_drawn_again(copied):
     (plot,) = copied.files("plots/variants.pdf")
     plot.unlink()
-    assert {path.split("/")[1] for path in copied.run()} == {"plots"}
+    assert {path.split("/")[1] for path in copied.run() - {"results/records/agreed.txt"}} == {"plots"}
     assert plot.read_bytes().startswith(b"%PDF")
 
 

@@ -197,7 +197,7 @@ class TestAfterAWholeRun:
         assert finished.run("-n", "--config", "retry=true") == set()
 
     def test_gpus_that_appear_are_noticed(self, finished):
-        planned = outputs(run_with(finished, pretend_cards(64), "-n"))
+        planned = outputs(run_with(finished, pretend_cards(64), "-n", "--config", "together=none"))
         assert [variant for _, variant in records_among(planned)] == ["cuda-4-8"] * 4
 
     def test_a_new_eps_keeps_the_graphs(self, finished):
@@ -312,7 +312,10 @@ def test_a_variant_that_disagrees_fails_this_run_and_the_next(tmp_path):
         status, said = workspace.attempt()
         assert status == 1
         assert "ppscan is wrong on mine (original): it " in said
-        assert workspace.files("*.*") == []
+        assert {row["variant"]: row["status"] for row in workspace.rows()} == {
+            "cpu-pivot": "ok",
+            "ppscan": "wrong",
+        }
 
 
 @pytest.mark.slow

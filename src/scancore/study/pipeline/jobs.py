@@ -105,7 +105,7 @@ def agreement(files: Files, _: int) -> None:
 
 def require_agreement() -> None:
     if faults := Path(FAULTS).read_text("utf-8").splitlines():
-        raise ScancoreError(f"{'; '.join(faults)}. The other results are in results/")
+        raise ScancoreError(f"{'; '.join(faults)}\nThe others' times are in results/.")
 
 
 def tables(files: Files, _: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import permutations
 from statistics import geometric_mean
 from typing import NamedTuple
 
@@ -99,21 +100,20 @@ def _fastest(section: Section, on_gpu: bool) -> str:
 
 
 def _lead(variant: str, wins: int, races: list[list[Record]]) -> str:
-    """The mean takes every race that the variant ran in, whether it won or lost."""
-    pairs = [
-        (own, next(other for other in race if other is not own))
-        for race in races
-        for own in race
-        if own.variant == variant
+    """Against the strongest rival that ran on the most datasets, whether it won or lost on each."""
+    met = ((own, other) for race in races for own, other in permutations(race, 2) if own.variant == variant)
+    leads = [
+        (pairs, mean_speed_up((total(own), total(other)) for own, other in pairs))
+        for pairs in grouped(met, lambda pair: pair[1].variant).values()
     ]
-    name, rivals = name_of(pairs[0][0]), listed(name_of(other) for _, other in pairs)
-    lead = mean_speed_up((total(own), total(other)) for own, other in pairs)
+    pairs, lead = min(leads, key=lambda found: (-len(found[0]), found[1].ratio))
+    name, rival = map(name_of, pairs[0])
     if len(races) == 1:
-        return f"{name} won on {pairs[0][0].dataset}, {lead} as fast as {rivals}."
-    extent = f"all {len(races)}" if len(pairs) == len(races) else f"the {len(pairs)} where it has a time"
+        return f"{name} won on {pairs[0][0].dataset}, {lead} as fast as {rival}."
+    extent = f"all {len(races)}" if len(pairs) == len(races) else f"the {len(pairs)} where both have a time"
     return (
         f"{name} won on {wins} of {len(races)} datasets. As a geometric mean over {extent}, it was {lead} "
-        f"as fast as the quickest other variant on each: {rivals}."
+        f"as fast as its strongest rival, {rival}."
     )
 
 

@@ -29,7 +29,9 @@ Key = TypeVar("Key", bound=Hashable)
 TOTAL = "core_checking_s"  # the published name; it holds the whole time of any task
 NOUNS = {"gpus": "GPU", "threads": "thread", "ranks": "rank"}  # the counts that a cell may vary
 APART_MARK = "\N{DAGGER}"
-APART_NOTE = f"{APART_MARK} Not measured side by side with the rest, but in another run. It wins nothing."
+APART_NOTE = (
+    f"{APART_MARK} Not measured side by side with the unmarked times, so there is no verdict between them."
+)
 _CLOCK_WORDS = {WALL_CLOCK: "wall time", OWN_CLOCK: "self-reported"}
 
 
