@@ -108,7 +108,7 @@ def test_a_wrong_answer_fails_the_run_with_an_edge_and_both_counts(copy):
     assert int(given) == int(right) + 1000
     assert len(said.splitlines()) <= 15
     assert {row["variant"]: row["status"] for row in copy.rows()}["mine"] == "wrong"
-    assert "| 100 \N{PLUS-MINUS SIGN}0%" in copy.files("tables/summary.md")[0].read_text().replace("**", "")
+    assert "quick (self-reported) 4.00" in copy.files("tables/summary.md")[0].read_text()
     assert "A wrong answer came from mine" in copy.files("report.html")[0].read_text()
     for target in ("all", TABLE):  # until it is mended, whatever is asked for
         status, said = copy.attempt(target)

@@ -93,11 +93,13 @@ def test_a_bundle_repeats_the_study_elsewhere(tmp_path):
         (workspace.path / name).parent.mkdir(parents=True, exist_ok=True)
         (workspace.path / name).write_text("private")
     shutil.copytree(workspace.path / "src", outside / "src")
+    (workspace.path / "bin").mkdir()
+    (workspace.path / "src/table.bin").write_bytes(bytes(range(256)))
     (outside / "mine.py").write_text(KERNEL)
     (outside / "helper.py").write_text(HELPER)
     far = {"build": ["cc", f"-I{outside}/src", "../outside/src/tc.c", "-o", f"{outside}/far"]}
     kernels = {
-        "near": ENTRY | {"build": BUILD},
+        "near": ENTRY | {"command": ["bin/tc"], "build": [*BUILD[:-1], "bin/tc"]},
         "far": ENTRY | far | {"command": [f"{outside}/far"], "sources": [f"{outside}/src"]},
         "script": announcing(workspace, "script", 3),
         "function": {"python": f"{outside}/mine.py:count"},
@@ -123,6 +125,7 @@ def test_a_bundle_repeats_the_study_elsewhere(tmp_path):
         bundle.extractall(theirs.path)  # which makes nothing executable
     shutil.rmtree(workspace.path)
     shutil.rmtree(outside)
+    assert (theirs.path / "src/table.bin").read_bytes() == bytes(range(256))
     config = yaml.safe_load((theirs.path / "config.yaml").read_text())
     assert (list(config["catalogue"]), config["kernels"].keys()) == (["mine"], kernels.keys())
     assert commit in (theirs.path / "versions.yaml").read_text()

@@ -81,6 +81,8 @@ def write_bundle(
             name = re.sub(r"[^\w.+-]", "_", f"{record.dataset}.{record.order}.{record.variant}.{record.task}")
             text = Record(**without_secrets(vars(record))).to_json()
             bundle.writestr(f"records/{number:0{len(str(len(records)))}}.{name[:200]}.json", text)
+        for folder in layout.folders:  # a build may write into one that holds no source
+            bundle.mkdir(folder, 0o755)
         for file in layout.sources:
             member = zipfile.ZipInfo.from_file(file, layout.places[file], strict_timestamps=False)
             text = without_secrets(file.read_bytes().decode(errors="surrogateescape"), only=addresses)
@@ -100,6 +102,7 @@ class _Layout:
         if outside := [file for file in files if file not in inside]:
             top = Path(os.path.commonpath([file.parent for file in outside]))
             self.places = self._under("elsewhere", outside, top) | self.places
+        self.folders = sorted({place for path, place in self.places.items() if path not in files} - {"."})
 
     def entry(self, variant: Variant, entry: dict[str, Any]) -> dict[str, Any]:
         """The variant's entry in the config, with the paths that its files have in the bundle."""
@@ -113,11 +116,7 @@ class _Layout:
             words = list(map(str, entry[key]))
             entry[key] = [*self._interpreter(words[0]), *map(self._moved, words)]
             sources += words[:1] if len(entry[key]) > len(words) else []
-        return entry | (
-            {"sources": list(dict.fromkeys(map(self._moved, sources)))}
-            if sources or "sources" in entry
-            else {}
-        )
+        return entry | {"sources": list(dict.fromkeys(map(self._moved, sources)))}
 
     def _moved(self, word: str) -> str:
         option, name = _OPTION.match(word).groups("")  # type: ignore[union-attr]

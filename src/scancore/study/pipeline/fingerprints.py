@@ -12,7 +12,7 @@ from typing import cast
 from scancore.formats.folders import input_files, is_ppscan
 from scancore.kernel.variant import CLUSTER, COUNT, Variant
 from scancore.study.bench.machine import versions
-from scancore.study.pipeline.kernel_files import is_binary, is_installed, made_from
+from scancore.study.pipeline.kernel_files import is_compiled, is_installed, made_from
 from scancore.support.source_digest import PACKAGE, digest_of, imported_files, module_file, source_digest
 
 # Imported by timed code, but unable to change a time. An edit there must not cost days of measurements.
@@ -85,9 +85,9 @@ def own_files(variant: Variant) -> list[Path]:
 
 
 def own_sources(variant: Variant) -> list[Path]:
-    """Of those, the text that is not installed."""
+    """Of those, what is neither compiled nor installed."""
     files = [] if variant.ours else own_files(variant)
-    return [file for file in files if not (is_installed(file) or is_binary(file))]
+    return [file for file in files if not (is_installed(file) or is_compiled(file))]
 
 
 def _is_timed(module: str, untimed: tuple[str, ...] = _UNTIMED) -> bool:

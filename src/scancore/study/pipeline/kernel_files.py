@@ -27,7 +27,7 @@ def made_from(variant: Variant) -> list[Path]:
     products = built_files()
     if variant.command:
         products |= {absolute(variant.command.arguments[0])} & set(map(absolute, variant.build[1:]))
-    return [file for file in files if absolute(file) not in products and not is_binary(file)]
+    return [file for file in files if absolute(file) not in products and not is_compiled(file)]
 
 
 def named_files(variant: Variant) -> list[Path]:
@@ -42,7 +42,7 @@ def named_files(variant: Variant) -> list[Path]:
 def executed(variant: Variant) -> list[Path]:
     """The user's own programs, scripts and libraries that the variant names one by one."""
     files = _in_command(variant.command.arguments if variant.command else [])
-    files += [file for file in map(Path, variant.sources) if file.is_file() and is_binary(file)]
+    files += [file for file in map(Path, variant.sources) if file.is_file() and is_compiled(file)]
     return [file for file in files if file.is_file() and not is_installed(file)]
 
 
@@ -57,7 +57,7 @@ def built_files() -> set[Path]:
 def why_outdated(variant: Variant) -> str | None:
     """Whether code in a compiled language is newer than every binary that could hold it."""
     files = named_files(variant)
-    binaries = [file for file in executed(variant) if is_binary(file)]
+    binaries = [file for file in executed(variant) if is_compiled(file)]
     code = [file for file in files if file.suffix.lower() in _COMPILED_SUFFIXES]
     if not (binaries and code):
         return None
@@ -67,9 +67,9 @@ def why_outdated(variant: Variant) -> str | None:
     )
 
 
-def is_binary(file: Path) -> bool:
+def is_compiled(file: Path) -> bool:
     with file.open("rb") as content:
-        return b"\0" in content.read(8192)
+        return content.read(8).startswith((b"\x7fELF", b"!<arch>\n"))  # a program, an object or a library
 
 
 def is_installed(file: Path) -> bool:
