@@ -17,7 +17,6 @@ from scancore.study.report.wording import figure
 STUDY = Path(__file__).parents[1] / "results/measured/cpu-study"
 COUNTERS = ("acctricnt-bitmap", "acctricnt-bitmap-deg", "acctricnt-forward-deg", "jaccard-ml")
 SCALE = STUDY.with_name("cpu-scale")
-BILLION = STUDY.with_name("cpu-billion")
 BASELINES = ("acctricnt-bitmap", "ppscan-avx2")  # the quickest of the other programs at each task
 
 Cells = dict[str, Record]  # by variant
@@ -70,7 +69,8 @@ def clustering() -> str:
 
     def cell(cells: Cells) -> str:
         gain = speed_up(total(cells["cpu-auto"]), total(cells["ppscan-avx2"]))
-        return f"{seconds(cells, 'cpu-auto')} s, {gain}"
+        star = "" if cells["cpu-auto"].cores else r" \*"
+        return f"{seconds(cells, 'cpu-auto')} s, {gain}{star}"
 
     datasets = dict.fromkeys(dataset for dataset, _ in found)
     rows = [[dataset, *(cell(found[dataset, eps]) for eps in settings)] for dataset in datasets]

@@ -1,11 +1,17 @@
 """The figures in the README and the manual are those of the committed records."""
 
+import csv
+import re
+
 import pytest
 
 from benchmarks import figures
 from scancore.study.report.agreement import faults
 from scancore.study.report.sources import read_results
+from tests.support.cli import scancore
 from tests.support.graphs import REPOSITORY
+
+MEASURED = REPOSITORY / "results/measured"
 
 
 def test_the_manual_has_the_tables_that_the_records_give():
@@ -14,12 +20,29 @@ def test_the_manual_has_the_tables_that_the_records_give():
         assert " ".join(part().split()) in page, "run benchmarks/figures.py, and paste what it prints"
 
 
-def test_the_readme_has_their_means():
-    readme = (REPOSITORY / "README.md").read_text("utf-8")
-    assert all(f"**{gain.ratio:.1f} times**" in readme for gain in figures.headlines())
+def reported(study, folder, table, *options):
+    assert scancore("report", MEASURED / study, "-o", folder, *options).returncode == 0
+    return list(csv.DictReader((folder / table).read_text().splitlines()))
 
 
-@pytest.mark.parametrize("study", [figures.STUDY, figures.SCALE], ids=lambda study: study.name)
+@pytest.mark.slow
+def test_the_readmes_figures_are_those_of_the_ordinary_report(tmp_path):
+    readme = " ".join((REPOSITORY / "README.md").read_text("utf-8").split())
+    means = reported(
+        "cpu-study", tmp_path, "means.csv", *(f"--baseline={name}" for name in figures.BASELINES)
+    )
+    (counting,) = (row for row in means if (row["variant"], row["task"]) == ("cpu-pivot", "count"))
+    clustering = [row for row in means if row["variant"] == "cpu-auto"]
+    ratios = [counting["speedup"], *(row["with_cores_speedup"] for row in clustering)]
+    assert re.findall(r"\*\*([\d.]+) times", readme) == [f"{float(ratio):.1f}" for ratio in ratios]
+    assert f"over {counting['datasets']} graphs" in readme
+    assert "on the {}, {} and {} graphs".format(*(row["with_cores"] for row in clustering)) in readme
+    (billion,) = reported("cpu-billion", tmp_path, "timings.csv")
+    seconds, gigabytes = float(billion["core_checking_s"]), int(billion["peak_memory_bytes"]) / 1e9
+    assert f"**{seconds:.0f} seconds** and {gigabytes:.0f} GB" in readme and billion["cores"] == "0"
+
+
+@pytest.mark.parametrize("study", sorted(MEASURED.glob("cpu-*")), ids=lambda study: study.name)
 def test_every_committed_answer_was_checked_and_agrees(study):
     records = read_results(study)
     assert faults(records) == []

@@ -29,6 +29,11 @@ def test_a_version_2_record_opens():
     assert len(record.samples["core_checking_s"]) % len(record.rounds) == 0 < record.clusters
 
 
+def test_a_version_3_record_opens():
+    record = Record.read(VERSION_1.with_name("record_version_3.json"))
+    assert (record.edges, record.alltoall, record.build, len(record.rounds)) == (999_999_790, "auto", [], 3)
+
+
 def test_a_record_cut_anywhere_is_refused(tmp_path):
     whole, path = VERSION_1.read_bytes().rstrip(), tmp_path / "cut.json"
     for length in range(0, len(whole), 7):
