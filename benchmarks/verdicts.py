@@ -13,6 +13,7 @@ import subprocess
 import sys
 from itertools import combinations, product
 from pathlib import Path
+from statistics import geometric_mean
 
 import yaml
 
@@ -100,6 +101,14 @@ def main() -> None:
     quick = {name: [r for r in own if runs_of(r) != runs_of(slow[name][0])] for name, own in grown.items()}
     reported = matches(sections([record for own in grown.values() for record in own]))
     every = [pair for own in grown.values() for pair in combinations(own, 2)]
+    for title, later in (("second", quick), ("third", again)):  # the machine adds a drift of its own
+        ratios = (
+            total(old).seconds / total(new).seconds
+            for name in later
+            for old, new in product(slow[name], later[name])
+            if work(old) == work(new)
+        )
+        print(f"The first run was {geometric_mean(ratios):.2f} times as slow as the {title}.")
     tally(
         "Within one run", [pair for own in (*slow.values(), *quick.values()) for pair in combinations(own, 2)]
     )
