@@ -115,8 +115,8 @@ rule agreement:
     log:
         "results/logs/agreement.log",
     priority: -1
-    localrule: True
     retries: 0
+    localrule: True
     conda:
         ENVIRONMENT
     resources:

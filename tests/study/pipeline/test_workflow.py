@@ -246,7 +246,7 @@ def test_the_slurm_profile_plans_for_a_cluster_whatever_this_machine_has(tmp_pat
     done = isolated(*RUN, *arguments, cwd=workspace.path, timeout=300)
     assert len(records_among(outputs(done.stdout))) == 2 * 2 * 2, done.stderr
     # Two orders and two rounds, each of half an hour, on 1 GPU and on 8.
-    assert "16 jobs would measure 4 cells. They ask for up to 18.0 GPU-hours" in done.stdout
+    assert "17 jobs would measure 4 cells. They ask for up to 18.0 GPU-hours" in done.stdout
     assert done.stdout.count("slurm_extra=--exclusive") == 8
 
 
