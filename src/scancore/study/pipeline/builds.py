@@ -9,7 +9,14 @@ from pathlib import Path
 from scancore.kernel.variant import Variant
 from scancore.study.bench.machine import ending
 from scancore.study.pipeline.fingerprints import of_input
-from scancore.study.pipeline.kernel_files import ADDED, BUILD, executed, named_files, why_outdated
+from scancore.study.pipeline.kernel_files import (
+    ADDED,
+    ADDED_HEADING,
+    BUILD,
+    executed,
+    named_files,
+    why_outdated,
+)
 from scancore.support.addresses import without_secrets
 from scancore.support.files import atomic_output
 from scancore.support.source_digest import digest_of
@@ -29,6 +36,8 @@ def build(variants: Sequence[Variant], output: Path) -> str:
     failure = _run(variants[0].build) or next(filter(None, map(_lack, variants)), "")
     added = {file for variant in variants for file in named_files(variant)} - before
     with Path(ADDED.format(build=output.stem)).open("ab") as listing:
+        if not listing.tell():
+            listing.write(ADDED_HEADING)
         listing.writelines(bytes(file) + b"\n" for file in sorted(added))
     programs = {str(file): of_input(str(file)) for variant in variants for file in executed(variant)}
     outcome = {"format_version": FORMAT_VERSION, "failure": without_secrets(failure), "programs": programs}

@@ -11,6 +11,7 @@ from scancore.kernel.variant import Variant
 
 BUILD = "results/builds/{build}.build"
 ADDED = "results/builds/{build}.added"  # no output, since those are removed before a job runs again
+ADDED_HEADING = b"# files that the build added, format 1\n"
 
 _SCRIPT_SUFFIXES = (".py", ".sh", ".jl", ".r", ".pl", ".rb", ".js", ".jar")
 _COMPILED_SUFFIXES = (
@@ -50,7 +51,8 @@ def built_files() -> set[Path]:
     """What any build has added to the files that its kernels name."""
     files = set[Path]()
     for path in Path().glob(ADDED.format(build="*")):
-        files.update(map(absolute, path.read_text("utf-8", "surrogateescape").splitlines()))
+        listing = os.fsdecode(path.read_bytes().removeprefix(ADDED_HEADING))
+        files.update(map(absolute, listing.splitlines()))
     return files
 
 
