@@ -3,18 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from scancore.support.errors import InputError, OutOfMemoryError, ScancoreError, UnavailableError
+from scancore.support.errors import (
+    InputError,
+    OutOfMemoryError,
+    ReadingWarning,
+    ScancoreError,
+    UnavailableError,
+)
 
 if TYPE_CHECKING:
     from scancore.api.clustering import Clustering
     from scancore.api.communities import Communities
     from scancore.api.counts import Counts
     from scancore.api.functions import cluster, communities, count, similar, sweep, truss
-    from scancore.api.interop import as_graph
+    from scancore.api.reading import as_graph, read
     from scancore.api.similar import Similar
     from scancore.api.sweep import Sweep
     from scancore.api.truss import Truss
-    from scancore.formats.read import read
     from scancore.graph.csr import Graph
 
 __version__ = "0.2.0"
@@ -25,6 +30,7 @@ __all__ = [
     "Graph",
     "InputError",
     "OutOfMemoryError",
+    "ReadingWarning",
     "ScancoreError",
     "Similar",
     "Sweep",
@@ -49,11 +55,11 @@ _HOMES = {
     "Similar": "api.similar",
     "Sweep": "api.sweep",
     "Truss": "api.truss",
-    "as_graph": "api.interop",
+    "as_graph": "api.reading",
     "cluster": "api.functions",
     "communities": "api.functions",
     "count": "api.functions",
-    "read": "formats.read",
+    "read": "api.reading",
     "similar": "api.functions",
     "sweep": "api.functions",
     "truss": "api.functions",

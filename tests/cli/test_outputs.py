@@ -44,6 +44,7 @@ def contents(folder):
         ("count parts -o parts/new.parquet", "lies in the folder"),
         ("convert parts parts/new/", "lies in the folder"),
         ("count g.txt -o x.gexf", "cannot write a table as .gexf"),
+        ("communities g.txt -o x.gexf", r"\.parquet, \.graphml or \.gml"),
         ("sweep g.txt -o x.xlsx", "cannot write a table as .xlsx"),
     ],
 )
@@ -68,6 +69,60 @@ def test_a_result_may_lie_beside_ppscans_files_and_keeps_its_mode(folder):
     run("count pp -o pp/out.tsv")
     assert (folder / "pp/out.tsv").stat().st_mode & 0o777 == 0o600
     assert (folder / "pp/out.tsv").read_text().startswith("u\tv")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "convert long.txt g.mtx",
+        "convert long.txt pp/",
+        "convert long.txt new/",
+        "count long.txt -o g.mtx.ids.tsv --vertex-triangles /dev/full",
+        "communities long.txt -o g.mtx.ids.tsv --hubs /dev/full",
+    ],
+)
+def test_several_files_are_replaced_together_or_not_at_all(folder, line):
+    (folder / "old.txt").write_text("5 7\n")
+    for output in ("g.mtx", "pp/"):
+        run(f"convert old.txt {output}")
+    (folder / "long.txt").write_text("".join(f"{'x' * 500}{n},{'x' * 500}{n + 1}\n" for n in range(40)))
+    before, limits = contents(folder), resource.getrlimit(resource.RLIMIT_FSIZE)
+    if line.startswith("convert"):  # the graph fits, and the table of its ids does not
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, limits[1]))
+    try:
+        with pytest.raises((InputError, OSError), match=r"File too large|No space left"):
+            run(line)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert contents(folder) == before and not (folder / "new").exists()
+
+
+def test_an_output_may_have_the_longest_name(folder):
+    run(f"count g.txt -o {'x' * 251}.tsv")
+    assert (folder / f"{'x' * 251}.tsv").read_text().startswith("u\tv")
+
+
+def test_a_dash_is_stdin_and_closed_streams_do_no_harm():
+    assert (
+        scancore("count", "-", "-o", "-", input="1 2\n", preexec_fn=lambda: os.close(2)).stdout
+        == "u\tv\tcommon\n1\t2\t0\n"
+    )
+    done = scancore("count", "g.txt", "-o", "-", preexec_fn=lambda: os.close(1))
+    assert (done.returncode, done.stderr) == (1, "scancore: cannot write to stdout: it is closed\n")
+
+
+def test_a_store_and_a_counts_file_keep_weights_for_min_weight(folder):
+    (folder / "w.txt").write_text("1 2 5\n2 3 1\n1 3 4\n")
+    run("convert w.txt w.csr --order rev_deg")
+    run("count w.csr -o w.counts")
+    assert run("count w.counts --min-weight 2 -o -").stdout == "u\tv\tcommon\n1\t2\t0\n1\t3\t0\n"
+    run("convert w.counts bare.csr --no-weights")
+    with pytest.raises(InputError, match="there are no weights"):
+        run("info bare.csr --min-weight 2")
+
+
+def test_results_show_the_kind_of_each_vertex():
+    assert run("count g.txt --two-mode -o -").stdout.endswith("column:2\trow:1\t0\ncolumn:3\trow:2\t0\n")
 
 
 def test_the_header_flags_reach_the_reader():

@@ -13,3 +13,11 @@ def assert_graph(graph, edges, vertices=()):
 
 def remarks(graph):
     return " | ".join(graph.notes["remarks"])
+
+
+def weights_of(graph):
+    """By each edge's ids, the smaller first. Both of an edge's entries must agree."""
+    weights = [1.0] * len(graph.neighbours) if graph.weights is None else graph.weights.tolist()
+    found = dict(zip(entries(graph), weights, strict=True))
+    assert all(found[v, u] == weight for (u, v), weight in found.items())
+    return {(u, v): weight for (u, v), weight in found.items() if u < v}

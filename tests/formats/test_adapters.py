@@ -79,8 +79,25 @@ def workbook(**sheets):
             [1],
         ),
         (workbook(Nodes=[["Id"], [1]], Edges=[[], [None, "from", "to"], [None, 1.0, 2]]), [(1, 2)], ()),
+        (workbook(One=[["from", "to", "note"], [1, 2, "=A2+B2"]]), [(1, 2)], ()),
+        (
+            '{"nodes": [{"name": "a"}, {"name": "b"}, {"name": "c"}], "links": [{"source": 2, "target": 0}]}',
+            ["ac"],
+            "b",
+        ),
+        (
+            '{"nodes": [{"id": 1}, {"id": 0}, {"id": 2}], "links": [{"source": 2, "target": 0}]}',
+            [(0, 2)],
+            [1],
+        ),
+        ('{"nodes": [{"id": "x"}, {"id": "y"}], "links": [{"source": 1, "target": 0}]}', ["xy"], ()),
+        (
+            '[{"data": {"id": "a"}}, {"data": {"id": "c"}}, {"data": {"source": "a", "target": "b"}}]',
+            ["ab"],
+            "c",
+        ),
     ],
-    ids=range(18),
+    ids=range(23),
 )
 def test_a_format_is_recognised_by_its_content(load, content, edges, vertices):
     assert_graph(load(content), edges, vertices)
@@ -102,7 +119,15 @@ def test_a_format_is_recognised_by_its_content(load, content, edges, vertices):
         ('<graphml><graph><edge source="a"/></graph></graphml>', "lacks its attribute 'target'"),
         (LAUGHS.format('"ha"'), "entities"),
         (LAUGHS.format('SYSTEM "g.txt"'), "entities"),
-        ("dl nr=2 nc=3 data:\n0 1 0\n1 0 0\n", "rectangular"),
+        ("dl nr=2 nc=3 format=lowerhalf data:\n0\n1 0\n", "needs as many rows as columns"),
+        ("dl n=33000000 format=edgelist1 data:\n1 2\n", "more than the limit"),
+        ("*Vertices 33000000\n*Edges\n1 2\n", "more than the limit"),
+        ('{"nodes": [{"id": 1}], "links": [{"source": 1, "target": 1}, {"source": 1}]}', "edge 2 lacks"),
+        ('{"nodes": [{"id": "a"}, {"id": "a"}], "links": [{"source": "a", "target": "b"}]}', "two nodes"),
+        ('{"nodes": [], "links": [', "JSON data is truncated"),
+        ("a 2\nb {}\n", "ends 1 neighbours early"),
+        ("# a\nb 1\n# b\nc 1\nd e f\n", "line 5: expected # and a vertex"),
+        (workbook(One=[["from", "to"], [1, 2], ["=A2+1", "=B2+1"]]), "the formula in A3 has no stored value"),
         ("dl n=2 nm=2 data:\n0 1\n1 0\n0 0\n0 0\n", "2 matrices"),
         ("dl n=2 data:\n0 1\n1\n", "truncated"),
         ("dl n=2 format=edgelist1 data:\n1 3\n", "'3' is none of the 2 vertices"),
@@ -127,7 +152,7 @@ def test_a_format_is_recognised_by_its_content(load, content, edges, vertices):
         (b"MATLAB 7.3 MAT-file" + bytes(200), "-v7"),
         (workbook(One=[["a", "b"], ["b", "#N/A"]]), "line 2: the row has only one field"),
     ],
-    ids=range(37),
+    ids=range(45),
 )
 def test_a_fault_is_named(refusal, content, cause):
     assert cause in refusal(content)

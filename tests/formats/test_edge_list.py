@@ -32,6 +32,7 @@ def lines(edges, pattern):
         ("", '"{}","{}","a, ""b"""\n'),
         ("", '"{}" "{}"\n'),
         ("", "{} {} {{'weight': 3, 'colour': 'red'}}\n"),
+        ("", "{} {} {{'mood': ':) or [', 'weight': 3}}\n"),
         ("", "{} {} # a, b\n% c\n"),
         ("\ufeff# #nodes 4\n%two 2\n\n", "{} {} -1 0.5\n"),
         ("\ufeffsource,target\n", "{},{}\n"),
@@ -87,7 +88,9 @@ def test_more_spellings_of_numbers(load, content):
         [("u", "v"), ("v", "w")],
         [("node1", "node2"), ("node3", "node4")],
         [("user_a", "user_b"), ("user_c", "user_d")],
-        [("NA", "ZA"), ("null", "NA")],
+        [("NA", "ZA"), ("US", "NA")],
+        [("(0, 0)", "(0, 1)"), ("(0, 1)", "[a, {b}]")],
+        [("-", "?"), ("?", "so")],
         [("New York", "Los Angeles"), ("São Paulo", "New York")],
         [("#python", "#numpy"), ("#numpy", "100%")],
         [('"Weird Al" Y', "it's"), ("=1+1", "<b>")],
@@ -136,10 +139,10 @@ def test_forward_arcs_follow_the_order_of_the_columns(load):
 
 
 def test_a_doubtful_header_is_refused_and_can_be_settled(load, refusal):
-    content = "who,whom\n" + lines(NAMED, "{},{}\n")
+    content = "Who,Whom\n" + lines(NAMED, "{},{}\n")
     assert "use --header to skip it, or --no-header" in refusal(content)
     assert_graph(load(content, header=True), NAMED)
-    assert_graph(load(content, header=False), [("who", "whom"), *NAMED])
+    assert_graph(load(content, header=False), [("Who", "Whom"), *NAMED])
     assert_graph(load(content, format="edges-header"), NAMED)
     assert_graph(load("source,target\n", format="edges-no-header"), [("source", "target")])
     assert_graph(load("0,1\n5,6\n", format="edges-header"), [(5, 6)])
@@ -150,7 +153,10 @@ def test_a_doubtful_header_is_refused_and_can_be_settled(load, refusal):
     [
         ("Friends\nfrom,to\n1,2\n", "skipped line 1 as a title: 'Friends' | took line 2 as the header"),
         ("from,to\n#3,4\n1,2\n%3\n", "skipped 2 comment lines"),
-        ("#tag,b\nb,c\n", "line 1 was skipped as a comment"),
+        ("#tag,a\nb,c\n", "line 1 was skipped as a comment"),
+        ("1,2\n2,3\n#3,4\n", "line 3 was skipped as a comment"),
+        ("#tag,b\nb,c\n", "took 1 lines that start with # or % as edges"),
+        ("0 0 1 2 3\n1 2 2 3 4\n", "took the two rows as sources and targets"),
         ('1,2,"\n3,4,"\n', "1 lines continue a quoted field"),
         ("9 3\n0 1 5\n1 2 5\n2 3 5\n", "took line 1 as the numbers of vertices and edges"),
         ("Ann,Bob\nCy,Di\n", "took line 1 as an edge"),
@@ -182,14 +188,22 @@ def test_nothing_is_skipped_silently(load, content, remark):
         ("1,2\n2,3\nTotal,2\n", "line 3: 'Total' stands among integer ids"),
         ("1;2\n2;3\n3;1.000\n", "line 3: '1.000' stands among integer ids"),
         ("#N/A,2\n2,3\n", "line 1: #N/A is a spreadsheet's error"),
-        ("from,to\n1,2\n#REF!,3\n", "line 3: #REF! is a spreadsheet's error"),
+        ("from,to\n1,2\n2,3\n#REF!,3\n", "line 4: #REF! is a spreadsheet's error"),
+        ("ann,bo\nbo,#N/A\n", "line 2: '#N/A' stands for a missing value"),
+        ("ann,bob\nbob,NA\n", "line 2: 'NA' stands for a missing value"),
+        ("ann\tbo\nbo\t\\N\n", "stands for a missing value"),
+        ("1,2\n2,1.23457E+18\n", "line 2: '1.23457E+18' may have been rounded"),
+        ("1 2\n2 1.23457e+06\n", "may have been rounded"),
+        ("ann,bo\nbo,cy\n#ann,cy\n", "--format edges-comments if they are comments"),
+        ("ann bo\nbo cy\n#second part\ncy di\n", "--format edges-names if they are edges"),
+        ("a b c d {}\nc d e f {}\n", "cannot tell where the names end"),
+        ("0,1\n100,200\n200,300\n300,100\n", "line 1 may number the columns"),
         ("id1,id2\n1,\n2,\n", "line 2: the row has only one field"),
         ("1 2\n2 3\n3 4.5\n", "line 3: '4.5' stands among integer ids"),
         ("from,to\n1,2\nfrom,to\n3,4\n", "line 3: the header comes again"),
         ("Ann Bob\nNew York Boston\n", "line 2: cannot tell where the names end"),
         ("# Nodes: 3 Edges: 3\n1 2\n2 3\n", "line 1: the header promises 3 edges and the file holds 2"),
         ("% sym unweighted\n% 9 3 3\n1 2\n", "line 2: the header promises 9 edges"),
-        ("% bip unweighted\n1 1\n", "bipartite"),
         ("a b\nb c\x07\n", "line 2: 'c\\x07' holds a control character"),
         ("1 2\n3 4\n\0\0\0", "line 3: there is a NUL byte"),
         ("a b\nb é\n".encode("latin-1"), "line 2: '\ufffd' is not UTF-8"),
@@ -244,6 +258,12 @@ def test_a_long_file_that_cannot_fit_is_refused_before_it_is_read(load):
 def test_any_header_stands_out_from_codes(load):
     edges = [("P1", "Q2"), ("Q2", "a@b.org"), ("P1", "P7")]
     assert_graph(load("bait,prey\n" + lines(edges, "{},{}\n")), edges)
+
+
+def test_a_hashtag_far_down_is_a_name_and_a_comment_stays_one(load):
+    content = "ann,bo\nbo,cy\n" * 400 + "#note\n# so, far\n#ai,bo\n"
+    assert_graph(load(content), [("ann", "bo"), ("bo", "cy"), ("#ai", "bo")])
+    assert_graph(load(content, format="edges-comments"), [("ann", "bo"), ("bo", "cy")])
 
 
 def test_a_name_far_down_makes_all_ids_names(load):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -91,6 +92,11 @@ def test_an_endless_line_is_refused_without_being_read(refusal):
 )
 def test_parquet_columns(load, columns, edges):
     assert_graph(load(parquet(**columns), "g.bin"), edges)
+
+
+def test_a_frames_index_that_only_labels_its_rows_is_no_end(load):
+    frame = pd.DataFrame({"p": [1, 2, 3], "q": [2, 3, 1]}, pd.Index([3, 9, 1], name="key"))
+    assert_graph(load(frame.to_parquet(), "g.parquet"), [(1, 2), (2, 3), (3, 1)])
 
 
 def test_parquet_parts_and_chosen_columns(tmp_path):

@@ -47,6 +47,7 @@ def every_holder(content, folder):
         ("start_time,end_time,start_station_id,end_station_id\n", "{row},{half},{},{}"),
         ("id,from,to\n", "{row},{},{}"),
         ("wer,wen,note\n", "{},{},{row}"),
+        ("price,lender,borrower\n", "1{half},{},{}"),
     ],
 )
 def test_one_column_rule_serves_every_holder_of_a_table(tmp_path, top, pattern, edges):
@@ -56,9 +57,7 @@ def test_one_column_rule_serves_every_holder_of_a_table(tmp_path, top, pattern, 
 
 def test_every_holder_refuses_the_same_table_and_takes_columns(tmp_path):
     for holder in every_holder(table("nr,wer,wen\n", "{row},{},{}"), tmp_path):
-        with pytest.raises(
-            scancore.InputError, match=r"\(--columns 1,2\) or 'wer' and 'wen' \(--columns 2,3\)"
-        ):
+        with pytest.raises(scancore.InputError, match=r"""1,2"\) or 'wer' and 'wen' \(columns="2,3"\)"""):
             scancore.as_graph(holder)
         assert_graph(scancore.as_graph(holder, columns=["wer", 3]), EDGES)
 
@@ -86,6 +85,13 @@ def test_every_holder_may_be_a_matrix(tmp_path):
         ("Ties\n;A;B;C\nA;-;0,5;\nB;0,5;-;1\nC;;1;-\n", [("A", "B"), ("B", "C")], ()),
         ('"A.b" "C" "D"\n"A b" 0 1 0\n"C" 1 0 0\n"D" 0 0 0\n', [("A b", "C")], ["D"]),
         ("A,B,C\n0,1,0\n1,0,1\n0,1,0\n", [("A", "B"), ("B", "C")], ()),
+        (",A,B,C\nA,NA,1,NA\nB,1,NA,inf\nC,nan,,0\n", [("A", "B")], ["C"]),
+        (",3,1,2\n1,0,0,5\n2,7,5,0\n3,0,0,7\n", [(1, 2), (2, 3)], ()),
+        ('source target note\na b "x, y"\nb c "x, y"\n', ["ab", "bc"], ()),
+        ("(0, 0) (0, 1) {}\n(0, 1) (1, 1) {}\n", [("(0, 0)", "(0, 1)"), ("(0, 1)", "(1, 1)")], ()),
+        ("V1\tV2\nQ8WV25\tP0V1\nP0V1\tA8YXX4\n", [("Q8WV25", "P0V1"), ("P0V1", "A8YXX4")], ()),
+        ("1E+00,2\n2E+00,3\n", [(1, 2), (2, 3)], ()),
+        (table("BRCA1 BRCA2\n", "{} {}", GENES), [("BRCA1", "BRCA2"), *GENES], ()),
         ("A,0,1,0\nB,1,0,1\nC,0,1,0\n", [("A", "B"), ("B", "C")], ()),
     ],
 )
@@ -93,6 +99,7 @@ def test_a_table_with_one_sensible_reading(load, content, edges, vertices):
     assert_graph(load(content), edges, vertices)
 
 
+FRIENDS = [("Ann", "Bob"), ("Bob", "Cyril"), ("Ann", "Cyril")]
 TRIANGLE = [(0, 1), (0, 2), (1, 2)]
 
 
@@ -101,11 +108,12 @@ TRIANGLE = [(0, 1), (0, 2), (1, 2)]
     [
         (table("", "{half}00 {} {}"), "--columns 2,3", {"columns": "2,3"}, EDGES),
         (table("", "{},binds,{}", GENES), "--columns 1,3", {"columns": "1,3"}, GENES),
+        ("Who Whom\nAnn Bob\nBob Cyril\nAnn Cyril\n", "--header", {"header": True}, FRIENDS),
         (
-            table("BRCA1 BRCA2\n", "{} {}", GENES),
-            "--no-header",
-            {"header": False},
-            [("BRCA1", "BRCA2"), *GENES],
+            table("fee,lender,borrower\n", "1{half},{},{}", EDGES[::-1]),
+            "--columns 2,3",
+            {"columns": "2,3"},
+            EDGES,
         ),
         ("4 3\n0 1\n1 2\n2 3\n", "--header", {"header": True}, [(0, 1), (1, 2), (2, 3)]),
         (table("16 30\n", "{} {}", EDGES * 2), "truncated", {"header": True}, EDGES),
@@ -115,8 +123,8 @@ TRIANGLE = [(0, 1), (0, 2), (1, 2)]
         ("0 5 7\n5 0 2\n7 2 0\n", "--format matrix", {"format": "matrix"}, TRIANGLE),
         (
             ":START_ID(Person),:END_ID(Film)\n1,2\n2,3\n",
-            "--columns 1,2",
-            {"columns": "1,2"},
+            "--one-mode",
+            {"two_mode": False},
             [(1, 2), (2, 3)],
         ),
     ],
@@ -142,8 +150,15 @@ def test_an_ambiguous_table_names_the_flag_that_settles_it(load, refusal, conten
         ('<?xml version="1.0"?><svg/>', "XML, but not a graph"),
         ("0,1,0,1\n1,0,0,0\n0,0,1,1\n", "rectangular (3 x 4)"),
         ("0,1,0,1\n1,0,0,0\n0,0,1,1\n1,0\n", "line 4: the row has 2 numbers"),
-        (",x,y,z\nA,0,1,0\nB,1,0,0\nC,1,1,0\n", "not the same vertices"),
-        (",A,B,C\nA,0,1,NA\nB,1,0,0\nC,1,1,0\n", "line 2: 'NA' in the matrix is no number"),
+        (",A,B,C,D\nA,0,1,0,0\nB,1,0,0,1\nC,1,1,0,0\n", "if it is not truncated"),
+        (",A,B,C\nA,0,1,so\nB,1,0,0\nC,1,1,0\n", "line 2: 'so' in the matrix is no number"),
+        (",x,y,z\nA,0,1,0\nB,1,0,1\nTotal,1,1,1\n", "'Total', which may be a margin"),
+        (",x,y,z\nA,about 1,1,0\nB,1,0,1\n", "line 2: 'about 1' in the matrix is no number"),
+        (
+            "".join(f"{u} {v} {int(u == v + 1)}\n" for u in range(2, 12) for v in range(u)),
+            "nearly every pair",
+        ),
+        ("site,fox,owl,elk\nA,2,0,5\nB,1,0,1\nC,0,7,0\n", "a name and numbers"),
         ("0,1,A,0\n1,0,B,1\n0,1,C,0\n", "lacks a matrix's layout"),
         ("1 2 2 3\n2 1 1\n3 3 1 2 4\n4 1 3\n", "may be its degree"),
         ("4 4\n0 1 2 3\n1 0 2\n2 0 1\n3 0\n", "may give the graph's size"),

@@ -76,9 +76,10 @@ def test_a_spool_spills_to_disk_and_reads_back_twice(monkeypatch):
     monkeypatch.setattr(spool, "HELD_BYTES", 10)
     chunks = [np.arange(6, dtype=dtype).reshape(3, 2).T for dtype in (np.uint32, np.int64, np.uint32)]
     with spool.Spool() as arcs:
-        for chunk in chunks:
-            arcs.add(chunk)
-        assert [[a.tolist() for a in arcs] for _ in range(2)] == [[c.tolist() for c in chunks]] * 2
+        for chunk, values in zip(chunks, [None, np.array([0.5, 2, 3]), None], strict=True):
+            arcs.add(chunk, values)
+        assert [[a.tolist() for a, _ in arcs] for _ in range(2)] == [[c.tolist() for c in chunks]] * 2
+        assert [values is None or values.tolist() for _, values in arcs] == [True, [0.5, 2, 3], True]
 
 
 def test_a_full_temporary_folder_is_named(monkeypatch):

@@ -12,6 +12,7 @@ from scancore.formats.read import read
 from scancore.graph import store
 from scancore.graph.reorder import reorder
 from scancore.support.errors import InputError
+from tests.formats.checks import weights_of
 from tests.support.graphs import entries, graphs, make_graph
 
 KEPT = Path(__file__).with_name("samples")
@@ -38,6 +39,17 @@ def test_the_kept_samples_of_version_1_open(name, ids):
         (ids[u], ids[v]) for u, v in [(0, 1), (0, 2), (1, 2), (2, 3)]
     }
     assert graph.notes["loops_dropped"] == 1
+
+
+@pytest.mark.parametrize("name", ["v2-weights.csr", "v2-weights.counts"])
+def test_the_kept_samples_of_version_2_open(name):
+    graph = store.load(KEPT / name)
+    assert weights_of(graph) == {
+        ("column:x", "row:a"): 0.5,
+        ("column:x", "row:b"): -2,
+        ("column:y", "row:b"): 7,
+    }
+    assert graph.notes["kinds"] == ["row", "column"]
 
 
 def test_every_truncation_and_every_changed_byte_is_refused(tmp_path):

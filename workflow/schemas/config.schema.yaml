@@ -41,6 +41,9 @@ properties:
         member: *text
         min_weight: {type: number, description: a number}
         weight: *text
+        weights: *flag
+        repeated: {enum: [sum, max], description: sum or max}
+        two_mode: *flag
         labels: *text
         forward_arcs_only: *flag
         generator: *text

@@ -14,7 +14,7 @@ from scancore.cpu.forward import lower_bound
 from scancore.cpu.merge import common_neighbours
 from scancore.graph.csr import Graph
 from scancore.support.jit import inline, int64, jit, prefetch, unchecked
-from scancore.support.memory import require_memory
+from scancore.support.memory import available_memory, require_memory
 from scancore.support.parallel import Rows, over_rows, row_ranges, run_pieces
 
 _PIECE = 1 << 14
@@ -22,6 +22,7 @@ HUB_DEGREE = 2048
 
 _SEARCH_COST = 16  # of a binary search, in tallies
 _BYTES_PER_PAIR = 40
+_SAMPLED_VERTICES = 200
 _VERTEX = 0xFFFFFFFF
 
 
@@ -84,6 +85,8 @@ def top_pairs(graph: Graph, top: int, threads: int) -> tuple[np.ndarray, np.ndar
     work, fewest = np.zeros_like(graph.offsets), np.empty(graph.vertices, np.int64)
     over_rows(_measure, graph.offsets, threads, graph.offsets, graph.neighbours, degrees, work[1:], fewest)
     pairs = int(np.minimum(fewest, top).sum())
+    if _BYTES_PER_PAIR * int(np.minimum(work[1:], top).sum()) > available_memory():
+        pairs = max(pairs, _estimate_pairs(graph, top))
     require_memory(_BYTES_PER_PAIR * pairs + (24 + 8 * threads) * graph.vertices, f"{pairs:,} similar pairs")
     most = np.minimum(work[1:], top)
     work[1:] = np.cumsum(np.minimum(work[1:], 64 * HUB_DEGREE) // 16 + most)
@@ -100,6 +103,23 @@ def top_pairs(graph: Graph, top: int, threads: int) -> tuple[np.ndarray, np.ndar
     pieces = run_pieces(find, row_ranges(work, threads), threads, "Finding similar pairs")
     found = np.concatenate([np.empty((4, 0), np.int32), *pieces], axis=1)
     return found[:2], found[2], found[3] != 0
+
+
+def _estimate_pairs(graph: Graph, top: int) -> int:
+    """From some vertices' own numbers, for where the bounds are far apart."""
+
+    def row(vertex: int) -> np.ndarray:
+        return graph.neighbours[graph.offsets[vertex] : graph.offsets[vertex + 1]]
+
+    def reached(vertex: int) -> int:
+        is_reached = np.zeros(graph.vertices, bool)
+        for neighbour in row(vertex):
+            is_reached[row(neighbour)] = True
+        is_reached[vertex] = False
+        return min(int(np.count_nonzero(is_reached)), top)
+
+    some = np.random.default_rng(0).integers(graph.vertices, size=_SAMPLED_VERTICES)
+    return sum(map(reached, some)) * graph.vertices // len(some)
 
 
 def _index(graph: Graph, degrees: np.ndarray) -> _Index:

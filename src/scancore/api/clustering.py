@@ -102,7 +102,7 @@ class Clustering(Grouping):
         if check_layout(to) == "table":
             self.write_rows_or_graph(self.batches(), path)
         else:
-            write_rows("c/n vertex_id cluster_id\n", self._ppscan_batches(), path, " ")
+            write_rows("c/n vertex_id cluster_id\n", self._ppscan_batches(), self.output(path), " ")
 
     def __repr__(self) -> str:
         shown = (f"{name}={value!r}" for name, value in self.figures().items() if name != "seconds")

@@ -10,9 +10,11 @@ import numpy as np
 
 from scancore.api.clustering import Clustering
 from scancore.api.communities import Communities, communities_of
+from scancore.api.reading import in_pythons_terms
 from scancore.api.result import Batch, EdgeResult, data_frame, edge_slots, in_id_order, write_batches
 from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Grid, Sweep, parse_grid, sweep_counts
 from scancore.api.truss import Truss
+from scancore.formats.stream import refuse_full_matrix
 from scancore.graph import store
 from scancore.kernel.contract import timed
 from scancore.kernel.details import Details
@@ -40,6 +42,11 @@ class Counts(EdgeResult):
     threads: int
     seconds: dict[str, float]
     details: Details = field(default_factory=Details)
+
+    def __getattribute__(self, name: str) -> Any:
+        if name == "entry_counts":
+            _ = self.graph.offsets  # they may lie in its file, and this fails if that has been overwritten
+        return super().__getattribute__(name)
 
     @cached_property
     def triangles(self) -> int:
@@ -85,12 +92,14 @@ class Counts(EdgeResult):
         return self.cluster_by(CoreRule.parse(eps, mu), {})
 
     def cluster_by(self, rule: CoreRule, seconds: dict[str, float]) -> Clustering:
+        self._refuse_full_matrix()
         with timed(seconds, "cluster"):
             assignment = cluster_from_counts(self.graph, self.entry_counts, rule, self.threads)
         return Clustering(self.graph, rule, assignment, self.kernel, seconds, self.details)
 
     def communities(self) -> Communities:
         """As `scancore.communities`, without counting again."""
+        self._refuse_full_matrix()
         with timed(seconds := dict(self.seconds), "communities"):
             found = communities_of(self.graph, self.entry_counts, self.threads)
         return Communities(self.graph, *found, self.kernel, seconds)
@@ -109,7 +118,7 @@ class Counts(EdgeResult):
 
     def write(self, path: str | Path, scores: Sequence[str] = ()) -> None:
         """Write that table as TSV, CSV or Parquet, or to NAME.counts the graph with its counts."""
-        if not is_counts_file(path):
+        if not is_counts_file(self.output(path)):
             return write_batches(self.batches(scores), path)
         return store.save(self.graph, path, self.entry_counts)
 
@@ -118,6 +127,7 @@ class Counts(EdgeResult):
         return self.sweep_over(parse_grid(eps, mu))
 
     def sweep_over(self, grid: Grid) -> Sweep:
+        self._refuse_full_matrix()
         return sweep_counts(self.graph, self.entry_counts, grid, self.threads, self.seconds)
 
     def batches(self, scores: Sequence[str] = ()) -> Iterator[Batch]:
@@ -138,6 +148,10 @@ class Counts(EdgeResult):
     def _neighbour_pairs(self) -> np.ndarray:
         degrees = in_id_order(self.graph, self.graph.degrees)
         return degrees * (degrees - 1) // 2
+
+    def _refuse_full_matrix(self) -> None:
+        with in_pythons_terms():
+            refuse_full_matrix(self.graph)
 
     def _score(self, name: str) -> np.ndarray:
         return np.concatenate([batch[name] for batch in self.batches([name])])

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from scancore.api.clustering import Clustering
 from scancore.api.counts import Counts
-from scancore.graph.csr import CountedGraph, Graph
+from scancore.graph.csr import Graph
+from scancore.graph.store import CountedGraph
 from scancore.kernel.contract import MIRROR, Options, timed
 from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import CLUSTER

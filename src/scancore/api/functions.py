@@ -1,6 +1,6 @@
 """The public functions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +8,12 @@ from scancore.api.clustering import Clustering
 from scancore.api.communities import Communities
 from scancore.api.counts import Counts
 from scancore.api.dispatch import AUTO, cluster_with, count_with, make_options
-from scancore.api.interop import as_graph
+from scancore.api.reading import graph_of, in_pythons_terms
 from scancore.api.similar import Similar, check_choice
 from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Sweep, parse_grid
 from scancore.api.truss import Truss
+from scancore.formats.stream import refuse_full_matrix
+from scancore.graph.csr import Graph
 from scancore.kernel.rule import CoreRule, Eps
 from scancore.support.parallel import thread_count
 
@@ -25,6 +27,16 @@ def count(
     gpu_memory: str | int | None = None,
     balance: str = "static",
     emulate: bool = False,
+    format: str | None = None,
+    columns: str | Sequence | None = None,
+    forward_arcs_only: bool = False,
+    header: bool | None = None,
+    member: str | None = None,
+    min_weight: float | None = None,
+    weight: str | int | None = None,
+    weights: bool = True,
+    repeated: str = "sum",
+    two_mode: bool | None = None,
 ) -> Counts:
     """Count the common neighbours of every edge.
 
@@ -44,6 +56,8 @@ def count(
         How the GPUs share the work: "static" or "dynamic".
     emulate
         Run a CUDA kernel on emulated GPUs, which gives no time.
+    format, columns, forward_arcs_only, header, member, min_weight, weight, weights, repeated, two_mode
+        As for `read`.
 
     Returns
     -------
@@ -57,10 +71,7 @@ def count(
     >>> counts.triangles, counts.common.tolist()
     (1, [1, 1, 1, 0])
     """
-    options = make_options(kernel, threads, gpus, gpu_memory, balance, emulate)
-    if isinstance(graph, Counts):
-        return replace(graph, threads=options.threads) if threads else graph
-    return count_with(as_graph(graph, threads), kernel, options)
+    return _counted(graph, locals(), keep_weights=True)
 
 
 def cluster(
@@ -74,6 +85,16 @@ def cluster(
     gpu_memory: str | int | None = None,
     balance: str = "static",
     emulate: bool = False,
+    format: str | None = None,
+    columns: str | Sequence | None = None,
+    forward_arcs_only: bool = False,
+    header: bool | None = None,
+    member: str | None = None,
+    min_weight: float | None = None,
+    weight: str | int | None = None,
+    weights: bool = True,
+    repeated: str = "sum",
+    two_mode: bool | None = None,
 ) -> Clustering:
     """Find SCAN's clusters, hubs and outliers.
 
@@ -87,6 +108,8 @@ def cluster(
         How many such edges a core has at least.
     kernel, threads, gpus, gpu_memory, balance, emulate
         As for `count`. The kernel may also be "cpu-pruned".
+    format, columns, forward_arcs_only, header, member, min_weight, weight, weights, repeated, two_mode
+        As for `read`.
 
     Returns
     -------
@@ -102,9 +125,12 @@ def cluster(
     """
     rule = CoreRule.parse(eps, mu)
     options = make_options(kernel, threads, gpus, gpu_memory, balance, emulate, clustering=True)
-    if isinstance(graph, Counts):
-        return graph.cluster_by(rule, {})
-    return cluster_with(as_graph(graph, threads), kernel, options, rule)
+    opened = graph_of(graph, locals(), keep_weights=False)
+    with in_pythons_terms():
+        refuse_full_matrix(opened)
+    if _has_counts_of(graph, opened):
+        return replace(graph, graph=opened).cluster_by(rule, {})
+    return cluster_with(opened, kernel, options, rule)
 
 
 def sweep(
@@ -118,6 +144,16 @@ def sweep(
     gpu_memory: str | int | None = None,
     balance: str = "static",
     emulate: bool = False,
+    format: str | None = None,
+    columns: str | Sequence | None = None,
+    forward_arcs_only: bool = False,
+    header: bool | None = None,
+    member: str | None = None,
+    min_weight: float | None = None,
+    weight: str | int | None = None,
+    weights: bool = True,
+    repeated: str = "sum",
+    two_mode: bool | None = None,
 ) -> Sweep:
     """Count once, and cluster at every pair of eps and mu.
 
@@ -129,6 +165,8 @@ def sweep(
         One value or several, each as for `cluster`.
     kernel, threads, gpus, gpu_memory, balance, emulate
         As for `count`.
+    format, columns, forward_arcs_only, header, member, min_weight, weight, weights, repeated, two_mode
+        As for `read`.
 
     Returns
     -------
@@ -144,9 +182,7 @@ def sweep(
     (0.7, 2)
     """
     grid = parse_grid(eps, mu)
-    return count(
-        graph, kernel, threads, gpus=gpus, gpu_memory=gpu_memory, balance=balance, emulate=emulate
-    ).sweep_over(grid)
+    return _counted(graph, locals()).sweep_over(grid)
 
 
 def communities(
@@ -158,6 +194,16 @@ def communities(
     gpu_memory: str | int | None = None,
     balance: str = "static",
     emulate: bool = False,
+    format: str | None = None,
+    columns: str | Sequence | None = None,
+    forward_arcs_only: bool = False,
+    header: bool | None = None,
+    member: str | None = None,
+    min_weight: float | None = None,
+    weight: str | int | None = None,
+    weights: bool = True,
+    repeated: str = "sum",
+    two_mode: bool | None = None,
 ) -> Communities:
     """Find communities, hubs and outliers, with no parameter to choose.
 
@@ -167,6 +213,8 @@ def communities(
         Anything that `as_graph` takes. Given `Counts`, nothing is counted again.
     kernel, threads, gpus, gpu_memory, balance, emulate
         As for `count`.
+    format, columns, forward_arcs_only, header, member, min_weight, weight, weights, repeated, two_mode
+        As for `read`.
 
     Returns
     -------
@@ -179,9 +227,7 @@ def communities(
     >>> scancore.communities(networkx.barbell_graph(5, 0)).sizes
     {0: 5, 5: 5}
     """
-    return count(
-        graph, kernel, threads, gpus=gpus, gpu_memory=gpu_memory, balance=balance, emulate=emulate
-    ).communities()
+    return _counted(graph, locals()).communities()
 
 
 def truss(
@@ -193,6 +239,16 @@ def truss(
     gpu_memory: str | int | None = None,
     balance: str = "static",
     emulate: bool = False,
+    format: str | None = None,
+    columns: str | Sequence | None = None,
+    forward_arcs_only: bool = False,
+    header: bool | None = None,
+    member: str | None = None,
+    min_weight: float | None = None,
+    weight: str | int | None = None,
+    weights: bool = True,
+    repeated: str = "sum",
+    two_mode: bool | None = None,
 ) -> Truss:
     """Find the largest k for which each edge lies in a k-truss.
 
@@ -202,6 +258,8 @@ def truss(
         Anything that `as_graph` takes. Given `Counts`, nothing is counted again.
     kernel, threads, gpus, gpu_memory, balance, emulate
         As for `count`.
+    format, columns, forward_arcs_only, header, member, min_weight, weight, weights, repeated, two_mode
+        As for `read`.
 
     Returns
     -------
@@ -214,12 +272,26 @@ def truss(
     >>> scancore.truss([(1, 2), (2, 3), (1, 3), (3, 4)]).trussness.tolist()
     [3, 3, 3, 2]
     """
-    return count(
-        graph, kernel, threads, gpus=gpus, gpu_memory=gpu_memory, balance=balance, emulate=emulate
-    ).truss()
+    return _counted(graph, locals()).truss()
 
 
-def similar(graph: Any, pairs: Any = None, top: int | None = None, threads: int | None = None) -> Similar:
+def similar(
+    graph: Any,
+    pairs: Any = None,
+    top: int | None = None,
+    threads: int | None = None,
+    *,
+    format: str | None = None,
+    columns: str | Sequence | None = None,
+    forward_arcs_only: bool = False,
+    header: bool | None = None,
+    member: str | None = None,
+    min_weight: float | None = None,
+    weight: str | int | None = None,
+    weights: bool = True,
+    repeated: str = "sum",
+    two_mode: bool | None = None,
+) -> Similar:
     """Score pairs of vertices by their common neighbours, whether or not they are edges.
 
     Parameters
@@ -232,6 +304,8 @@ def similar(graph: Any, pairs: Any = None, top: int | None = None, threads: int 
         In place of `pairs`: so many of the most similar vertices, for each vertex.
     threads
         CPU threads. None takes every core.
+    format, columns, forward_arcs_only, header, member, min_weight, weight, weights, repeated, two_mode
+        As for `read`.
 
     Returns
     -------
@@ -246,4 +320,19 @@ def similar(graph: Any, pairs: Any = None, top: int | None = None, threads: int 
     [2, 0]
     """
     check_choice(pairs, top)
-    return Similar.of(as_graph(graph, threads), pairs, top, thread_count(threads))
+    return Similar.of(graph_of(graph, locals(), keep_weights=False), pairs, top, thread_count(threads))
+
+
+def _counted(source: Any, arguments: Mapping[str, Any], keep_weights: bool = False) -> Counts:
+    names = ("kernel", "threads", "gpus", "gpu_memory", "balance", "emulate")
+    options = make_options(**{name: arguments[name] for name in names})
+    graph = graph_of(source, arguments, keep_weights)
+    if not _has_counts_of(source, graph):
+        return count_with(graph, arguments["kernel"], options)
+    if graph is source.graph and not arguments["threads"]:
+        return source
+    return replace(source, graph=graph, threads=options.threads if arguments["threads"] else source.threads)
+
+
+def _has_counts_of(source: Any, graph: Graph) -> bool:
+    return isinstance(source, Counts) and source.graph.neighbours is graph.neighbours

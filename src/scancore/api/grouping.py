@@ -11,7 +11,7 @@ import numpy as np
 
 from scancore.api.interop import vertex_labels
 from scancore.api.result import Batch, GraphResult, in_id_order, write_batches
-from scancore.formats.registry import format_promised_by
+from scancore.formats.registry import check_table_name, format_promised_by
 from scancore.kernel.assignment import NO_CLUSTER
 from scancore.support.errors import InputError
 
@@ -95,11 +95,12 @@ class Grouping(GraphResult):
         from scancore.api.plots import Groups, draw_groups, finished
 
         groups = Groups(self.graph, self.labels, self.roles, self.ROLES, self.GROUP)
-        return finished(lambda: draw_groups(groups), path)
+        return finished(lambda: draw_groups(groups), self.output(path))
 
     def write_rows_or_graph(self, batches: Iterable[Batch], path: str | Path) -> None:
         """The rows as TSV, CSV or Parquet, or the graph with these attributes as GraphML or GML."""
-        if (to := format_promised_by(path)) not in MARKUP:
+        if (to := format_promised_by(self.output(path))) not in MARKUP:
+            check_table_name(path, MARKUP)
             return write_batches(batches, path)
         from scancore.formats.write.markup import write_markup
 

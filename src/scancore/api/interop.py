@@ -1,76 +1,32 @@
 """Graphs from the objects of other libraries, with their node labels. None of them is imported here."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from itertools import chain
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from scancore.api.result import GraphResult
-from scancore.formats.arrays import from_columns, from_labels, number_labels
-from scancore.formats.request import Request, Weights, column_pair
-from scancore.graph.build import from_arcs
+from scancore.formats.labels import from_labels, number_labels
+from scancore.formats.request import Request
+from scancore.formats.stream import Stream, build, reread
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
-from scancore.support.parallel import thread_count
-
-_TABLES = ("pandas", "polars", "pyarrow")
 
 
-def as_graph(
-    source: Any,
-    threads: int | None = None,
-    *,
-    columns: str | Sequence | None = None,
-    min_weight: float | None = None,
-    weight: str | int | None = None,
-) -> Graph:
-    """Make a Graph of what you already hold. Directions, weights, loops and repeats are dropped.
-
-    Parameters
-    ----------
-    source
-        A path, pairs of ends, a pandas, polars or pyarrow table, a scipy sparse matrix, or a NetworkX,
-        igraph or NetworKit graph.
-    threads
-        CPU threads. None takes every core.
-    columns
-        The two ends in a table, by name or by number from 1.
-    min_weight, weight
-        Drop the edges that are lighter than `min_weight`, by the column or attribute `weight`.
-
-    Returns
-    -------
-    Graph
-        Every function takes it without converting again.
-
-    Examples
-    --------
-    >>> import scancore
-    >>> graph = scancore.as_graph([("ann", "bo"), ("bo", "ann"), ("bo", "cy")])
-    >>> graph.ids.tolist(), graph.edges
-    (['ann', 'bo', 'cy'], 2)
-    """
-    request = Request(
-        thread_count(threads), columns=column_pair(columns), weights=Weights.asked(min_weight, weight)
-    )
-    if isinstance(source, str | os.PathLike):
-        from scancore.formats.read import read
-
-        return read(os.fspath(source), columns=columns, threads=threads, min_weight=min_weight, weight=weight)
+def from_object(source: Any, request: Request) -> Graph:
     source = source.graph if isinstance(source, GraphResult) else source
     library = _library_of(source)
-    if columns is not None and library not in _TABLES:
-        raise InputError(f"columns is for tables, and this is a {type(source).__name__}")
+    is_graph = isinstance(source, Graph) or library in ("networkx", "igraph", "networkit")
+    what = f"a {type(source).__name__}"
+    request.refuse_all_but("" if is_graph else "modes" if library == "scipy" else "columns modes", what)
+    if request.format not in (None, *(() if is_graph else ("edges", "matrix"))):
+        raise InputError(f"--format {request.format} is for files, and this is {what}")
     if isinstance(source, Graph):
-        return request.weights.report(source)
-    try:
-        return request.weights.report(_CONVERTERS.get(library, _from_pairs)(source, request))
-    except InputError as error:
-        if "--columns" not in str(error):
-            raise
-        raise InputError(f"{error}. In Python, that is as_graph(table, columns=...)") from None
+        return reread(source, request.values)
+    return _CONVERTERS.get(library, _from_rows)(source, request)
 
 
 def vertex_labels(source: Any) -> list:
@@ -91,23 +47,60 @@ def _library_of(source: Any) -> str:
     return next((name for name in libraries if name in _CONVERTERS), "")
 
 
-def _from_pairs(pairs: Any, request: Request) -> Graph:
-    if np.ma.is_masked(pairs):
+def _from_rows(source: Any, request: Request) -> Graph:
+    """Pairs, triples, records, or an array."""
+    if np.ma.is_masked(source):
         raise InputError("some ends of the masked array are masked; drop or fill those edges first")
-    if hasattr(pairs, "__array__"):
-        ends = np.asarray(pairs)
-        if ends.size and (ends.ndim != 2 or 2 not in ends.shape):
-            raise InputError(f"an edge array has 2 columns or 2 rows, not the shape {ends.shape}")
-        sources, targets = ends if ends.size and ends.shape[1] != 2 else ends.reshape(-1, 2).T
-        return from_columns(sources, targets, request.threads)
+    if hasattr(source, "__array__"):
+        from scancore.formats.arrays import from_array
+
+        array = np.asarray(source) if np.size(source) else np.empty((0, 2), int)
+        # A 2 x 2 array has an edge in each row.
+        are_pairs = array.shape == (2, 2) and request.format != "matrix"
+        return from_array(array, 0, replace(request, format="edges") if are_pairs else request)
+    if isinstance(source, Mapping) and {"links", "edges", "elements"} & source.keys():
+        from scancore.formats.json_graphs import from_document
+
+        return from_document(source, request)
     try:
         rows = [
-            [pair] if isinstance(pair, str) else list(pair) for pair in pairs
-        ]  # text is no pair of letters
-        sources, targets = [u for u, _ in rows], [v for _, v in rows]
-    except (TypeError, ValueError):
-        raise InputError(f"this {type(pairs).__name__} is neither a graph nor pairs of vertices") from None
-    return from_labels(sources, targets, (), request.threads)
+            row if isinstance(row, Mapping) else () if isinstance(row, str) else tuple(row) for row in source
+        ]
+    except TypeError:
+        rows = [()]
+    widths, are_records = set(map(len, rows)), any(isinstance(row, Mapping) for row in rows)
+    if min(widths, default=2) < 2 or (are_records and not all(isinstance(row, Mapping) for row in rows)):
+        raise InputError(
+            f"this {type(source).__name__} is neither a graph, nor pairs of vertices, triples or records"
+        )
+    if are_records or request.columns or request.format == "matrix":
+        return _from_pandas(_frame(rows), request)
+    lasts = [row[-1] if len(row) > 2 else None for row in rows] if widths - {2} else None
+    if lasts and isinstance(lasts[0], Mapping):  # as from NetworkX's edges(data=True)
+        lasts, shape = (
+            [last.get(request.values.column or "weight") if last else None for last in lasts],
+            "list",
+        )
+    elif lasts and not (
+        widths <= {2, 3}
+        and all(last is None or isinstance(last, Real) for last in lasts)
+        and not _is_square_matrix(rows)
+    ):
+        return _from_pandas(_frame(rows), request)
+    else:
+        shape = "table"
+    return from_labels([end for row in rows for end in row[:2]], lasts, None, request, shape)  # type: ignore[arg-type, index]
+
+
+def _is_square_matrix(rows: list) -> bool:
+    """Three triples may be one, which the rules for tables decide."""
+    return len(rows) == 3 and (rows == list(zip(*rows, strict=False)) or {*chain(*rows)} <= {0, 1})
+
+
+def _frame(rows: list) -> Any:
+    import pandas as pd
+
+    return pd.DataFrame(rows)
 
 
 def _from_pandas(frame: Any, request: Request) -> Graph:
@@ -133,12 +126,16 @@ def _from_sparse(matrix: Any, request: Request) -> Graph:
 
 
 def _from_networkx(graph: Any, request: Request) -> Graph:
-    if not hasattr(graph, "adj"):
-        return _from_pairs(graph, request)
-    edges = list(graph.edges(data=(name := request.weights.column or "weight")))
-    kept = np.arange(len(edges))[request.weights.keep([weight for *_, weight in edges], repr(name))]
-    ends = [end for index in kept.tolist() for end in edges[index][:2]]
-    return from_labels(ends[::2], ends[1::2], vertex_labels(graph), request.threads)
+    if not hasattr(graph, "adj"):  # a view of its edges, in which a multigraph's keys are no weights
+        return _from_rows(
+            [edge[:2] for edge in graph] if type(graph).__name__.endswith("EdgeView") else graph, request
+        )
+    edges = list(graph.edges(data=request.values.column or "weight"))
+    weights = [weight for *_, weight in edges]
+    ends = [end for edge in edges for end in edge[:2]]
+    return from_labels(
+        ends, weights if weights.count(None) < len(weights) else None, vertex_labels(graph), request
+    )
 
 
 def _from_igraph(graph: Any, request: Request) -> Graph:
@@ -146,18 +143,16 @@ def _from_igraph(graph: Any, request: Request) -> Graph:
     if len(ids) < len(positions):
         raise InputError("the igraph graph's vertex names must differ from each other")
     ends = positions[np.array(graph.get_edgelist(), np.int64).reshape(-1, 2).T]
-    if (name := request.weights.column or "weight") in graph.es.attributes():
-        ends = ends[:, request.weights.keep(graph.es[name], repr(name))]
-    return from_arcs(ends[0], ends[1], ids, request.threads)
+    name = request.values.column or "weight"
+    held = request.values.take(graph.es[name] if name in graph.es.attributes() else None, repr(name))
+    return build(Stream.of(ends[0], ends[1], held, ids), request)
 
 
 def _from_networkit(graph: Any, request: Request) -> Graph:
     ids = np.array(vertex_labels(graph), np.int64)
     ends = np.searchsorted(ids, np.fromiter(chain.from_iterable(graph.iterEdges()), np.int64))
-    if graph.isWeighted():
-        weights = np.array([weight for *_, weight in graph.iterEdgesWeights()])
-        ends = ends.reshape(-1, 2)[request.weights.keep(weights, "the graph")].ravel()
-    return from_arcs(ends[::2], ends[1::2], ids, request.threads)
+    weights = [weight for *_, weight in graph.iterEdgesWeights()] if graph.isWeighted() else None
+    return build(Stream.of(ends[::2], ends[1::2], request.values.take(weights, "the graph"), ids), request)
 
 
 _CONVERTERS = {

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from scancore.formats.folders import refuse_as_output
 from scancore.graph.csr import Graph
 from scancore.support.parallel import row_ranges
 
@@ -52,6 +53,11 @@ def edge_slots(graph: Graph) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarra
 class Result(ABC):
     """A table, and the figures that sum it up."""
 
+    @property
+    @abstractmethod
+    def inputs(self) -> tuple[Path, ...]:
+        """The files that it comes from."""
+
     @abstractmethod
     def figures(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -66,7 +72,13 @@ class Result(ABC):
 
     def write(self, path: str | Path) -> None:
         """Write the table as TSV, CSV or Parquet, by the suffix."""
-        write_batches(self.batches(), path)
+        write_batches(self.batches(), self.output(path))
+
+    def output(self, path: Any) -> Any:
+        """The path, unless writing it would replace an input."""
+        if path is not None:
+            refuse_as_output(path, self.inputs)
+        return path
 
     def _repr_html_(self) -> str:
         """For a notebook: the figures, and the first rows."""
@@ -112,6 +124,10 @@ class GraphResult(Result):
     """A result that keeps its graph."""
 
     graph: Graph
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return self.graph.inputs
 
     @property
     def vertices(self) -> int:

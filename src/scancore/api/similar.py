@@ -34,6 +34,11 @@ class Similar(GraphResult):
     def of(cls, graph: Graph, pairs: Any, top: int | None, threads: int) -> "Similar":
         with timed(seconds := dict[str, float](), "similar"):
             if top is None:
+                graph = (
+                    graph.but(inputs=(*graph.inputs, Path(pairs).absolute()))
+                    if isinstance(pairs, str | os.PathLike)
+                    else graph
+                )
                 positions = _positions_of_pairs(graph, pairs, threads)
                 vertices = positions if graph.id_index is None else np.argsort(graph.id_index)[positions]
                 return cls(graph, positions, *score_pairs(graph, vertices, threads), seconds)
@@ -117,6 +122,10 @@ def _parquet_table(path: Any) -> Any:
 
 
 def _columns_of(pairs: Any, threads: int) -> list[list]:
+    if isinstance(pairs, list) and pairs and isinstance(pairs[0], dict):
+        import pandas as pd
+
+        pairs = pd.DataFrame(pairs)
     if hasattr(pairs, "columns"):
         from scancore.formats.request import Request
         from scancore.formats.tabular.columns import choose_ends

@@ -1,7 +1,7 @@
 """A sweep: SCAN at every point of a grid of (eps, mu), from one set of counts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -48,6 +48,7 @@ class Sweep(Result):
     edges: int
     points: list[Point]  # by eps and then mu
     seconds: dict[str, float]
+    inputs: tuple[Path, ...] = field(default=(), repr=False)
 
     @property
     def suggested(self) -> Point | None:
@@ -57,7 +58,13 @@ class Sweep(Result):
     def figures(self) -> dict[str, Any]:
         points = [point._asdict() for point in self.points]
         suggested = self.suggested._asdict() if self.suggested else None
-        return vars(self) | {"points": points, "suggested": suggested}
+        return {
+            "vertices": self.vertices,
+            "edges": self.edges,
+            "points": points,
+            "seconds": self.seconds,
+            "suggested": suggested,
+        }
 
     def batches(self) -> list[Batch]:
         columns = map(np.array, zip(*self.points, strict=True))
@@ -68,7 +75,8 @@ class Sweep(Result):
         from scancore.api.plots import draw_sweep, finished
 
         return finished(
-            lambda: draw_sweep([point._asdict() for point in self.points], self.figures()["suggested"]), path
+            lambda: draw_sweep([point._asdict() for point in self.points], self.figures()["suggested"]),
+            self.output(path),
         )
 
 
@@ -102,4 +110,4 @@ def sweep_counts(
                     Point(float(rule.eps), mu, found.clusters, cores, borders, hubs, outliers, *quality)
                 )
                 advance(1)
-    return Sweep(graph.vertices, graph.edges, points, seconds)
+    return Sweep(graph.vertices, graph.edges, points, seconds, graph.inputs)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from scancore.formats.kinds import whole_number
+from scancore.formats.write.table import FORMULA_IN_CSV
 
 
 class VertexLookup:
@@ -35,6 +36,9 @@ class VertexLookup:
     def _of_name(self, vertex: Any) -> int:
         assert self._names is not None
         try:
-            return self._names.get(vertex, self._names.get(str(vertex), -1))
+            found = self._names.get(vertex, self._names.get(text := str(vertex), -1))
         except TypeError:  # it cannot be hashed
             return -1
+        # A result's table gives a name such as @ann an apostrophe, to keep spreadsheets from running it.
+        is_guarded = found < 0 and text.startswith("'") and FORMULA_IN_CSV.match(text)
+        return self._names.get(text[1:], -1) if is_guarded else found

@@ -7,7 +7,8 @@ import typer
 
 from scancore.cli import clustering
 from scancore.cli.options import JsonOption, KernelOption, OutputOption, ThreadsOption, check_outputs, show
-from scancore.cli.reading import Source, reads_a_graph
+from scancore.cli.reading import Source, input_path, reads_a_graph
+from scancore.support.files import outputs_together
 
 if TYPE_CHECKING:
     from scancore.api.counts import Counts
@@ -26,10 +27,12 @@ def communities(
 ) -> None:
     """Find communities, hubs and outliers, with no parameter to choose."""
     clustering.check([source.path], output, hubs, plot, as_json)
-    result = _count(source, kernel, threads, seconds := dict[str, float]()).communities()
-    figures = _write(result, output, seconds)
+    result = _count(source, kernel, threads, seconds := dict[str, float](), for_groups=True).communities()
+    with outputs_together():
+        figures = _write(result, output, seconds)
+        clustering.write_further(result, hubs, plot)
     figures["modularity"] = result.modularity if as_json else round(result.modularity, 3)
-    clustering.finish(result, figures, as_json, output, hubs, plot)
+    clustering.sum_up(result, figures, as_json, [output, hubs])
 
 
 @reads_a_graph
@@ -69,7 +72,7 @@ def similar(
     from scancore.api.similar import check_choice
     from scancore.kernel.contract import timed
 
-    check_choice(pairs, top)
+    check_choice(pairs := pairs and input_path(pairs), top)
     output = output or (None if as_json else Path("-"))
     check_outputs([source.path, pairs], [output], as_json)
     with timed(seconds := dict[str, float](), "read"):
@@ -77,13 +80,15 @@ def similar(
     show(_write(functions.similar(graph, pairs, top, threads), output, seconds), as_json, [output])
 
 
-def _count(source: Source, kernel: str, threads: int | None, seconds: dict[str, float]) -> "Counts":
+def _count(
+    source: Source, kernel: str, threads: int | None, seconds: dict[str, float], for_groups: bool = False
+) -> "Counts":
     from scancore.api.dispatch import count_with, make_options
     from scancore.kernel.contract import timed
 
     options = make_options(kernel, threads)
     with timed(seconds, "read"):
-        graph = source.open(threads)
+        graph = source.open(threads, for_groups=for_groups)
     return count_with(graph, kernel, options)
 
 

@@ -32,6 +32,7 @@ from scancore.cli.options import (
     start,
 )
 from scancore.cli.reading import Source, reads_a_graph
+from scancore.support.files import outputs_together
 
 if TYPE_CHECKING:
     from scancore.api.grouping import Grouping
@@ -93,16 +94,18 @@ def cluster(
         options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate, clustering=True)
         check([source.path, topology], output, hubs, plot, as_json)
         with timed(seconds, "read"):
-            read = partial(source.open, threads)
+            read = partial(source.open, threads, for_groups=True)
             opened = world.open(read) if world else read()
         clustering = (world.cluster if world else cluster_with)(opened, kernel, options, rule)
         seconds |= clustering.seconds
         if not world or world.is_first:
-            if output:
-                with timed(seconds, "write"):
-                    clustering.write(output, layout)
+            with outputs_together():
+                if output:
+                    with timed(seconds, "write"):
+                        clustering.write(output, layout)
+                write_further(clustering, hubs, plot)
             figures = clustering.figures() | run_figures(seconds, emulate, clustering.details)
-            finish(clustering, figures, as_json, output, hubs, plot)
+            sum_up(clustering, figures, as_json, [output, hubs])
             if clustering.advice:
                 print(f"{source.path}: {clustering.advice}", file=sys.stderr)
 
@@ -140,13 +143,14 @@ def sweep(
         check_plot_path(plot)
     seconds = dict[str, float]()
     with timed(seconds, "read"):
-        opened = source.open(threads)
+        opened = source.open(threads, for_groups=True)
     counts = count_with(opened, kernel, options)
     result = counts.sweep_over(grid)
-    if output:
-        result.write(output)
-    if plot:
-        result.plot(plot)
+    with outputs_together():
+        if output:
+            result.write(output)
+        if plot:
+            result.plot(plot)
     figures = result.figures() | run_figures(seconds | result.seconds, emulate, counts.details)
     show(figures, as_json, [output], _table(result))
 
@@ -175,20 +179,16 @@ def check(inputs: Paths, output: Path | None, hubs: Path | None, plot: Path | No
         check_plot_path(plot)
 
 
-def finish(
-    result: "Grouping",
-    figures: dict[str, Any],
-    as_json: bool,
-    output: Path | None,
-    hubs: Path | None,
-    plot: Path | None,
-) -> None:
+def write_further(result: "Grouping", hubs: Path | None, plot: Path | None) -> None:
     from scancore.formats.write.table import write_table
 
     if hubs:
         write_table(result.hub_batches(), hubs)
     if plot:
         result.plot(plot)
+
+
+def sum_up(result: "Grouping", figures: dict[str, Any], as_json: bool, outputs: list[Path | None]) -> None:
     sizes = list(result.sizes.values())
     summary = {
         "largest": sizes[:_SHOWN],
@@ -196,7 +196,7 @@ def finish(
         "smallest": min(sizes, default=0),
     }
     text = "" if as_json or not sizes else _describe(result, summary, figures["hubs"])
-    show(figures | {"sizes": summary}, as_json, [output, hubs], text)
+    show(figures | {"sizes": summary}, as_json, outputs, text)
 
 
 def _describe(result: "Grouping", sizes: dict[str, Any], hubs: int) -> str:

@@ -28,6 +28,7 @@ from scancore.cli.options import (
 )
 from scancore.cli.reading import Source, reads_a_graph
 from scancore.support.errors import InputError
+from scancore.support.files import outputs_together
 
 
 @reads_a_graph
@@ -67,7 +68,7 @@ def count(
     from scancore.api.counts import check_scores, is_counts_file
     from scancore.api.dispatch import count_with, make_options
     from scancore.formats.write.table import write_table
-    from scancore.graph.csr import CountedGraph
+    from scancore.graph.store import CountedGraph
     from scancore.kernel.contract import timed
 
     outputs, seconds = [output, vertex_triangles], dict[str, float]()
@@ -79,7 +80,7 @@ def count(
         if is_counts_file(output) and (world or score_names):
             raise InputError(f"a .counts file is written without {'--mpi' if world else '--scores'}")
         with timed(seconds, "read"):
-            read = partial(source.open, threads)
+            read = partial(source.open, threads, keep_weights=is_counts_file(output))
             opened = world.open(read) if world else read()
         if world and isinstance(opened, CountedGraph):  # there is no work to share
             if not world.is_first:
@@ -88,15 +89,14 @@ def count(
         counts = (world.count if world else count_with)(opened, kernel, options)
         seconds |= counts.seconds
         write = world.write if world else write_table
-        if output:
-            with timed(seconds, "write"):
-                if is_counts_file(output):
+        if output or vertex_triangles:
+            with timed(seconds, "write"), outputs_together():
+                if output and is_counts_file(output):
                     counts.write(output)
-                else:
+                elif output:
                     write(counts.batches(score_names), output)
-        if vertex_triangles:
-            with timed(seconds, "write"):
-                write([{"vertex": counts.ids, "triangles": counts.vertex_triangles}], vertex_triangles)
+                if vertex_triangles:
+                    write([{"vertex": counts.ids, "triangles": counts.vertex_triangles}], vertex_triangles)
         figures = counts.figures() | run_figures(seconds, emulate, counts.details)
         if not world or world.is_first:
             show(figures, as_json, outputs)

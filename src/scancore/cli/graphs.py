@@ -72,7 +72,7 @@ def convert(
     is_new_folder = to == "ppscan" and not target.exists()
     check_outputs([source.path], [], as_json, others=[target] if is_new_folder else files_written(target, to))
     with timed(seconds, "read"):
-        opened = source.open(threads)
+        opened = source.open(threads, keep_weights=to == "store")
     with timed(seconds, "reorder"):
         opened = reorder(opened, order, threads, spill_folder=target.parent)
     with timed(seconds, "write"):

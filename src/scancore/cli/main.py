@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -68,6 +69,8 @@ app.add_typer(network.app, name="network")
 
 
 def main() -> None:
+    # With stderr closed, print would send messages to stdout, among a table's rows.
+    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
     gc.set_threshold(100_000)  # on a small graph, collecting while numba loads is much of the run
     notices = logging.getLogger("scancore")
     notices.setLevel(logging.INFO)

@@ -21,7 +21,10 @@ class Source:
     """Its fields are the command line's, and those of `scancore.read`."""
 
     path: Annotated[
-        Path, typer.Argument(metavar="GRAPH", help="A file, an archive or a folder.", show_default=False)
+        Path,
+        typer.Argument(
+            metavar="GRAPH", help="A file, an archive, a folder, or - for stdin.", show_default=False
+        ),
     ]
     format: Annotated[
         str | None,
@@ -29,7 +32,7 @@ class Source:
             "--format",
             metavar="FORMAT",
             help=f"Override the detected format: {', '.join(FORMATS)}. To the first three, add any of "
-            "-names, -tab, -comma, -semicolon, -pipe and -space.",
+            "-names, -comments, -tab, -comma, -semicolon, -pipe and -space.",
         ),
     ] = None
     columns: Annotated[
@@ -58,17 +61,38 @@ class Source:
     ] = None
     weight: Annotated[
         str | None,
+        typer.Option("--weight", metavar="COLUMN", help="The column or attribute that holds the weights."),
+    ] = None
+    weights: Annotated[
+        bool,
         typer.Option(
-            "--weight", metavar="COLUMN", help="Where the weights are.  [default: the third column]"
+            "--weights/--no-weights",
+            help="Without weights, every listed row or stored entry is an edge.",
+            show_default=False,
+        ),
+    ] = True
+    repeated: Annotated[
+        str,
+        typer.Option("--repeated", metavar="sum|max", help="The weight of an edge that has several rows."),
+    ] = "sum"
+    two_mode: Annotated[
+        bool | None,
+        typer.Option(
+            "--two-mode/--one-mode",
+            help="Whether the two ends are different kinds of thing.",
+            show_default=False,
         ),
     ] = None
 
-    def open(self, threads: int | None) -> "Graph":
+    def open(self, threads: int | None, keep_weights: bool = False, for_groups: bool = False) -> "Graph":
         """Read the graph, and say on stderr what the reader dropped or had to assume."""
         from scancore.formats.read import read
         from scancore.formats.registry import MAPPED
+        from scancore.formats.stream import refuse_full_matrix
 
-        graph = read(**asdict(self), threads=threads)
+        graph = read(**asdict(self), threads=threads, keep_weights=keep_weights)
+        if for_groups:
+            refuse_full_matrix(graph)
         loops, repeats = graph.notes.get("loops_dropped", 0), graph.notes.get("repeats_dropped", 0)
         remarks = list(graph.notes.get("remarks", []))
         if (loops or repeats) and graph.notes["format"] not in MAPPED:
@@ -76,6 +100,10 @@ class Source:
         for remark in remarks:
             print(f"{self.path}: {remark}", file=sys.stderr)
         return graph
+
+
+def input_path(path: Path) -> Path:
+    return Path("/dev/stdin") if str(path) == "-" else path
 
 
 def reads_a_graph(command: Callable[..., None]) -> Callable[..., None]:
@@ -92,7 +120,7 @@ def reads_a_graph(command: Callable[..., None]) -> Callable[..., None]:
         source: Callable[..., Source] = partial(
             Source, **{option.name: given.pop(option.name) for option in options}
         )
-        command(source(given.pop(path.name)) if first.annotation is Source else source, **given)
+        command(source(input_path(given.pop(path.name))) if first.annotation is Source else source, **given)
 
     with_source.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_source.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

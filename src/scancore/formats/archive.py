@@ -8,7 +8,8 @@ from typing import IO
 
 from scancore.formats.compression import Allowance, Pieces, naming_damage
 from scancore.formats.folders import is_hidden
-from scancore.formats.parser import Text, excerpt
+from scancore.formats.kinds import excerpt
+from scancore.formats.parser import Text
 from scancore.formats.registry import FORMATS, TEXT, format_promised_by, split_suffix
 from scancore.support.errors import InputError
 

@@ -1,24 +1,24 @@
-"""Graphs from arrays of NumPy, SciPy and MATLAB, and from Python lists. No pickle is loaded."""
+"""Graphs from arrays of NumPy, SciPy and MATLAB. No pickle is loaded."""
 
 import io
 import math
 import re
-from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
-from numbers import Integral
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 import numpy as np
 
 from scancore.formats.compression import naming_damage
+from scancore.formats.declared import from_dense, rectangular
 from scancore.formats.folders import choose_member
+from scancore.formats.labels import from_columns
 from scancore.formats.request import Request
+from scancore.formats.stream import Stream, build
 from scancore.formats.tabular.column_names import source_and_target, twins
-from scancore.formats.tabular.columns import choose_ends, choose_weight
+from scancore.formats.tabular.columns import choose_ends, choose_values
 from scancore.formats.tabular.sample import MOST_ROWS
-from scancore.graph.build import from_arcs, from_directed_chunks, require_vertices
+from scancore.graph.build import require_vertices
 from scancore.graph.csr import Graph
-from scancore.graph.numbering import number_ids
 from scancore.support.errors import InputError
 
 _GRAPH_NAME = re.compile(r"(?i)(.*[._])?(a|w|adj\w*|net\w*|graph|edges|edge_?(index|list))")
@@ -31,7 +31,7 @@ def read_npy(file: IO[bytes], request: Request) -> Graph:
             raise InputError("the NumPy data is truncated: the header promises more than the file holds")
         file.seek(0)
         array = _load(lambda: np.lib.format.read_array(file, allow_pickle=False))
-    return _from_array(array, 0, request)
+    return from_array(array, 0, request)
 
 
 def read_npz(file: IO[bytes], request: Request) -> Graph:
@@ -50,14 +50,18 @@ def read_npz(file: IO[bytes], request: Request) -> Graph:
                 parts = tuple(stored[prefix + part] for part in ("data", "indices", "indptr"))
                 return from_sparse(scipy.sparse.csr_array(parts, tuple(stored[prefix + "shape"])), 0, request)
         lists = [name for name, shape in shapes.items() if len(shape) == 1]
-        pair = source_and_target(lists) or next((pair for pair, sure in twins(lists) if sure), None)
+        pair = source_and_target(lists) or next(twins(lists), None)
         if pair and not request.member and "shape" not in shapes:
-            return from_columns(
-                _load(lambda: stored[lists[pair[0]]]), _load(lambda: stored[lists[pair[1]]]), request.threads
+            weight = next(
+                (name for name in lists if name.lower() == (request.values.column or "weight").lower()), None
             )
+            request.values.place = f"the array {weight!r}" if weight else ""
+            sources, targets = _load(lambda: (stored[lists[pair[0]]], stored[lists[pair[1]]]))
+            values = _load(lambda: stored[weight]) if weight else None
+            return from_columns(sources, targets, values, request)
         name = _choose(shapes, request)
         array = _load(lambda: stored[name])
-    return _noting(_from_array(array, 0, request), name, list(shapes))
+    return _noting(from_array(array, 0, request), name, list(shapes))
 
 
 def read_mat(file: IO[bytes], request: Request) -> Graph:
@@ -70,27 +74,35 @@ def read_mat(file: IO[bytes], request: Request) -> Graph:
             request.allowance.spend(0 if kind in ("sparse", "logical") else math.prod(shape))
         arrays = dict(_arrays_in(scipy.io.loadmat(file, struct_as_record=False), ""))
     name = _choose({name: array.shape for name, array in arrays.items()}, request)
-    return _noting(_from_array(arrays[name], 1, request), name, list(arrays))
+    return _noting(from_array(arrays[name], 1, request), name, list(arrays))
 
 
 def from_sparse(sparse: Any, first_id: int, request: Request) -> Graph:
-    """A stored zero is no edge."""
     import scipy.sparse  # slow to load, and gpu-check does without it
 
-    if len(sparse.shape) != 2 or sparse.shape[0] != sparse.shape[1]:
-        raise InputError(f"an adjacency matrix is square, not {' x '.join(map(str, sparse.shape))}")
-    require_vertices(sparse.shape[0])
+    if len(sparse.shape) != 2:
+        raise InputError(f"an adjacency matrix has rows and columns, not the shape {sparse.shape}")
+    if sparse.shape[0] != sparse.shape[1] and not request.two_mode:
+        raise InputError(rectangular(*sparse.shape))
+    require_vertices(sum(sparse.shape) if request.two_mode else sparse.shape[0])
     with naming_damage("sparse matrix's"):
         if hasattr(sparse, "check_format"):
             sparse.check_format()  # SciPy's compiled code trusts the indices
         stored = scipy.sparse.coo_array(sparse.astype(sparse.dtype.newbyteorder("="), copy=False))
-    rows, columns, values = (part[stored.data != 0] for part in (stored.row, stored.col, stored.data))
-    stays = request.weights.keep(values, "the matrix")
-    rows, columns = rows[stays], columns[stays]
-    return from_arcs(rows, columns, np.arange(first_id, first_id + sparse.shape[0]), request.threads)
+        if not getattr(sparse, "has_canonical_format", True) and request.values.repeated == "sum":
+            stored = stored.astype(
+                np.result_type(stored.dtype, np.float32 if stored.dtype == np.float32 else float)
+            )
+            stored.sum_duplicates()  # that sum is the matrix's entry, and it may be 0
+    ids, held = (
+        np.arange(first_id, first_id + sparse.shape[0]),
+        request.values.take(stored.data, "the matrix"),
+    )
+    column_ids = np.arange(first_id, first_id + sparse.shape[1]) if request.two_mode else None
+    return build(Stream.of(stored.row, stored.col, held, ids, shape="matrix", column_ids=column_ids), request)
 
 
-def _load(load: Callable[[], np.ndarray]) -> np.ndarray:
+def _load(load: Callable[[], Any]) -> Any:
     try:
         return load()
     except ValueError as error:
@@ -131,27 +143,25 @@ def _choose(shapes: dict[str, tuple[int, ...]], request: Request) -> str:
 
 def _noting(graph: Graph, chosen: str, names: list[str]) -> Graph:
     if len(names) > 1:
-        graph.notes["remarks"] = [f"read the array {chosen!r}; --member picks another"]
+        graph.notes["remarks"].insert(0, f"read the array {chosen!r}; --member picks another")
     return graph
 
 
-def _from_array(array: Any, first_id: int, request: Request) -> Graph:
+def from_array(array: Any, first_id: int, request: Request) -> Graph:
     if not isinstance(array, np.ndarray):
         return from_sparse(array, first_id, request)
     if array.dtype.names and array.ndim == 1:
         header, columns = list(array.dtype.names), [array[name] for name in array.dtype.names]
-    elif array.ndim != 2 or array.dtype.kind not in "biufUS":
+    elif array.ndim != 2 or array.dtype.kind not in "biufUSO":
         raise InputError(f"this is not a graph: it is an array of {array.dtype} with the shape {array.shape}")
-    elif not request.columns and _is_adjacency(array):
-        if array.dtype.kind == "f" and np.isnan(array[~np.eye(len(array), dtype=bool)]).any():
-            raise InputError("the matrix holds NaN, which is neither an edge nor none")
-        return from_sparse(array, first_id, request)
+    elif not request.columns and _is_matrix(array, request):
+        return from_dense(array, ([], []), request, first_id)
     else:
         header, columns = [], list(array if len(array) == 2 != array.shape[1] else array.T)
         if len(columns) > _WIDEST_TABLE and not request.columns:
             raise InputError(
-                f"this is not a graph: an array of the shape {array.shape} is neither square nor pairs of "
-                "ends; if it is a table, pick two with --columns"
+                f"this is not a graph: the shape {array.shape} is neither square nor that of pairs; "
+                "use --two-mode if it is a matrix of two kinds of thing, or --columns if it is a table"
             )
     rows = [
         list(map(str, row)) for row in zip(*(column[:MOST_ROWS].tolist() for column in columns), strict=True)
@@ -159,19 +169,20 @@ def _from_array(array: Any, first_id: int, request: Request) -> Graph:
     ends = choose_ends(header, rows if len(columns) > 2 else [], len(rows) < MOST_ROWS, request)
     if max(ends) >= len(columns):
         raise InputError(f"there is no column {max(ends) + 1}: the array has only {len(columns)}")
-    weight = choose_weight(header, rows, ends, request.weights)
-    if weight is not None and weight >= len(columns):
-        raise InputError(f"there is no column {weight + 1} for --min-weight")
-    stays = slice(None) if weight is None else request.weights.keep(columns[weight], request.weights.place)
-    return from_columns(
-        columns[ends[0]][stays], columns[ends[1]][stays], request.threads, request.forward_arcs_only
-    )
+    if (values := choose_values(header, rows, ends, request.values)) is not None and values >= len(columns):
+        raise InputError(f"there is no column {values + 1} for --weight")
+    headings = (header[ends[0]], header[ends[1]]) if header else None
+    held = None if values is None else columns[values]
+    return from_columns(columns[ends[0]], columns[ends[1]], held, request, headings)
 
 
-def _is_adjacency(array: np.ndarray) -> bool:
-    if array.shape[0] != array.shape[1] or array.dtype.kind in "US":
-        return False
-    if len(array) > _WIDEST_TABLE or np.isin(array, (0, 1)).all():
+def _is_matrix(array: np.ndarray, request: Request) -> bool:
+    if request.format in ("edges", "matrix") or array.dtype.kind in "USO":
+        return request.format == "matrix" and array.dtype.kind not in "USO"
+    is_binary = min(array.shape) <= _WIDEST_TABLE and np.isin(array, (0, 1)).all()
+    if array.shape[0] != array.shape[1]:
+        return bool(request.two_mode and (is_binary or min(array.shape) > _WIDEST_TABLE))
+    if len(array) > _WIDEST_TABLE or is_binary or (array[:, :2] != np.trunc(array[:, :2])).any():
         return True
     if (
         len(array) == 2
@@ -179,58 +190,9 @@ def _is_adjacency(array: np.ndarray) -> bool:
         and array[0, 0]
     ):
         return False
-    if len(array) > 2 and np.array_equal(array, array.T) and not array.diagonal().any():
+    if len(array) > 2 and (np.array_equal(array, array.T) or not array.diagonal().any()):
         return True
     raise InputError(
         f"a {len(array)} x {len(array)} array may be a matrix, or hold edges in its rows or its columns; "
-        "use --columns 1,2 for rows, or else save it as a sparse matrix"
+        "use --columns 1,2 for rows, or --format matrix"
     )
-
-
-def from_columns(
-    sources: np.ndarray, targets: np.ndarray, threads: int | None, forward_only: bool = False
-) -> Graph:
-    if sources.shape != targets.shape:
-        raise InputError(f"sources {sources.shape} and targets {targets.shape} must be equally long lists")
-    sources, targets = _plain(sources), _plain(targets)
-    if sources.dtype.kind not in "iu" or targets.dtype.kind not in "iu":
-        return from_labels(sources.tolist(), targets.tolist(), (), threads)
-    if not (forward_only and len(sources)):
-        return from_arcs(sources, targets, threads=threads)
-    ids, positions = number_ids(lambda: (sources, targets))
-    return from_directed_chunks(lambda: [(positions(sources), positions(targets))], ids, True, threads)
-
-
-def from_labels(sources: list, targets: list, others: Collection, threads: int | None) -> Graph:
-    ids, positions = number_labels([*others, *sources, *targets])
-    ends = positions[len(others) :].reshape(2, -1)
-    return from_arcs(ends[0], ends[1], ids, threads)
-
-
-def number_labels(labels: list) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct labels, and where each label stands among them."""
-    try:
-        distinct = list(dict.fromkeys(labels))
-    except TypeError as error:
-        raise InputError(f"a vertex label must be hashable: {error}") from None
-    if any(label is None or label != label for label in distinct):
-        raise InputError("a vertex label is missing (None or NaN)")
-    with suppress(TypeError):  # labels with no order among them stay as they came
-        distinct = sorted(distinct)
-    position = {label: index for index, label in enumerate(distinct)}
-    ids = np.fromiter(distinct, object, len(distinct))
-    if all(isinstance(label, Integral) and -(2**63) <= int(label) < 2**63 for label in distinct):
-        ids = ids.astype(np.int64)
-    return ids, np.fromiter(map(position.__getitem__, labels), np.uint32, len(labels))
-
-
-def _plain(column: np.ndarray) -> np.ndarray:
-    """Integers for floats such as np.loadtxt gives, where they are sure to be the ones meant."""
-    if column.dtype.kind != "f":
-        return column.astype(column.dtype.newbyteorder("="), copy=False)
-    exact = (column == np.rint(column)) & (np.abs(column) < 2.0 ** (np.finfo(column.dtype).nmant + 1))
-    if not exact.all():
-        raise InputError(
-            f"the vertex {column[np.argmin(exact)]} is not an exact integer; use integers or text"
-        )
-    return column.astype(np.int64)

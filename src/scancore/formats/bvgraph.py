@@ -15,7 +15,8 @@ import numpy as np
 
 from scancore.formats.folders import companion
 from scancore.formats.request import Request
-from scancore.graph.build import Arcs, arcs_of_rows, from_directed_chunks, require_vertices
+from scancore.formats.stream import Stream, build
+from scancore.graph.build import Arcs, arcs_of_rows, require_vertices
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 from scancore.support.jit import inline, jit, leading_zeros
@@ -51,8 +52,8 @@ def read(path: Path, request: Request) -> Graph:
     if not request.forward_arcs_only:
         require_memory(4 * properties.arcs, f"a graph of {properties.arcs:,} arcs")
     ids = np.arange(properties.nodes)
-    return from_directed_chunks(
-        lambda: arcs(path, properties), ids, request.forward_arcs_only, request.threads
+    return build(
+        Stream(lambda: ((*pair, None) for pair in arcs(path, properties)), ids, is_directed=True), request
     )
 
 

@@ -1,6 +1,7 @@
 """Which files make up a graph, given a path. This loads no numba, so the Snakefile can ask."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -40,6 +41,19 @@ def companion(path: Path, suffix: str) -> Path:
     return path.with_suffix(suffix) if is_part else path.with_name(path.name + suffix)
 
 
+def refuse_as_output(path: str | Path, inputs: Iterable[Path]) -> None:
+    for source in inputs:
+        if Path(path).is_file() and any(map(Path(path).samefile, input_files(source))):
+            raise InputError(f"cannot write {path}: it is also the input, or a part of it")
+        # Any new file would join that graph. ppSCAN itself keeps its results beside its two files.
+        if (
+            source.is_dir()
+            and not is_ppscan(source)
+            and Path(path).resolve().is_relative_to(source.resolve())
+        ):
+            raise InputError(f"cannot write {path}: it lies in the folder that is also the input")
+
+
 def is_ppscan(folder: Path) -> bool:
     return (folder / DEGREES).exists() or (folder / NEIGHBOURS).exists()
 
@@ -58,6 +72,8 @@ def parts_of(folder: Path) -> list[Path]:
     """The files that are parts of one table, as Spark, Hive and pyarrow write them."""
     files = visible_files(folder)
     parts = [file for file in files if file.suffix == ".parquet"]
+    if any(_VERTICES.fullmatch(file.name) for file in parts):  # tables of their own, and no parts of one
+        return []
     parts = parts or [file for file in files if _PART.fullmatch(file.name)]
     if parts and (folder / "_temporary").exists():
         raise InputError("the folder holds _temporary, so the job that writes it has not finished")

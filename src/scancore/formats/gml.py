@@ -5,8 +5,8 @@ import re
 import networkx
 
 from scancore.formats.compression import naming_damage
+from scancore.formats.declared import from_declared
 from scancore.formats.parser import Text
-from scancore.formats.parser.edge_builder import from_declared
 from scancore.formats.request import Request
 from scancore.graph.csr import Graph
 
@@ -27,6 +27,6 @@ def read(text: Text, request: Request) -> Graph:
     position = {node: index for index, node in enumerate(parsed)}
     labels = [data.get("label", data.get("name")) for data in parsed.nodes.values()]
     arcs = [(position[u], position[v]) for u, v in parsed.edges()]
-    keys = [request.weights.column] if request.weights.column else ["weight", "value"]
+    keys = [request.values.column] if request.values.column else ["weight", "value"]
     weights = [next((data[key] for key in keys if key in data), None) for *_, data in parsed.edges(data=True)]
     return from_declared(list(parsed), labels, arcs, weights, request)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from scancore.formats.parser import Text, excerpt
+from scancore.formats.kinds import excerpt
+from scancore.formats.parser import Text
 from scancore.formats.parser.edge_builder import Ends
 from scancore.formats.request import Request
+from scancore.formats.stream import build
 from scancore.formats.tabular import column_names
 from scancore.formats.tabular.lists import collect
 from scancore.graph.csr import Graph
@@ -32,18 +34,17 @@ def read_sif(text: Text, request: Request) -> Graph:
 
     with Ends("line") as ends:
         collect(rows(), ends)
-        graph = ends.build(request)
+        graph = build(ends.stream(request, declares_vertices=True), request, remarks)
     if not request.format and 2 * len(kinds & sources) > len(kinds) > 1:
         raise InputError(
             "the second field names vertices; use --format edges, or --format sif if it is a kind"
         )
-    graph.notes["remarks"] = remarks
     return graph
 
 
 def _is_header(cells: list[str]) -> bool:
     is_named = len(cells) > 2 and cells[1].lower() in _SIF_HEADINGS
-    return is_named and (column_names.names_a_vertex(cells[0]) or cells[0].lower().startswith("participant"))
+    return is_named and column_names.is_heading(cells[0])
 
 
 def read_mitab(text: Text, request: Request) -> Graph:
@@ -63,6 +64,5 @@ def read_mitab(text: Text, request: Request) -> Graph:
 
     with Ends("line") as ends:
         collect(rows(), ends)
-        graph = ends.build(request)
-    graph.notes["remarks"] = [f"{alone} rows have only one interactor, and give no edge"] if alone else []
-    return graph
+        remarks = [f"{alone} rows have only one interactor, and give no edge"] if alone else []
+        return build(ends.stream(request, declares_vertices=True), request, remarks)

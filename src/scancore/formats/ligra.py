@@ -2,13 +2,15 @@
 
 import io
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from scancore.formats.compression import naming_damage
 from scancore.formats.parser import LONGEST_LIST, Text
 from scancore.formats.request import Request
-from scancore.graph.build import from_arc_chunks, require_vertices
+from scancore.formats.stream import Chunk, Stream, build
+from scancore.graph.build import require_vertices
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
 from scancore.support.errors import InputError
@@ -22,14 +24,16 @@ def read(text: Text, request: Request) -> Graph:
         raise InputError("expected AdjacencyGraph, and then the numbers of vertices and arcs")
     vertices, arcs = int(header[2]), int(header[3])
     require_vertices(vertices)
-    request.weights.place = "the file" if header[1] else ""
+    values = request.values
+    values.place, loads_weights = "the file" * bool(header[1]), values.are_loaded and not values.ignored
     text.require_room_for(arcs)
     pieces, seen, promised = [np.empty(0)], 0, vertices + arcs * (2 if header[1] else 1)
+    weights = [np.empty(0)]
     with Spool() as spool:
         for block in filter(bytes.strip, text.blocks(header.end(), LONGEST_LIST)):
             with naming_damage("Ligra"):
                 numbers = np.loadtxt(io.BytesIO(block.translate(_TO_LINES)), ndmin=1, comments=None)
-            starts, targets, _ = np.split(
+            starts, targets, last = np.split(
                 numbers, np.clip([vertices - seen, vertices + arcs - seen], 0, None)
             )
             pieces += [starts] if len(starts) else []
@@ -41,11 +45,20 @@ def read(text: Text, request: Request) -> Graph:
                     np.searchsorted(pieces[0], np.arange(spool.arcs, spool.arcs + len(targets)), "right") - 1
                 )
                 spool.add(np.stack([sources, targets]).astype(np.uint32))
+            weights += [last] if loads_weights else []
             seen += len(numbers)
         if seen != promised:
             cause = ", so it is truncated" if seen < promised else ""
             raise InputError(f"the header promises {promised:,} numbers and the file holds {seen:,}{cause}")
-        return from_arc_chunks(lambda: ((u, v) for u, v in spool), np.arange(vertices), request.threads)
+        held = values.take(np.concatenate(weights)) if loads_weights and header[1] else None
+
+        def chunks() -> Iterator[Chunk]:
+            start = 0
+            for (sources, targets), _ in spool:
+                yield sources, targets, None if held is None else held[start : start + len(sources)]
+                start += len(sources)
+
+        return build(Stream(chunks, np.arange(vertices)), request)
 
 
 def _checked_offsets(offsets: np.ndarray, arcs: int) -> np.ndarray:

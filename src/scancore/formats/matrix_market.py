@@ -1,49 +1,65 @@
-"""Matrix Market coordinate files. Every stored entry is an edge, and the banner may be short or missing."""
+"""Matrix Market coordinate files. The banner may be short or missing."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
-from scancore.formats.parser import Text, excerpt
+from scancore.formats.declared import rectangular, require_declared
+from scancore.formats.kinds import excerpt
+from scancore.formats.parser import Text
+from scancore.formats.parser.numbers import column_of
 from scancore.formats.parser.rows import Layout, read_rows
 from scancore.formats.request import Request
+from scancore.formats.stream import Chunk, Stream, build
 from scancore.formats.tabular.sample import Sample
-from scancore.graph.build import check_vertex_limit, from_directed_chunks, require_vertices
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
 from scancore.support.errors import InputError
 
 _BANNER = re.compile(rb"\s*%+ *MatrixMarket([^\r\n]*)", re.IGNORECASE)
 
-# A slip in the size line must not fill the memory with isolated vertices.
-_FREE_VERTICES, _VERTICES_PER_ENTRY = 1 << 25, 100
-
 
 def read(text: Text, request: Request) -> Graph:
     banner = match[1].lower().split() if (match := _BANNER.match(text.head)) else []
     if b"array" in banner or b"vector" in banner:
         raise InputError("line 1: this is a dense array or a vector; save the matrix in coordinate format")
-    line, start, vertices, promised = _read_sizes(text)
+    line, start, size, promised = _read_sizes(text, request)
     text.require_room_for(promised)
-    layout, entries = Layout(line + 1, weight_column=2 if request.weights.filters else None), 0
-    request.weights.place = "the matrix" if re.match(rb"\s*\d+[ \t]+\d+[ \t]+\S", text.head[start:]) else ""
+    values, has_values = request.values, re.match(rb"(\s*%.*)*\s*\d+[ \t]+\d+[ \t]+\S", text.head[start:])
+    layout, entries = Layout(line + 1), 0
+    if has_values and b"pattern" not in banner and not values.ignored:
+        layout, values.place = Layout(line + 1, value_column=2, exact_values=values.are_loaded), "the matrix"
     with Spool() as spool:
         for rows in read_rows(text.blocks(start), layout, request.threads, allow_names=False):
             entries += rows.ends.shape[1]
-            outside = ((rows.ends < 1) | (rows.ends > vertices)).any(axis=0)
+            outside = ((rows.ends < 1) | (rows.ends > np.array(size)[:, None])).any(axis=0)
             if outside.any():
                 row = outside.argmax()
-                entry = tuple(rows.ends[:, row].tolist())
-                raise InputError(f"line {rows.lines[row]}: the entry {entry} is outside 1 to {vertices}")
-            spool.add(rows.heavy(request.weights, "the matrix").ends - 1)
+                entry, limits = tuple(rows.ends[:, row].tolist()), " x ".join(map(str, dict.fromkeys(size)))
+                raise InputError(f"line {rows.lines[row]}: the entry {entry} is outside 1 to {limits}")
+            if rows.numbers and b"complex" in banner:
+                imaginary = column_of(rows.block, rows.numbers.starts, " ", 3, "", values.are_loaded).values
+                np.hypot(rows.numbers.values, imaginary, out=rows.numbers.values)
+            spool.add(rows.ends - 1, rows.values(values))
         if entries != promised:
             raise InputError(
                 f"line {line}: the header promises {promised:,} entries and the file holds {entries:,}"
                 + (", so it is truncated" if entries < promised else "")
             )
-        forward_only = request.forward_arcs_only and b"general" in banner
-        ids = np.arange(1, vertices + 1)
-        return from_directed_chunks(lambda: ((u, v) for u, v in spool), ids, forward_only, request.threads)
+        is_mirrored = bool({b"symmetric", b"skew-symmetric", b"hermitian"} & set(banner))
+
+        def chunks() -> Iterator[Chunk]:
+            for (rows, columns), held in spool:
+                yield rows, columns, held
+                if is_mirrored and request.two_mode:
+                    apart = rows != columns
+                    yield columns[apart], rows[apart], None if held is None else held[apart]
+
+        ids, column_ids = np.arange(1, size[0] + 1), np.arange(1, size[1] + 1) if request.two_mode else None
+        return build(
+            Stream(chunks, ids, "matrix", True, column_ids, is_directed=b"general" in banner), request
+        )
 
 
 def lacks_only_banner(sample: Sample) -> bool:
@@ -56,17 +72,8 @@ def lacks_only_banner(sample: Sample) -> bool:
     return all(len(row) == 2 and max(map(int, row)) <= int(rows[0][0]) for row in rows[1:])
 
 
-def require_declared(vertices: int, entries: int, line: int) -> None:
-    check_vertex_limit(vertices)
-    if vertices > (limit := _FREE_VERTICES + _VERTICES_PER_ENTRY * entries):
-        raise InputError(
-            f"line {line}: {vertices:,} vertices are more than the limit of {limit:,} for {entries:,} entries"
-        )
-    require_vertices(vertices)
-
-
-def _read_sizes(text: Text) -> tuple[int, int, int, int]:
-    """The number of the size line, where the entries start, the vertices and the entries."""
+def _read_sizes(text: Text, request: Request) -> tuple[int, int, tuple[int, int], int]:
+    """The number of the size line, where the entries start, the shape, and the entries."""
     for line, _, end, content in text.lines():
         if content.lstrip()[:1] in ("", "%", "#"):
             continue
@@ -76,10 +83,8 @@ def _read_sizes(text: Text) -> tuple[int, int, int, int]:
                 "for an edge list, use --format edges"
             )
         rows, columns, entries = map(int, content.split())
-        if rows != columns:
-            raise InputError(
-                f"line {line}: the matrix is rectangular ({rows} x {columns}); a graph's is square"
-            )
-        require_declared(rows, entries, line)
-        return line, end, rows, entries
+        if rows != columns and not request.two_mode:
+            raise InputError(f"line {line}: {rectangular(rows, columns)}")
+        require_declared(max(rows, columns), entries, line, are_named=bool(request.two_mode))
+        return line, end, (rows, columns), entries
     raise InputError("the file ends before the line with the matrix's size")

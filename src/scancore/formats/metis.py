@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from scancore.formats.kinds import excerpt
 from scancore.formats.parser import (
     LONGEST_LIST,
     PERCENT,
@@ -14,14 +15,15 @@ from scancore.formats.parser import (
     Text,
     byte_at,
     ends_line,
-    excerpt,
     is_blank,
     line_at,
     next_line,
     read_digits,
 )
+from scancore.formats.parser.numbers import Numbers, column_of
 from scancore.formats.request import Request
-from scancore.graph.build import arcs_of_rows, check_vertex_limit, from_arc_chunks
+from scancore.formats.stream import Stream, build
+from scancore.graph.build import arcs_of_rows, check_vertex_limit
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
 from scancore.support.errors import InputError
@@ -46,37 +48,38 @@ class _Header:
 def read(text: Text, request: Request) -> Graph:
     header = _read_header(text)
     check_vertex_limit(header.vertices)
-    request.weights.place = "the lists" if header.stride > 1 else ""
+    request.values.place = "the lists" if header.stride > 1 else ""
     if header.format == "100":  # METIS means that a size opens each line, and DIMACS 10 a multigraph
         multigraph = replace(header, leading=0)
         if _name_one_another(text, multigraph) and not _name_one_another(text, header):
             header = multigraph
     text.require_room_for(2 * header.edges)
     with Spool() as spool:
-        vertices = _read_lines(text, header, spool, request.threads)
+        vertices = _read_lines(text, header, spool, request)
         if vertices < header.vertices:
             raise InputError(
                 f"line {header.line}: the header promises {header.vertices:,} vertices and the file holds "
                 f"lines for {vertices:,}, so it is truncated (or is an edge list: use --format edges)"
             )
         ids = np.arange(1, header.vertices + 1)
-        graph = from_arc_chunks(lambda: ((u, v) for u, v in spool), ids, request.threads)
+        graph = build(Stream(lambda: ((ends[0], ends[1], held) for ends, held in spool), ids), request)
     listed, loops = spool.arcs, graph.notes["loops_dropped"]
-    both_ways = 2 * header.edges in (listed - loops, listed, listed + loops) and graph.edges <= header.edges
+    edges = listed - loops - graph.notes["repeats_dropped"]  # before any were dropped as light
+    both_ways = 2 * header.edges in (listed - loops, listed, listed + loops) and edges <= header.edges
     if header.format == "100":  # the wrong reading leaves edges in the row of only one end
         totals = (listed / 2,) if header.leading else (listed, listed / 2, (listed + loops) / 2)
-        if not (both_ways := header.edges in totals and 2 * graph.edges <= listed - loops):
+        if not (both_ways := header.edges in totals and 2 * edges <= listed - loops):
             raise InputError(
                 f"line {header.line}: the format 100 means vertex sizes or a multigraph, and the lines "
                 f"do not add up to {header.edges:,} edges"
             )
-    if not both_ways and not listed == graph.edges == header.edges:
+    if not both_ways and not listed == edges == header.edges:
         raise InputError(
             f"line {header.line}: the header promises {header.edges:,} edges, and the file holds "
-            f"{listed:,} neighbours that make {graph.edges:,}, so it is truncated or corrupt"
+            f"{listed:,} neighbours that make {edges:,}, so it is truncated or corrupt"
         )
     if both_ways:  # the format lists every edge twice, so those are no repeats
-        graph.notes["repeats_dropped"] = max(listed - loops - 2 * graph.edges, 0)
+        graph.notes["repeats_dropped"] = max(listed - loops - 2 * edges, 0)
     return graph
 
 
@@ -119,12 +122,13 @@ def _read_header(text: Text) -> _Header:
     raise InputError("the file ends before its METIS header")
 
 
-def _read_lines(text: Text, header: _Header, spool: Spool, threads: int) -> int:
+def _read_lines(text: Text, header: _Header, spool: Spool, request: Request) -> int:
     """Spool the arcs, and return the number of lines that were no comments."""
-    line, vertex = header.line + 1, 0
+    line, vertex, values = header.line + 1, 0, request.values
+    parse = partial(_parse, header, header.stride > 1 and not values.ignored and values.are_loaded)
     try:
-        for block, degrees, neighbours, (status, stop) in map_ahead(
-            partial(_parse, header), text.blocks(header.end, LONGEST_LIST), threads
+        for block, degrees, neighbours, weights, (status, stop) in map_ahead(
+            parse, text.blocks(header.end, LONGEST_LIST), request.threads
         ):
             is_vertex = np.flatnonzero(degrees >= 0)
             surplus = is_vertex[max(header.vertices - vertex, 0) :]
@@ -138,24 +142,37 @@ def _read_lines(text: Text, header: _Header, spool: Spool, threads: int) -> int:
                 cause = f"neighbours must be whole numbers from 1 to {header.vertices}"
                 cause = cause if status == _BAD_NEIGHBOUR else "a weight that the header promises is missing"
                 raise InputError(f"line {line}: {cause}: {line_at(block, stop)}")
-            spool.add(np.stack(arcs_of_rows(vertex, degrees[is_vertex], neighbours)))
+            if weights and weights.unreadable:
+                values.note_unreadable(*weights.unreadable, None)
+            arcs = np.stack(arcs_of_rows(vertex, degrees[is_vertex], neighbours))
+            spool.add(arcs, values.take(weights.values) if weights else None)
             vertex += len(is_vertex)
     except LongLineError as error:
         raise error.at(line) from None
     return vertex
 
 
-def _parse(header: _Header, block: bytes) -> tuple[bytes, np.ndarray, np.ndarray, tuple[int, int]]:
-    degrees, neighbours = np.empty(len(block), np.int32), np.empty(len(block) // 2, np.uint32)
+def _parse(
+    header: _Header, with_weights: bool, block: bytes
+) -> tuple[bytes, np.ndarray, np.ndarray, Numbers | None, tuple[int, int]]:
+    degrees, (neighbours, starts) = np.empty(len(block), np.int32), np.empty((2, len(block) // 2), np.uint32)
+    sizes = header.vertices, header.leading, header.stride
     status, stop, lines, entries = _parse_lines(
-        np.frombuffer(block, np.uint8), header.vertices, header.leading, header.stride, degrees, neighbours
+        np.frombuffer(block, np.uint8), *sizes, degrees, neighbours, starts
     )
-    return block, degrees[:lines], neighbours[:entries], (status, stop)
+    weights = column_of(block, starts[:entries], " ", 1, "", True) if with_weights else None
+    return block, degrees[:lines], neighbours[:entries], weights, (status, stop)
 
 
 @jit
 def _parse_lines(
-    text: np.ndarray, vertices: int, leading: int, stride: int, degrees: np.ndarray, neighbours: np.ndarray
+    text: np.ndarray,
+    vertices: int,
+    leading: int,
+    stride: int,
+    degrees: np.ndarray,
+    neighbours: np.ndarray,
+    starts: np.ndarray,
 ) -> tuple[int, int, int, int]:
     """A status, where it stopped, and the lines and neighbours so far. A comment has the degree -1."""
     start = lines = entries = 0
@@ -174,7 +191,7 @@ def _parse_lines(
             if field >= leading and (field - leading) & (stride - 1) == 0:
                 if not (is_number and 1 <= np.int64(value) <= vertices):
                     return _BAD_NEIGHBOUR, start, lines, first_entry
-                neighbours[entries] = np.int64(value) - 1
+                neighbours[entries], starts[entries] = np.int64(value) - 1, at
                 entries += 1
             at = end
             field += 1

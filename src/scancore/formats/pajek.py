@@ -2,12 +2,21 @@
 
 import re
 from array import array
+from typing import Any
 
-from scancore.formats.kinds import is_number
-from scancore.formats.matrix_market import require_declared
-from scancore.formats.parser import Text, excerpt
-from scancore.formats.parser.edge_builder import from_declared
+import numpy as np
+
+from scancore.formats.declared import (
+    from_declared,
+    from_two_modes,
+    is_stored,
+    one_by_default,
+    require_declared,
+)
+from scancore.formats.kinds import Doubt, excerpt, is_number, number_of
+from scancore.formats.parser import Text
 from scancore.formats.request import Request
+from scancore.formats.stream import Shape
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
@@ -18,7 +27,8 @@ _OF_VERTICES = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy
 
 def read(text: Text, request: Request) -> Graph:
     section, size, labels, ends, cell = "", None, dict[int, str | None](), array("q"), 0
-    weights: list[str | None] = []
+    weights: list[Any] = []
+    size_line, shape, has_lists = 0, (0, 0), False  # a two-mode network's matrix is rectangular
     for line, content in text.all_lines("backslashreplace"):
         fields = content.split()
         if not fields or fields[0].startswith(("%", "#", "/*")):
@@ -27,22 +37,26 @@ def read(text: Text, request: Request) -> Graph:
             if fields[0].startswith("*"):
                 keyword = fields[0].lower()
                 if section not in _OF_VERTICES or keyword != "*vertices":
-                    section, cell = keyword, _end_of_matrix(cell, size)
+                    section, cell = keyword, _end_of_matrix(cell, shape)
                 if section == "*vertices":
                     if size is not None:
                         raise InputError(f"line {line}: a second network starts; keep only one")
-                    require_declared(size := int(fields[1]), 0, line)
+                    size, size_line = int(fields[1]), line
+                    rows = int(fields[2]) if fields[2:] and fields[2].isdecimal() else 0
+                    shape = (rows, size - rows) if 0 < rows < size else (size, size)
             elif section == "*vertices" and (vertex := _VERTEX.fullmatch(content)):
                 labels[int(vertex[1])] = vertex[2] or vertex[3]
             elif size is not None and section in _PAIRS + _LISTS:
                 source, *targets = map(int, fields if section in _LISTS else (fields[0], fields[1]))
                 ends.extend(end for target in targets for end in (source, target))
+                has_lists = True
                 is_weighted = section in _PAIRS and fields[2:] and is_number(fields[2])
                 weights += [fields[2] if is_weighted else None] * len(targets)
-            elif size and section == "*matrix" and all(map(is_number, fields)):
-                filled = (divmod(cell + at, size) for at, value in enumerate(fields) if float(value))
-                ends.extend(end + 1 for pair in filled for end in pair)
-                weights += (value for value in fields if float(value))
+            elif size and section == "*matrix" and None not in (numbers := list(map(number_of, fields))):
+                filled = [at for at, number in enumerate(numbers) if is_stored(number)]
+                for row, column in (divmod(cell + at, shape[1]) for at in filled):
+                    ends.extend((row + 1, column + 1 + size - shape[1]))
+                weights += (numbers[at] for at in filled)
                 cell += len(fields)
             elif section not in (*_OF_VERTICES, "*description"):
                 raise InputError(
@@ -52,23 +66,33 @@ def read(text: Text, request: Request) -> Graph:
             raise
         except (ValueError, IndexError, OverflowError):
             raise InputError(f"line {line}: expected whole numbers, not {excerpt(content)}") from None
-    _end_of_matrix(cell, size)
+    _end_of_matrix(cell, shape)
     if size is None:
         raise InputError("there is no line *Vertices, so this is no Pajek network")
     if section == "*vertices" and 0 < len(labels) < size:
         raise InputError(
             f"the Pajek file ends after {len(labels):,} of its {size:,} vertices, so it is truncated"
         )
+    require_declared(size, len(weights) + len(labels), size_line, are_named=True)
     first = 0 if 0 in labels else 1
-    numbers = range(first, first + size)
-    if (stray := next((end for end in (*labels, *ends) if end not in numbers), None)) is not None:
+    ids = range(first, first + size)
+    if (stray := next((end for end in (*labels, *ends) if end not in ids), None)) is not None:
         raise InputError(f"vertex {stray} is outside {first} to {first + size - 1}")
-    return from_declared(
-        numbers, [labels.get(number) for number in numbers], [end - first for end in ends], weights, request
-    )
+    arcs, names = np.array(ends).reshape(-1, 2) - first, [labels.get(number) for number in ids]
+    values, rows = one_by_default(weights, request), shape[0]
+    kind: Shape = "list" if has_lists else "matrix"
+    if rows == size or request.two_mode is False:
+        return from_declared(ids, names, arcs, values, request, kind)
+    if ((arcs < rows).sum(axis=1) != 1).any():
+        remark = Doubt(
+            "the file declares two kinds of vertex, but joins some of one kind, so all count as one"
+        )
+        return from_declared(ids, names, arcs, values, request, kind, [remark])
+    sides = (ids[:rows], names[:rows]), (ids[rows:], names[rows:])
+    return from_two_modes(sides, np.sort(arcs) - [0, rows], values, request, kind)
 
 
-def _end_of_matrix(cells: int, size: int | None) -> int:
-    if cells and cells != (size or 0) ** 2:
-        raise InputError(f"the matrix has {cells:,} numbers, and {size:,} vertices need {(size or 0) ** 2:,}")
+def _end_of_matrix(cells: int, shape: tuple[int, int]) -> int:
+    if cells and cells != shape[0] * shape[1]:
+        raise InputError(f"the matrix has {cells:,} numbers, where {shape[0]:,} x {shape[1]:,} are needed")
     return 0

@@ -4,17 +4,17 @@ b_degree.bin holds 4, the vertices, twice the edges, and the degrees; b_adj.bin 
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
 from scancore.formats.folders import DEGREES, NEIGHBOURS
 from scancore.formats.request import Request
-from scancore.graph.build import Arcs, arcs_of_rows, from_arc_chunks, require_vertices
+from scancore.formats.stream import Chunk, Stream, build
+from scancore.graph.build import arcs_of_rows, require_vertices
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
-from scancore.support.files import atomic_output
+from scancore.support.files import atomic_output, outputs_together
 from scancore.support.parallel import row_ranges
 
 _WORD = np.dtype("<u4")
@@ -28,7 +28,7 @@ def read(path: Path, request: Request) -> Graph:
     degrees, entries = _read_degrees(folder)
     pieces = row_ranges(np.append(0, np.cumsum(degrees, dtype=np.int64)), 1)
 
-    def chunks() -> Iterator[Arcs]:
+    def chunks() -> Iterator[Chunk]:
         with (folder / NEIGHBOURS).open("rb") as file:
             for first, last in pieces:
                 neighbours = np.frombuffer(file.read(4 * int(degrees[first:last].sum())), _WORD)
@@ -36,9 +36,9 @@ def read(path: Path, request: Request) -> Graph:
                     raise InputError(
                         f"{NEIGHBOURS} is corrupt: it names vertex {neighbours.max()} of {len(degrees)}"
                     )
-                yield arcs_of_rows(first, degrees[first:last], neighbours)
+                yield *arcs_of_rows(first, degrees[first:last], neighbours), None
 
-    graph = from_arc_chunks(chunks, np.arange(len(degrees)), request.threads)
+    graph = build(Stream(chunks, np.arange(len(degrees))), request)
     if 2 * graph.edges > entries - graph.notes["loops_dropped"]:
         raise InputError(f"{NEIGHBOURS} is corrupt: some edges stand in the row of only one of their ends")
     graph.notes["repeats_dropped"] -= graph.edges  # the format lists every edge twice
@@ -70,10 +70,10 @@ def write(graph: Graph, folder: str | Path) -> None:
         raise InputError(f"a ppSCAN folder holds fewer than 2^31 edges, and the graph has {graph.edges:,}")
     folder = Path(folder)
     header = np.array([4, graph.vertices, len(graph.neighbours)])
-    with ExitStack() as stack:
+    with outputs_together():
         if not folder.is_dir():
-            folder = stack.enter_context(atomic_output(folder))
-            folder.mkdir()
+            with atomic_output(folder) as folder:
+                folder.mkdir()
         for name, arrays in ((DEGREES, [header, graph.degrees]), (NEIGHBOURS, [graph.neighbours])):
-            with stack.enter_context(atomic_output(folder / name)).open("wb") as file:
+            with atomic_output(folder / name) as scratch, scratch.open("wb") as file:
                 file.writelines(array.astype(_WORD, copy=False).data for array in arrays)

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,78 +13,37 @@ from typing import Any, BinaryIO
 from scancore.formats import archive, folders, recognise
 from scancore.formats.compression import Pieces, Unpacked, packing_of
 from scancore.formats.parser import Text
-from scancore.formats.registry import FILE, FORMATS, MAPPED, TEXT, parse_format
-from scancore.formats.request import Request, Weights, column_pair
+from scancore.formats.registry import FILE, FORMATS, MAPPED, TEXT
+from scancore.formats.request import Request
+from scancore.formats.stream import reread
+from scancore.formats.values import ValuesNeededError
 from scancore.graph import store
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError, OutOfMemoryError
-from scancore.support.files import scratch_folder
-from scancore.support.parallel import thread_count
+from scancore.support.files import descriptor_of, scratch_folder
 from scancore.support.progress import progress
 
-_CHOICES = {
-    "columns": "edge lists and other tables",
-    "header": "tables in text or Excel",
-    "member": "archives, folders, workbooks, .npz and .mat",
-}
+
+def read(path: str | Path, **options: Any) -> Graph:
+    """The options are those of `Request.asked`. Messages name the flags of the command line."""
+    return read_path(path, Request.asked(**options))
 
 
-def read(
-    path: str | Path,
-    format: str | None = None,
-    columns: str | Sequence | None = None,
-    forward_arcs_only: bool = False,
-    threads: int | None = None,
-    *,
-    header: bool | None = None,
-    member: str | None = None,
-    min_weight: float | None = None,
-    weight: str | int | None = None,
-) -> Graph:
-    """Read a graph from a file, an archive or a folder.
-
-    Parameters
-    ----------
-    path
-        Where it is. It may be compressed.
-    format
-        Such as "edges" or "mtx". None recognises it.
-    columns
-        The two ends in a table, such as "from,to" or "2,3".
-    forward_arcs_only
-        Drop the arcs from a larger to a smaller id, in place of making edges of them.
-    threads
-        CPU threads. None takes every core.
-    header
-        Whether a table's first row is a header. None works it out.
-    member
-        A file of an archive, a sheet or an array.
-    min_weight, weight
-        Drop the edges that are lighter than `min_weight`, by the column or attribute `weight`.
-
-    Returns
-    -------
-    Graph
-        Its `notes` say what was dropped.
-
-    Examples
-    --------
-    >>> import pathlib, scancore
-    >>> _ = pathlib.Path("calls.csv").write_text("source,target\\nann,bo\\nbo,cy\\n")
-    >>> scancore.read("calls.csv").edges
-    2
-    """
-    request = Request(thread_count(threads), forward_arcs_only, columns=column_pair(columns), member=member)
-    request = replace(request, **parse_format(format) if format is not None else {})
-    if header not in (None, True, False) or {header, request.header} == {True, False}:
-        raise InputError(f"header must be True or False, and agree with the format; it is {header!r}")
-    header = request.header if header is None else header
-    request = replace(request, header=header, weights=Weights.asked(min_weight, weight))
+def read_path(path: str | Path, request: Request) -> Graph:
     try:
         with _naming(path):
             request.allowance.packed = sum(file.stat().st_size for file in folders.input_files(Path(path)))
             reader = _read_folder if Path(path).is_dir() else _read_file
-            return request.weights.report(reader(Path(path), request))
+            try:
+                values = replace(
+                    request.values, can_wait=Path(path).is_file() and descriptor_of(path) is None
+                )
+                graph = reader(
+                    Path(path), replace(request, allowance=replace(request.allowance), values=values)
+                )
+            except ValuesNeededError:
+                graph = reader(Path(path), request)
+            return graph.but(inputs=(Path(path).absolute(),))
     except OSError as error:
         raise InputError(f"{error.filename or path}: {error.strerror or error}") from error
 
@@ -92,7 +51,8 @@ def read(
 def read_store(path: Path, request: Request) -> Graph:
     graph = store.load(path, request.threads)
     graph.notes.pop("remarks", None)  # what was dropped on the way into it is no news
-    return graph
+    graph = reread(graph, request.values)
+    return graph if request.values.wanted else graph.but(weights=None)
 
 
 @contextmanager
@@ -202,11 +162,7 @@ def _joined(parts: list[Path], request: Request) -> Iterator[bytes]:
 
 
 def _run(format: str, source: Any, request: Request) -> Graph:
-    for choice, users in _CHOICES.items():
-        if getattr(request, choice) is not None and choice not in FORMATS[format].choices:
-            raise InputError(f"--{choice} is for {users}, and this is read as {format}")
-    if request.weights.filters and "weights" not in FORMATS[format].choices:
-        raise InputError(f"--min-weight does not apply to the {format} format")
+    request.refuse_all_but(FORMATS[format].choices, f"read as {format}")
     graph = resolve_name(f"{__package__}.{FORMATS[format].reader}")(source, request)
     graph.notes["format"] = format
     return graph

@@ -9,7 +9,7 @@ from scancore.formats.folders import DEGREES, NEIGHBOURS, companion
 from scancore.formats.parser import LINE_END, Text
 from scancore.formats.registry import BY_SUFFIX, FORMATS, TEXT, split_suffix
 from scancore.formats.request import Request
-from scancore.formats.tabular import lists, matrix
+from scancore.formats.tabular import edge_list, lists, matrix
 from scancore.formats.tabular.sample import Sample, take_sample
 from scancore.support.errors import InputError
 
@@ -25,7 +25,6 @@ _NO_GRAPHS = {
     rb"\xd0\xcf\x11\xe0": "an old Office document; save the sheet as .xlsx or CSV",
     rb"\x89HDF": "HDF5, which is not read; export an edge list",
     rb"\s*<(\?xml|svg\s|\w+\s+xmlns)": "XML, but not a graph in GraphML or GEXF",
-    rb'\s*(\{\s*["}]|\[\s*([\[{\]]|"[^"]*"\s*[,\]]|\d+\s*,))': "JSON, not a graph in a format that is read",
     rb"(strict )?(di)?graph[^\n{]{0,80}\{\s": "a DOT file, which is not read; export GraphML or an edge list",
     rb"(?>(\s*+c[^\n]*+)*)\s*p\s+w?cnf\s": "a logical formula in DIMACS CNF, not a graph",
     rb"#! ?/": "a script, not a graph",
@@ -61,7 +60,11 @@ def by_content(path: Path, text: Text, name: str, request: Request) -> str:
     signed = (
         name for name, format in FORMATS.items() if format.signature and re.match(format.signature, start)
     )
-    format = request.format or next(signed, None) or _by_suffix(path, text, split_suffix(name)[0])
+    format = next(signed, None)
+    if not (
+        format in ("npy", "mat", "parquet") and request.format in ("edges", "matrix")
+    ):  # they hold either
+        format = request.format or format or _by_suffix(path, text, split_suffix(name)[0])
     if format in ("sif", "mitab") and request.columns and not request.format:
         format = "edges"
     if format is None:
@@ -81,8 +84,8 @@ def _by_suffix(path: Path, text: Text, suffix: str) -> str | None:
         if sum((is_binary, not starts_as_text, companion(path, ".properties").exists())) >= 2:
             return "bvgraph"
     is_damaged = FORMATS[format].given != TEXT and (is_binary or len(text.head) < 6)
-    is_damaged |= format in ("gml", "graphml", "gexf", "pajek", "dl") and not text.head.strip()
-    return format if format in ("mtx", "metis", "store", "parquet") or is_damaged else None
+    is_damaged |= format in ("gml", "graphml", "gexf", "json", "pajek", "dl") and not text.head.strip()
+    return format if format in ("mtx", "metis", "lgl", "store", "parquet") or is_damaged else None
 
 
 def _by_rows(text: Text, request: Request, by_suffix: str | None) -> str:
@@ -102,7 +105,7 @@ def _by_rows(text: Text, request: Request, by_suffix: str | None) -> str:
 
 
 def table_format(sample: Sample, request: Request) -> str:
-    if request.columns or sample.declares_edges:
+    if request.columns or sample.declares_edges or edge_list.is_transposed(sample, request):
         return "edges"
     if matrix.find_labels(sample.table, sample.complete, request.header):
         return "matrix"

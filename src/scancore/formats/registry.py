@@ -1,6 +1,7 @@
 """The table of formats. This loads no numba, so the workflow's config can check their names."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,18 +16,18 @@ class Format(NamedTuple):
     suffixes: str = ""
     signature: bytes = b""  # a pattern for the start of the content
     given: str = TEXT
-    choices: str = ""  # which of --columns, --header and --member it takes, and whether --min-weight
+    choices: str = ""  # which of --columns, --header and --member it takes, and "modes" for --two-mode
 
 
 _COMMENTS = rb"(?>(?:\s*+[%#][^\r\n]*+)*)\s*+"
 _XML = rb"(?s)\s*(?=<)(?:<[?!].*?)?<(?:\w+:)?%s[\s>]"
 FORMATS = {
     "edges": Format(
-        "tabular.edge_list:read", ".txt .tsv .csv .edges .edgelist .el", choices="columns header weights"
+        "tabular.edge_list:read", ".txt .tsv .csv .edges .edgelist .el", choices="columns header modes"
     ),
-    "adjlist": Format("tabular.lists:read", ".adjlist", choices="header"),
-    "matrix": Format("tabular.matrix:read", ".adj", choices="header weights"),
-    "mtx": Format("matrix_market:read", ".mtx .mm", rb"(?i)\s*%+ *MatrixMarket", choices="weights"),
+    "adjlist": Format("tabular.lists:read", ".adjlist", choices="header modes"),
+    "matrix": Format("tabular.matrix:read", ".adj", choices="header modes"),
+    "mtx": Format("matrix_market:read", ".mtx .mm", rb"(?i)\s*%+ *MatrixMarket", choices="modes"),
     "metis": Format("metis:read", ".graph .mgraph .metis"),
     "sif": Format("interactions:read_sif", ".sif", rb"(?:\S+[ \t]+(?:pp|pd)[ \t]+[^\r\n]+\s+){3}"),
     "mitab": Format(
@@ -38,22 +39,29 @@ FORMATS = {
         "pajek:read",
         ".net .paj",
         rb"(?i)(?>(?:\s*+(?:[%#]|/\*|\*(?!vertices)[a-z])[^\r\n]*+)*)\s*\*vertices\s+\d",
-        choices="weights",
+        choices="modes",
     ),
     "gml": Format(
         "gml:read",
         ".gml",
         rb'(?>(?:\s*+(?:#[^\r\n]*+|\w+ +(?:"[^"]*"|[\d.]+)))*)\s*graph\s*\[',
-        choices="weights",
     ),
-    "graphml": Format("xml_graphs:read", ".graphml", _XML % b"graphml", choices="weights"),
-    "gexf": Format("xml_graphs:read", ".gexf", _XML % b"gexf", choices="weights"),
-    "dl": Format("ucinet:read", ".dl", rb"(?i)\s*dl[\s,]+(?:n[rcm]?\s*=?\s*\d|format\b)", choices="weights"),
+    "graphml": Format("xml_graphs:read", ".graphml", _XML % b"graphml"),
+    "gexf": Format("xml_graphs:read", ".gexf", _XML % b"gexf"),
+    "json": Format(
+        "json_graphs:read",
+        ".json .cyjs",
+        rb'\s*(\{\s*["}]|\[\s*(\{|\]|\[\s*["\d]|"[^"]*"\s*[,\]]|\d+\s*,(?![^\n]*\][ \t]\S)))',
+    ),
+    "lgl": Format(
+        "stanzas:read_lgl", ".lgl", rb"(?:# \S+\r?\n(?>(?:[^\s#\d][^\s,;]*(?: [-+.\de]+)?\r?\n)+)){2}"
+    ),
+    "multiline": Format("stanzas:read_multiline", "", _COMMENTS + rb"(?>(?:\S+ \d+\r?\n)+)\S+ \{['}]"),
+    "dl": Format("ucinet:read", ".dl", rb"(?i)\s*dl[\s,]+(?:n[rcm]?\s*=?\s*\d|format\b)", choices="modes"),
     "dimacs": Format(
         "tagged:read_dimacs",
         ".col .clq .gr .dimacs",
         rb"(?>(?:\s*+[c%#][^\r\n]*+)*)\s*p\s+(?:edges?|col|clq|sp|max|min|asn|mat|tw|td|ds|cep)\s+\d+\s+\d",
-        choices="weights",
     ),
     "tve": Format(
         "tagged:read_tve",
@@ -61,12 +69,12 @@ FORMATS = {
         _COMMENTS + rb"(?:t[ \t][^\r\n]*+\s+v\s+\d|(?:v[ \t]+\d+[ \t]+\S[^\r\n]*+\s+){2})",
     ),
     "ligra": Format("ligra:read", "", rb"\s*(?:Weighted)?AdjacencyGraph\s+\d"),
-    "npy": Format("arrays:read_npy", ".npy", rb"\x93NUMPY", FILE, "columns weights"),
-    "npz": Format("arrays:read_npz", ".npz", b"", FILE, "columns member weights"),
-    "mat": Format("arrays:read_mat", ".mat", rb"MATLAB \d\.\d MAT-file", FILE, "columns member weights"),
-    "xlsx": Format("tabular.excel:read", ".xlsx .xlsm", b"", FILE, "columns header member weights"),
+    "npy": Format("arrays:read_npy", ".npy", rb"\x93NUMPY", FILE, "columns modes"),
+    "npz": Format("arrays:read_npz", ".npz", b"", FILE, "columns member modes"),
+    "mat": Format("arrays:read_mat", ".mat", rb"MATLAB \d\.\d MAT-file", FILE, "columns member modes"),
+    "xlsx": Format("tabular.excel:read", ".xlsx .xlsm", b"", FILE, "columns header member modes"),
     "parquet": Format(
-        "tabular.parquet:read", ".parquet", rb"(?s)PAR1.{0,4090}?[\x00-\x08]", PATH, "columns weights"
+        "tabular.parquet:read", ".parquet", rb"(?s)PAR1.{0,4090}?[\x00-\x08]", PATH, "columns modes"
     ),
     "ppscan": Format("ppscan:read", given=PATH),
     "bvgraph": Format("bvgraph:read", given=PATH),
@@ -96,13 +104,14 @@ ALIASES = {
     **{"adjacency-list": "adjlist", "adjacency-matrix": "matrix", "ucinet": "dl", "excel": "xlsx"},
 }
 _UNREAD_SUFFIXES = (
-    ".json .jsonl .dot .gv .xml .xgmml .cx .cyjs .gdf .gt .xls .ods .h5 .hdf5 .feather .arrow .orc .pkl "
+    ".jsonl .dot .gv .xml .xgmml .cx .gdf .gt .xls .ods .h5 .hdf5 .feather .arrow .orc .pkl "
     ".pickle .gpickle .rds .sqlite .db .html .pdf .png .svg .jpg .tar .tgz .7z .rar"
 )
 _TEXT_OPTIONS: dict[str, dict[str, Any]] = {
     "header": {"header": True},
     "no-header": {"header": False},
     "names": {"names": True},
+    "comments": {"comments": True},
     **{name: {"separator": mark} for name, mark in SEPARATORS.items()},
 }
 
@@ -119,10 +128,12 @@ def format_promised_by(name: str | Path) -> str | None:
     return suffix[1:] if suffix in _UNREAD_SUFFIXES.split() else BY_SUFFIX.get(suffix)
 
 
-def check_table_name(path: str | Path) -> None:
+def check_table_name(path: str | Path, also: Sequence[str] = ()) -> None:
+    """`also` are further formats that the caller can write."""
     suffix, compression = split_suffix(path)
-    if format_promised_by(path) not in (None, "edges", "parquet"):
-        raise InputError(f"cannot write a table as {suffix}; name the file .tsv, .csv or .parquet")
+    if format_promised_by(path) not in (None, "edges", "parquet", *also):
+        *others, last = (f".{name}" for name in ("tsv", "csv", "parquet", *also))
+        raise InputError(f"cannot write a table as {suffix}; name the file {', '.join(others)} or {last}")
     if suffix == ".parquet" and compression:
         raise InputError(f"cannot write {path}: Parquet is compressed already, so leave out {compression}")
 

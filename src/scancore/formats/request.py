@@ -1,80 +1,20 @@
-"""What the caller of a reader asked for, and the weights that the reader met, for --min-weight."""
+"""What the caller of a reader asked for, and what the reader has to say."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any
-
-import numpy as np
 
 from scancore.formats.compression import Allowance
-from scancore.graph.csr import Graph
+from scancore.formats.registry import parse_format
+from scancore.formats.values import REPEATS, Values
 from scancore.support.errors import InputError
-
-
-@dataclass
-class Weights:
-    """One for each reading."""
-
-    least: float | None = None
-    column: str | None = None  # or the attribute of an edge
-    place: str = ""  # where the reader found weights
-    seen: int = 0
-    kept: int = 0
-
-    @classmethod
-    def asked(cls, least: Any, column: str | int | None) -> "Weights":
-        if least is None and column is not None:
-            raise InputError("--weight only says where --min-weight looks, so it needs that too")
-        if least is not None and not (isinstance(least, Real) and not math.isnan(least)):
-            raise InputError(f"--min-weight must be a number, not {least!r}")
-        return cls(None if least is None else float(least), None if column is None else str(column))
-
-    @property
-    def filters(self) -> bool:
-        return self.least is not None
-
-    def keep(self, values: Any, place: str) -> np.ndarray | slice:
-        """An index of the edges that stay. `values` are numbers, their text, or None."""
-        if self.least is None:
-            is_weighted = (
-                (values != 1).any() if isinstance(values, np.ndarray) else any(v is not None for v in values)
-            )
-            self.place = self.place or place * bool(is_weighted)
-            return slice(None)
-        try:
-            numbers = np.asarray(values, getattr(values, "dtype", None) if _is_float_array(values) else float)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"{place} must hold numbers for --min-weight: {error}") from None
-        if (lacking := np.flatnonzero(np.isnan(numbers))).size:
-            raise InputError(
-                f"edge {self.seen + lacking[0] + 1} has no weight in {place}, which --min-weight needs"
-            )
-        stays = numbers >= self.least  # in the array's own precision, so that a 32-bit 0.7 is at least 0.7
-        self.place, self.seen, self.kept = place, self.seen + len(stays), self.kept + int(stays.sum())
-        return stays
-
-    def report(self, graph: Graph) -> Graph:
-        if self.filters and not self.place and graph.edges:
-            raise InputError("there are no weights for --min-weight")
-        if self.filters:
-            remark = f"kept the {self.kept:,} of {self.seen:,} edges whose weight in {self.place}"
-            remark += f" is at least {self.least:g}"
-        else:
-            remark = f"the weights in {self.place} are ignored, as every edge counts alike"
-        if self.place:
-            graph.notes["remarks"] = [*graph.notes.get("remarks", []), remark]
-        return graph
-
-
-def _is_float_array(values: Any) -> bool:
-    return isinstance(values, np.ndarray) and values.dtype.kind == "f"
+from scancore.support.parallel import thread_count
 
 
 @dataclass(frozen=True)
 class Request:
-    """None means: judge from the file."""
+    """One for each reading. None means: judge from the input."""
 
     threads: int
     forward_arcs_only: bool = False
@@ -82,14 +22,75 @@ class Request:
     columns: tuple[str, str] | None = None
     header: bool | None = None
     member: str | None = None  # a file of an archive, a sheet, or an array
+    two_mode: bool | None = None
     separator: str | None = None
     names: bool = False  # every end is a name, even 7
+    comments: bool = False  # every line that starts with # or % is a comment
     partition_keys: tuple[str, ...] = ()  # columns that a folder of parts keeps in its subfolders' names
     allowance: Allowance = field(default_factory=Allowance)
-    weights: Weights = field(default_factory=Weights)
+    values: Values = field(default_factory=Values)
+
+    @classmethod
+    def asked(
+        cls,
+        format: str | None = None,
+        columns: str | Sequence | None = None,
+        forward_arcs_only: bool = False,
+        threads: int | None = None,
+        header: bool | None = None,
+        member: str | None = None,
+        min_weight: float | None = None,
+        weight: str | int | None = None,
+        weights: bool = True,
+        repeated: str = "sum",
+        two_mode: bool | None = None,
+        keep_weights: bool = False,
+    ) -> "Request":
+        """The options of `scancore.read`, checked. Weights that are not to be kept are not loaded."""
+        layout = parse_format(format) if format is not None else {}
+        if header not in (None, True, False) or {header, layout.setdefault("header", header)} == {
+            True,
+            False,
+        }:
+            raise InputError(f"header must be True or False, and agree with the format; it is {header!r}")
+        if min_weight is not None and not (isinstance(min_weight, Real) and not math.isnan(min_weight)):
+            raise InputError(f"--min-weight must be a number, not {min_weight!r}")
+        if not isinstance(weights, bool) or two_mode not in (None, True, False):
+            raise InputError("weights and two_mode are True or False; to name a column, use --weight")
+        if not weights and (min_weight is not None or weight is not None):
+            raise InputError("--no-weights ignores the values that --min-weight and --weight are about")
+        if repeated not in REPEATS:
+            raise InputError(f"--repeated is {' or '.join(REPEATS)}, not {repeated!r}")
+        least, column = (
+            None if min_weight is None else float(min_weight),
+            None if weight is None else str(weight),
+        )
+        values = Values(least, column, not weights, keep_weights, repeated)
+        choices = {"columns": _column_pair(columns), "member": member, "two_mode": two_mode, **layout}
+        return cls(thread_count(threads), forward_arcs_only, values=values, **choices)
+
+    @property
+    def counts_columns(self) -> bool:
+        """Whether a column is given by its number, which leaves out a frame's index."""
+        return any(map(str.isdecimal, [*(self.columns or ()), self.values.column or ""]))
+
+    def refuse_all_but(self, choices: str, what: str) -> None:
+        """`choices` are those that apply to this input."""
+        for choice, users in _USERS.items():
+            if getattr(self, choice) is not None and choice not in choices:
+                raise InputError(f"--{choice} is for {users}, and this is {what}")
+        if self.two_mode and "modes" not in choices:
+            raise InputError(f"--two-mode is for tables, lists and matrices, and this is {what}")
 
 
-def column_pair(columns: str | Sequence | None) -> tuple[str, str] | None:
+_USERS = {
+    "columns": "edge lists and other tables",
+    "header": "tables in text or Excel",
+    "member": "archives, folders, workbooks, .npz and .mat",
+}
+
+
+def _column_pair(columns: str | Sequence | None) -> tuple[str, str] | None:
     if columns is None:
         return None
     names = [str(name).strip() for name in (columns.split(",") if isinstance(columns, str) else columns)]

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scancore.formats.matrix_market import require_declared
-from scancore.formats.parser import Text, excerpt, with_line_feeds
+from scancore.formats.declared import require_declared
+from scancore.formats.kinds import excerpt
+from scancore.formats.parser import Text, with_line_feeds
 from scancore.formats.parser.rows import Layout, read_rows
 from scancore.formats.request import Request
-from scancore.graph.build import from_arc_chunks
+from scancore.formats.stream import Chunk, Stream, build
 from scancore.graph.csr import Graph
-from scancore.graph.spool import Spool
+from scancore.graph.spool import Block, Spool
 from scancore.support.errors import InputError
 
 _OTHER_LINE = re.compile(rb"\n([A-Za-z][^\n]*)")
@@ -28,7 +29,7 @@ def read_dimacs(text: Text, request: Request) -> Graph:
         if promised not in (arcs, 2 * arcs, arcs / 2):
             raise _miscounted(promised, arcs, "edges")
         require_declared(vertices, promised, 1)
-        first = 0 if any(ends.min() == 0 for ends in spool) else 1
+        first = 0 if any(ends.min() == 0 for ends, _ in spool) else 1
         return _build(spool, np.arange(first, first + vertices), request)
 
 
@@ -78,11 +79,14 @@ def _spool_edges(
                 block = block.replace(b"\n%c " % tag, b"\n").replace(b"\n%c\t" % tag, b"\n")
             yield _OTHER_LINE.sub(set_aside, block)[1:]
 
-    layout, arcs = Layout(1, weight_column=2 if request.weights.filters else None), 0
-    request.weights.place = "the arcs" if re.search(rb"(?m)^a \d+ \d+ \S", text.head) else ""
+    layout, arcs, values = Layout(1), 0, request.values
+    # In t/v/e, a third number is a label.
+    if "p" in other_tags and re.search(rb"(?m)^[ae][ \t]+\d+[ \t]+\d+[ \t]+\S", text.head):
+        values.place = "the arcs"
+        layout = Layout(1, value_column=2, exact_values=True) if values.are_loaded else layout
     for rows in read_rows(only_edges(), layout, request.threads, allow_names=False):
         arcs += rows.ends.shape[1]
-        spool.add(rows.heavy(request.weights, "the arcs").ends)
+        spool.add(rows.ends, rows.values(values))
     return others, arcs
 
 
@@ -98,13 +102,13 @@ def _miscounted(promised: int, held: int, things: str) -> InputError:
 def _build(spool: Spool, ids: np.ndarray, request: Request) -> Graph:
     is_range = len(ids) and ids[-1] - ids[0] == len(ids) - 1
 
-    def positions(ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        ends = ends.astype(np.int64)
+    def positions(block: Block) -> Chunk:
+        ends = block[0].astype(np.int64)
         if (is_stray := (ends < ids[0]) | (ends > ids[-1]) if is_range else ~np.isin(ends, ids)).any():
             raise InputError(
                 f"an edge ends at {ends[is_stray][0]}, which is none of the {len(ids):,} vertices"
             )
         sources, targets = ends - ids[0] if is_range else np.searchsorted(ids, ends)
-        return sources, targets
+        return sources, targets, block[1]
 
-    return from_arc_chunks(lambda: map(positions, spool), ids, request.threads)
+    return build(Stream(lambda: map(positions, spool), ids), request)

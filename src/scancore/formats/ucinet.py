@@ -1,22 +1,27 @@
-"""UCINET's DL files that hold one square matrix: in full, as a half, or as an edge list or node list."""
+"""UCINET's DL files with one matrix of one or two modes: in full, as a half, or as lists."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from scancore.formats.matrix_market import require_declared
-from scancore.formats.parser import Text, excerpt
-from scancore.formats.parser.edge_builder import from_declared
+from scancore.formats.declared import from_declared, from_matrix, is_stored, require_declared
+from scancore.formats.kinds import excerpt, number_of
+from scancore.formats.parser import Text
 from scancore.formats.request import Request
+from scancore.formats.stream import Shape
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
 _SECTION = re.compile(r"(?i)\b((?:(?:row|col|column|matrix|level)\s+)?labels|data)\s*:")
 _EMBEDDED = re.compile(r"(?i)(?:(row|col)(?:umn)?\s+)?labels\s+embedded\s*:?|\bembedded\b")
 _TOKEN = re.compile(r'"([^"]*)"|([^\s,]+)')
-_LAYOUTS = {"fm": "fullmatrix", "uh": "upperhalf", "lh": "lowerhalf", "el1": "edgelist1", "nl1": "nodelist1"}
+_LAYOUTS = {
+    **{"fm": "fullmatrix", "uh": "upperhalf", "lh": "lowerhalf"},
+    **{"el1": "edgelist1", "nl1": "nodelist1", "el2": "edgelist2", "nl2": "nodelist2"},
+}
 
 
 def read(text: Text, request: Request) -> Graph:
@@ -30,26 +35,65 @@ def read(text: Text, request: Request) -> Graph:
     settings, *rest = _SECTION.split(_EMBEDDED.sub("", top))
     sections = {name.lower()[:3]: _tokens(labels) for name, labels in zip(rest[::2], rest[1::2], strict=True)}
     size, layout = _size(settings), _layout(top)
-    labels = sections.get("lab") or sections.get("row") or sections.get("col") or []
-    if sections.get("col", labels) != labels:
-        raise InputError("the rows and the columns have different labels, so they are not the same vertices")
-    if layout.endswith("list1"):
-        listed = list(_listed_arcs(body, layout == "edgelist1", size, labels, bool(embedded)))
-        arcs, weights = [arc[:2] for arc in listed], [arc[2] for arc in listed]
+    require_declared(max(size), len(body), 1, are_named=True)
+    left, above = (sections.get(side) or sections.get("lab") or [] for side in ("row", "col"))
+    is_two_mode = layout.endswith("2") or size[0] != size[1]
+    if is_two_mode and layout != "fullmatrix" and not layout.endswith("2"):
+        raise InputError(f"the format {layout} needs as many rows as columns, not {size[0]} and {size[1]}")
+    if layout.endswith(("list1", "list2")):
+        sides = [_Side(size[0], left or ([] if is_two_mode else above), "row" in embedded)]
+        sides.append(_Side(size[1], list(above), "col" in embedded) if is_two_mode else sides[0])
+        if not is_two_mode:
+            sides[0].is_embedded = bool(embedded)
+        listed = list(_listed_arcs(body, layout.startswith("edge"), *sides))
+        arcs, values = [arc[:2] for arc in listed], [arc[2] for arc in listed]
+        left, above = (side.all_labels() for side in sides)
     else:
-        arcs, weights = _matrix_arcs(
-            _tokens(body), layout, size, "absent" not in settings.lower(), embedded, labels
+        left, above = list(left), list(above)
+        arcs, values = _matrix_arcs(
+            _tokens(body), layout, size, "absent" not in settings.lower(), embedded, left, above
         )
     # Labels with blanks and no quotes cannot be told apart; the vertices then keep their numbers.
-    labels = labels + [f"{number + 1}" for number in range(len(labels), size)] if embedded else labels
-    return from_declared(range(1, size + 1), labels if len(labels) == size else [], arcs, weights, request)
+    left, above = (
+        labels if len(labels) == count else [] for labels, count in zip((left, above), size, strict=True)
+    )
+    if layout.endswith("list1"):
+        return from_declared(range(1, size[0] + 1), left, arcs, values, request)
+    shape: Shape = "list" if layout.endswith("2") else "matrix"
+    return from_matrix(size, (left, above), arcs, values, request, 1, is_two_mode, shape)
+
+
+@dataclass
+class _Side:
+    """The vertices of the rows or of the columns. UCINET ignores the letter case of their labels."""
+
+    size: int
+    labels: list[str]  # embedded ones are added as they turn up
+    is_embedded: bool
+
+    def __post_init__(self) -> None:
+        self._positions = {label.casefold(): position for position, label in enumerate(self.labels)}
+
+    def vertex(self, token: str) -> int:
+        if self.is_embedded and token.casefold() not in self._positions:
+            self._positions[token.casefold()] = len(self.labels)
+            self.labels.append(token)
+        is_number = not self.is_embedded and re.fullmatch(r"\d{1,18}", token)
+        position = int(token) - 1 if is_number else self._positions.get(token.casefold(), -1)
+        if not 0 <= position < self.size:
+            raise InputError(f"{excerpt(token)} is none of the {self.size:,} vertices")
+        return position
+
+    def all_labels(self) -> list[str]:
+        unseen = range(len(self.labels), self.size if self.is_embedded else 0)
+        return self.labels + [str(position + 1) for position in unseen]
 
 
 def _tokens(text: str) -> list[str]:
     return [quoted or plain for quoted, plain in _TOKEN.findall(text)]
 
 
-def _size(settings: str) -> int:
+def _size(settings: str) -> tuple[int, int]:
     sizes = {
         key.lower(): int(value) for key, value in re.findall(r"(?i)\b(n[rcm]?)\s*=?\s*(\d{1,18})", settings)
     }
@@ -57,11 +101,9 @@ def _size(settings: str) -> int:
         raise InputError(
             f"the file holds {sizes['nm']} matrices, and each is a graph of its own; keep only one"
         )
-    size = sizes.get("n", sizes.get("nr"))
-    if size is None or sizes.get("nc", size) != size:
-        raise InputError("the matrix is rectangular or has no size; a graph's is square, as in DL N=5")
-    require_declared(size, 0, 1)
-    return size
+    if (rows := sizes.get("n", sizes.get("nr"))) is None:
+        raise InputError("the matrix has no size, as in DL N=5 or DL NR=5 NC=3")
+    return rows, sizes.get("nc", rows)
 
 
 def _layout(top: str) -> str:
@@ -75,61 +117,45 @@ def _layout(top: str) -> str:
 
 
 def _listed_arcs(
-    body: str, as_pairs: bool, size: int, labels: list[str], embedded: bool
+    body: str, as_pairs: bool, rows: _Side, columns: _Side
 ) -> Iterator[tuple[int, int, str | None]]:
-    """Embedded labels are added to `labels` as they turn up. UCINET ignores their letter case."""
-    positions = {label.casefold(): position for position, label in enumerate(labels)}
-
-    def vertex(token: str) -> int:
-        if embedded and token.casefold() not in positions:
-            positions[token.casefold()] = len(labels)
-            labels.append(token)
-        position = (
-            int(token) - 1
-            if not embedded and re.fullmatch(r"\d{1,18}", token)
-            else positions.get(token.casefold(), -1)
-        )
-        if not 0 <= position < size:
-            raise InputError(f"{excerpt(token)} is none of the {size:,} vertices")
-        return position
-
     for tokens in filter(None, map(_tokens, body.split("\n"))):
         if tokens != ["!"]:
-            source, *targets = map(vertex, tokens[:2] if as_pairs else tokens)
+            source, value = rows.vertex(tokens[0]), tokens[2] if as_pairs and tokens[2:] else None
             yield from (
-                (source, target, tokens[2] if as_pairs and tokens[2:] else None) for target in targets
+                (source, columns.vertex(token), value) for token in tokens[1 : 2 if as_pairs else None]
             )
 
 
 def _matrix_arcs(
-    tokens: list[str], layout: str, size: int, diagonal: bool, embedded: set[str], labels: list[str]
+    tokens: list[str],
+    layout: str,
+    size: tuple[int, int],
+    diagonal: bool,
+    embedded: set[str],
+    left: list[str],
+    above: list[str],
 ) -> tuple[Any, Any]:
-    """Embedded labels replace `labels`."""
-    given = size * (size - 1) // (1 if layout == "fullmatrix" else 2) + size * diagonal
-    if len(tokens) != given + size * len(embedded):
+    """Embedded labels replace `left` and `above`."""
+    (rows, columns), is_square = size, size[0] == size[1]
+    given = (rows * columns - rows * is_square) // (1 if layout == "fullmatrix" else 2)
+    given += rows * (is_square and diagonal) + rows * ("row" in embedded) + columns * ("col" in embedded)
+    if len(tokens) != given:
         raise InputError(
-            f"the data has {len(tokens):,} fields where {size:,} vertices need "
-            f"{given + size * len(embedded):,}, so it is truncated or corrupt"
+            f"the data has {len(tokens):,} fields where {rows:,} x {columns:,} need {given:,}, "
+            "so it is truncated or corrupt"
         )
-    lower = np.tri(size, dtype=bool)
-    is_given = {"lowerhalf": lower, "upperhalf": lower.T}.get(layout, lower | lower.T)
-    np.fill_diagonal(is_given, diagonal)
+    lower = np.tri(rows, columns, dtype=bool)
+    is_given = {"lowerhalf": lower, "upperhalf": lower.T}.get(layout, np.ones(size, bool))
+    np.fill_diagonal(is_given, diagonal or not is_square)
     if "col" in embedded:
-        labels[:], tokens = tokens[:size], tokens[size:]
+        above[:], tokens = tokens[:columns], tokens[columns:]
     if "row" in embedded:
         lengths = is_given.sum(axis=1) + 1
         starts = np.cumsum(lengths) - lengths
-        left = [tokens[start] for start in starts]
-        if "col" in embedded and [label.casefold() for label in labels] != [
-            label.casefold() for label in left
-        ]:
-            raise InputError(
-                "the rows and the columns have different labels, so they are not the same vertices"
-            )
-        labels[:], tokens = left, np.delete(np.array(tokens, object), starts).tolist()
-    try:
-        values = np.array(tokens, float)
-    except ValueError as error:
-        raise InputError(f"the matrix must hold numbers: {error}") from None
-    is_edge = np.nan_to_num(values) != 0
-    return np.argwhere(is_given)[is_edge], values[is_edge]
+        left[:], tokens = [tokens[at] for at in starts], np.delete(np.array(tokens, object), starts).tolist()
+    numbers = {token: number_of(token) for token in set(tokens)}
+    if odd := next((token for token in tokens if numbers[token] is None), None):
+        raise InputError(f"the matrix must hold numbers, not {excerpt(odd)}")
+    values = np.array([numbers[token] for token in tokens], float)
+    return np.argwhere(is_given)[is_stored(values)], values[is_stored(values)]

@@ -39,14 +39,18 @@ def from_arcs(
         raise InputError(f"the ends of arcs must be integers, not {sources.dtype} and {targets.dtype}")
     if ids is not None:
         return from_arc_chunks(lambda: [(sources, targets)], ids, threads)
+    ids, chunks = numbered_arcs(sources, targets, thread_count(threads))
+    return from_arc_chunks(chunks, ids, threads)
+
+
+def numbered_arcs(sources: np.ndarray, targets: np.ndarray, threads: int) -> tuple[np.ndarray, Chunks]:
+    """The ascending ids among these integer ends, and the arcs as positions in them."""
     ids, positions = number_ids(lambda: chain.from_iterable(_cut([(sources, targets)])))
 
     def numbered(arcs: Arcs) -> Arcs:
         return positions(arcs[0]), positions(arcs[1])
 
-    return from_arc_chunks(
-        lambda: map_ahead(numbered, _cut([(sources, targets)]), thread_count(threads)), ids, threads
-    )
+    return ids, lambda: map_ahead(numbered, _cut([(sources, targets)]), threads)
 
 
 def from_arc_chunks(chunks: Chunks, ids: np.ndarray, threads: int | None = None) -> Graph:
@@ -79,25 +83,6 @@ def from_arc_chunks(chunks: Chunks, ids: np.ndarray, threads: int | None = None)
     _clean_rows(offsets, upper, threads)
     notes = {"loops_dropped": arcs - kept, "repeats_dropped": kept - len(upper)}
     return Graph(*_mirror(offsets, upper, threads), ids, notes=notes, trusted=True)
-
-
-def from_directed_chunks(chunks: Chunks, ids: np.ndarray, forward_only: bool, threads: int | None) -> Graph:
-    """Like `from_arc_chunks`. With `forward_only`, an arc to a smaller id is dropped, not turned round."""
-    if not forward_only:
-        return from_arc_chunks(chunks, ids, threads)
-    dropped = 0
-
-    def forward_chunks() -> Iterator[Arcs]:
-        nonlocal dropped
-        dropped = 0
-        for sources, targets in chunks():
-            forward = sources <= targets
-            dropped += len(forward) - int(np.count_nonzero(forward))
-            yield sources[forward], targets[forward]
-
-    graph = from_arc_chunks(forward_chunks, ids, threads)
-    graph.notes["backward_arcs_dropped"] = dropped
-    return graph
 
 
 def arcs_of_rows(first: int, degrees: np.ndarray, neighbours: np.ndarray) -> Arcs:

@@ -1,7 +1,9 @@
 """The one graph type that readers produce and kernels consume."""
 
+from copy import copy
 from dataclasses import InitVar, dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +34,7 @@ class Graph:
     Inside, vertices are 0 to n - 1. `ids` holds the input's own ids in ascending order (integers, or
     objects for names). Vertex v has the id `ids[v]`, or `ids[id_index[v]]` once it has been reordered.
     `notes` holds JSON-ready facts from the reader or generator, such as `loops_dropped`.
+    `weights` goes with `neighbours`, and is NaN for an edge that has none. It is None if no edge has one.
 
     The arrays are checked, since the kernels rely on them. Code that has built them soundly passes `trusted`.
     """
@@ -42,12 +45,15 @@ class Graph:
     id_index: np.ndarray | None = None  # uint32 permutation
     notes: dict[str, Any] = field(default_factory=dict)
     trusted: InitVar[bool] = False
+    weights: np.ndarray | None = field(default=None, kw_only=True)  # float64, or float32 if the input's were
+    inputs: tuple[Path, ...] = field(default=(), kw_only=True)  # what it was read from
 
     def __post_init__(self, trusted: bool) -> None:
         ids = np.arange(max(len(self.offsets) - 1, 0)) if self.ids is None else self.ids
         object.__setattr__(self, "ids", np.asarray(ids))
         if not trusted:
             _check_csr(self.offsets, self.neighbours, self.ids, self.id_index)
+            object.__setattr__(self, "weights", _checked_weights(self.weights, len(self.neighbours)))
         # Read-only whether mapped or not, so that each routine is compiled for one set of types.
         object.__setattr__(self, "offsets", read_only(self.offsets, np.int64))
         object.__setattr__(self, "neighbours", read_only(self.neighbours, np.uint32))
@@ -84,11 +90,22 @@ class Graph:
         return Share(self.offsets, self.neighbours[base:end], first, last, base)
 
     def with_notes(self, notes: dict[str, Any]) -> "Graph":
-        return Graph(self.offsets, self.neighbours, self.ids, self.id_index, notes, trusted=True)
+        return self.but(notes=notes)
 
-    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+    def but(self, *, notes: Any = ..., weights: Any = ..., inputs: Any = ...) -> "Graph":
+        """A copy that shares its rows, with other values for the fields that are given."""
+        given = {"notes": notes, "weights": weights, "inputs": inputs}
+        vars(changed := copy(self)).update({name: value for name, value in given.items() if value is not ...})
+        return changed
+
+    def __copy__(self) -> "Graph":
+        vars(twin := object.__new__(type(self))).update(vars(self))
+        return twin
+
+    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
         """Unpickle through the constructor, which makes the arrays read-only."""
-        return Graph, (self.offsets, self.neighbours, self.ids, self.id_index, self.notes, True)
+        make = partial(Graph, weights=self.weights, inputs=self.inputs)
+        return make, (self.offsets, self.neighbours, self.ids, self.id_index, self.notes, True)
 
     def __repr__(self) -> str:
         return f"Graph(vertices={self.vertices}, edges={self.edges})"
@@ -100,14 +117,10 @@ def read_only(array: np.ndarray, dtype: type) -> np.ndarray:
     return view
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class CountedGraph(Graph):
-    """A graph that brings its counts along, as one from a .counts file does."""
-
-    counts: np.ndarray = field(kw_only=True)  # int32, aligned with `neighbours`
-
-    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
-        return partial(CountedGraph, counts=self.counts), super().__reduce__()[1]
+def _checked_weights(weights: Any, entries: int) -> np.ndarray | None:
+    if weights is not None and np.shape(weights) != (entries,):
+        raise InputError(f"there must be a weight for each of the {entries:,} entries of neighbours")
+    return None if weights is None else read_only(weights, np.float64)
 
 
 def _check_csr(offsets: Any, neighbours: Any, ids: np.ndarray, id_index: Any) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from scancore.graph.csr import Graph
 from scancore.graph.scatter import sort_rows
+from scancore.graph.weights import carry_weights
 from scancore.support.errors import InputError
 from scancore.support.jit import jit, prefetch
 from scancore.support.memory import require_memory
@@ -54,7 +55,10 @@ def reorder(
         if ids.dtype.kind in "iu":  # a view of them would keep the whole of the old store mapped
             ids = _spill([ids], ids.dtype, spill_folder)
     id_index = old_of_new if graph.id_index is None else graph.id_index[old_of_new]
-    return Graph(offsets, neighbours, ids, id_index, dict(graph.notes), trusted=True)
+    ordered = Graph(offsets, neighbours, ids, id_index, dict(graph.notes), trusted=True, inputs=graph.inputs)
+    return (
+        ordered if graph.weights is None else carry_weights(graph, ordered, old_of_new, thread_count(threads))
+    )
 
 
 def _old_numbers(graph: Graph, order: str) -> np.ndarray:

@@ -12,9 +12,11 @@ from scancore.support.errors import InputError
 
 HELD_BYTES = 1 << 28
 
+Block = tuple[np.ndarray, np.ndarray | None]
+
 
 class Spool(ExitStack):
-    """Keeps integer arrays of shape (2, arcs): the first in memory, the rest in a nameless temporary file.
+    """Keeps ends of the shape (2, arcs) and their values: the first in memory, the rest in a nameless file.
 
     Holding them all would take up to four times the memory of the finished graph.
     """
@@ -22,44 +24,50 @@ class Spool(ExitStack):
     def __init__(self) -> None:
         super().__init__()
         self.arcs = 0
-        self._held: list[np.ndarray] = []
+        self._held: list[Block] = []
         self._held_bytes = 0
-        self._spilled: list[tuple[int, np.dtype]] = []
+        self._spilled: list[tuple[int, np.dtype, np.dtype | None]] = []
         self._file: IO[bytes] | None = None
         self.callback(self._release)
 
-    def add(self, ends: np.ndarray) -> None:
+    def add(self, ends: np.ndarray, values: np.ndarray | None = None) -> None:
         if not ends.size:
             return
         ends = np.ascontiguousarray(ends)
         self.arcs += ends.shape[1]
         if self._held_bytes < HELD_BYTES:
-            self._held.append(ends)
-            self._held_bytes += ends.nbytes
+            self._held.append((ends, values))
+            self._held_bytes += ends.nbytes + (0 if values is None else values.nbytes)
             return
         try:
             self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
             self._file.write(ends.data)
+            self._file.write(b"" if values is None else values.tobytes())
             self._file.flush()
         except OSError as error:
             raise InputError(
                 f"cannot keep the arcs in {tempfile.gettempdir()}: {os.strerror(error.errno or 0)}; "
                 "set TMPDIR to a folder with more room"
             ) from None
-        self._spilled.append((ends.nbytes, ends.dtype))
+        self._spilled.append((ends.shape[1], ends.dtype, None if values is None else values.dtype))
 
-    def __iter__(self) -> Iterator[np.ndarray]:
+    def __iter__(self) -> Iterator[Block]:
         yield from self._held
-        if self._file:
-            self._file.seek(0)
-            for size, dtype in self._spilled:
-                yield np.frombuffer(self._file.read(size), dtype).reshape(2, -1)
+        if file := self._file:
+            file.seek(0)
+            for arcs, of_ends, of_values in self._spilled:
+                ends = _read(file, 2 * arcs, of_ends).reshape(2, -1)
+                yield ends, None if of_values is None else _read(file, arcs, of_values)
 
     def _release(self) -> None:
         self._held.clear()
         if self._file:
             with suppress(OSError):  # closing tries a failed write again
                 self._file.close()
+
+
+def _read(file: IO[bytes], count: int, dtype: np.dtype) -> np.ndarray:
+    return np.frombuffer(file.read(count * dtype.itemsize), dtype)
 
 
 def narrowed(ends: np.ndarray) -> np.ndarray:

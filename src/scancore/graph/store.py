@@ -5,31 +5,38 @@ A .counts file is the same with a section for the counts. It has its own magic, 
 
 import json
 import mmap
+import os
 import struct
+import weakref
 import zlib
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from scancore.graph.csr import CountedGraph, Graph
+from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 from scancore.support.files import atomic_output
 from scancore.support.parallel import run_pieces, thread_count
 
 MAGIC = b"SCANCSR\n"
-VERSION = 1
+VERSION = 2  # it adds the section `weights` to version 1
 SUFFIX = ".csr"
 COUNTS_MAGIC = b"SCANCNT\n"
 COUNTS_SUFFIX = ".counts"
 
+_SECTIONS = frozenset(("offsets", "neighbours", "ids", "id_index", "weights", "counts"))
 _PREFIX = struct.Struct("<8sIII")  # magic, version, length of the header, its CRC-32
 _ALIGNMENT = 64
 _BLOCK = 1 << 24
+COPIED_BYTES = 1 << 25  # a smaller store is read into memory, where no change to its file can reach it
 
 
 def save(graph: Graph, path: str | Path, counts: np.ndarray | None = None) -> None:
     arrays = {"offsets": graph.offsets, "neighbours": graph.neighbours, **_id_arrays(graph)}
+    arrays |= {} if graph.weights is None else {"weights": graph.weights}
     arrays, magic = (arrays, MAGIC) if counts is None else (arrays | {"counts": counts}, COUNTS_MAGIC)
     arrays = {name: np.ascontiguousarray(a, a.dtype.newbyteorder("<")) for name, a in arrays.items()}
     sections = [
@@ -45,25 +52,24 @@ def save(graph: Graph, path: str | Path, counts: np.ndarray | None = None) -> No
 
 
 def load(path: str | Path, threads: int | None = None) -> Graph:
-    """Map a store. Every byte is checked first, because the kernels check no bounds."""
+    """Map a store. Every byte is checked before it is used, because the kernels check no bounds."""
+    file = _File(path, threads)
     try:
-        header, arrays = _map(path)
-        for section in header["sections"]:
-            if _checksums(arrays[section["name"]], threads) != section["crc32"]:
-                raise InputError(f"the store is corrupt: the checksum of its {section['name']} is wrong")
+        arrays = {name: file.checked(name) for name in file.mapped if name != "weights"}
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     ids = arrays["ids"] if "ids" in arrays else np.array(json.loads(arrays["names"].tobytes()), object)
-    fields = arrays["offsets"], arrays["neighbours"], ids, arrays.get("id_index"), header["notes"]
-    if "counts" in arrays:
-        return CountedGraph(*fields, trusted=True, counts=arrays["counts"])
-    return Graph(*fields, trusted=True)
+    fields = arrays["offsets"], arrays["neighbours"], ids, arrays.get("id_index"), file.header["notes"]
+    weights = file.mapped.get("weights")
+    make = partial(CountedGraph, counts=arrays["counts"]) if "counts" in arrays else StoredGraph
+    vars(graph := make(*fields, True, weights=weights))["file"] = file
+    return graph
 
 
 def is_whole(path: str | Path) -> bool:
     """Whether the header is sound and the length right. Unlike `load`, this is quick at any size."""
     try:
-        _map(path)
+        _File(path)
     except InputError:
         return False
     return True
@@ -71,7 +77,74 @@ def is_whole(path: str | Path) -> bool:
 
 def notes(path: str | Path) -> dict[str, Any]:
     """The graph's notes, read from the header alone."""
-    return dict(_map(path)[0]["notes"])
+    return dict(_File(path).header["notes"])
+
+
+class StoredGraph(Graph):
+    """Whoever asks for an array gets it as it was saved, or an error. Weights are loaded only then."""
+
+    def __getattribute__(self, name: str) -> Any:
+        value = super().__getattribute__(name)
+        if name not in _SECTIONS or value is None or (file := vars(self).get("file")) is None:
+            return value
+        try:
+            file.require_unchanged()
+            return file.checked(name) if name == "weights" else value
+        except InputError as error:
+            raise InputError(f"{file.path}: {error}") from None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CountedGraph(StoredGraph):
+    """A graph that brings its counts along, as one from a .counts file does."""
+
+    counts: np.ndarray = field(kw_only=True)  # int32, aligned with `neighbours`
+
+    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
+        make, fields = super().__reduce__()
+        return partial(CountedGraph, counts=self.counts, **make.keywords), fields
+
+
+class _File:
+    """An open store. Another program may write to it at any time, as `cp` does to its target."""
+
+    def __init__(self, path: str | Path, threads: int | None = None) -> None:
+        self.path, self._threads, self._checked = path, threads, dict[str, np.ndarray]()
+        with Path(path).open("rb") as file:
+            self._descriptor = os.dup(file.fileno())
+        weakref.finalize(self, os.close, self._descriptor)
+        self._state = self._size_and_times()
+        self._size = self._state[0]
+        try:
+            self.header, self._starts, self.mapped = _map(self._descriptor)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        self._sums = {section["name"]: section["crc32"] for section in self.header["sections"]}
+
+    def checked(self, name: str) -> np.ndarray:
+        if name not in self._checked:
+            array = self.mapped[name]
+            if self._size <= COPIED_BYTES:
+                array = np.zeros_like(array)
+                os.preadv(self._descriptor, [array.view(np.uint8).data], self._starts[name])
+            if _checksums(array, self._threads) != self._sums[name]:
+                raise InputError(f"the store is corrupt or overwritten: the checksum of its {name} is wrong")
+            array.flags.writeable = name == "counts"
+            self._checked[name] = array
+        return self._checked[name]
+
+    def require_unchanged(self) -> None:
+        """The times also change when the file is only renamed or touched, so the checksums decide."""
+        if self._size <= COPIED_BYTES or (state := self._size_and_times()) == self._state:
+            return
+        sums = (_checksums(array, self._threads) == self._sums[name] for name, array in self._checked.items())
+        if state[0] != self._size or not all(sums):
+            raise InputError("the store has been overwritten since it was opened; open it again")
+        self._state = state
+
+    def _size_and_times(self) -> tuple[int, int, int]:
+        status = os.fstat(self._descriptor)
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _id_arrays(graph: Graph) -> dict[str, np.ndarray]:
@@ -99,8 +172,8 @@ def _read_header(content: mmap.mmap) -> tuple[dict[str, Any], int]:
     if len(content) < _PREFIX.size:
         raise InputError("the store is truncated within its header")
     _, version, length, checksum = _PREFIX.unpack_from(content)
-    if version != VERSION:
-        raise InputError(f"the store has format version {version}, and this scancore reads version {VERSION}")
+    if not 1 <= version <= VERSION:
+        raise InputError(f"the store has format version {version}, and this scancore reads 1 to {VERSION}")
     header = content[_PREFIX.size : _PREFIX.size + length]
     # Zeros in place of the length and the checksum would agree with each other.
     if not length or len(header) < length or zlib.crc32(header) != checksum:
@@ -108,15 +181,15 @@ def _read_header(content: mmap.mmap) -> tuple[dict[str, Any], int]:
     return json.loads(header), _PREFIX.size + length
 
 
-def _map(path: str | Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    with Path(path).open("rb") as file:
-        if (magic := file.read(len(MAGIC))) not in (MAGIC, COUNTS_MAGIC):
-            truncated = MAGIC.startswith(magic) or COUNTS_MAGIC.startswith(magic)
-            raise InputError("the store is truncated" if truncated else "this is not a scancore store")
-        # Counts are copied on writing, so that they have the array type for which the kernels are compiled.
-        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ if magic == MAGIC else mmap.ACCESS_COPY)
+def _map(descriptor: int) -> tuple[dict[str, Any], dict[str, int], dict[str, np.ndarray]]:
+    """The header, and the first byte and the array of each section."""
+    if (magic := os.pread(descriptor, len(MAGIC), 0)) not in (MAGIC, COUNTS_MAGIC):
+        truncated = MAGIC.startswith(magic) or COUNTS_MAGIC.startswith(magic)
+        raise InputError("the store is truncated" if truncated else "this is not a scancore store")
+    # Counts are copied on writing, so that they have the array type for which the kernels are compiled.
+    content = mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ if magic == MAGIC else mmap.ACCESS_COPY)
     header, position = _read_header(content)
-    arrays = {}
+    starts, arrays = {}, {}
     for section in header["sections"]:
         name, start = section["name"], position + -position % _ALIGNMENT
         end = start + section["length"] * np.dtype(section["type"]).itemsize
@@ -125,10 +198,10 @@ def _map(path: str | Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         if any(content[position:start]):
             raise InputError(f"the store is corrupt just before its {name}")
         arrays[name] = np.frombuffer(content, section["type"], section["length"], start)
-        position = end
+        starts[name], position = start, end
     if position != len(content):
         raise InputError(f"the store is corrupt: {len(content) - position:,} bytes follow its end")
-    return header, arrays
+    return header, starts, arrays
 
 
 def fingerprinted(graph: Graph) -> Graph:

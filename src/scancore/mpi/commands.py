@@ -23,7 +23,8 @@ from scancore.api.result import Batch
 from scancore.formats.registry import MAPPED
 from scancore.formats.write.table import write_table
 from scancore.graph import store
-from scancore.graph.csr import CountedGraph, Graph
+from scancore.graph.csr import Graph
+from scancore.graph.store import CountedGraph
 from scancore.kernel.contract import Options, timed
 from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule

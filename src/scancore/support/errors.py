@@ -15,3 +15,7 @@ class UnavailableError(ScancoreError):
 
 class OutOfMemoryError(ScancoreError, MemoryError):
     """The job cannot fit in host or device memory."""
+
+
+class ReadingWarning(UserWarning):
+    """A reader skipped a row that may be data, or chose between two readings."""

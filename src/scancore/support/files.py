@@ -2,19 +2,22 @@
 
 import os
 import re
+import secrets
 import shutil
 import signal
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scancore.support.errors import InputError
 
 _STANDARD_STREAMS = {"/dev/stdout": 1, "/dev/stderr": 2}
 _scratch_paths: list[Path] = []
+_batch: ContextVar["Outputs | None"] = ContextVar("outputs", default=None)
 
 
 def require_folder(path: Path) -> None:
@@ -44,19 +47,54 @@ def atomic_output(path: str | Path) -> Iterator[Path]:
         return
     require_folder(path)
     target = path.resolve()
-    scratch = target.with_name(f".partial-{os.getpid()}-{target.name}")
+    # Unique, since two threads may write one path, and short, since the name may be the longest allowed.
+    scratch = target.with_name(f".partial-{secrets.token_hex(8)}-{target.name[-50:]}")
+    with _batch_or_new() as batch, _naming(path, scratch):
+        batch.cleanup.enter_context(_removed_at_the_end(scratch))
+        old = target.stat() if target.is_file() else None
+        if old:
+            scratch.touch(0o600)  # the content may be private
+        yield scratch
+        if old:
+            with suppress(OSError):  # only the group's members may, and some file systems have no modes
+                os.chown(scratch, -1, old.st_gid)
+            with suppress(OSError):
+                scratch.chmod(old.st_mode & 0o777)
+        batch.finished.append((scratch, target))
+
+
+class Outputs(NamedTuple):
+    cleanup: ExitStack
+    finished: list[tuple[Path, Path]]  # each scratch path, with the one that it replaces
+    outdated: list[Path]  # these are deleted with them
+
+
+@contextmanager
+def outputs_together() -> Iterator[Outputs]:
+    """The atomic outputs of this thread wait for the end of the block, so that a failure replaces none."""
+    with _batch_or_new() as batch:
+        batch.cleanup.callback(_batch.reset, _batch.set(batch))
+        yield batch
+
+
+@contextmanager
+def _batch_or_new() -> Iterator[Outputs]:
+    if batch := _batch.get():
+        yield batch
+        return
+    with ExitStack() as cleanup:
+        yield (batch := Outputs(cleanup, [], []))
+        for scratch, target in reversed(batch.finished):  # a new folder comes after what was put in it
+            with _naming(target, scratch):
+                scratch.replace(target)
+        for path in batch.outdated:
+            path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _naming(path: Path, scratch: Path) -> Iterator[None]:
     try:
-        with _removed_at_the_end(scratch):
-            old = target.stat() if target.is_file() else None
-            if old:
-                scratch.touch(0o600)  # the content may be private
-            yield scratch
-            if old:
-                with suppress(OSError):  # only the group's members may, and some file systems have no modes
-                    os.chown(scratch, -1, old.st_gid)
-                with suppress(OSError):
-                    scratch.chmod(old.st_mode & 0o777)
-            scratch.replace(target)
+        yield
     except OSError as error:
         if error.errno and (error.filename is None or str(error.filename).startswith(str(scratch))):
             raise InputError(f"cannot write {path}: {os.strerror(error.errno)}") from error

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from scancore.formats.kinds import excerpt
 from scancore.support.errors import InputError
 from scancore.support.jit import inline, load_word, trailing_zeros
 from scancore.support.memory import require_memory
@@ -107,10 +108,6 @@ def _closed(block: bytes) -> bytes:
 
 def _too_long(limit: int) -> LongLineError:
     return LongLineError(f"the line is longer than the limit of {limit >> 20} MiB")
-
-
-def excerpt(text: str) -> str:
-    return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def line_at(block: bytes, start: int) -> str:

@@ -4,22 +4,19 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, count, islice
 from operator import lt
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from scancore.formats.kinds import whole_number
-from scancore.formats.parser import excerpt
+from scancore.formats.kinds import excerpt, whole_number
 from scancore.formats.parser.name_table import Mentions, NameTable
 from scancore.formats.request import Request
-from scancore.graph.build import Arcs, from_arcs, from_directed_chunks
-from scancore.graph.csr import Graph
+from scancore.formats.stream import Chunk, Stream
 from scancore.graph.numbering import IdTable, Positions, number_ids
-from scancore.graph.spool import Spool
+from scancore.graph.spool import Block, Spool
 from scancore.support.errors import InputError
 from scancore.support.parallel import map_ahead
 
@@ -64,19 +61,19 @@ class Ends(ExitStack):
     def arcs(self) -> int:
         return self._numbered.arcs + self._named.arcs + sum(spool.arcs for _, spool in self._wide.values())
 
-    def add_integers(self, ends: np.ndarray) -> None:
+    def add_integers(self, ends: np.ndarray, values: np.ndarray | None = None) -> None:
         """`ends` has the shape (2, arcs), and is of uint32 where the ids fit that."""
         if ends.dtype == np.uint32 or not ends.size:
-            self._numbered.add(ends)
+            self._numbered.add(ends, values)
             return
         if ends.dtype not in self._wide:
             self._wide[ends.dtype] = IdTable(), self.enter_context(Spool())
         table, spool = self._wide[ends.dtype]
-        spool.add(table.add(ends.view(np.uint64).ravel()).reshape(2, -1))
+        spool.add(table.add(ends.view(np.uint64).ravel()).reshape(2, -1), values)
 
-    def add_names(self, mentions: Mentions, places: np.ndarray) -> None:
+    def add_names(self, mentions: Mentions, places: np.ndarray, values: np.ndarray | None) -> None:
         """The mentions are all the sources and then all the targets. `places` has one for each arc."""
-        self.add_codes(self.declare(mentions, np.tile(places, 2)).reshape(2, -1))
+        self.add_codes(self.declare(mentions, np.tile(places, 2)).reshape(2, -1), values)
 
     def declare(self, mentions: Mentions, places: np.ndarray) -> np.ndarray:
         """Make these names vertices, and return their codes."""
@@ -84,14 +81,14 @@ class Ends(ExitStack):
         self._first_places.append(places[firsts])
         return codes
 
-    def add_codes(self, ends: np.ndarray) -> None:
-        self._named.add(ends)
+    def add_codes(self, ends: np.ndarray, values: np.ndarray | None = None) -> None:
+        self._named.add(ends, values)
 
     def extent(self) -> tuple[int, int] | None:
         """The least and the greatest id so far, if all are integers."""
         if self.names.integers is None or not self.arcs:
             return None
-        blocks = chain(self._numbered, self._wide_ids())
+        blocks = chain((ends for ends, _ in self._numbered), self._wide_ids())
         extremes = [int(pick(block)) for block in blocks for pick in (np.min, np.max)]
         return min(extremes + self.names.integers), max(extremes + self.names.integers)
 
@@ -119,11 +116,13 @@ class Ends(ExitStack):
             raise InputError(f"{names.show(index)} holds a control character")
         return names
 
-    def build(self, request: Request, flipped: bool = False, declared: range = range(0)) -> Graph:
+    def stream(
+        self, request: Request, flipped: bool = False, declared: range = range(0), **fields: Any
+    ) -> Stream:
         """If `flipped`, the targets were given first. The ids in `declared` are vertices even if isolated."""
         isolated = [np.arange(declared.start, declared.stop)] if declared else []
         wide_ids = self._wide_ids()
-        ids, positions = number_ids(lambda: chain(isolated, wide_ids, self._numbered))
+        ids, positions = number_ids(lambda: chain(isolated, wide_ids, (ends for ends, _ in self._numbered)))
         spools: list[tuple[Spool, Positions]] = []
         if self.names.texts:
             labels = (not request.names and self.names.integers) or self.names.texts
@@ -141,40 +140,25 @@ class Ends(ExitStack):
         ]
         self._wide.clear()
 
-        def chunks() -> Iterator[Arcs]:
-            for spool, to_vertices in spools:
-                for ends in map_ahead(to_vertices, spool, request.threads):
-                    yield (ends[1], ends[0]) if flipped else (ends[0], ends[1])
+        def located(to_vertices: Positions, block: Block) -> Chunk:
+            ends = to_vertices(block[0])
+            return ends[int(flipped)], ends[int(not flipped)], block[1]
 
-        return from_directed_chunks(chunks, ids, request.forward_arcs_only, request.threads)
+        def chunks() -> Iterator[Chunk]:
+            for spool, to_vertices in spools:
+                yield from map_ahead(partial(located, to_vertices), spool, request.threads)
+
+        return Stream(chunks, ids, is_directed=True, **{"declares_vertices": bool(declared), **fields})
 
     def _wide_ids(self) -> list[np.ndarray]:
         return [table.ids().view(dtype) for dtype, (table, _) in self._wide.items()]
 
 
-def from_declared(
-    own_ids: Sequence, labels: Sequence, arcs: ArrayLike, weights: Any, request: Request
-) -> Graph:
-    """The graph of a file that lists its vertices. The ends of `arcs` are positions in that list.
-
-    Vertices are called by their labels if each has one of its own, and otherwise by the file's ids.
-    """
-    texts, remarks = [str(label) for label in labels if label not in (None, "")], []
-    if len(set(texts)) < len(own_ids):
-        remarks += (
-            ["some labels are missing or repeated, so the vertices keep the file's ids"] if texts else []
-        )
-        texts = list(map(str, own_ids))
+def ids_of_labels(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The ascending ids, which are integers if all are, and the position of each text in them."""
     numbers = as_integers(texts)
-    chosen: list = numbers if numbers is not None and len(set(numbers)) == len(texts) else texts
-    ids, _, positions = _merge(np.empty(0, np.int64), chosen, is_sorted=False)
-    ends = positions[np.asarray(arcs, np.int64).reshape(-1, 2)]
-    ends = ends[
-        request.weights.keep(weights, repr(request.weights.column) if request.weights.column else "the file")
-    ]
-    graph = from_arcs(ends[:, 0], ends[:, 1], ids, request.threads)
-    graph.notes["remarks"] = remarks
-    return graph
+    chosen: list = numbers if numbers is not None and len(set(numbers)) == len(set(texts)) else texts
+    return _merge(np.empty(0, np.int64), chosen, is_sorted=False)[::2]
 
 
 def as_integers(names: list[str]) -> list[int] | None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from scancore.formats.parser import (
     HASH,
+    LINE_FEED,
     MINUS,
     PERCENT,
     QUOTE,
@@ -18,12 +19,14 @@ from scancore.formats.parser import (
     skip_ordinary,
 )
 from scancore.formats.parser.name_table import LENGTH_BITS
-from scancore.support.jit import inline, jit
+from scancore.support.jit import inline, int64, jit
 
 DONE, NOT_INTEGER, OPEN_QUOTE, MISSING_END, BROKEN_NAME, STRAY_QUOTE = range(6)
 # The entries of `tally`. A row's line is counted from 0 within its block.
-ROWS, LINES, STOP, NEGATIVE, UNSIGNED, COMMENTS, FOLDED, FEWEST, MOST, TALLIES = range(10)
+ROWS, LINES, STOP, NEGATIVE, UNSIGNED, COMMENTS, MARKED, FOLDED, FEWEST, MOST, TALLIES = range(11)
 
+_LONGEST_BRACKETS = 1000
+_OPENING, _CLOSING = tuple(b"([{"), tuple(b")]}")
 _TEN_TO_THE_19 = np.uint64(10**19)
 _TWO_TO_THE_63 = np.uint64(2**63)
 
@@ -39,7 +42,7 @@ def _ends_field(byte: int, separator: int) -> bool:
 
 
 @inline
-def _skip_padding(text: np.ndarray, at: int, separator: int) -> int:
+def skip_padding(text: np.ndarray, at: int, separator: int) -> int:
     while _is_padding(byte_at(text, at), separator):
         at += 1
     return at
@@ -64,18 +67,38 @@ def _closing_quote(text: np.ndarray, at: int) -> tuple[int, int]:
 
 
 @inline
-def _field(text: np.ndarray, at: int, separator: int) -> tuple[int, int, int, int, int]:
+def _is_one_of(byte: int, three: tuple) -> bool:
+    return (byte == three[0]) | (byte == three[1]) | (byte == three[2])
+
+
+@inline
+def _past_brackets(text: np.ndarray, start: int) -> int:
+    """Where the bracket at `start` has been closed, or `start` if it is not."""
+    depth = 0
+    for at in range(start, start + _LONGEST_BRACKETS):
+        byte = byte_at(text, at)
+        depth += int64(_is_one_of(byte, _OPENING)) - int64(_is_one_of(byte, _CLOSING))
+        if depth == 0:
+            return at + 1
+        if ends_line(byte):
+            break
+    return start
+
+
+@inline
+def field(text: np.ndarray, at: int, separator: int) -> tuple[int, int, int, int, int]:
     """A status, the start and end of the field's content, where the field ends, and its line breaks."""
     if byte_at(text, at) == QUOTE:
         closing, breaks = _closing_quote(text, at)
         if closing == len(text):
             return OPEN_QUOTE, at, at, at, 0
-        after = closing + 1 if separator == SPACE else _skip_padding(text, closing + 1, separator)
+        after = closing + 1 if separator == SPACE else skip_padding(text, closing + 1, separator)
         if _ends_field(byte_at(text, after), separator):
             return DONE, at + 1, closing, after, breaks
         if breaks:
             return STRAY_QUOTE, at, at, at, 0
-    after = skip_ordinary(text, at, separator)
+    after = _past_brackets(text, at) if _is_one_of(byte_at(text, at), _OPENING) else at
+    after = skip_ordinary(text, after, separator)
     while not _ends_field(byte_at(text, after), separator):
         after += 1
     end = after
@@ -116,6 +139,40 @@ def _name_span(text: np.ndarray, start: int, end: int, quoted: bool, names: np.n
 
 
 @inline
+def _plain_integer(text: np.ndarray, at: int) -> tuple[bool, np.uint64, int]:
+    value, after = read_digits(text, at)
+    is_plain = (after - at == 1) | ((after > at) & (after - at < 20) & (byte_at(text, at) != ZERO))
+    return is_plain & (value < _TWO_TO_THE_63), value, after
+
+
+@inline
+def _parse_plain_pairs(
+    text: np.ndarray,
+    at: int,
+    line: int,
+    separator: int,
+    ends: np.ndarray,
+    lines: np.ndarray,
+    tally: np.ndarray,
+) -> tuple[int, int]:
+    """Go on for as long as a line is two integers and nothing else, as in most large files."""
+    row = first_row = tally[ROWS]
+    while at < len(text):
+        is_plain, source, after = _plain_integer(text, at)
+        between = byte_at(text, after)
+        if not (is_plain & ((between == separator) | ((separator == SPACE) & (between == TAB)))):
+            break
+        is_plain, target, after = _plain_integer(text, after + 1)
+        if not (is_plain & (byte_at(text, after) == LINE_FEED)):
+            break
+        ends[0, np.uint64(row)], ends[1, np.uint64(row)], lines[np.uint64(row)] = source, target, line
+        at, row, line = after + 1, row + 1, line + 1
+    if row > first_row:
+        tally[ROWS], tally[FEWEST], tally[MOST] = row, 2, max(tally[MOST], 2)
+    return at, line
+
+
+@inline
 def _parse_row(
     text: np.ndarray, at: int, dialect: tuple, ends: np.ndarray, names: np.ndarray, tally: np.ndarray
 ) -> tuple[int, int, int, int]:
@@ -124,12 +181,11 @@ def _parse_row(
     column = width = found = folds = 0
     while True:
         wanted = (column == first) | (column == second)
-        value, after = (np.uint64(0), at) if len(names) else read_digits(text, at)
-        plain = (after - at == 1) | ((after > at) & (after - at < 20) & (byte_at(text, at) != ZERO))
-        if plain & _ends_field(byte_at(text, after), separator) & (value < _TWO_TO_THE_63):
+        is_plain, value, after = (False, np.uint64(0), at) if len(names) else _plain_integer(text, at)
+        if is_plain & _ends_field(byte_at(text, after), separator):
             filled = True
         else:
-            status, start, end, after, breaks = _field(text, at, separator)
+            status, start, end, after, breaks = field(text, at, separator)
             if status != DONE:
                 return status, at, 0, 0
             filled = end > start
@@ -150,7 +206,7 @@ def _parse_row(
                 found += 1
         if ends_line(byte_at(text, after)):
             return DONE if found == 2 or width == 0 else MISSING_END, after, width, folds
-        at = _skip_padding(text, after + 1, separator)
+        at = skip_padding(text, after + 1, separator)
 
 
 @jit
@@ -159,34 +215,45 @@ def parse_rows(
     dialect: tuple,
     ends: np.ndarray,
     lines: np.ndarray,
+    starts: np.ndarray,
     names: np.ndarray,
     tally: np.ndarray,
 ) -> int:
     """Fill `ends` with the two fields in the order of the file: integers, or spans of `names` if given.
 
-    The dialect is the separator (a space for any run of blanks), the two columns, and whether a comment's
-    mark needs a blank after it. `ends` and `lines` need room for a row in every four bytes and one more.
-    Any status but DONE is about the row at tally[STOP].
+    The dialect is the separator (a space for any run of blanks), the two columns, and the most fields of a
+    row that starts like #tag. Any other line that starts with # or % is a comment. `ends`, `lines` and
+    `starts`, unless that is empty, need room for a row in every four bytes and one more. Any status but
+    DONE is about the row at tally[STOP].
     """
-    separator, spaced_comments = dialect[0], dialect[3]
-    at = line = 0
+    separator, widest_marked = dialect[0], dialect[3]
+    at = line = width = 0
+    may_be_pairs = dialect[1] + dialect[2] == 1 and not len(names) and not len(starts)
     while at < len(text):
-        start = _skip_padding(text, at, separator)
-        byte = byte_at(text, start)
-        if (byte == HASH) | (byte == PERCENT) and (not spaced_comments or byte_at(text, start + 1) <= SPACE):
+        start = first = skip_padding(text, at, separator)
+        is_marked = (byte_at(text, start) == HASH) | (byte_at(text, start) == PERCENT)
+        if is_marked and (not widest_marked or byte_at(text, start + 1) <= SPACE):
             tally[COMMENTS] += 1
         else:
             status, start, width, folds = _parse_row(text, start, dialect, ends, names, tally)
-            if status != DONE:
+            if is_marked and (status == MISSING_END or width > widest_marked):
+                tally[COMMENTS] += 1
+                width = 0
+            elif status != DONE:
                 tally[LINES], tally[STOP] = line, at
                 return status
             if width:
                 lines[np.uint64(tally[ROWS])] = line
+                if len(starts):
+                    starts[np.uint64(tally[ROWS])] = first
                 tally[ROWS] += 1
+                tally[MARKED] += is_marked
                 tally[FEWEST], tally[MOST] = min(tally[FEWEST], width), max(tally[MOST], width)
             tally[FOLDED] += folds
             line += folds
         at = next_line(text, start)
         line += 1
+        if may_be_pairs and width == 2 and byte_at(text, start) == LINE_FEED:
+            at, line = _parse_plain_pairs(text, at, line, separator, ends, lines, tally)
     tally[LINES], tally[STOP] = line, at
     return DONE

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from scancore.formats.kinds import is_number
-from scancore.formats.matrix_market import require_declared
-from scancore.formats.parser import Text, excerpt
+from scancore.formats.declared import require_declared
+from scancore.formats.kinds import excerpt, is_number
+from scancore.formats.parser import Text
 from scancore.formats.parser.rows import Layout
 from scancore.formats.request import Request
 from scancore.formats.tabular import column_names
-from scancore.formats.tabular.columns import choose_ends, choose_weight
+from scancore.formats.tabular.columns import choose_ends, choose_values
 from scancore.formats.tabular.header import BOTH_FLAGS, describe_top, find_header, names_columns
 from scancore.formats.tabular.sample import Row, Sample, Table, split
 from scancore.support.errors import InputError
@@ -43,29 +43,17 @@ class SizeLine:
             return range(0) if adds_up and (arcs >= 3 or self.stands_apart) else None
         low, high = extent
         is_in_range = low >= 0 and high <= vertices - (low == 0)
-        if (
-            is_in_range
-            and adds_up
-            and (self.stands_apart or (arcs >= 3 and (is_square or edges > vertices + 1)))
-        ):
+        is_no_edge = self.stands_apart or (arcs >= 3 and (is_square or edges > vertices + 1))
+        if is_in_range and adds_up and is_no_edge:
             require_declared(vertices, arcs, self.line)
             return range(min(low, 1), min(low, 1) + vertices)
-        is_tight = is_in_range and high >= vertices - 1
         is_size_like = self.stands_apart or (edges > vertices + 1 and arcs >= max(10, vertices // 2))
-        if (is_in_range and arcs == edges >= 3 and 2 * high >= vertices) or (
-            is_tight and is_size_like and arcs >= 3
-        ):
-            raise InputError(
-                f"line {self.line} may give the graph's size, {vertices:,} vertices and {edges:,} edges, and "
-                f"{arcs:,} rows follow{' (is the file truncated?)' if arcs < edges else ''}; {BOTH_FLAGS}"
-            )
-        swapped = self.numbers[0] == arcs > self.numbers[1] + 1 and 0 <= self.numbers[1] - high <= 1
-        if arcs >= 3 and (
-            swapped or (len(self.numbers) == 3 and self.stands_apart and self.numbers[2] == arcs)
-        ):
-            raise InputError(
-                f"line {self.line} may give the graph's size, as {arcs:,} rows follow; {BOTH_FLAGS}"
-            )
+        is_near = (arcs == edges and 2 * high >= vertices) or (is_size_like and high >= vertices - 1)
+        is_swapped = self.numbers[0] == arcs > self.numbers[1] + 1 and 0 <= self.numbers[1] - high <= 1
+        is_other = is_swapped or (self.stands_apart and self.numbers[2:] == [arcs])
+        if arcs >= 3 and (is_other or (is_in_range and is_near)):
+            cause = f"{arcs:,} rows follow{'' if is_other or arcs >= edges else ' (is the file truncated?)'}"
+            raise InputError(f"line {self.line} may give the graph's size, and {cause}; {BOTH_FLAGS}")
         return None
 
 
@@ -82,35 +70,41 @@ class EdgeLayout:
 
 def find_layout(text: Text, sample: Sample, request: Request) -> EdgeLayout:
     is_by_name = request.columns and not all(map(str.isdecimal, request.columns))
-    index, first = (
-        (None, 0) if is_by_name and _commented(sample, request) else find_header(sample.table, request)
-    )
+    is_in_comment = is_by_name and _commented(sample, request)
+    index, first = (None, 0) if is_in_comment else find_header(sample.table, request)
     header, table = _header_cells(sample, index, first, request), sample.table[first:]
     lacks_an_end = any(len(cells) == 1 for cells in table[2:])  # the parser will name that row
     is_plain = (sample.declares_edges or lacks_an_end) and not (header or request.columns)
-    columns = (0, 1) if is_plain else choose_ends(header, table, sample.complete, request)
+    has_attributes = any(table) and all(re.fullmatch(r"\{('.*)?\}", row[-1]) for row in table)  # NetworkX's
     if sample.separator == " " and not (request.columns or request.separator):
-        _refuse_unquoted_blanks(sample.rows[first:], table)
-    top = text.head[sample.rows[first].start : sample.rows[first].end] if table else b""
-    has_attributes = bool(re.match(rb"\S+ \S+ \{'weight': ", top))  # as NetworkX writes them
-    may_be_sizes = (
-        table
-        and not has_attributes
-        and index is None
-        and request.header is None
-        and not sample.declares_edges
-    )
+        _refuse_unquoted_blanks(sample.rows[first:], table, has_attributes)
+    columns = (0, 1) if is_plain else choose_ends(header, table, sample.complete, request)
+    may_be_sizes = table and index is None and request.header is None and not sample.declares_edges
     sizes = SizeLine.at_top(table, sample.rows[first].line) if may_be_sizes and max(columns) < 2 else None
     start, line = _start(text, sample, first + (sizes.rows if sizes else 0))
-    remarks = describe_top(sample, index, first, request)
+    remarks, values = describe_top(sample, index, first, request), request.values
     if not request.columns and (len(header) > 2 or max(columns) > 1):
         remarks.append(
-            f"the ends are in columns {columns[0] + 1} and {columns[1] + 1}; --columns picks others"
+            "the ends are in columns {} and {}; --columns picks others".format(*(c + 1 for c in columns))
         )
-    weight = choose_weight(header, table, columns, request.weights)
-    if has_attributes:
-        request.weights.place, weight = "NetworkX's attribute", 3 if weight == 2 else weight
-    rows = Layout(line, sample.separator, columns, sample.spaced_comments, request.names, weight)
+    key, column = (values.column or "weight") * has_attributes, None
+    if key and not values.ignored and any(f"{key!r}: " in cells[-1] for cells in table):
+        column, values.place = len(table[0]) - 1, "NetworkX's attribute"
+    elif not key:
+        is_bare = sample.konect and sample.konect[1] in ("unweighted", "dynamic") and not values.filters
+        width = 2 if is_bare else 3 if sample.konect else None
+        body = table[sizes.rows if sizes and sizes.stands_apart else 0 :]
+        column = choose_values(header, [cells[:width] for cells in body], columns, values)
+    if (
+        column is not None
+        and not key
+        and values.can_wait
+        and not (values.are_loaded or values.column or sample.complete)
+    ):
+        values.take([cells[column] for cells in table if cells[column:]])  # they decide the remark
+        column, values.are_skipped = None, True
+    dialect = sample.separator, columns, sample.widest_marked, request.names
+    rows = Layout(line, *dialect, column, key, values.are_loaded)
     return EdgeLayout(start, rows, header, bool(header) and index is None, first, sizes, remarks)
 
 
@@ -131,15 +125,11 @@ def _commented(sample: Sample, request: Request, widest: int = 0) -> list[str]:
     commented = split(sample.comments[-1].text.lstrip("#% \t"), sample.separator)
     if request.columns:
         return commented if names_columns(commented, request.columns) else []
-    pair = column_names.source_and_target(commented) or next(
-        (pair for pair, _ in column_names.twins(commented)), None
-    )
+    pair = column_names.source_and_target(commented) or next(column_names.twins(commented), None)
     if not pair or len(commented) < widest:
         return []
     # Blanks cut any sentence into fields, so there all the words before the ends must be headings too.
-    is_sure = len(commented) == widest and all(
-        map(column_names.is_index_time_or_weight, commented[: min(pair)])
-    )
+    is_sure = len(commented) == widest and all(map(column_names.other_meaning, commented[: min(pair)]))
     return commented if is_sure or (sample.separator != " " and max(pair) < widest) else []
 
 
@@ -163,10 +153,10 @@ def _start(text: Text, sample: Sample, first: int) -> tuple[int, int]:
     return end, line + 1
 
 
-def _refuse_unquoted_blanks(rows: list[Row], table: Table) -> None:
-    narrowest = min(map(len, table), default=0)
+def _refuse_unquoted_blanks(rows: list[Row], table: Table, has_attributes: bool) -> None:
+    narrowest = 3 if has_attributes else min(map(len, table), default=0)
     for row, cells in zip(rows, table, strict=True):
-        if narrowest > 1 and cells[narrowest:] and not any(map(is_number, cells)):
+        if narrowest > 1 and cells[narrowest:] and (has_attributes or not any(map(is_number, cells))):
             raise InputError(
                 f"line {row.line}: cannot tell where the names end in {excerpt(row.text)}; quote names that "
                 "hold blanks, or use --columns 1,2 if the rest is further columns, or --format adjlist if it "

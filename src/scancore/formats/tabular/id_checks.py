@@ -2,17 +2,77 @@
 
 import re
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 
-from scancore.formats.kinds import MISSING, whole_number
+import numpy as np
+
+from scancore.formats.kinds import MISSING, Doubt, is_number, whole_number
 from scancore.formats.parser.edge_builder import Names
+from scancore.formats.request import Request
 from scancore.formats.tabular import column_names
 from scancore.formats.tabular.header import BOTH_FLAGS
+from scancore.formats.tabular.sample import CELL_ERRORS
+from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
-# What stands among integer ids by accident: a missing value, a total, a number with something stuck to it.
-_NO_ID = re.compile(r"(?i)#.*|(grand )?total:?|sum|\(?\d+\s.*|[\d.]+e\+\d+|[\W\d_]*")
-_OTHER_NUMBER = re.compile(r"-?\d+([.,]\d+(E\+\d+)?|([,\s]\d{3})+)")
+_SCIENTIFIC = re.compile(r"(?m)^(-?\d[.,]?(\d*)[eE]\+(\d\d))$")
+# What stands among integer ids by accident: a total, or a number with something stuck to it.
+_NO_ID = re.compile(r"(?i)#.*|(grand )?total:?|sum|na|nan|null|none|-?inf|\(?\d+\s.*|[\W\d_]*")
+
+
+def check_names(names: Names, graph: Graph, request: Request, format: str) -> list[str]:
+    def refuse(name: str, cause: str) -> None:
+        advice = f"mend it, or use --format {format}-names to take it as a name"
+        raise InputError(f"{names.show(bisect_left(names.texts, name))} {cause}; {advice}")
+
+    remarks = _lookalikes(names)
+    if request.names:
+        return remarks
+    # The names are sorted, so those that start with a sign or a digit stand together.
+    numeric = range(bisect_left(names.texts, "+"), bisect_left(names.texts, ":"))
+    for number, decimals, exponent in _SCIENTIFIC.findall(
+        "\n".join(names.texts[numeric.start : numeric.stop])
+    ):
+        # R writes 1e+05 for exactly that, but 1.23457E+18 has lost digits.
+        if len(decimals) < int(exponent) and (len(decimals) >= 4 or int(exponent) >= 11):
+            refuse(number, "may have been rounded, as by a spreadsheet")
+    integers = {index for index in numeric if _is_integer_like(names.texts[index])}
+    are_few = 2 * (len(names.texts) - len(integers)) < graph.vertices
+    if words := [
+        index for index in (range(len(names.texts)) if are_few else numeric) if index not in integers
+    ]:
+        first = names.earliest(words)
+        if are_few and all(_NO_ID.fullmatch(names.texts[index]) for index in words):
+            refuse(names.texts[first], "stands among integer ids and is not one")
+        if are_few or (names.codes[first] == 0 and is_number(names.texts[first].replace(",", "."))):
+            remarks.append(Doubt(f"{names.show(first)} is no integer, so all ids are read as names"))
+    for name in MISSING + CELL_ERRORS:
+        if bisect_left(names.texts, name) < bisect_right(names.texts, name) and not _is_like_others(
+            name, names.texts
+        ):
+            refuse(name, "stands for a missing value or an error")
+    return remarks
+
+
+def _is_like_others(name: str, names: list[str]) -> bool:
+    """NA is Namibia among codes of countries, and ? is a token among other signs."""
+    if name == "NA":
+        return 2 * sum(other.isupper() and len(other) <= 3 for other in names) > len(names)
+    return len(name) == 1 and sum(len(other) == 1 and not other.isalnum() for other in names) > 1
+
+
+def check_marked_rows(graph: Graph, rows: int, of_all: int) -> list[str]:
+    """So many rows were taken as edges although they start with # or %."""
+    flags = "--format edges-names if they are edges, or --format edges-comments if they are comments"
+    ids = graph.ids.tolist() if graph.ids.dtype == object else []
+    is_marked, known = np.array([name[0] in "#%" for name in ids], bool), set(ids)
+    if is_marked.any() and 2 * rows <= of_all:
+        marked = graph.ids[is_marked].tolist()
+        partners, links = np.unique(graph.neighbours[np.repeat(is_marked, graph.degrees)], return_counts=True)
+        is_apart = (graph.degrees[partners] == links).all() or any(" " in name for name in marked)
+        if is_apart or 2 * sum(name[1:] in known for name in marked) > len(marked):
+            raise InputError(f"{rows:,} lines start with a name such as {marked[0]!r}; use {flags}")
+    return [Doubt(f"took {rows:,} lines that start with # or % as edges; use {flags}")]
 
 
 def refuse_header_among_names(names: Names, pair: list[str], is_judged: bool) -> None:
@@ -27,37 +87,15 @@ def refuse_header_among_names(names: Names, pair: list[str], is_judged: bool) ->
         raise InputError(f"the first row looks like a header, yet its names are vertices too; {BOTH_FLAGS}")
 
 
-def stray_words(names: Names, vertices: int, format: str) -> list[str]:
-    """Ids that were meant to be integers, and are not."""
-    # The names are sorted, so those that start with a sign or a digit stand together.
-    start, end = bisect_left(names.texts, "+"), bisect_left(names.texts, ":")
-    others = [index for index in range(start, end) if not _is_integer_like(names.texts[index])]
-    are_few = 2 * (len(others) + len(names.texts) - end + start) < vertices
-    words = [*range(start), *others, *range(end, len(names.texts))] if are_few else others
-    if not words:
-        return []
-    first = names.earliest(words)
-    if are_few and all(_NO_ID.fullmatch(names.texts[i]) or MISSING.fullmatch(names.texts[i]) for i in words):
-        raise InputError(
-            f"{names.show(first)} stands among integer ids and is not one; "
-            f"mend it, or use --format {format}-names"
-        )
-    if are_few or (names.codes[first] == 0 and _OTHER_NUMBER.fullmatch(names.texts[first])):
-        return [f"{names.show(first)} is no integer, so all ids are read as names"]
-    return []
-
-
-def lookalikes(names: Names) -> list[str]:
+def _lookalikes(names: Names) -> list[str]:
     if all(map(str.isascii, names.texts)):
         return []
     spellings: dict[str, int] = {}
     for index, name in enumerate(names.texts):
         if (twin := spellings.setdefault(unicodedata.normalize("NFC", name), index)) != index:
             first, later = sorted((twin, index), key=names.places.__getitem__)
-            return [
-                f"{names.show(later)} is encoded otherwise on line {names.places[first]}; "
-                "they are two vertices"
-            ]
+            twice = f"{names.show(later)} is encoded otherwise on line {names.places[first]}"
+            return [Doubt(f"{twice}; they are two vertices")]
     return []
 
 

@@ -11,9 +11,10 @@ from scancore.formats.parser import Text
 from scancore.formats.parser.edge_builder import Ends
 from scancore.formats.parser.name_table import Mentions
 from scancore.formats.request import Request
+from scancore.formats.stream import build
 from scancore.formats.tabular import id_checks
 from scancore.formats.tabular.header import describe_top, find_header
-from scancore.formats.tabular.sample import Sample, Table, comment_pattern, split, take_sample
+from scancore.formats.tabular.sample import Sample, Table, split, take_sample
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
@@ -24,7 +25,7 @@ _BOTH_READINGS = (
 _BATCH_CELLS = 1 << 17
 # The vertex is set off otherwise than its neighbours are, as in "7: 1 2" and "7<tab>1,2".
 _HEADED = re.compile(
-    r'\s*+(?P<vertex>[^\t:;,"]+?)(?:(?P<sign>:(?=[\s\[]|$)|(?<=\d):|->)|\t|;|,(?= ?["\[])|$)'
+    r'\s*+(?P<vertex>[^\t:;,"{]+?)(?:(?P<sign>:(?=[\s\[]|$)|(?<=\d):|->)|\t|;|,(?= ?["\[])|$)'
     r"\s*+(?P<rest>[^\t:;]*)"
 )
 
@@ -33,13 +34,13 @@ def read(text: Text, request: Request) -> Graph:
     sample = take_sample(text, request)
     cut, table = _cutter(sample, request)
     index, first = find_header(table, request)
-    start, comment = sample.rows[first].line if table[first:] else 0, comment_pattern(sample.spaced_comments)
+    start = sample.rows[first].line if table[first:] else 0
     remarks, comments = describe_top(sample, index, first, request), 0
 
     def rows() -> Iterator[tuple[int, list[str]]]:
         nonlocal comments
         for line, content in text.all_lines() if start else ():
-            if line >= start and comment.match(content):
+            if line >= start and sample.is_comment(content):
                 comments += 1
             elif line >= start and (cells := cut(content)):
                 if not cells[0].strip("`"):  # Markdown's fence
@@ -48,15 +49,16 @@ def read(text: Text, request: Request) -> Graph:
 
     with Ends("line") as ends:
         heads = collect(rows(), ends)
-        graph = ends.build(request)
+        graph = build(ends.stream(request, declares_vertices=not request.two_mode), request)
     distinct = len(np.unique(heads))
-    if not request.format and (distinct < len(heads) or 2 * distinct <= graph.vertices > 0):
+    if not (request.format or request.two_mode) and (
+        distinct < len(heads) or 2 * distinct <= graph.vertices > 0
+    ):
         cause = "a vertex starts several of them" if distinct < len(heads) else "most neighbours have no row"
         raise InputError(
             f"the rows look like adjacency lists, but {cause}, so this may be no graph; {_BOTH_READINGS}"
         )
-    if not request.names and ends.names.integers is None:
-        remarks += id_checks.stray_words(ends.names, graph.vertices, "adjlist")
+    remarks += id_checks.check_names(ends.names, graph, request, "adjlist") + graph.notes["remarks"]
     graph.notes["remarks"] = remarks + (
         [f"skipped {comments} comment lines among the rows"] if comments else []
     )

@@ -11,7 +11,7 @@ from scancore.formats import recognise
 from scancore.formats.compression import Unpacked
 from scancore.formats.parser import Text
 from scancore.formats.parser.rows import read_rows
-from scancore.formats.request import Request, column_pair
+from scancore.formats.request import Request
 from scancore.formats.tabular.edge_layout import find_layout
 from scancore.formats.tabular.header import find_header
 from scancore.formats.tabular.sample import take_sample
@@ -21,7 +21,7 @@ def read_pairs(
     path: Path, is_data: Callable[[list[str]], bool], threads: int, columns: str | None = None
 ) -> tuple[list[list], np.ndarray]:
     """The two columns, as integers or text, and the line of each pair."""
-    request = Request(threads, format="edges", columns=column_pair(columns))
+    request = Request.asked("edges", columns, threads=threads, weights=False)
     request.allowance.packed = path.stat().st_size
     with ExitStack() as stack:
         text = Text(Unpacked(stack.enter_context(path.open("rb")), path.name, request.allowance, stack).read)

@@ -15,7 +15,9 @@ from scancore.formats.kinds import whole_number
 from scancore.formats.parser.edge_builder import Ends
 from scancore.formats.parser.name_table import Mentions
 from scancore.formats.request import Request
-from scancore.formats.tabular.frames import ends_or_matrix
+from scancore.formats.stream import build
+from scancore.formats.tabular.frames import choose_columns, from_frame_matrix, only_labels_rows
+from scancore.formats.tabular.matrix import Labels
 from scancore.formats.tabular.sample import FEW_ROWS, MOST_ROWS, Table
 from scancore.graph.csr import Graph
 from scancore.graph.spool import narrowed
@@ -46,7 +48,12 @@ def read(path: Path, request: Request) -> Graph:
         recorded = [column["field_name"] for column in (schema.pandas_metadata or {}).get("columns", [])]
     if sorted(recorded) == sorted(header):
         header, request = recorded, replace(request, partition_keys=())
-    return _from_batches(header, batches, request)
+    # It puts a frame's index last, where a CSV has it first.
+    index = [name for name in (schema.pandas_metadata or {}).get("index_columns", []) if name in header]
+    if not index or request.counts_columns:
+        return _from_batches(header, batches, request)
+    others = [name for name in header if name not in index]
+    return _from_batches(index + others, batches, request, only_labels_rows(index, others))
 
 
 def from_table(table: pa.Table | pa.RecordBatch, request: Request) -> Graph:
@@ -72,7 +79,7 @@ def _batches_of(part: Path, constants: dict, names: list[str] | None, rows: int)
             )
 
 
-def _from_batches(header: list[str], batches: Batches, request: Request) -> Graph:
+def _from_batches(header: list[str], batches: Batches, request: Request, has_index: bool = False) -> Graph:
     """`batches(names, rows)` yields the table in batches that hold at least those columns."""
     if len(set(header)) < len(header):
         raise InputError(f"two columns have the same name: {header}")
@@ -83,38 +90,39 @@ def _from_batches(header: list[str], batches: Batches, request: Request) -> Grap
         if len(rows) == most:
             break
 
-    def all_rows() -> Iterator[list[str]]:
-        return (row for batch in batches(None, MOST_ROWS) for row in _as_text(batch, header))
-
-    columns = ends_or_matrix(header, rows, len(rows) < most, all_rows, request)
-    if isinstance(columns, Graph):
-        return columns
-    names, seen = [header[column] for column in columns], 0
+    columns = choose_columns(["", *header[1:]] if has_index else header, rows, len(rows) < most, request)
+    if isinstance(columns, Labels):
+        whole = pa.Table.from_batches(batches(None, _BATCH_ROWS)).select(header)
+        return from_frame_matrix(whole.to_pandas(ignore_metadata=True), None if columns.left else [], request)
+    names, seen, has_integers = [header[column] for column in columns], 0, False
     with Ends("row") as ends:
         for batch in filter(len, batches(names, _BATCH_ROWS)):
             first_row, seen = seen + 1, seen + len(batch)
             pair = [_ids(batch.column(name), name, first_row) for name in names[:2]]
-            places = np.arange(first_row, seen + 1)
-            if names[2:]:
-                weights = batch.column(names[2]).to_numpy(zero_copy_only=False)
-                places = places[request.weights.keep(weights, request.weights.place)]
-                pair = [column.take(places - first_row) for column in pair]
-            if not len(places):
-                continue
-            if all(pa.types.is_integer(column.type) for column in pair):
+            values = request.values.take(
+                batch.column(names[2]).to_numpy(zero_copy_only=False) if names[2:] else None
+            )
+            has_integers |= any(are_integers := [pa.types.is_integer(column.type) for column in pair])
+            if all(are_integers):
                 common = pa.uint64() if any(pc.max(c).as_py() >= 2**63 for c in pair) else pa.int64()
                 with naming_damage("Parquet", _DAMAGE):
-                    ends.add_integers(narrowed(np.stack([column.cast(common).to_numpy() for column in pair])))
+                    ends.add_integers(
+                        narrowed(np.stack([column.cast(common).to_numpy() for column in pair])), values
+                    )
             else:
                 _, bounds, content = pa.concat_arrays(list(map(_as_bytes, pair))).buffers()
                 mentions = Mentions.end_to_end(
-                    memoryview(content), np.frombuffer(bounds, np.int64)[: 2 * len(places) + 1]
+                    memoryview(content), np.frombuffer(bounds, np.int64)[: 2 * len(batch) + 1]
                 )
-                ends.add_names(mentions, places)
-        graph = ends.build(replace(request, names=True))
-    if not request.columns and len(header) > 2:
-        graph.notes["remarks"] = [f"the ends are in {names[0]!r} and {names[1]!r}; --columns picks others"]
-    return graph
+                ends.add_names(mentions, np.arange(first_row, seen + 1), values)
+        is_choice = not request.columns and len(header) > 2
+        remarks = (
+            [f"the ends are in {names[0]!r} and {names[1]!r}; --columns picks others"] if is_choice else []
+        )
+        stream = ends.stream(
+            replace(request, names=not has_integers), shape="table", headings=(names[0], names[1])
+        )
+        return build(stream, request, remarks)
 
 
 def _as_text(batch: pa.RecordBatch, header: list[str]) -> Table:

@@ -18,7 +18,7 @@ from scancore.graph import store
 from scancore.graph.build import Arcs, arcs_of_rows
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
-from scancore.support.files import descriptor_of
+from scancore.support.files import Outputs, descriptor_of, outputs_together
 from scancore.support.parallel import row_ranges
 
 FORMATS = tuple(SUFFIXES)
@@ -62,15 +62,16 @@ def write(
 
         write_markup(graph, path, to)
         return []
-    if to == "ppscan":
-        ppscan.write(graph, path)
-    elif to == "mtx":
-        sizes = f"{graph.vertices} {graph.vertices} {graph.edges}"
-        entries = ({"row": high + 1, "column": low + 1} for low, high in _edges(graph))
-        write_rows(f"%%MatrixMarket matrix coordinate pattern symmetric\n{sizes}\n", entries, path, " ")
-    else:
+    if to not in NUMBERED_FROM:
         return _write_edge_list(graph, path, to, isolated_as_loops)
-    return _write_numbering(graph, Path(path), to)
+    with outputs_together() as outputs:
+        if to == "mtx":
+            sizes = f"{graph.vertices} {graph.vertices} {graph.edges}"
+            entries = ({"row": high + 1, "column": low + 1} for low, high in _edges(graph))
+            write_rows(f"%%MatrixMarket matrix coordinate pattern symmetric\n{sizes}\n", entries, path, " ")
+        else:
+            ppscan.write(graph, path)
+        return _write_numbering(graph, Path(path), to, outputs)
 
 
 def files_written(path: Path, to: str) -> list[Path]:
@@ -121,16 +122,22 @@ def _write_edge_list(graph: Graph, path: str | Path, to: str, isolated_as_loops:
     return remarks
 
 
-def _write_numbering(graph: Graph, path: Path, to: str) -> list[str]:
+def _write_numbering(graph: Graph, path: Path, to: str, outputs: Outputs) -> list[str]:
     """These formats number the vertices afresh, so a table beside them leads back to the ids."""
     numbers = np.arange(graph.vertices) + NUMBERED_FROM[to]
     ids = graph.ids[graph.id_positions()]
     renumbered = not np.array_equal(ids, numbers)
-    if to == "mtx" and (not path.is_file() or descriptor_of(path) is not None):
+    if to == "mtx" and (
+        str(path) == "-" or (path.exists() and not path.is_file()) or descriptor_of(path) is not None
+    ):
         return ["the vertices were numbered afresh from 1"] if renumbered else []
     table = files_written(path, to)[-1]
     if not renumbered:
-        table.unlink(missing_ok=True)  # it would describe the graph that was replaced
+        outputs.outdated.append(table)  # it would describe the graph that was replaced
         return []
-    write_table([{"number": numbers, "id": ids}], table)
+    # A new folder still has its scratch name.
+    folder = {target: scratch for scratch, target in outputs.finished}.get(
+        table.parent.resolve(), table.parent
+    )
+    write_table([{"number": numbers, "id": ids}], folder / table.name)
     return [f"the vertices were numbered afresh from {NUMBERED_FROM[to]}; {table} lists their ids"]

@@ -12,7 +12,10 @@ from scancore.graph.store import fingerprinted
 from scancore.study.datasets.catalogue import Entry, counts_are_exact
 from scancore.support.errors import InputError
 
-_READING_KEYS = ("format", "columns", "header", "member", "min_weight", "weight", "forward_arcs_only")
+_READING_KEYS = (
+    *("format", "columns", "header", "member", "forward_arcs_only"),
+    *("min_weight", "weight", "weights", "repeated", "two_mode"),
+)
 
 
 def prepare(

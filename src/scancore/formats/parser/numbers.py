@@ -1,0 +1,151 @@
+"""One column of parsed rows, as numbers. It is a pass of its own, which unweighted graphs never take."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from scancore.formats.kinds import number_of
+from scancore.formats.parser import MINUS, ZERO, byte_at, ends_line
+from scancore.formats.parser.fields import field, skip_padding
+from scancore.support.jit import inline, jit
+
+_EXACT, _ROUNDED, _WORD = range(3)
+_PLUS, _POINT, _COMMA, _SEMICOLON, _CLOSING_BRACE, _SMALL_E = b"+.,;}e"
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # those that a float holds exactly
+_LONGEST = 64
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_NUMPY_SCALAR = re.compile(r"np\.\w+\((.*)\)")
+
+
+class Numbers(NamedTuple):
+    values: np.ndarray  # NaN where a cell is empty, or no number
+    unreadable: tuple[str, int] | None  # the first such cell, and its row
+    starts: np.ndarray
+
+
+def column_of(
+    block: bytes, starts: np.ndarray, separator: str, column: int, key: str, exact: bool
+) -> Numbers:
+    """The rows begin at `starts`. With a `key`, the cells are NetworkX's attributes, and hold it."""
+    text, marker = (
+        np.frombuffer(block, np.uint8),
+        np.frombuffer(f"{key!r}: ".encode() if key else b"", np.uint8),
+    )
+    values, states, spans = _parse(text, starts, ord(separator), column, marker)
+    if exact and (rounded := np.flatnonzero(states == _ROUNDED)).size:
+        values[rounded] = _nearest_floats(text, spans[rounded])
+    unreadable = None
+    if (worded := np.flatnonzero(states == _WORD)).size:
+        words, which = np.unique(_cells(text, spans[worded]), return_inverse=True)
+        texts = [_NUMPY_SCALAR.sub(r"\1", word.decode(errors="replace")) for word in words.tolist()]
+        numbers = [None if _THOUSANDS.fullmatch(word) else number_of(word) for word in texts]
+        values[worded] = np.array(numbers, float)[which]
+        if (odd := np.flatnonzero(np.array([number is None for number in numbers])[which])).size:
+            unreadable = texts[which[odd[0]]], int(worded[odd[0]])
+    return Numbers(values, unreadable, starts)
+
+
+def _nearest_floats(text: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    import pyarrow as pa  # slow to load, but several times as quick as numpy at this
+
+    buffers = [None, *map(pa.py_buffer, _end_to_end(text, spans))]
+    floats = pa.Array.from_buffers(pa.string(), len(spans), buffers).cast(pa.float64())
+    return np.frombuffer(floats.buffers()[1], float, len(spans))
+
+
+def _cells(text: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    lengths = spans[:, 1:] - spans[:, :1]
+    places = np.arange(min(lengths.max(), _LONGEST), dtype=np.int32)
+    cells = text.take(spans[:, :1] + places, mode="clip")
+    cells[places >= lengths] = 0
+    cells[lengths[:, 0] > _LONGEST, -1] = ord("?")
+    return cells.view(f"S{len(places)}")[:, 0]
+
+
+@jit
+def _end_to_end(text: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The bounds and the bytes of these cells, with points for commas."""
+    bounds, cells, size = np.zeros(len(spans) + 1, np.int32), np.empty(len(text), np.uint8), 0
+    for row in range(len(spans)):
+        for at in range(spans[row, 0] + (text[spans[row, 0]] == _PLUS), spans[row, 1]):
+            cells[size], size = _POINT if text[at] == _COMMA else text[at], size + 1
+        bounds[row + 1] = size
+    return bounds, cells
+
+
+@inline
+def _attribute(text: np.ndarray, start: int, marker: np.ndarray) -> tuple[int, int]:
+    end = start
+    while not ends_line(byte_at(text, end)):
+        end += 1
+    for at in range(start, end - len(marker)):
+        matched = 0
+        while matched < len(marker) and text[at + matched] == marker[matched]:
+            matched += 1
+        if matched == len(marker):
+            stop = at + matched
+            while stop < end and byte_at(text, stop) != _COMMA and byte_at(text, stop) != _CLOSING_BRACE:
+                stop += 1
+            return at + matched, stop
+    return end, end
+
+
+@inline
+def _sign(text: np.ndarray, at: int) -> tuple[int, int]:
+    byte = byte_at(text, at)
+    return -1 if byte == MINUS else 1, at + ((byte == MINUS) | (byte == _PLUS))
+
+
+@inline
+def _decimal(text: np.ndarray, start: int, end: int, point: int) -> tuple[float, int]:
+    """Few digits and a small power of ten give the nearest float in one operation. Others come close."""
+    sign, at = _sign(text, start)
+    digits, power, seen, has_point, zeros = 0.0, 0, 0, False, 0
+    while at < end:
+        byte = byte_at(text, at)
+        if byte == ZERO and has_point:  # those that only pad the end, as numpy's do, must not cost precision
+            zeros, seen = zeros + 1, seen + 1
+        elif ZERO <= byte <= ZERO + 9:
+            for _ in range(zeros + 1):
+                digits, power = 10 * digits, power - has_point
+            digits, zeros, seen = digits + (byte - ZERO), 0, seen + 1
+        elif (byte == _POINT or byte == point) and not has_point:  # noqa: SIM109
+            has_point = True
+        else:
+            break
+        at += 1
+    if seen and at + 1 < end and byte_at(text, at) | 32 == _SMALL_E:
+        power_sign, first = _sign(text, at + 1)
+        exponent, at = 0, first if first < end else at
+        while at < end and ZERO <= byte_at(text, at) <= ZERO + 9 and exponent < 1000:
+            exponent, at = 10 * exponent + byte_at(text, at) - ZERO, at + 1
+        power += power_sign * exponent
+    if at != end or not seen or end - start > _LONGEST or abs(power) > 250:
+        return np.nan, _WORD
+    if digits >= 2.0**53 or abs(power) >= len(_POWERS_OF_TEN):
+        return sign * digits * 10.0**power, _ROUNDED
+    return sign * (digits / _POWERS_OF_TEN[-power] if power < 0 else digits * _POWERS_OF_TEN[power]), _EXACT
+
+
+@jit
+def _parse(
+    text: np.ndarray, starts: np.ndarray, separator: int, column: int, marker: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    values, states = np.full(len(starts), np.nan), np.zeros(len(starts), np.uint8)
+    spans, point = np.empty((len(starts), 2), np.int32), _COMMA if separator == _SEMICOLON else _POINT
+    for row in range(len(starts)):
+        at = start = end = np.int64(starts[row])
+        for place in range(column + 1):
+            _, start, end, after, _ = field(text, at, separator)
+            if place < column and ends_line(byte_at(text, after)):
+                start = end
+                break
+            if place < column:
+                at = skip_padding(text, after + 1, separator)
+        if len(marker):
+            start, end = _attribute(text, start, marker)
+        if end > start:
+            values[row], states[row] = _decimal(text, start, end, point)
+            spans[row, 0], spans[row, 1] = start, end
+    return values, states, spans

@@ -1,0 +1,223 @@
+"""Every file and every object becomes a stream of arcs with optional values, and here a Graph.
+
+This is the one place that says what zero, missing, negative and repeated values mean. See docs/formats.md.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from scancore.formats import two_mode
+from scancore.formats.kinds import Doubt
+from scancore.formats.request import Request
+from scancore.formats.values import REPEATS, Values, ValuesNeededError, is_entry
+from scancore.graph.build import from_arc_chunks
+from scancore.graph.csr import Graph
+from scancore.graph.weights import only_entries, with_weights
+from scancore.support.errors import InputError
+
+Chunk = tuple[np.ndarray, np.ndarray, np.ndarray | None]  # sources, targets, and what `Values.take` gave
+Shape = Literal["list", "matrix", "table"]  # a table is a matrix if it lists every pair, and else a list
+
+_CHUNK = 1 << 20
+_FEWEST_PAIRS = 6  # a triangle with a value of 0 is hardly a matrix
+_SMALLEST_FULL_MATRIX = 5
+
+
+@dataclass(frozen=True)
+class Stream:
+    """`chunks()` may be called several times. Its ends are positions in the ascending `ids`."""
+
+    chunks: Callable[[], Iterable[Chunk]]
+    ids: np.ndarray
+    shape: Shape = "list"
+    declares_vertices: bool = True  # or else they are just the ends that appear
+    column_ids: np.ndarray | None = None  # those of the targets, if the input says that it has two modes
+    headings: tuple[str, str] | None = None
+    is_directed: bool = False  # only then does `forward_arcs_only` apply
+
+    @classmethod
+    def of(
+        cls, sources: np.ndarray, targets: np.ndarray, values: Any, ids: np.ndarray, **rest: Any
+    ) -> "Stream":
+        """Of arcs that are all in memory."""
+        parts = [slice(start, start + _CHUNK) for start in range(0, len(sources), _CHUNK)]
+        chunks = [(sources[at], targets[at], None if values is None else values[at]) for at in parts]
+        return cls(lambda: chunks, ids, **rest)
+
+    def where(self, stays: Callable[[Chunk], np.ndarray | None]) -> "Stream":
+        def chunks() -> Iterator[Chunk]:
+            for chunk in self.chunks():
+                sources, targets, values = chunk
+                if (at := stays(chunk)) is not None:
+                    chunk = sources[at], targets[at], None if values is None else values[at]
+                yield chunk
+
+        return replace(self, chunks=chunks)
+
+
+def build(stream: Stream, request: Request, remarks: Iterable[str] = ()) -> Graph:
+    values, remarks = request.values, list(remarks)
+    stream, notes = _in_modes(stream, request, remarks)
+    if request.forward_arcs_only and stream.is_directed and "kinds" not in notes:
+        notes["backward_arcs_dropped"] = sum(int((u > v).sum()) for u, v, _ in stream.chunks())
+        stream = stream.where(lambda chunk: chunk[0] <= chunk[1])
+    is_matrix = stream.shape == "matrix"
+    stream = _entries(stream, values) if is_matrix else stream
+    graph = _rows(stream, request)
+    if stream.shape == "table" and (values.place or values.question) and _lists_every_pair(stream, graph):
+        if values.are_skipped:
+            raise ValuesNeededError
+        is_matrix = not values.question or graph.vertices >= _SMALLEST_FULL_MATRIX
+        if is_matrix and (entries := _entries(stream, values)) is not stream:
+            stream, graph = entries, _rows(entries, request)
+            remarks.append(
+                Doubt(
+                    "every pair is listed, so this is a matrix, and rows with 0 or nothing in "
+                    f"{values.place} are no edges; --no-weights keeps them"
+                )
+            )
+    elif stream.shape == "table" and 2 * values.voids > values.seen and not values.filters:
+        _refuse_nearly_every_pair(graph, values)
+    graph.notes.update(notes, remarks=remarks)
+    if is_matrix and values.low < values.high:
+        graph.notes["matrix_values_differ"] = True
+    if not stream.declares_vertices:
+        graph.notes["vertices_are_ends"] = True
+    return _weighed(graph, stream, request, is_matrix)
+
+
+def reread(graph: Graph, values: Values) -> Graph:
+    """The same options, for a Graph that exists already, such as a store's."""
+    if values.column is not None:
+        raise InputError(
+            "--weight picks a column or an attribute, and this graph has only its one set of weights"
+        )
+    if values.filters and graph.edges:
+        if graph.weights is None:
+            raise InputError("there are no weights for --min-weight")
+        if (lacking := np.flatnonzero(np.isnan(graph.weights))).size:
+            ends = [np.searchsorted(graph.offsets, lacking[0], "right") - 1, graph.neighbours[lacking[0]]]
+            u, v = graph.ids[graph.id_positions()[ends]].tolist()
+            raise InputError(f"the edge between {u!r} and {v!r} has no weight, which --min-weight needs")
+        graph = _heavy(graph, values, graph.degrees == 0)
+    if values.ignored:
+        notes = {key: note for key, note in graph.notes.items() if key != "matrix_values_differ"}
+        return graph.but(weights=None, notes=notes)
+    return graph
+
+
+def refuse_full_matrix(graph: Graph) -> None:
+    """For whatever finds groups without weights: it could only find one."""
+    size = graph.vertices
+    if graph.notes.get("matrix_values_differ") and size >= _SMALLEST_FULL_MATRIX and _is_complete(graph):
+        raise InputError(
+            f"the matrix joins every two of its {size:,} vertices, as correlations and distances do, so they "
+            "would all be one group; keep the strong ties with --min-weight, or go on with --no-weights"
+        )
+
+
+def _in_modes(stream: Stream, request: Request, remarks: list[str]) -> tuple[Stream, dict[str, Any]]:
+    """A two-mode input goes on as a one-mode one, whose ids say which kind they are."""
+    row_ids, column_ids, ends = stream.ids, stream.column_ids, lambda: (c[:2] for c in stream.chunks())
+    if column_ids is None and not request.two_mode:
+        if request.two_mode is None and stream.headings:
+            remarks += two_mode.ask_if_two_kinds(stream.headings, row_ids, ends)
+        return stream, {}
+    kinds, used = two_mode.kinds_named(stream.headings), None
+    if not stream.declares_vertices:
+        used = two_mode.mentions(len(row_ids), ends)[0] > 0
+    ids, of_row, of_column = two_mode.join(
+        kinds, row_ids, row_ids if column_ids is None else column_ids, used
+    )
+    remarks.append(f"there are two kinds of vertex, whose ids start with {kinds[0]}: and {kinds[1]}:")
+
+    def chunks() -> Iterator[Chunk]:
+        return ((of_row[sources], of_column[targets], held) for sources, targets, held in stream.chunks())
+
+    return replace(stream, chunks=chunks, ids=ids, column_ids=None), {"kinds": list(kinds)}
+
+
+def _rows(stream: Stream, request: Request) -> Graph:
+    return from_arc_chunks(lambda: (chunk[:2] for chunk in stream.chunks()), stream.ids, request.threads)
+
+
+def _entries(stream: Stream, values: Values) -> Stream:
+    values.require_numbers()
+    if not values.voids:
+        return stream
+    return stream.where(lambda chunk: None if chunk[2] is None else is_entry(chunk[2]))
+
+
+def _is_complete(graph: Graph) -> bool:
+    return 2 * graph.edges == graph.vertices * (graph.vertices - 1)
+
+
+def _lists_every_pair(stream: Stream, graph: Graph) -> bool:
+    """Of all its vertices, or of one from each of two sets."""
+    if graph.edges + graph.notes["loops_dropped"] + graph.notes["repeats_dropped"] < _FEWEST_PAIRS:
+        return False
+    if _is_complete(graph):
+        return graph.vertices > 2 and (graph.vertices > 3 or graph.notes["loops_dropped"] in (0, 3))
+    few, many = int(graph.degrees.min()), int(graph.degrees.max())
+    if few < 2 or few + many != graph.vertices or few * many != graph.edges:
+        return False
+    is_source, is_target = two_mode.mentions(graph.vertices, lambda: (c[:2] for c in stream.chunks()))[0] > 0
+    return not (is_source & is_target).any()
+
+
+def _refuse_nearly_every_pair(graph: Graph, values: Values) -> None:
+    """One misspelt name must not turn a matrix of zeros into a clique."""
+    if graph.vertices >= 10 and 2 * graph.edges >= 0.8 * graph.vertices * (graph.vertices - 1):
+        raise InputError(
+            f"nearly every pair is listed, and most have 0 or nothing in {values.place}; list them all "
+            "if this is a matrix, drop rows with --min-weight, or keep them with --no-weights"
+        )
+
+
+def _weighed(graph: Graph, stream: Stream, request: Request, is_matrix: bool) -> Graph:
+    values, remarks = request.values, graph.notes["remarks"]
+    if values.filters or values.column is not None:
+        values.require_numbers()
+    has_numbers = values.low <= values.high or (values.voids and not is_matrix and not values.lacking)
+    if values.filters and values.lacking and not is_matrix and has_numbers:
+        raise InputError(f"{values.lacking}, which --min-weight needs")
+    if (values.filters or values.column is not None) and graph.edges and not has_numbers:
+        raise InputError(
+            f"there are no weights{values.place and ' in '}{values.place} for --min-weight or --weight"
+        )
+    are_ones = values.low == values.high == 1 and (is_matrix or not values.voids)
+    if (
+        values.are_loaded
+        and has_numbers
+        and (values.filters or not are_ones or graph.notes["repeats_dropped"])
+    ):
+        arcs = ((u, v, np.ones(len(u)) if held is None else held) for u, v, held in stream.chunks())
+        graph = with_weights(graph, arcs, REPEATS[values.repeated], request.threads)
+    if values.filters and has_numbers:
+        looped = np.zeros(graph.vertices, bool)
+        for u, v, held in stream.chunks() if graph.notes["loops_dropped"] else ():
+            looped[u[(u == v) & (held >= values.least)]] = True  # type: ignore[operator]
+        graph = _heavy(graph, values, looped)
+    elif has_numbers and values.are_weights and not are_ones:
+        verb = "were read" if values.wanted else "are ignored, as every edge counts alike"
+        remarks.append(f"the weights in {values.place} {verb}")
+        if values.wanted and values.unreadable:
+            remarks.append(Doubt(f"{values.unreadable}, so that edge has no weight"))
+    is_weighted = values.wanted and values.are_weights and graph.weights is not None
+    return graph if is_weighted and (graph.weights != 1).any() else graph.but(weights=None)  # type: ignore[union-attr]
+
+
+def _heavy(graph: Graph, values: Values, is_named_anyway: np.ndarray) -> Graph:
+    """As if the other edges had not been listed."""
+    assert graph.weights is not None and values.least is not None
+    lasting = is_named_anyway | (not graph.notes.get("vertices_are_ends"))
+    heavy = only_entries(graph, graph.weights >= values.least, lasting)
+    remark = f"kept the {heavy.edges:,} of {graph.edges:,} edges whose weight{values.place and ' in '}"
+    remark += f"{values.place} is at least {values.least:g}"
+    heavy.notes["remarks"] = [*graph.notes.get("remarks", []), remark]
+    for outdated in ("fingerprint", "known_triangles", "known_exactly"):
+        heavy.notes.pop(outdated, None)
+    return heavy
