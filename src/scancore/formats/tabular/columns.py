@@ -95,7 +95,7 @@ def _rival(columns: list[_Column], complete: bool) -> list[_Column] | None:
         is_open = one is second and (bool(first.heading) or first.rises) and 2 * likeness >= own
         excess = first.loops(second) - one.loops(other)
         is_better = likeness > 2 * own or (is_open and excess >= (0 if first.heading or is_counter else 1))
-        if is_better and (are_names or len(one.ids & other.ids) >= 4):
+        if is_better and (are_names or len(one.ids & other.ids) >= (2 if is_counter and not own else 4)):
             return [one, other]
     # In a large graph the first rows share few ids, so their kinds and ranges must tell.
     is_varied = second.kind == third.kind and 10 * min(len(second.ids), len(third.ids)) > len(first.cells)

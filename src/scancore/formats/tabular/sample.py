@@ -22,10 +22,9 @@ _MARKED = re.compile(rf"(?!{CELL_ERROR})[ \t]*[#%](?P<stuck>\S)?")
 _OPEN_QUOTE = re.compile(r'(?:^|[\t;,| ])"(?>(?:[^"]++|"")*)\Z')
 _CLOSING_QUOTE = re.compile(r'(?>(?:[^"]++|"")*)"')
 _QUOTED = r'"((?>(?:[^"]++|"")*))"'
-_BRACKETS = (
-    r"[(\[{](?:[^][(){}]|[(\[{](?:[^][(){}]|[(\[{][^][(){}]{0,999}+[)\]}]){0,999}+[)\]}]){0,999}+[)\]}]"
-)
-_BRACKETS = rf"\{{'.*\}}(?=.?\Z)|{_BRACKETS}"  # NetworkX's attributes may hold any text
+_NESTED = r"[(\[{](?>(?:[^][(){}]|%s){0,999})[)\]}]"
+# NetworkX's attributes may hold any text. The limits keep a line of open brackets from taking quadratic time.
+_BRACKETS = r"\{'[^']*+': .{0,999}\}(?=.?\Z)|" + _NESTED % (_NESTED % (_NESTED % "(?!)"))
 _ENCLOSED = re.compile(rf"(?<![^\t;,| ])(?:{_QUOTED}(?![^\t;,| ])|{_BRACKETS})")
 
 
@@ -130,9 +129,9 @@ def split(line: str, separator: str) -> list[str]:
 @cache
 def _field_pattern(separator: str) -> re.Pattern:
     if separator == " ":
-        return re.compile(rf"[ \t]*+(?:{_QUOTED}|((?:{_BRACKETS})?+[^ \t]*+))(?:[ \t]|\Z)")
+        return re.compile(rf"[ \t]*+(?:{_QUOTED}|((?>{_BRACKETS}|)[^ \t]*+))(?:[ \t]|\Z)")
     mark = re.escape(separator)
-    return re.compile(rf" *+(?:{_QUOTED} *+|((?:{_BRACKETS})?+[^{mark}]*+)){mark}")
+    return re.compile(rf" *+(?:{_QUOTED} *+|((?>{_BRACKETS}|)[^{mark}]*+)){mark}")
 
 
 def find_separator(lines: list[str]) -> str:
