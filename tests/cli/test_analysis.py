@@ -64,7 +64,7 @@ def test_a_damaged_counts_file_is_refused(folder):
     cases = {
         whole[:-1]: "truncated",
         whole[:-1] + b"\1": "checksum of its counts",
-        whole[:8] + b"\2" + whole[9:]: "version 2",
+        whole[:8] + b"\3" + whole[9:]: "version 3",
     }
     for content, cause in cases.items():
         (folder / "bad.counts").write_bytes(content)
