@@ -84,7 +84,7 @@ def test_a_pivot_table_with_some_labels_on_both_sides_is_asked_about():
 @pytest.mark.parametrize("top", ["lender,borrower", "buyer_id,shop_id", "paper,reference"])
 def test_unknown_headings_are_judged_by_whether_the_ends_avoid_each_other(load, refusal, top):
     random = Random(0)
-    pairs = [(random.randrange(40), random.randrange(40)) for _ in range(400)]
+    pairs = [(random.randrange(40), random.randrange(30)) for _ in range(400)]
     assert "--two-mode" in refusal("\n".join([top, *(f"{u},{v}" for u, v in pairs)]))
     edges = [(u, v) for u, v in pairs if u != v]
     assert_graph(load("\n".join([top, *(f"{u},{v}" for u, v in edges)])), edges)
@@ -95,6 +95,11 @@ def test_unknown_headings_are_judged_by_whether_the_ends_avoid_each_other(load, 
 )
 def test_headings_of_one_kind_are_not_asked_about(load, top):
     assert_graph(load(f"{top}\n1,2\n2,3\n3,3\n"), [(1, 2), (2, 3)])
+
+
+def test_a_loop_under_unknown_headings_over_the_same_numbers_is_only_doubted():
+    with pytest.warns(scancore.ReadingWarning, match="took equal numbers as one vertex"):
+        assert scancore.as_graph(pd.DataFrame({"wer": [1, 2, 3, 3], "wen": [2, 3, 1, 3]})).vertices == 3
 
 
 def test_numbers_that_do_not_overlap_keep_their_ids(load):

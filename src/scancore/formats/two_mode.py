@@ -74,12 +74,13 @@ def ask_if_two_kinds(
     fewer, more = sorted((loops, counts[0].astype(float) @ counts[1] / rows))
     is_ordered = not loops and rows >= _TELLING_ROWS and backward in (0, rows)
     is_one_kind = is_ordered or 4 * fewer + _TELLING_LOOPS <= more
-    are_unlike = 2 * len(shared) < np.count_nonzero(counts, axis=1).max() >= _TELLING_ROWS
+    if ids.dtype == object or is_one_kind:
+        return []
+    most = np.count_nonzero(counts, axis=1).max()
     are_keys = all(column_names.words(heading)[-1:] == ["id"] for heading in headings)
-    if (
-        ids.dtype != object
-        and not is_one_kind
-        and (loops or are_unlike or are_keys or column_names.THING in kinds)
-    ):
+    if are_keys or column_names.THING in kinds or 2 * len(shared) < most >= _TELLING_ROWS:
         raise InputError(question)
-    return []
+    # Two kinds of thing are seldom equally many.
+    if loops and len(shared) < 0.9 * most:
+        raise InputError(question)
+    return [Doubt(f"took equal numbers as one vertex: {question}")] if loops else []

@@ -128,7 +128,7 @@ def test_an_edit_makes_again_what_depends_on_it(copied, package, file, old, new,
 
 def test_a_new_version_of_the_readers_concerns_only_graphs_that_are_read(copied, package):
     catalogue = package / "study/datasets/catalogue.py"
-    catalogue.write_text(catalogue.read_text().replace('"read": 1', '"read": 2'))
+    catalogue.write_text(catalogue.read_text().replace('"read": ', '"read": 1 + '))
     assert planned(copied) == everything_of("mine")
 
 
