@@ -1,8 +1,8 @@
 """communities, truss and similar against their peers: the speed tables of docs/analysis.md.
 
-python benchmarks/analysis.py communities GRAPH ...             against igraph's Leiden
-python benchmarks/analysis.py truss GRAPH ... --peer PROGRAM    against AccTrussDecomposition
-python benchmarks/analysis.py similar GRAPH ...                 the top 10, against a blocked scipy product
+python benchmarks/analysis.py communities GRAPH ... --peer PROGRAM    against GVE-Leiden
+python benchmarks/analysis.py truss GRAPH ... --peer PROGRAM          against AccTrussDecomposition
+python benchmarks/analysis.py similar GRAPH ...                       the top 10, against scipy's product
 
 The two sides take turns, from the graph in memory, and the median of each counts. Ours includes counting.
 """
@@ -22,6 +22,7 @@ import scipy.sparse
 
 import scancore
 from scancore.formats import ppscan
+from scancore.formats.write import write
 from scancore.graph.generators import generate
 
 TOP, BLOCK_ROWS = 10, 2000
@@ -33,12 +34,17 @@ def clocked(work):
     return time.perf_counter() - start, result
 
 
-def leiden(graph, *_):
-    import igraph
+def gve_leiden(graph, options, folder):
+    """Its own clock. Its number of threads is fixed when it is built."""
+    write(graph, folder / "graph.mtx", "mtx")
 
-    counts = scancore.count(graph)
-    theirs = igraph.Graph(graph.vertices, np.searchsorted(graph.ids, np.stack([counts.u, counts.v], 1)))
-    return lambda _: clocked(lambda: theirs.community_leiden("modularity"))[0]
+    def run(_):
+        log = subprocess.run(
+            [options.peer, folder / "graph.mtx", "0"], capture_output=True, check=True
+        ).stdout
+        return float(re.search(rb"\{([\d.]+)ms.*leidenStatic", log)[1]) / 1000
+
+    return run
 
 
 def acc_truss(graph, options, folder):
@@ -94,11 +100,11 @@ def bytes_per_edge(graph, work):
 
 
 def main():
-    peers = {"communities": leiden, "truss": acc_truss, "similar": blocked_product}
+    peers = {"communities": gve_leiden, "truss": acc_truss, "similar": blocked_product}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("task", choices=peers)
     parser.add_argument("graphs", type=Path, nargs="+")
-    parser.add_argument("--peer", type=Path, help="pkt-inter-shrink, for truss")
+    parser.add_argument("--peer", type=Path, help="GVE-Leiden's main program, or pkt-inter-shrink")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--turns", type=int, default=3)
     options = parser.parse_args()

@@ -1,23 +1,50 @@
-from itertools import combinations
+import re
+from itertools import combinations, pairwise
 from statistics import fmean
+from unittest.mock import patch
 
 import igraph
 import networkx as nx
 import numpy as np
 import pytest
+import scipy.io
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial import KDTree
+from scipy.spatial.distance import pdist, squareform
 
 import scancore
 from scancore.graph.generators.lfr import planted
 from scancore.graph.reorder import reorder
-from scancore.study.quality import adjusted_rand_index, known_groups, scores
+from scancore.study.quality import adjusted_rand_index, known_groups, scores, steadiness
 from tests.support.graphs import adjacency_of, graphs, sample
+
+
+@st.composite
+def weighted_graphs(draw, weights=(0.01, 0.5, 1, 3, 200)):
+    theirs = nx.Graph(adjacency_of(draw(graphs(40))))
+    chance = np.random.default_rng(draw(st.integers(0, 99)))
+    nx.set_edge_attributes(theirs, {edge: float(chance.choice(weights)) for edge in theirs.edges}, "weight")
+    return theirs
+
+
+def is_nested(finer, coarser):
+    return all(any(part <= whole for whole in coarser.to_sets()) for part in finer.to_sets())
+
+
+def nearest_neighbours(points, k=15):
+    nearest = KDTree(points).query(points, k + 1)[1][:, 1:]
+    return np.stack([np.repeat(np.arange(len(points)), k), nearest.ravel()], 1)
 
 
 @given(graphs())
 def test_communities_are_connected_and_roles_follow_from_them(graph):
-    found, theirs = scancore.communities(graph), nx.Graph(adjacency_of(graph))
+    for found in scancore.communities(graph).levels:
+        check_roles(graph, found)
+
+
+def check_roles(graph, found):
+    theirs = nx.Graph(adjacency_of(graph))
     label = dict(zip(graph.ids.tolist(), found.labels.tolist(), strict=True))
     for name, size in found.sizes.items():
         members = [v for v in label if label[v] == label[name]]
@@ -34,10 +61,147 @@ def test_communities_are_connected_and_roles_follow_from_them(graph):
 
 
 def test_the_result_depends_on_no_thread_count_or_order():
-    graph, _ = planted(3000, 20, 0.65, 1)
-    expected = scancore.communities(graph, threads=1).to_pandas()
+    counts = scancore.count(planted(9000, 20, 0.65, 1)[0])
+    rows = np.stack([counts.u, counts.v, 1 + counts.u * counts.v % 3], 1)
+    expected = scancore.communities(rows, threads=1).to_pandas(levels=True)
+    graph = scancore.as_graph(np.random.default_rng(0).permutation(rows))
     for order, threads in (("original", 5), ("rev_deg", 2), ("random", 3)):
-        assert scancore.communities(reorder(graph, order), threads=threads).to_pandas().equals(expected)
+        found = scancore.communities(reorder(graph, order), threads=threads)
+        assert found.to_pandas(levels=True).equals(expected)
+
+
+@given(weighted_graphs((-1, 0, 1e-300, 0.5, 1, 1e300, np.nan, np.inf)))
+def test_levels_are_nested_and_hold_the_chosen_one(theirs):
+    found = scancore.communities(theirs)
+    assert found.levels[found.level] is found and len(found.levels) <= 12
+    for place, (coarser, finer) in enumerate(pairwise(found.levels)):
+        assert (
+            is_nested(finer, coarser) and coarser.communities < finer.communities and coarser.level == place
+        )
+
+
+@given(weighted_graphs(), st.integers(1, 8))
+def test_any_number_of_groups_is_given_or_refused_with_its_bound(theirs, groups):
+    parts = sum(len(part) >= 3 for part in nx.connected_components(theirs))
+    try:
+        found = scancore.communities(theirs, groups=groups)
+    except scancore.InputError as error:
+        bound = int(re.search(r"(?:has|into) (\d+)", str(error))[1])
+        assert (
+            groups < bound == parts or groups > bound >= scancore.communities(theirs).levels[-1].communities
+        )
+        assert not bound or scancore.communities(theirs, groups=bound).communities == bound
+    else:
+        assert found.communities == groups and all(map(is_nested, found.levels[1:], found.levels))
+        assert all(nx.is_connected(theirs.subgraph(part)) for part in found.to_sets())
+
+
+def test_every_number_between_the_levels_can_be_had():
+    counts = scancore.count(planted(600, 10, 0.3, 1)[0])
+    assert [counts.communities(groups).communities for groups in range(1, 60)] == list(range(1, 60))
+
+
+@pytest.mark.parametrize("groups", [0, -1, 2.5, True, "3"])
+def test_the_number_of_groups_is_a_whole_number(groups):
+    with pytest.raises(scancore.InputError, match="whole number from 1"):
+        scancore.communities("no such file", groups=groups)
+
+
+def test_groups_of_groups_are_levels():
+    sizes, blocks = [20] * 16, np.arange(16)
+    chances = np.select([blocks[:, None] == blocks, blocks[:, None] // 4 == blocks // 4], [0.8, 0.12], 0.004)
+    found = scancore.communities(nx.Graph(nx.stochastic_block_model(sizes, chances, seed=1).edges))
+    partitions = [sorted(map(sorted, level.to_sets())) for level in found.levels]
+    for size in (20, 80):
+        assert np.arange(320).reshape(-1, size).tolist() in partitions
+
+
+@given(weighted_graphs(), st.sampled_from([1e-6, 1, 1e6]))
+def test_a_component_does_not_depend_on_the_others(theirs, scale):
+    theirs = nx.relabel_nodes(theirs, {v: 2 * place for place, v in enumerate(theirs)})
+    other = nx.relabel_nodes(nx.ring_of_cliques(40, 4), lambda v: 2 * v + 1)
+    nx.set_edge_attributes(other, scale, "weight")
+    together = scancore.communities(nx.union(theirs, other)).to_sets()
+    assert [part for part in together if min(part) % 2 == 0] == scancore.communities(theirs).to_sets()
+
+
+@pytest.mark.parametrize(("points", "dimensions"), [(200, 10), (1500, 2), (4000, 3), (12_000, 2), (3000, 10)])
+def test_a_cloud_of_points_is_one_community(points, dimensions):
+    clouds = np.random.default_rng(1).normal(size=(3, points, dimensions)) + 30 * np.arange(3)[:, None, None]
+    found = scancore.communities(nearest_neighbours(clouds.reshape(-1, dimensions)))
+    assert list(found.sizes.values()) == [points] * 3
+
+
+@given(weighted_graphs((-2, 0, 1, 3)))
+def test_an_edge_without_a_positive_weight_draws_nothing_together(theirs):
+    positive = theirs.copy()
+    positive.remove_edges_from([(u, v) for u, v, weight in theirs.edges(data="weight") if weight <= 0])
+    assert scancore.communities(theirs).to_sets() == scancore.communities(positive).to_sets()
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"),
+    [("correlation.csv", [3, 3]), ("signed.csv", [3, 3]), ("weighted_complete.txt", [6, 6, 6])],
+)
+def test_weights_alone_make_groups(name, sizes):
+    path = sample(f"cases/communities/{name}")
+    assert list(scancore.communities(path).sizes.values()) == sizes
+    assert scancore.communities(path, weights=False).communities == 1
+
+
+def test_a_full_matrix_is_used_if_it_plainly_holds_strengths():
+    points = np.random.default_rng(0).normal(size=(60, 4)) + 6 * np.eye(4)[np.arange(60) // 20]
+    blocks, distances = [set(range(first, first + 20)) for first in (0, 20, 40)], squareform(pdist(points))
+    near, faint = np.exp(-(distances**2) / 8), 1 / (9 + distances)
+    assert [scancore.communities(faint, groups=groups).communities for groups in (1, 2, 4)] == [1, 2, 4]
+    hollow = ~np.eye(60, dtype=bool)
+    for strengths in (near, near * hollow, faint, np.corrcoef(points) * hollow):
+        assert scancore.communities(strengths).to_sets() == blocks
+    assert scancore.communities(faint * hollow, min_weight=0).to_sets() == blocks
+    twins = squareform(pdist(np.vstack([points, points[:2]])))
+    for doubtful in (distances, distances**2, squareform(pdist(points, "cosine")), twins, faint * hollow):
+        with pytest.raises(scancore.InputError, match=r"may be distances.*`min_weight`"):
+            scancore.communities(doubtful)
+
+
+@pytest.mark.parametrize("name", ["trrust_human.tsv", "yeastHighQuality.sif"])
+def test_a_network_of_hubs_has_no_giant_group_and_holds_still(name):
+    graph = scancore.read(sample(f"cases/communities/{name}"))
+    assert max(scancore.communities(graph).sizes.values()) < graph.vertices / 4
+    with patch("scancore.study.quality.find_spec", return_value=None):
+        assert steadiness(graph, 2)["communities"] > 0.75
+
+
+@given(weighted_graphs(), st.sampled_from(["original", "random"]))
+def test_the_summary_is_networkxs(theirs, order):
+    found = scancore.communities(reorder(scancore.as_graph(theirs), order))
+    summary = found.summary()
+    assert dict(zip(summary["community"], summary["size"], strict=True)) == found.sizes
+    for row, part in zip(summary.itertuples(), found.to_sets(), strict=True):
+        inner, is_cut = theirs.subgraph(part), nx.cut_size(theirs, part) > 0
+        assert row.edges_inside == inner.size()
+        for weight, value in (
+            (None, row.conductance),
+            ("weight", getattr(row, "weighted_conductance", row.conductance)),
+        ):
+            assert value == pytest.approx(nx.conductance(theirs, part, weight=weight) if is_cut else 0)
+        strengths = {str(v): strength for v, strength in inner.degree(weight="weight")}
+        named = [strengths[name] for name in row.best_connected.split("; ")]
+        assert named == pytest.approx(sorted(strengths.values(), reverse=True)[:5])
+    if theirs.size():
+        parts = nx.utils.groups(dict(zip(theirs, found.membership(theirs), strict=True))).values()
+        assert found.weighted_modularity == pytest.approx(nx.community.modularity(theirs, parts))
+
+
+def test_membership_follows_the_rows_of_a_matrix(tmp_path):
+    theirs = nx.relabel_nodes(nx.barbell_graph(4, 0), dict(enumerate("hbfdcega")))
+    frame, expected = nx.to_pandas_adjacency(theirs), [1, 1, 1, 1, 0, 0, 0, 0]
+    assert scancore.communities(frame).membership(frame) == expected
+    scipy.io.mmwrite(tmp_path / "g.mtx", sparse := nx.to_scipy_sparse_array(theirs))
+    for source in (sparse, frame.to_numpy(), tmp_path / "g.mtx"):
+        assert scancore.communities(source).membership(sparse) == expected[::-1]
+    with pytest.raises(scancore.InputError, match="square matrix, not one of 8 x 3"):
+        scancore.communities(sparse).membership(np.ones((8, 3)))
 
 
 def test_a_hub_and_outliers_are_told_from_members():
@@ -66,7 +230,7 @@ def test_known_groups_are_found_better_than_by_leiden_and_infomap():
         graph = scancore.read(str(labels).replace(".labels.", ".edges."))
         found.append(scores(graph, known_groups(graph, labels), 2))
     mean = {method: fmean(own[method] for own in found) for method in found[0]}
-    assert len(found) >= 6 and mean.pop("communities") > max(mean.values())
+    assert len(found) >= 6 and mean.pop("best level") > mean.pop("communities") > max(mean.values())
 
 
 @given(st.lists(st.tuples(st.integers(-1, 3), st.integers(-1, 3)), min_size=1, max_size=30))

@@ -40,9 +40,10 @@ def run(line):
         ("similar --top 2", "u v common jaccard similarity"),
     ],
 )
-def test_a_command_writes_its_table_and_says_once_that_weights_are_ignored(line, columns):
+def test_a_command_writes_its_table_and_says_once_what_became_of_the_weights(line, columns):
     done = run(f"{line} g.txt -o out.tsv --json")
-    assert json.loads(done.stdout)["edges"] == 78 and done.stderr.count("are ignored") == 1
+    assert json.loads(done.stdout)["edges"] == 78 and done.stderr.count("the weights in") == 1
+    assert ("were read" if line == "communities" else "are ignored") in done.stderr
     assert list(pd.read_csv("out.tsv", sep="\t")) == columns.split()
     heavy = sum(weight >= 3 for *_, weight in KARATE.edges(data="weight"))
     assert json.loads(run(f"{line} g.txt --json --min-weight 3").stdout)["edges"] == heavy
@@ -100,6 +101,36 @@ def test_sizes_and_hubs_agree_with_the_oracle(graph):
         for hub, role, _ in rows
         if role == "hub"
     }
+
+
+def test_levels_groups_and_the_summary_on_the_command_line():
+    found = scancore.communities(KARATE)
+    figures = json.loads(run("communities g.txt --levels -o g.csv --summary s.csv --json").stdout)
+    assert pd.read_csv("g.csv").fillna("").equals(found.to_pandas(levels=True).fillna(""))
+    pd.testing.assert_frame_equal(pd.read_csv("s.csv"), found.summary())
+    assert (figures["levels"], figures["level"]) == (
+        [level.communities for level in found.levels],
+        found.level,
+    )
+    run("communities g.txt --groups 2 --levels -o g.graphml")
+    assert len(set(nx.get_node_attributes(nx.read_graphml("g.graphml"), "community").values())) == 2
+    assert "level_0" in nx.read_graphml("g.graphml").nodes["p1"]
+    with pytest.raises(scancore.InputError, match="cannot make 30 communities"):
+        scancore.communities("g.txt", groups=30)
+
+
+def test_the_legend_names_the_best_connected_members():
+    found = scancore.communities(KARATE)
+    for row, text in zip(found.summary().itertuples(), found.plot().legends[0].get_texts(), strict=False):
+        assert (
+            text.get_text()
+            == f" {row.community} ({row.size}): {', '.join(row.best_connected.split('; ')[:3])}"
+        )
+    assert (
+        scancore.communities(nx.ring_of_cliques(70, 6)).plot().legends[0].get_texts()[-1].get_text()
+        == " 52 more"
+    )
+    assert "2,000 of the edges" in scancore.communities(nx.complete_graph(110)).plot().axes[0].get_title()
 
 
 def test_the_summary_names_sizes_and_hubs():

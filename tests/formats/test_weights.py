@@ -354,7 +354,8 @@ def test_a_full_matrix_is_never_quietly_one_group(tmp_path):
     correlations = np.where(np.add.outer(*[np.arange(6) // 3] * 2) == 1, -0.02, 0.9)
     scancore.count(correlations).write(saved := tmp_path / "g.counts")
     for source in (correlations, pd.DataFrame(correlations).stack(), saved, scancore.count(correlations)):
-        for find in (scancore.cluster, scancore.sweep, scancore.communities):
+        assert scancore.communities(source).sizes == {0: 3, 3: 3}
+        for find in (scancore.cluster, scancore.sweep):
             with pytest.raises(scancore.InputError, match=r"joins every two.*`min_weight`.*weights=False"):
                 find(source)
         assert scancore.cluster(source, 0.5, 2, min_weight=0.5).sizes == {0: 3, 3: 3}

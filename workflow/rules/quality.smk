@@ -24,7 +24,7 @@ rule quality:
 
 rule score_labelled:
     input:
-        ORIGINAL,
+        recipes.downloads,
         if_stale(recipes.score_labelled),
     output:
         LABELLED,

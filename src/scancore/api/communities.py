@@ -1,23 +1,28 @@
 """The result of `scancore.communities`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from scancore.analysis.group_figures import figures_of, weighted_modularity
 from scancore.api.grouping import Grouping
 from scancore.api.result import Batch, data_frame
-from scancore.graph.csr import Graph
-from scancore.graph.reorder import by_ids
-from scancore.kernel.assignment import NO_CLUSTER
 from scancore.scan.measures import quality_of
+from scancore.support.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from scancore.analysis.communities import Hierarchy
+
 MEMBER, HUB, OUTLIER = range(3)
+
+_NAMED = 5  # members of each community, in the summary
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,10 +33,38 @@ class Communities(Grouping):
     ROLES = ("member", "hub", "outlier")
 
     labels: np.ndarray  # the position in `ids` of the community's id, or -1
-    roles: np.ndarray  # an index into ROLES
-    modularity: float
+    hierarchy: "Hierarchy"
     kernel: str
     seconds: dict[str, float]
+
+    @cached_property
+    def roles(self) -> np.ndarray:
+        """An index into ROLES."""
+        from scancore.analysis.communities.roles import hub_flags
+
+        is_hub = hub_flags(self.graph, self.labels, self.hierarchy.threads)
+        return np.select([self.labels >= 0, is_hub], [MEMBER, HUB], OUTLIER).astype(np.uint8)
+
+    @cached_property
+    def modularity(self) -> float:
+        """Of the graph without its weights."""
+        return quality_of(self.graph, self.labels, self.hierarchy.threads).modularity
+
+    @cached_property
+    def weighted_modularity(self) -> float:
+        return weighted_modularity(self.graph, self.labels)
+
+    @cached_property
+    def levels(self) -> list["Communities"]:
+        """From the coarsest to the finest, each nested in the one before. They are found on first use."""
+        found = [replace(self, labels=labels) for labels in self.hierarchy.levels]
+        by_count = {level.communities: level for level in [*found, self]}
+        return [by_count[count] for count in sorted(by_count)]
+
+    @property
+    def level(self) -> int:
+        """The place of this result in `levels`."""
+        return self.levels.index(self)
 
     @property
     def communities(self) -> int:
@@ -50,34 +83,57 @@ class Communities(Grouping):
         return int(np.count_nonzero(self.roles == OUTLIER))
 
     def figures(self) -> dict[str, Any]:
-        names = "vertices edges communities members hubs outliers modularity kernel seconds"
+        weighted = "" if self.graph.weights is None else "weighted_modularity"
+        names = f"vertices edges communities members hubs outliers modularity {weighted} kernel seconds"
         return {name: getattr(self, name) for name in names.split()}
 
     def memberships(self) -> tuple[np.ndarray, np.ndarray]:
         return np.arange(self.vertices, dtype=np.int32), self.labels
 
-    def batches(self, roles: bool = False) -> Iterator[Batch]:
-        """The columns vertex and community, and if asked for, role."""
+    def batches(self, roles: bool = False, levels: bool = False) -> Iterator[Batch]:
+        """The columns vertex and community, and if asked for, role, and level_0 and so on."""
         batch = {"vertex": self.ids, "community": self.group_ids(self.labels)}
-        yield batch | {"role": np.array(self.ROLES, object)[self.roles]} if roles else batch
+        if roles:
+            batch["role"] = np.array(self.ROLES, object)[self.roles]
+        yield batch | self._level_columns(levels)
 
-    def to_pandas(self, roles: bool = False) -> "pd.DataFrame":
-        """The table, with a column of roles if asked for."""
-        return data_frame(self.batches(roles))
+    def to_pandas(self, roles: bool = False, levels: bool = False) -> "pd.DataFrame":
+        """The table, with a column of roles and one for each level if asked for."""
+        return data_frame(self.batches(roles, levels))
 
-    def write(self, path: str | Path, roles: bool = False) -> None:
+    def write(self, path: str | Path, roles: bool = False, levels: bool = False) -> None:
         """Write that table as TSV, CSV or Parquet, or the graph with its communities as GraphML or GML."""
-        self.write_rows_or_graph(self.batches(roles), path)
+        self.write_rows_or_graph(self.batches(roles, levels), path, self._level_columns(levels))
+
+    def summary(self) -> "pd.DataFrame":
+        """A row for each community, the largest first: size, edges_inside, conductance and best_connected."""
+        return data_frame([self.summary_batch()])
+
+    def summary_batch(self) -> Batch:
+        figures = figures_of(self.graph, self.labels, _NAMED)
+        names = ["; ".join(map(str, self.ids[best[best >= 0]].tolist())) for best in figures.best_connected]
+        weighted = (
+            {} if self.graph.weights is None else {"weighted_conductance": figures.weighted_conductances}
+        )
+        return {
+            "community": self.ids[figures.groups],
+            "size": figures.sizes,
+            "edges_inside": figures.edges_inside,
+            "conductance": figures.conductances,
+            **weighted,
+            "best_connected": np.array(names, object),
+        }
 
     def __repr__(self) -> str:
         return f"Communities(communities={self.communities}, hubs={self.hubs}, outliers={self.outliers})"
 
+    def _level_columns(self, are_wanted: bool) -> Batch:
+        levels = self.levels if are_wanted else []
+        return {f"level_{place}": self.group_ids(level.labels) for place, level in enumerate(levels)}
 
-def communities_of(graph: Graph, counts: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray, float]:
-    """The labels, the roles and the modularity."""
-    from scancore.analysis.communities import communities  # it loads scipy
 
-    graph, counts = by_ids(graph, counts)
-    labels, is_hub = communities(graph, counts, threads)
-    roles = np.select([labels != NO_CLUSTER, is_hub], [MEMBER, HUB], OUTLIER).astype(np.uint8)
-    return labels, roles, quality_of(graph, labels, threads).modularity
+def check_groups(groups: Any) -> None:
+    if groups is not None and (
+        isinstance(groups, bool) or not isinstance(groups, Integral) or int(groups) < 1
+    ):
+        raise InputError(f"the number of groups must be a whole number from 1 up, not {groups!r}")

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from scancore.api.clustering import Clustering
-from scancore.api.communities import Communities, communities_of
+from scancore.api.communities import Communities, check_groups
 from scancore.api.reading import in_pythons_terms
 from scancore.api.result import Batch, EdgeResult, data_frame, edge_slots, in_id_order, write_batches
 from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Grid, Sweep, parse_grid, sweep_counts
 from scancore.api.truss import Truss
-from scancore.formats.stream import refuse_full_matrix
+from scancore.formats.full_matrices import refuse_full_matrix, require_strengths
 from scancore.graph import store
+from scancore.graph.reorder import by_ids
 from scancore.kernel.contract import timed
 from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule, Eps
@@ -97,12 +98,18 @@ class Counts(EdgeResult):
             assignment = cluster_from_counts(self.graph, self.entry_counts, rule, self.threads)
         return Clustering(self.graph, rule, assignment, self.kernel, seconds, self.details)
 
-    def communities(self) -> Communities:
+    def communities(self, groups: int | None = None) -> Communities:
         """As `scancore.communities`, without counting again."""
-        self._refuse_full_matrix()
+        from scancore.analysis.communities import Hierarchy  # it loads scipy
+
+        check_groups(groups)
         with timed(seconds := dict(self.seconds), "communities"):
-            found = communities_of(self.graph, self.entry_counts, self.threads)
-        return Communities(self.graph, *found, self.kernel, seconds)
+            with in_pythons_terms():
+                require_strengths(self.graph)
+            graph, counts = by_ids(self.graph, self.threads, self.entry_counts)
+            hierarchy = Hierarchy.of(graph, counts, self.threads)
+            labels = hierarchy.chosen.labels if groups is None else hierarchy.with_count(int(groups))
+        return Communities(graph, labels, hierarchy, self.kernel, seconds)
 
     def truss(self) -> Truss:
         """As `scancore.truss`, without counting again."""

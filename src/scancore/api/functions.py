@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from scancore.api.clustering import Clustering
-from scancore.api.communities import Communities
+from scancore.api.communities import Communities, check_groups
 from scancore.api.counts import Counts
 from scancore.api.dispatch import AUTO, cluster_with, count_with, make_options
 from scancore.api.reading import graph_of, in_pythons_terms
 from scancore.api.similar import Similar, check_choice
 from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Sweep, parse_grid
 from scancore.api.truss import Truss
-from scancore.formats.stream import refuse_full_matrix
+from scancore.formats.full_matrices import refuse_full_matrix
 from scancore.graph.csr import Graph
 from scancore.kernel.rule import CoreRule, Eps
 from scancore.support.parallel import thread_count
@@ -188,6 +188,7 @@ def sweep(
 def communities(
     graph: Any,
     *,
+    groups: int | None = None,
     kernel: str = AUTO,
     threads: int | None = None,
     gpus: int = 1,
@@ -205,12 +206,14 @@ def communities(
     repeated: str = "sum",
     two_mode: bool | None = None,
 ) -> Communities:
-    """Find communities, hubs and outliers, with no parameter to choose.
+    """Find communities, hubs and outliers, with no parameter to choose. Weights are used if there are any.
 
     Parameters
     ----------
     graph
         Anything that `as_graph` takes. Given `Counts`, nothing is counted again.
+    groups
+        How many communities there are to be. None chooses.
     kernel, threads, gpus, gpu_memory, balance, emulate
         As for `count`.
     format, columns, forward_arcs_only, header, member, min_weight, weight, weights, repeated, two_mode
@@ -219,7 +222,7 @@ def communities(
     Returns
     -------
     Communities
-        Each vertex's community, and the `sizes` of the communities.
+        Each vertex's community, the `sizes` of the communities, and the coarser and finer `levels`.
 
     Examples
     --------
@@ -227,7 +230,8 @@ def communities(
     >>> scancore.communities(networkx.barbell_graph(5, 0)).sizes
     {0: 5, 5: 5}
     """
-    return _counted(graph, locals()).communities()
+    check_groups(groups)
+    return _counted(graph, locals(), keep_weights=True).communities(groups)
 
 
 def truss(

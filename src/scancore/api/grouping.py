@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from scancore.api.interop import vertex_labels
+from scancore.api.interop import is_matrix, row_labels, vertex_labels
 from scancore.api.result import Batch, GraphResult, in_id_order, write_batches
-from scancore.formats.registry import check_table_name, format_promised_by
+from scancore.formats.registry import MARKUP, check_table_name, format_promised_by
 from scancore.kernel.assignment import NO_CLUSTER
 from scancore.support.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-MARKUP = ("graphml", "gml")
 
 _HUBS_AT_ONCE = 1 << 14
 
@@ -73,14 +71,23 @@ class Grouping(GraphResult):
             keys = np.unique((owners << 32 | groups)[groups != NO_CLUSTER])
             yield {"hub": self.ids[keys >> 32], self.GROUP: self.ids[keys & 0xFFFFFFFF]}
 
+    def to_sets(self) -> list[set]:
+        """The ids of each group's vertices, in the order of `sizes`."""
+        positions, labels = self.memberships()
+        sets: dict[Any, set] = {group: set() for group in self.sizes}
+        positions, labels = positions[labels != NO_CLUSTER], labels[labels != NO_CLUSTER]
+        for vertex, group in zip(self.ids[positions].tolist(), self.ids[labels].tolist(), strict=True):
+            sets[group].add(vertex)
+        return list(sets.values())
+
     def membership(self, graph: Any) -> list[int]:
-        """A label from 0 up for each vertex, in the order of your own NetworkX, igraph or NetworKit graph.
+        """A label from 0 up for each vertex of your own matrix, or NetworkX, igraph or NetworKit graph.
 
         A vertex in several groups has the label of the smallest id, and one in none has a label of its own.
         """
         position = {vertex: index for index, vertex in enumerate(self.ids.tolist())}
         as_text = {str(vertex): index for vertex, index in position.items()}  # a file's 7 is NetworkX's "7"
-        vertices = vertex_labels(graph)
+        vertices = row_labels(graph, self.ids) if is_matrix(graph) else vertex_labels(graph)
         positions = [position.get(vertex, as_text.get(str(vertex), -1)) for vertex in vertices]
         if -1 in positions:
             raise InputError(
@@ -92,13 +99,16 @@ class Grouping(GraphResult):
 
     def plot(self, path: str | Path | None = None) -> "Figure":
         """Draw a small graph, or else its largest groups and their links. `path` is a PNG, PDF or SVG."""
-        from scancore.api.plots import Groups, draw_groups, finished
+        from scancore.api.group_drawing import Groups, draw_groups
+        from scancore.api.plots import finished
 
         groups = Groups(self.graph, self.labels, self.roles, self.ROLES, self.GROUP)
         return finished(lambda: draw_groups(groups), self.output(path))
 
-    def write_rows_or_graph(self, batches: Iterable[Batch], path: str | Path) -> None:
-        """The rows as TSV, CSV or Parquet, or the graph with these attributes as GraphML or GML."""
+    def write_rows_or_graph(
+        self, batches: Iterable[Batch], path: str | Path, further: Batch | None = None
+    ) -> None:
+        """The rows as a table, or the graph with its groups and `further` columns as GraphML or GML."""
         if (to := format_promised_by(self.output(path))) not in MARKUP:
             check_table_name(path, MARKUP)
             return write_batches(batches, path)
@@ -114,6 +124,9 @@ class Grouping(GraphResult):
             if self.GROUP in own:
                 own["also_in"] = f"{own['also_in']}; {group}" if "also_in" in own else str(group)
             own.setdefault(self.GROUP, str(group))
+        for name, column in (further or {}).items():
+            for own, group in zip(attributes, column.tolist(), strict=True):
+                own.update({} if group is None else {name: str(group)})
         return write_markup(self.graph, path, str(to), attributes)
 
     def group_ids(self, labels: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from scancore.api.result import GraphResult
 from scancore.formats.labels import from_labels, number_labels
 from scancore.formats.request import Request
-from scancore.formats.stream import Stream, build, reread
+from scancore.formats.stream import Stream, build, reread, with_attributes
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
@@ -39,7 +39,26 @@ def vertex_labels(source: Any) -> list:
         return list(source.iterNodes())  # removed nodes leave gaps
     if library == "networkx" and hasattr(source, "adj"):
         return list(source)
-    raise InputError(f"expected a NetworkX, igraph or NetworKit graph, not a {type(source).__name__}")
+    raise InputError(
+        f"expected a matrix, or a NetworkX, igraph or NetworKit graph, not a {type(source).__name__}"
+    )
+
+
+def is_matrix(source: Any) -> bool:
+    return len(getattr(source, "shape", ())) == 2
+
+
+def row_labels(matrix: Any, ids: np.ndarray) -> list:
+    """What a graph with these ids calls the rows of a square matrix."""
+    rows, columns = matrix.shape
+    if rows != columns:
+        raise InputError(f"expected the graph's square matrix, not one of {rows:,} x {columns:,}")
+    if _library_of(matrix) == "pandas":
+        for labels in (matrix.index.tolist(), matrix.columns.tolist()):
+            if labels != list(range(rows)):
+                return labels
+    from_one = list(range(1, rows + 1))  # as in Matrix Market
+    return from_one if ids.tolist() == from_one else list(range(rows))
 
 
 def _library_of(source: Any) -> str:
@@ -130,12 +149,15 @@ def _from_networkx(graph: Any, request: Request) -> Graph:
         return _from_rows(
             [edge[:2] for edge in graph] if type(graph).__name__.endswith("EdgeView") else graph, request
         )
-    edges = list(graph.edges(data=request.values.column or "weight"))
-    weights = [weight for *_, weight in edges]
+    edges, name = list(graph.edges(data=True)), request.values.column or "weight"
+    weights = [data.get(name) for _, _, data in edges]
     ends = [end for edge in edges for end in edge[:2]]
-    return from_labels(
+    built = from_labels(
         ends, weights if weights.count(None) < len(weights) else None, vertex_labels(graph), request
     )
+    # Copies, so that a later edit of the source changes no result.
+    vertices = [(vertex, dict(data)) for vertex, data in graph.nodes(data=True) if data]
+    return with_attributes(built, vertices, [(u, v, dict(data)) for u, v, data in edges if data])
 
 
 def _from_igraph(graph: Any, request: Request) -> Graph:
@@ -145,7 +167,15 @@ def _from_igraph(graph: Any, request: Request) -> Graph:
     ends = positions[np.array(graph.get_edgelist(), np.int64).reshape(-1, 2).T]
     name = request.values.column or "weight"
     held = request.values.take(graph.es[name] if name in graph.es.attributes() else None, repr(name))
-    return build(Stream.of(ends[0], ends[1], held, ids), request)
+    vertices = zip(ids[positions].tolist(), _records(graph.vs), strict=False)
+    edges = zip(*ids[ends].tolist(), _records(graph.es), strict=False) if graph.es.attributes() else ()
+    return with_attributes(build(Stream.of(ends[0], ends[1], held, ids), request), vertices, edges)
+
+
+def _records(sequence: Any) -> list[dict]:
+    """The attributes of igraph's vertices or edges. There are no records if it has none."""
+    names = sequence.attributes()
+    return [dict(zip(names, row, strict=True)) for row in zip(*map(sequence.__getitem__, names), strict=True)]
 
 
 def _from_networkit(graph: Any, request: Request) -> Graph:

@@ -42,7 +42,9 @@ class Similar(GraphResult):
                 positions = _positions_of_pairs(graph, pairs, threads)
                 vertices = positions if graph.id_index is None else np.argsort(graph.id_index)[positions]
                 return cls(graph, positions, *score_pairs(graph, vertices, threads), seconds)
-            positions, common, is_edge = top_pairs(by_ids(graph)[0], int(top), threads)
+            positions, common, is_edge = top_pairs(
+                by_ids(graph.but(weights=None), threads)[0], int(top), threads
+            )
         return cls(graph, positions, common, is_edge, seconds)
 
     @property

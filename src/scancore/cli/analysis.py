@@ -1,5 +1,8 @@
 """scancore communities, scancore truss and scancore similar"""
 
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,12 +16,22 @@ from scancore.support.files import outputs_together
 if TYPE_CHECKING:
     from scancore.api.counts import Counts
     from scancore.api.result import Result
+    from scancore.graph.csr import Graph
 
 
 @reads_a_graph
 def communities(
     source: Source,
     output: clustering.GroupsOutputOption = None,
+    groups: Annotated[
+        int | None, typer.Option(metavar="K", help="Make K communities.  [default: the number is chosen]")
+    ] = None,
+    levels: Annotated[
+        bool, typer.Option("--levels", help="Add a column for each level, from the coarsest to the finest.")
+    ] = False,
+    summary: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a row for each community.")
+    ] = None,
     hubs: clustering.HubsOption = None,
     plot: clustering.PlotOption = None,
     kernel: KernelOption = "auto",
@@ -26,13 +39,29 @@ def communities(
     as_json: JsonOption = False,
 ) -> None:
     """Find communities, hubs and outliers, with no parameter to choose."""
-    clustering.check([source.path], output, hubs, plot, as_json)
-    result = _count(source, kernel, threads, seconds := dict[str, float](), for_groups=True).communities()
+    from scancore.api.communities import check_groups
+    from scancore.formats.full_matrices import require_strengths
+    from scancore.formats.write.table import write_table
+    from scancore.kernel.contract import timed
+
+    check_groups(groups)
+    clustering.check([source.path], tables := [output, hubs, summary], plot, as_json)
+    read = partial(source.open, keep_weights=True, check=require_strengths)
+    result = _count(read, kernel, threads, seconds := dict[str, float]()).communities(groups)
+    with timed(result.seconds, "levels") if levels else nullcontext():
+        counts = [level.communities for level in result.levels] if levels else []
     with outputs_together():
-        figures = _write(result, output, seconds)
+        figures = _write(result, output, seconds, levels=levels)
         clustering.write_further(result, hubs, plot)
-    figures["modularity"] = result.modularity if as_json else round(result.modularity, 3)
-    clustering.sum_up(result, figures, as_json, [output, hubs])
+        if summary:
+            write_table([result.summary_batch()], summary)
+    if not as_json:
+        figures |= {name: round(value, 3) for name, value in figures.items() if name.endswith("modularity")}
+    more = ""
+    if levels:
+        figures |= {"levels": counts, "level": result.level} if as_json else {}
+        more = f"\nThe levels have {', '.join(map(str, counts))} communities. This is level_{result.level}."
+    clustering.sum_up(result, figures, as_json, tables, more)
 
 
 @reads_a_graph
@@ -45,7 +74,7 @@ def truss(
 ) -> None:
     """Find every edge's trussness."""
     check_outputs([source.path], [output], as_json)
-    result = _count(source, kernel, threads, seconds := dict[str, float]()).truss()
+    result = _count(source.open, kernel, threads, seconds := dict[str, float]()).truss()
     show(_write(result, output, seconds), as_json, [output])
 
 
@@ -81,18 +110,20 @@ def similar(
 
 
 def _count(
-    source: Source, kernel: str, threads: int | None, seconds: dict[str, float], for_groups: bool = False
+    read: Callable[[int | None], "Graph"], kernel: str, threads: int | None, seconds: dict[str, float]
 ) -> "Counts":
     from scancore.api.dispatch import count_with, make_options
     from scancore.kernel.contract import timed
 
     options = make_options(kernel, threads)
     with timed(seconds, "read"):
-        graph = source.open(threads, for_groups=for_groups)
+        graph = read(threads)
     return count_with(graph, kernel, options)
 
 
-def _write(result: "Result", output: Path | None, seconds: dict[str, float]) -> dict[str, Any]:
+def _write(
+    result: "Result", output: Path | None, seconds: dict[str, float], **options: bool
+) -> dict[str, Any]:
     """Return the figures, with all the phases."""
     from scancore.kernel.contract import timed
 
@@ -100,5 +131,5 @@ def _write(result: "Result", output: Path | None, seconds: dict[str, float]) -> 
     seconds = seconds | figures["seconds"]
     if output:
         with timed(seconds, "write"):
-            result.write(output)
+            result.write(output, **options)
     return figures | {"seconds": seconds}

@@ -32,6 +32,7 @@ from scancore.cli.options import (
     start,
 )
 from scancore.cli.reading import Source, reads_a_graph
+from scancore.formats.registry import MARKUP, format_promised_by
 from scancore.support.files import outputs_together
 
 if TYPE_CHECKING:
@@ -84,6 +85,7 @@ def cluster(
     """Find SCAN's clusters, with their cores and borders, and the hubs and outliers."""
     from scancore.api.clustering import check_layout
     from scancore.api.dispatch import cluster_with, make_options
+    from scancore.formats.full_matrices import refuse_full_matrix
     from scancore.kernel.contract import timed
     from scancore.kernel.rule import CoreRule
 
@@ -92,9 +94,11 @@ def cluster(
         rule, layout = CoreRule.parse(eps, mu), check_layout(to)
         own_threads = world.threads(threads) if world else threads
         options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate, clustering=True)
-        check([source.path, topology], output, hubs, plot, as_json)
+        check([source.path, topology], [output, hubs], plot, as_json)
         with timed(seconds, "read"):
-            read = partial(source.open, threads, for_groups=True)
+            read = partial(
+                source.open, threads, format_promised_by(output or "") in MARKUP, refuse_full_matrix
+            )
             opened = world.open(read) if world else read()
         clustering = (world.cluster if world else cluster_with)(opened, kernel, options, rule)
         seconds |= clustering.seconds
@@ -132,6 +136,7 @@ def sweep(
     """Count once, cluster at every (eps, mu) of a grid, and suggest one."""
     from scancore.api.dispatch import count_with, make_options
     from scancore.api.sweep import parse_grid
+    from scancore.formats.full_matrices import refuse_full_matrix
     from scancore.kernel.contract import timed
 
     grid = parse_grid(_items(eps), [int(item) if item.isdecimal() else item for item in _items(mu)])  # type: ignore[misc]
@@ -143,7 +148,7 @@ def sweep(
         check_plot_path(plot)
     seconds = dict[str, float]()
     with timed(seconds, "read"):
-        opened = source.open(threads, for_groups=True)
+        opened = source.open(threads, check=refuse_full_matrix)
     counts = count_with(opened, kernel, options)
     result = counts.sweep_over(grid)
     with outputs_together():
@@ -171,8 +176,8 @@ def _table(result: "Sweep") -> str:
     return "\n".join([*lines, "", "No setting gives a cluster; try a lower eps or mu."])
 
 
-def check(inputs: Paths, output: Path | None, hubs: Path | None, plot: Path | None, as_json: bool) -> None:
-    check_outputs(inputs, [output, hubs], as_json, others=[plot], also=("graphml", "gml"))
+def check(inputs: Paths, tables: Paths, plot: Path | None, as_json: bool) -> None:
+    check_outputs(inputs, tables, as_json, others=[plot], also=MARKUP)
     if plot:
         from scancore.api.plots import check_plot_path
 
@@ -188,14 +193,16 @@ def write_further(result: "Grouping", hubs: Path | None, plot: Path | None) -> N
         result.plot(plot)
 
 
-def sum_up(result: "Grouping", figures: dict[str, Any], as_json: bool, outputs: list[Path | None]) -> None:
+def sum_up(
+    result: "Grouping", figures: dict[str, Any], as_json: bool, outputs: list[Path | None], more: str = ""
+) -> None:
     sizes = list(result.sizes.values())
     summary = {
         "largest": sizes[:_SHOWN],
         "median": median_low(sizes or [0]),
         "smallest": min(sizes, default=0),
     }
-    text = "" if as_json or not sizes else _describe(result, summary, figures["hubs"])
+    text = "" if as_json or not sizes else _describe(result, summary, figures["hubs"]) + more
     show(figures | {"sizes": summary}, as_json, outputs, text)
 
 

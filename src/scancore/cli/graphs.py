@@ -9,6 +9,7 @@ import typer
 
 from scancore.cli.options import JsonOption, ThreadsOption, check_outputs, show
 from scancore.cli.reading import Source, reads_a_graph
+from scancore.formats.registry import MARKUP
 from scancore.support.errors import InputError
 
 
@@ -72,7 +73,7 @@ def convert(
     is_new_folder = to == "ppscan" and not target.exists()
     check_outputs([source.path], [], as_json, others=[target] if is_new_folder else files_written(target, to))
     with timed(seconds, "read"):
-        opened = source.open(threads, keep_weights=to == "store")
+        opened = source.open(threads, keep_weights=to in ("store", *MARKUP))
     with timed(seconds, "reorder"):
         opened = reorder(opened, order, threads, spill_folder=target.parent)
     with timed(seconds, "write"):

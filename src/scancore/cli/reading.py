@@ -84,15 +84,16 @@ class Source:
         ),
     ] = None
 
-    def open(self, threads: int | None, keep_weights: bool = False, for_groups: bool = False) -> "Graph":
+    def open(
+        self, threads: int | None, keep_weights: bool = False, check: Callable[["Graph"], None] | None = None
+    ) -> "Graph":
         """Read the graph, and say on stderr what the reader dropped or had to assume."""
         from scancore.formats.read import read
         from scancore.formats.registry import MAPPED
-        from scancore.formats.stream import refuse_full_matrix
 
         graph = read(**asdict(self), threads=threads, keep_weights=keep_weights)
-        if for_groups:
-            refuse_full_matrix(graph)
+        if check:
+            check(graph)
         loops, repeats = graph.notes.get("loops_dropped", 0), graph.notes.get("repeats_dropped", 0)
         remarks = list(graph.notes.get("remarks", []))
         if (loops or repeats) and graph.notes["format"] not in MAPPED:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scancore.formats.kinds import excerpt
 from scancore.formats.parser.edge_builder import ids_of_labels
 from scancore.formats.request import Request
-from scancore.formats.stream import Shape, Stream, build
+from scancore.formats.stream import Shape, Stream, build, with_attributes
 from scancore.formats.two_mode import BOTH_MODES
 from scancore.graph.build import check_vertex_limit, require_vertices
 from scancore.graph.csr import Graph
@@ -59,12 +59,16 @@ def from_declared(
     request: Request,
     shape: Shape = "list",
     remarks: Iterable[str] = (),
+    attributes: tuple[Sequence[dict], Sequence[dict]] = ((), ()),
 ) -> Graph:
+    """`attributes` are those of the first vertices and of the first arcs."""
     ids, positions = _ids_of((own_ids, labels), remarks := list(remarks))
     ends = positions[np.asarray(arcs, np.int64).reshape(-1, 2)]
-    return build(
-        Stream.of(ends[:, 0], ends[:, 1], _taken(values, shape, request), ids, shape=shape), request, remarks
-    )
+    stream = Stream.of(ends[:, 0], ends[:, 1], _taken(values, shape, request), ids, shape=shape)
+    of_vertices, of_arcs = attributes
+    vertices = zip(ids[positions[: len(of_vertices)]].tolist(), of_vertices, strict=True)
+    edges = zip(*ids[ends[: len(of_arcs)].T].tolist(), of_arcs, strict=True)
+    return with_attributes(build(stream, request, remarks), vertices, edges)
 
 
 def from_two_modes(

@@ -29,4 +29,5 @@ def read(text: Text, request: Request) -> Graph:
     arcs = [(position[u], position[v]) for u, v in parsed.edges()]
     keys = [request.values.column] if request.values.column else ["weight", "value"]
     weights = [next((data[key] for key in keys if key in data), None) for *_, data in parsed.edges(data=True)]
-    return from_declared(list(parsed), labels, arcs, weights, request)
+    attributes = list(parsed.nodes.values()), [data for *_, data in parsed.edges(data=True)]
+    return from_declared(list(parsed), labels, arcs, weights, request, attributes=attributes)

@@ -62,7 +62,13 @@ def from_document(document: Any, request: Request) -> Graph:
     names = [request.values.column] if request.values.column else ["weight", "Weight", "value"]
     name = next((name for name in names if any(name in edge for edge in edges)), None)
     weights = [edge.get(name) for edge in edges] if name else None
-    return from_declared(list(place), [] if unlisted else labels, arcs, weights, request, remarks=remarks)
+    attributes = _without(nodes, {"id"}), _without(edges, {"source", "target", "from", "to"})
+    labels = [] if unlisted else labels
+    return from_declared(list(place), labels, arcs, weights, request, remarks=remarks, attributes=attributes)
+
+
+def _without(items: list[dict], keys: set[str]) -> list[dict]:
+    return [{key: value for key, value in item.items() if key not in keys} for item in items]
 
 
 def _nodes_and_edges(document: Any) -> tuple[list[dict], list[dict], bool]:
@@ -96,8 +102,8 @@ def _has_ends(item: dict) -> bool:
 
 
 def _flat(item: dict) -> dict:
-    inner = item.get("data", item.get("attributes"))
-    return inner | item if isinstance(inner, dict) else item
+    wrapper = "data" if "data" in item else "attributes"
+    return item[wrapper] | _without([item], {wrapper})[0] if isinstance(item.get(wrapper), dict) else item
 
 
 def _text(own_id: Any) -> str:

@@ -9,6 +9,7 @@ from scancore.support.errors import InputError
 
 # What a reader is given: the text as it streams by, a file in which it can seek, or a path.
 TEXT, FILE, PATH = "text", "file", "path"
+MARKUP = ("graphml", "gml")  # the outputs that have room for attributes
 
 
 class Format(NamedTuple):

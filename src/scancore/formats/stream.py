@@ -10,11 +10,12 @@ from typing import Any, Literal
 import numpy as np
 
 from scancore.formats import two_mode
+from scancore.formats.full_matrices import SMALLEST_FULL_MATRIX, is_complete
 from scancore.formats.kinds import Doubt
 from scancore.formats.request import Request
 from scancore.formats.values import REPEATS, Values, ValuesNeededError, is_entry
 from scancore.graph.build import from_arc_chunks
-from scancore.graph.csr import Graph
+from scancore.graph.csr import Attributes, Graph
 from scancore.graph.weights import only_entries, with_weights
 from scancore.support.errors import InputError
 
@@ -22,8 +23,8 @@ Chunk = tuple[np.ndarray, np.ndarray, np.ndarray | None]  # sources, targets, an
 Shape = Literal["list", "matrix", "table"]  # a table is a matrix if it lists every pair, and else a list
 
 _CHUNK = 1 << 20
+_NEARLY = 0.999
 _FEWEST_PAIRS = 6  # a triangle with a value of 0 is hardly a matrix
-_SMALLEST_FULL_MATRIX = 5
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def build(stream: Stream, request: Request, remarks: Iterable[str] = ()) -> Grap
     if stream.shape == "table" and (values.place or values.question) and _lists_every_pair(stream, graph):
         if values.are_skipped:
             raise ValuesNeededError
-        is_matrix = not values.question or graph.vertices >= _SMALLEST_FULL_MATRIX
+        is_matrix = not values.question or graph.vertices >= SMALLEST_FULL_MATRIX
         if is_matrix and (entries := _entries(stream, values)) is not stream:
             stream, graph = entries, _rows(entries, request)
             remarks.append(
@@ -84,6 +85,8 @@ def build(stream: Stream, request: Request, remarks: Iterable[str] = ()) -> Grap
     graph.notes.update(notes, remarks=remarks)
     if is_matrix and values.low < values.high:
         graph.notes["matrix_values_differ"] = True
+        if values.are_loaded and _says_strengths(stream, graph, values):
+            graph.notes["values_are_strengths"] = True
     if not stream.declares_vertices:
         graph.notes["vertices_are_ends"] = True
     return _weighed(graph, stream, request, is_matrix)
@@ -109,14 +112,11 @@ def reread(graph: Graph, values: Values) -> Graph:
     return graph
 
 
-def refuse_full_matrix(graph: Graph) -> None:
-    """For whatever finds groups without weights: it could only find one."""
-    size = graph.vertices
-    if graph.notes.get("matrix_values_differ") and size >= _SMALLEST_FULL_MATRIX and _is_complete(graph):
-        raise InputError(
-            f"the matrix joins every two of its {size:,} vertices, as correlations and distances do, so they "
-            "would all be one group; keep the strong ties with --min-weight, or go on with --no-weights"
-        )
+def with_attributes(
+    graph: Graph, vertices: Iterable[tuple[Any, dict]], edges: Iterable[tuple[Any, Any, dict]]
+) -> Graph:
+    kept = Attributes([row for row in vertices if row[1]], [row for row in edges if row[2]])
+    return graph.but(attributes=kept) if any(kept) else graph
 
 
 def _in_modes(stream: Stream, request: Request, remarks: list[str]) -> tuple[Stream, dict[str, Any]]:
@@ -151,21 +151,27 @@ def _entries(stream: Stream, values: Values) -> Stream:
     return stream.where(lambda chunk: None if chunk[2] is None else is_entry(chunk[2]))
 
 
-def _is_complete(graph: Graph) -> bool:
-    return 2 * graph.edges == graph.vertices * (graph.vertices - 1)
-
-
 def _lists_every_pair(stream: Stream, graph: Graph) -> bool:
     """Of all its vertices, or of one from each of two sets."""
     if graph.edges + graph.notes["loops_dropped"] + graph.notes["repeats_dropped"] < _FEWEST_PAIRS:
         return False
-    if _is_complete(graph):
+    if is_complete(graph):
         return graph.vertices > 2 and (graph.vertices > 3 or graph.notes["loops_dropped"] in (0, 3))
     few, many = int(graph.degrees.min()), int(graph.degrees.max())
     if few < 2 or few + many != graph.vertices or few * many != graph.edges:
         return False
     is_source, is_target = two_mode.mentions(graph.vertices, lambda: (c[:2] for c in stream.chunks()))[0] > 0
     return not (is_source & is_target).any()
+
+
+def _says_strengths(stream: Stream, graph: Graph, values: Values) -> bool:
+    """They are called weights, or each vertex is most like itself."""
+    if values.column is not None or "weight" in values.place.casefold():
+        return True
+    if graph.notes["loops_dropped"] < graph.vertices:
+        return False
+    diagonal = np.concatenate([held[u == v] for u, v, held in stream.chunks()])  # type: ignore[index]
+    return bool(diagonal.min() >= _NEARLY * values.high)
 
 
 def _refuse_nearly_every_pair(graph: Graph, values: Values) -> None:
@@ -218,6 +224,8 @@ def _heavy(graph: Graph, values: Values, is_named_anyway: np.ndarray) -> Graph:
     remark = f"kept the {heavy.edges:,} of {graph.edges:,} edges whose weight{values.place and ' in '}"
     remark += f"{values.place} is at least {values.least:g}"
     heavy.notes["remarks"] = [*graph.notes.get("remarks", []), remark]
+    if "matrix_values_differ" in heavy.notes:
+        heavy.notes["values_are_strengths"] = True
     for outdated in ("fingerprint", "known_triangles", "known_exactly"):
         heavy.notes.pop(outdated, None)
     return heavy

@@ -27,6 +27,13 @@ class Share(NamedTuple):
         return self.first, self.last
 
 
+class Attributes(NamedTuple):
+    """What an input said of its vertices and edges, by their ids. It may name some that were dropped."""
+
+    vertices: list[tuple[Any, dict]]
+    edges: list[tuple[Any, Any, dict]]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
     """An undirected simple graph as a symmetric CSR with sorted rows.
@@ -47,6 +54,7 @@ class Graph:
     trusted: InitVar[bool] = False
     weights: np.ndarray | None = field(default=None, kw_only=True)  # float64, or float32 if the input's were
     inputs: tuple[Path, ...] = field(default=(), kw_only=True)  # what it was read from
+    attributes: Attributes | None = field(default=None, kw_only=True)  # kept for GraphML and GML output
 
     def __post_init__(self, trusted: bool) -> None:
         ids = np.arange(max(len(self.offsets) - 1, 0)) if self.ids is None else self.ids
@@ -92,9 +100,11 @@ class Graph:
     def with_notes(self, notes: dict[str, Any]) -> "Graph":
         return self.but(notes=notes)
 
-    def but(self, *, notes: Any = ..., weights: Any = ..., inputs: Any = ...) -> "Graph":
+    def but(
+        self, *, notes: Any = ..., weights: Any = ..., inputs: Any = ..., attributes: Any = ...
+    ) -> "Graph":
         """A copy that shares its rows, with other values for the fields that are given."""
-        given = {"notes": notes, "weights": weights, "inputs": inputs}
+        given = {"notes": notes, "weights": weights, "inputs": inputs, "attributes": attributes}
         vars(changed := copy(self)).update({name: value for name, value in given.items() if value is not ...})
         return changed
 
@@ -104,7 +114,7 @@ class Graph:
 
     def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
         """Unpickle through the constructor, which makes the arrays read-only."""
-        make = partial(Graph, weights=self.weights, inputs=self.inputs)
+        make = partial(Graph, weights=self.weights, inputs=self.inputs, attributes=self.attributes)
         return make, (self.offsets, self.neighbours, self.ids, self.id_index, self.notes, True)
 
     def __repr__(self) -> str:

@@ -55,10 +55,13 @@ def reorder(
         if ids.dtype.kind in "iu":  # a view of them would keep the whole of the old store mapped
             ids = _spill([ids], ids.dtype, spill_folder)
     id_index = old_of_new if graph.id_index is None else graph.id_index[old_of_new]
-    ordered = Graph(offsets, neighbours, ids, id_index, dict(graph.notes), trusted=True, inputs=graph.inputs)
-    return (
-        ordered if graph.weights is None else carry_weights(graph, ordered, old_of_new, thread_count(threads))
-    )
+    ordered = Graph(offsets, neighbours, ids, id_index, dict(graph.notes), trusted=True)
+    return _with_the_rest(graph, ordered, old_of_new, thread_count(threads))
+
+
+def _with_the_rest(old: Graph, new: Graph, old_of_new: np.ndarray, threads: int) -> Graph:
+    new = new.but(inputs=old.inputs, attributes=old.attributes)
+    return new if old.weights is None else carry_weights(old, new, old_of_new, threads)
 
 
 def _old_numbers(graph: Graph, order: str) -> np.ndarray:
@@ -142,7 +145,7 @@ def _gather_rows(
         entries[slot] = new_of_old[entries[slot]]
 
 
-def by_ids(graph: Graph, counts: np.ndarray | None = None) -> tuple[Graph, Any]:
+def by_ids(graph: Graph, threads: int, counts: np.ndarray | None = None) -> tuple[Graph, Any]:
     """The graph in the order of its ids, and its counts to match. Ties and sums then depend on no order."""
     if graph.id_index is None:
         return graph, counts
@@ -151,9 +154,8 @@ def by_ids(graph: Graph, counts: np.ndarray | None = None) -> tuple[Graph, Any]:
     require_memory(4 * graph.neighbours.nbytes, f"reordering {graph.edges:,} edges")
     values = np.ones(len(graph.neighbours), bool) if counts is None else counts
     renamed = graph.id_index[graph.neighbours].view(np.int32)
-    matrix = scipy.sparse.csr_array((values, renamed, graph.offsets), (graph.vertices,) * 2)[
-        np.argsort(graph.id_index)
-    ]
+    old_of_new = np.argsort(graph.id_index)
+    matrix = scipy.sparse.csr_array((values, renamed, graph.offsets), (graph.vertices,) * 2)[old_of_new]
     matrix.sort_indices()
     ordered = Graph(matrix.indptr, matrix.indices, graph.ids, notes=graph.notes, trusted=True)
-    return ordered, None if counts is None else matrix.data
+    return _with_the_rest(graph, ordered, old_of_new, threads), None if counts is None else matrix.data

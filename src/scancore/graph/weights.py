@@ -39,6 +39,12 @@ def with_weights(graph: Graph, arcs: Iterable[WeightedArcs], combine: np.ufunc, 
     return graph.but(weights=read_only(weights, np.float32 if types == {np.dtype("f4")} else np.float64))
 
 
+def own_weights(graph: Graph) -> np.ndarray:
+    """For compiled code: empty if it has none."""
+    weights = np.empty(0) if graph.weights is None else graph.weights
+    return read_only(weights, weights.dtype.type)
+
+
 def carry_weights(old: Graph, new: Graph, old_of_new: np.ndarray, threads: int) -> Graph:
     """For a graph that is the old one in another order."""
     new_of_old, weights = np.argsort(old_of_new).astype(np.uint32), old.weights
@@ -72,6 +78,7 @@ def only_entries(graph: Graph, stays: np.ndarray, lasting: np.ndarray) -> Graph:
         trusted=True,
         weights=None if graph.weights is None else read_only(graph.weights[stays], graph.weights.dtype.type),
         inputs=graph.inputs,
+        attributes=graph.attributes,
     )
 
 

@@ -1,19 +1,24 @@
-"""How well each method recovers known groups, by the adjusted Rand index: the workflow's target `quality`."""
+"""How well each method recovers known groups, and how steady it is: the workflow's target `quality`."""
 
 import json
 import random
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
+from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 from matplotlib.figure import Figure
 
 from scancore.api.functions import count
 from scancore.api.plots import finished
+from scancore.api.reading import as_graph
+from scancore.api.result import edge_slots
 from scancore.api.vertex_lookup import VertexLookup
 from scancore.formats.tabular.pairs import read_pairs
 from scancore.graph.csr import Graph
@@ -21,12 +26,16 @@ from scancore.study.report.plots.style import PALETTE
 from scancore.support.errors import InputError
 from scancore.support.files import atomic_output
 
-OURS = "communities"
-
-_LEIDEN_SEEDS = range(3)  # their scores are averaged
+OURS, BEST_LEVEL = "communities", "best level"
 KINDS = {"labelled": "Graphs with known groups", "lfr": "LFR graphs"}
+MEASURES = {"scores": "Agreement with the known groups", "steadiness": "Agreement between disturbed copies"}
 
-_MARKERS = "osD^v"
+Method = Callable[[Graph, int], np.ndarray]  # from a graph and a seed to the labels
+
+_WEIGHTED = ", weighted"
+_LEIDEN_RUNS = 3  # their scores are averaged; Infomap takes the best of its own ten trials
+_COPIES, _DROPPED = 4, 0.01
+_MARKERS = "o*sD^v"
 
 
 def known_groups(graph: Graph, path: Path) -> np.ndarray:
@@ -49,8 +58,7 @@ def known_groups(graph: Graph, path: Path) -> np.ndarray:
 
 def adjusted_rand_index(known: np.ndarray, found: np.ndarray) -> float:
     """Over the vertices whose known group is not negative. One found in no group is a group of its own."""
-    alone = found.max(initial=0) + 1 + np.arange(len(found))
-    known, found = known[known >= 0].astype(np.int64), np.where(found < 0, alone, found)[known >= 0]
+    known, found = known[known >= 0].astype(np.int64), _each_alone(found)[known >= 0]
 
     def pairs(labels: np.ndarray) -> int:
         return sum(size * (size - 1) // 2 for size in np.unique(labels, return_counts=True)[1].tolist())
@@ -63,81 +71,146 @@ def adjusted_rand_index(known: np.ndarray, found: np.ndarray) -> float:
 
 def scores(graph: Graph, known: np.ndarray, threads: int) -> dict[str, float]:
     """`known` goes with `graph.ids`."""
-    return {
-        method: fmean(adjusted_rand_index(known, labels) for labels in runs)
-        for method, runs in _groupings(graph, threads)
-    }
+    counts, score = count(graph, threads=threads), partial(adjusted_rand_index, known)
+    ours = counts.communities()
+    found = {OURS: score(ours.labels), BEST_LEVEL: max(score(level.labels) for level in ours.levels)}
+
+    def of_peer(name: str, peer: Method) -> float:
+        return fmean(score(peer(graph, seed)) for seed in range(_LEIDEN_RUNS if "Leiden" in name else 1))
+
+    found |= _for_each_peer(graph, of_peer)
+    counts = count(graph, threads=threads, weights=False)
+    best = counts.sweep().suggested
+    found["sweep's choice"] = score((counts.cluster(best.eps, best.mu) if best else counts.cluster()).labels)
+    return found | {"default eps": score(counts.cluster().labels)}
+
+
+def steadiness(graph: Graph, threads: int) -> dict[str, float]:
+    """The mean agreement between copies that are each renumbered, and lack a few of the edges."""
+    copies = [_disturbed(graph, np.random.default_rng(seed)) for seed in range(_COPIES)]
+
+    def agreement(_: str, method: Method) -> float:
+        runs = [method(copy, seed)[numbers] for seed, (copy, numbers) in enumerate(copies)]
+        return fmean(adjusted_rand_index(_each_alone(one), other) for one, other in combinations(runs, 2))
+
+    ours = agreement(OURS, lambda copy, _: count(copy, threads=threads).communities().labels)
+    return {OURS: ours} | _for_each_peer(graph, agreement)
 
 
 def write_scores(kind: str, name: str, graph: Graph, known: np.ndarray, output: Path, threads: int) -> None:
     sizes = {"vertices": graph.vertices, "edges": graph.edges, "scored_vertices": int((known >= 0).sum())}
-    record = {"kind": kind, "graph": name, **sizes, "scores": scores(graph, known, threads)}
+    measures = {"scores": scores(graph, known, threads), "steadiness": steadiness(graph, threads)}
     with atomic_output(output) as scratch:
-        scratch.write_text(json.dumps(record))
+        scratch.write_text(json.dumps({"kind": kind, "graph": name, **sizes, **measures}))
 
 
-def _groupings(graph: Graph, threads: int) -> Iterator[tuple[str, list[np.ndarray]]]:
-    counts = count(graph, threads=threads)
-    yield OURS, [counts.communities().labels]
-    if find_spec("igraph"):  # optional, as it is under the GPL
-        import igraph
+def _each_alone(labels: np.ndarray) -> np.ndarray:
+    return np.where(labels < 0, labels.max(initial=0) + 1 + np.arange(len(labels)), labels)
 
-        theirs = igraph.Graph(graph.vertices, np.searchsorted(graph.ids, np.stack([counts.u, counts.v], 1)))
-        runs = []
-        for seed in _LEIDEN_SEEDS:
-            random.seed(seed)  # igraph draws from it
-            runs.append(np.array(theirs.community_leiden("modularity").membership))
-        yield "Leiden", runs
-        yield "Infomap", [np.array(theirs.community_infomap().membership)]  # the best of its own ten trials
-    best = counts.sweep().suggested
-    yield "sweep's choice", [(counts.cluster(best.eps, best.mu) if best else counts.cluster()).labels]
-    yield "default eps", [counts.cluster().labels]
+
+def _edges(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """Their ends' positions in `ids`, and weights that every peer takes."""
+    u, v, slots = map(np.concatenate, zip(*edge_slots(graph), strict=True))
+    weights = np.ones(len(u)) if graph.weights is None else graph.weights[slots].astype(float)
+    return np.stack([u, v]), np.nan_to_num(
+        weights, nan=1, posinf=weights[np.isfinite(weights)].max(initial=1)
+    ).clip(0)
+
+
+def _disturbed(graph: Graph, chance: np.random.Generator) -> tuple[Graph, np.ndarray]:
+    """The copy, and its number for each of `graph.ids`."""
+    (ends, weights), numbers = _edges(graph), chance.permutation(graph.vertices)
+    kept = chance.random(graph.edges) >= _DROPPED
+    matrix = scipy.sparse.coo_array((weights[kept], numbers[ends[:, kept]]), (graph.vertices,) * 2)
+    return as_graph(matrix).with_notes({}), numbers  # the original's values are known to be strengths
+
+
+def _for_each_peer(graph: Graph, measure: Callable[[str, Method], float]) -> dict[str, float]:
+    """A graph without weights has the same figure in both columns."""
+    found = {}
+    for name in ("Leiden", "Infomap") if find_spec("igraph") else ():  # optional, as it is under the GPL
+        found[name] = found[name + _WEIGHTED] = measure(name, partial(_peer, name, False))
+        if graph.weights is not None:
+            found[name + _WEIGHTED] = measure(name, partial(_peer, name, True))
+    return found
+
+
+def _peer(name: str, is_weighted: bool, graph: Graph, seed: int) -> np.ndarray:
+    import igraph
+
+    ends, weights = _edges(graph)
+    theirs, given = igraph.Graph(graph.vertices, ends.T), weights if is_weighted else None
+    random.seed(seed)  # igraph draws from it
+    found = (
+        theirs.community_leiden("modularity", given) if name == "Leiden" else theirs.community_infomap(given)
+    )
+    return np.array(found.membership)
 
 
 def write_summary(records: list[dict[str, Any]], folder: Path) -> None:
     import pandas as pd
 
-    methods = [name for name in records[0]["scores"] if all(name in record["scores"] for record in records)]
     rows = [
-        {key: value for key, value in record.items() if key != "scores"} | record["scores"]
+        {key: value for key, value in record.items() if key not in MEASURES}
+        | record["scores"]
+        | {f"steadiness of {method}": value for method, value in record["steadiness"].items()}
         for record in records
     ]
     with atomic_output(folder / "quality.csv") as scratch:
         pd.DataFrame(rows).to_csv(scratch, index=False)
-    kinds = {kind: own for kind in KINDS if (own := [row for row in rows if row["kind"] == kind])}
+    kinds = {kind: own for kind in KINDS if (own := [row for row in records if row["kind"] == kind])}
+    parts = [f"{title}:\n\n{_markdown(kinds, measure)}\n" for measure, title in MEASURES.items()]
+    if "Leiden" not in _methods(kinds, "scores"):
+        parts.append("Leiden and Infomap are left out, because igraph is not installed.\n")
     with atomic_output(folder / "quality.md") as scratch:
-        scratch.write_text(markdown(kinds, methods), "utf-8")
-    finished(lambda: _plot(kinds, methods), folder / "quality.png")
+        scratch.write_text("\n".join(parts), "utf-8")
+    finished(lambda: _plot(kinds), folder / "quality.png")
 
 
-def markdown(kinds: dict[str, list[dict[str, Any]]], methods: list[str]) -> str:
+def _methods(kinds: dict[str, list[dict[str, Any]]], measure: str) -> list[str]:
+    rows = [row[measure] for own in kinds.values() for row in own]
+    return [name for name in rows[0] if all(name in row for row in rows)]
+
+
+def _markdown(kinds: dict[str, list[dict[str, Any]]], measure: str) -> str:
+    """The best level is picked by the known groups, so it is no rival, and never bold."""
+    methods = _methods(kinds, measure)
     lines = [f"| Graph | Edges | {' | '.join(methods)} |", "|---|" + "--:|" * (len(methods) + 1)]
     for kind, rows in kinds.items():
-        mean = {method: fmean(row[method] for row in rows) for method in methods}
-        for row in [*rows, mean | {"graph": f"{KINDS[kind]}: mean"}]:
-            best = max(round(row[method], 2) for method in methods)
-            cells = [f"**{row[m]:z.2f}**" if round(row[m], 2) == best else f"{row[m]:z.2f}" for m in methods]
+        mean = {method: fmean(row[measure][method] for row in rows) for method in methods}
+        for row in [*rows, {measure: mean, "graph": f"{KINDS[kind]}: mean"}]:
+            shown = {method: f"{row[measure][method]:z.2f}" for method in methods}
+            best = max((text for method, text in shown.items() if method != BEST_LEVEL), key=float)
+            cells = [f"**{text}**" if text == best and m != BEST_LEVEL else text for m, text in shown.items()]
             edges = f"{row['edges']:,}" if "edges" in row else ""
             lines.append(f"| {row['graph']} | {edges} | {' | '.join(cells)} |")
-    if "Leiden" not in methods:
-        lines += ["", "Leiden and Infomap are left out, because igraph is not installed."]
-    return "\n".join([*lines, ""])
+    return "\n".join(lines)
 
 
-def _plot(kinds: dict[str, list[dict[str, Any]]], methods: list[str]) -> Figure:
-    heights = [len(rows) + 1 for rows in kinds.values()]
-    figure = Figure((7.5, 1.2 + 0.38 * sum(heights)), layout="constrained")
-    panels = figure.subplots(len(kinds), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
-    for axes, (kind, rows) in zip(panels, kinds.items(), strict=True):
-        for index, method in enumerate(methods):
-            places = [row + 0.12 * (index - len(methods) // 2) for row in range(len(rows))]
-            options: dict[str, Any] = {"color": PALETTE[index], "markersize": 8 if method == OURS else 5}
-            axes.plot([row[method] for row in rows], places, _MARKERS[index], label=method, **options)
-        axes.set_yticks(range(len(rows)), [row["graph"] for row in rows])
-        axes.set(title=KINDS[kind], ylim=(len(rows) - 0.5, -0.5))
-        axes.grid(color="#E6E8EB")
-    panels[-1].set_xlabel("Adjusted Rand index (1 recovers the known groups)")
+def _plot(kinds: dict[str, list[dict[str, Any]]]) -> Figure:
+    heights, methods = [len(rows) + 1 for rows in kinds.values()], _methods(kinds, "scores")
+    families = [method for method in methods if not method.endswith(_WEIGHTED)]
+    figure = Figure((11, 1.4 + 0.42 * sum(heights)), layout="constrained")
+    panels = figure.subplots(len(kinds), 2, sharex="col", sharey="row", squeeze=False, height_ratios=heights)
+    for pair, (kind, rows) in zip(panels, kinds.items(), strict=True):
+        for axes, measure in zip(pair, MEASURES, strict=True):
+            for method in _methods(kinds, measure):
+                index, family = methods.index(method), families.index(method.removesuffix(_WEIGHTED))
+                places = [row + 0.08 * (index - len(methods) // 2) for row in range(len(rows))]
+                options: dict[str, Any] = {
+                    "color": PALETTE[family],
+                    "markersize": 8 if method == OURS else 5,
+                    "fillstyle": "none" if method.endswith(_WEIGHTED) else "full",
+                }
+                axes.plot(
+                    [row[measure][method] for row in rows], places, _MARKERS[family], label=method, **options
+                )
+            axes.set_yticks(range(len(rows)), [row["graph"] for row in rows])
+            axes.set(title=KINDS[kind], ylim=(len(rows) - 0.5, -0.5))
+            axes.grid(color="#E6E8EB")
+    for axes, title in zip(panels[-1], MEASURES.values(), strict=True):
+        axes.set_xlabel(f"{title} (adjusted Rand index)")
     figure.legend(
-        *panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=len(methods), frameon=False
+        *panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False
     )
     return figure

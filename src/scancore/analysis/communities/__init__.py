@@ -1,111 +1,71 @@
-"""Communities without a parameter.
+"""Communities without a parameter, and nested levels around them.
 
-1. Joining each vertex to its most similar neighbours makes small starting groups, and every other vertex
-   joins the one to which it is most similar (`seeds`).
-2. Each vertex moves to the group that is most like it, first by similarity and then by edges.
-3. Groups merge at ever coarser scales. The scale that describes the graph most briefly is kept,
-   and the vertices move once more (`grouping`).
-4. A vertex that two communities claim alike is a hub, and one that none claims is an outlier.
+1. Of the edges that take part (`thinning`), each weighs more the more similar its ends are (`links`).
+2. Vertices move between groups (`moves`), and groups merge at ever lower resolutions (`ladder`).
+3. Each component takes its small or its large groups (`scale`), by what lies between them (`boundaries`).
+4. The connected parts of the groups are the communities, and the other vertices hubs or outliers (`roles`).
+5. On demand, the communities are merged and split into further levels (`levels`).
 
-Steps that depend on an order run on one thread, in the order of the ids, so the result is always the same.
+Graphs come in the order of their ids, so that the result depends on no other order.
 """
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from scancore.analysis.communities.grouping import UNWEIGHTED, Groups, best_merger, move, renumber
-from scancore.analysis.communities.seeds import SMALLEST, seeds, similarities
+from scancore.analysis.communities.levels import levels_around, with_count
+from scancore.analysis.communities.links import Links
+from scancore.analysis.communities.roles import heads, settled
+from scancore.analysis.communities.scale import Scale, chosen_scale
+from scancore.analysis.communities.thinning import attracting, thinned
 from scancore.graph.csr import Graph
-from scancore.kernel.assignment import NO_CLUSTER
-from scancore.scan.forest import find_root, join, singletons
-from scancore.support.jit import jit, unchecked
+from scancore.kernel.contract import Options
+from scancore.scan.core_checking import check_cores
 from scancore.support.memory import require_memory
-from scancore.support.parallel import over_rows
+
+_BYTES_PER_EDGE, _BYTES_PER_VERTEX = 28, 80
 
 
-def communities(graph: Graph, counts: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each vertex, the smallest vertex of its community or -1, and whether it is a hub."""
-    require_memory(16 * graph.edges + 72 * graph.vertices, "finding communities")
-    rows = graph.offsets, graph.neighbours
-    similarity, strengths = similarities(graph, counts, threads)
-    labels = seeds(graph, similarity, threads)
-    if graph.edges:
-        move(*rows, similarity, strengths, labels, 1.0)
-        del similarity
-        degrees = graph.degrees.astype(np.float64)
-        move(*rows, UNWEIGHTED, degrees, labels, Groups.of(graph, renumber(labels), threads).resolution())
-        labels, resolution = best_merger(graph, renumber(labels), threads)
-        move(*rows, UNWEIGHTED, degrees, labels, resolution)
-    return settle(graph, labels, threads)
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    """Labels give each vertex the smallest vertex of its community, or -1.
+
+    It keeps neither counts nor links, since making them again is quick beside the levels that need them.
+    """
+
+    graph: Graph  # with only the edges that draw their ends together
+    thin: Graph  # on which the levels are found
+    chosen: Scale
+    threads: int
+
+    @classmethod
+    def of(cls, given: Graph, counts: np.ndarray, threads: int) -> "Hierarchy":
+        thin = thinned(graph := attracting(given), threads)
+        counts = counts if thin is given else _counts_of(thin, threads)
+        links = _links_of(thin, counts, threads)
+        labels, resolutions = chosen_scale(links, counts)
+        return cls(graph, thin, Scale(settled(thin, labels, links.components, threads), resolutions), threads)
+
+    @cached_property
+    def levels(self) -> list[np.ndarray]:
+        """Their labels, from the coarsest to the finest. Each has more communities than the one before."""
+        return levels_around(self.thin, self._links(self.thin), self.chosen)
+
+    def with_count(self, wanted: int) -> np.ndarray:
+        if len(heads(self.chosen.labels)) == wanted:
+            return self.chosen.labels
+        levels = self.levels  # before the links, so that there are never two sets of them
+        return with_count(self.graph, self._links(self.graph), levels, wanted)
+
+    def _links(self, graph: Graph) -> Links:
+        return _links_of(graph, _counts_of(graph, self.threads), self.threads)
 
 
-def settle(graph: Graph, labels: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray]:
-    """A community is a connected part of a group, without the vertices that have as many edges to another."""
-    rows, members = (graph.offsets, graph.neighbours), np.empty_like(labels)
-    over_rows(_drop_the_torn, graph.offsets, threads, *rows, labels, members)
-    roots = singletons(graph.vertices)
-    over_rows(_join_members, graph.offsets, threads, *rows, members, roots)
-    over_rows(_flatten, graph.offsets, threads, roots, members)
-    members[np.bincount(members, minlength=1)[members] < SMALLEST] = NO_CLUSTER
-    is_hub = np.empty(graph.vertices, bool)
-    over_rows(_flag_hubs, graph.offsets, threads, *rows, members, is_hub)
-    return members, is_hub
+def _links_of(graph: Graph, counts: np.ndarray, threads: int) -> Links:
+    require_memory(_BYTES_PER_EDGE * graph.edges + _BYTES_PER_VERTEX * graph.vertices, "finding communities")
+    return Links.of(graph, counts, threads)
 
 
-@jit
-def _drop_the_torn(
-    first: int,
-    last: int,
-    offsets: np.ndarray,
-    neighbours: np.ndarray,
-    labels: np.ndarray,
-    members: np.ndarray,
-) -> None:
-    for u in range(first, last):
-        row, own = neighbours[offsets[u] : offsets[u + 1]], 0
-        for v in row:
-            own += unchecked(labels)[v] == labels[u]
-        members[u] = labels[u]
-        if own == len(row) - own and own:
-            rival, is_one_rival = NO_CLUSTER, True
-            for v in row:
-                if labels[v] != labels[u]:
-                    is_one_rival &= (rival == NO_CLUSTER) | (rival == labels[v])
-                    rival = labels[v]
-            members[u] = NO_CLUSTER if is_one_rival else labels[u]
-
-
-@jit
-def _join_members(
-    first: int, last: int, offsets: np.ndarray, neighbours: np.ndarray, members: np.ndarray, roots: np.ndarray
-) -> None:
-    for u in range(first, last):
-        if members[u] != NO_CLUSTER:
-            for v in neighbours[offsets[u] : offsets[u + 1]]:
-                if v > u:
-                    break
-                if unchecked(members)[v] == members[u] and unchecked(roots)[v] != roots[u]:
-                    join(roots, u, v)
-
-
-@jit
-def _flatten(first: int, last: int, roots: np.ndarray, members: np.ndarray) -> None:
-    for u in range(first, last):
-        members[u] = find_root(roots, u)
-
-
-@jit
-def _flag_hubs(
-    first: int,
-    last: int,
-    offsets: np.ndarray,
-    neighbours: np.ndarray,
-    members: np.ndarray,
-    is_hub: np.ndarray,
-) -> None:
-    for u in range(first, last):
-        seen, is_hub[u] = NO_CLUSTER, False
-        if members[u] == NO_CLUSTER:
-            for v in neighbours[offsets[u] : offsets[u + 1]]:
-                if members[v] != NO_CLUSTER:
-                    is_hub[u] |= (seen != NO_CLUSTER) & (seen != members[v])
-                    seen = members[v]
+def _counts_of(graph: Graph, threads: int) -> np.ndarray:
+    return check_cores(graph, "cpu-pivot", Options(threads), None).counts

@@ -21,7 +21,13 @@ _READING_KEYS = (
 def prepare(
     entry: Entry, files: Sequence[str | Path], store_path: str | Path, threads: int | None = None
 ) -> None:
-    """Generate the graph or read files[0], check its known size, and save it.
+    store.save(graph_of(entry, files, threads), store_path)
+
+
+def graph_of(
+    entry: Entry, files: Sequence[str | Path], threads: int | None, keep_weights: bool = False
+) -> Graph:
+    """Generate the graph or read files[0], and check its known size.
 
     Triangles are not counted here: the known number goes into the graph's notes, and from there into
     every run record, where the agreement check meets it.
@@ -30,7 +36,9 @@ def prepare(
         graph, source = generate(entry, threads), f"generator {entry['generator']}"
     else:
         choices = {key: entry[key] for key in _READING_KEYS if key in entry}
-        graph, source = fingerprinted(read(files[0], threads=threads, **choices)), str(files[0])
+        graph = fingerprinted(
+            read(source := str(files[0]), threads=threads, keep_weights=keep_weights, **choices)
+        )
         for remark in graph.notes.get("remarks", []):
             logging.getLogger(__name__).warning(f"{source}: {remark}")
     notes = dict(graph.notes)
@@ -41,7 +49,7 @@ def prepare(
         notes["size_warning"] = mismatch
     if "triangles" in entry:
         notes |= {"known_triangles": entry["triangles"], "known_exactly": counts_are_exact(entry)}
-    store.save(graph.with_notes(notes), store_path)
+    return graph.with_notes(notes)
 
 
 def _size_mismatch(graph: Graph, entry: Entry) -> str:

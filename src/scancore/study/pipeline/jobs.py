@@ -145,11 +145,14 @@ def sweep(files: Files, threads: int, eps: list[str], mu: list[int]) -> None:
     print(f"Suggested: {found.suggested}")
 
 
-def score_labelled(files: Files, threads: int, dataset: str, labels: str) -> None:
-    from scancore.graph import store
+def score_labelled(
+    files: Files, threads: int, dataset: str, labels: str, entry: dict[str, Any], file: str
+) -> None:
+    """From the source, since the study's stores have no weights."""
+    from scancore.study.datasets.prepare import graph_of
     from scancore.study.quality import known_groups, write_scores
 
-    graph = store.load(files.input, threads)
+    graph = graph_of(entry, [file], threads, keep_weights=True)
     write_scores("labelled", dataset, graph, known_groups(graph, Path(labels)), files.output, threads)
 
 

@@ -170,7 +170,9 @@ class Recipes:
             raise ConfigError(problem, "catalogue", wildcards.dataset, key)
         path, settings = cells.LABELLED.format(**wildcards), {"labels": entry["labels"], **wildcards}
         labels, upstream = of_input(entry["labels"]), self._store(wildcards.dataset)
-        return Recipe("score_labelled", path, _quality_code(), settings, labels, upstream)
+        graph = self._graph(wildcards.dataset)
+        source = graph.entry | graph.extra
+        return Recipe("score_labelled", path, _quality_code(), settings, labels, upstream, extra=source)
 
     def score_lfr(self, wildcards: Wildcards) -> Recipe:
         entry = self._config.quality | {"mixing": float(wildcards.mixing)}

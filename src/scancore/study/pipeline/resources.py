@@ -22,7 +22,7 @@ _TEXT_BYTES_PER_EDGE = 18
 # Peak memory in CSRs. Peers hold 64-bit ids, and several copies while the graph is handed over.
 _BUILDING, _COUNTING, _LFR, _PEER = 1.5, 3, 3, 16
 # A tenth of the usual speeds or less, so that only a hopeless job is cut off.
-_SLOWEST_EDGES_PER_S = {"download": 1e5, "build": 3e5, "lfr": 4e4, "count": 2e5, "infomap": 1e3}
+_SLOWEST_EDGES_PER_S = {"download": 1e5, "build": 3e5, "lfr": 4e4, "count": 2e5, "infomap": 200}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,166 @@
+"""The picture of clusters or communities: a small graph itself, or else its largest groups."""
+
+from typing import Any, NamedTuple
+
+import matplotlib
+import networkx
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
+
+from scancore.analysis.group_figures import GroupFigures, figures_of
+from scancore.api.plots import ShownFigure
+from scancore.api.result import edge_slots
+from scancore.graph.csr import Graph
+
+_MOST_VERTICES = 400
+_MOST_EDGES, _STRONGEST_EDGES = 5000, 2000  # beyond the first, only the second are drawn
+_MOST_NAMED = 60  # beyond it, only each group's best-connected member is
+_MOST_GROUPS = 50
+_LINKS_PER_GROUP = 3
+_NAMES_IN_LEGEND = 3
+_GREY = "#9AA0A8"
+_HUES = np.array(matplotlib.color_sequences["tab20"])[[*range(0, 14, 2), 16, 18, *range(1, 14, 2), 17, 19]]
+_COLOURS = np.vstack([_HUES, to_rgb("#C9CDD3")])  # the last is for all smaller groups
+
+
+class Groups(NamedTuple):
+    """What is drawn of a clustering or of communities."""
+
+    graph: Graph
+    labels: np.ndarray
+    roles: np.ndarray
+    role_names: tuple[str, ...]
+    noun: str  # for one group
+
+
+def draw_groups(result: Groups) -> Figure:
+    figure, graph = ShownFigure((11.5, 7.5), layout="constrained"), result.graph
+    axes = figure.subplots()
+    axes.set_axis_off()
+    figures = figures_of(graph, result.labels, _NAMES_IN_LEGEND)
+    count = len(figures.groups)
+    rank = np.full(graph.vertices + 1, count)  # its last place serves the label -1
+    rank[figures.groups] = np.arange(count)
+    plural = f"{result.noun}s".replace("ys", "ies") if count != 1 else result.noun
+    title = f"{graph.vertices:,} vertices, {graph.edges:,} edges, {count:,} {plural}"
+    if graph.vertices <= _MOST_VERTICES:
+        title += _draw_vertices(axes, result, rank[result.labels], figures)
+    elif count:
+        title += _draw_largest(axes, graph, rank[result.labels], figures)
+    axes.set_title(title)
+    _add_legend(figure, result, figures, axes.get_legend_handles_labels()[0])
+    return figure
+
+
+def _draw_vertices(axes: Axes, result: Groups, ranks: np.ndarray, figures: GroupFigures) -> str:
+    """Return the rest of the title."""
+    graph, is_member = result.graph, ranks < len(figures.groups)
+    u, v, slots = map(np.concatenate, zip(*edge_slots(graph), strict=True))
+    remark = ""
+    if graph.edges > _MOST_EDGES:
+        shown = np.random.default_rng(1).permutation(graph.edges)
+        if graph.weights is not None:
+            shown = shown[np.argsort(-graph.weights[slots[shown]], kind="stable")]
+        u, v = u[shown[:_STRONGEST_EDGES]], v[shown[:_STRONGEST_EDGES]]
+        remark = (
+            f"\nThe {len(u):,} heaviest edges" if graph.weights is not None else f"\n{len(u):,} of the edges"
+        )
+    pulls = np.where((ranks[u] == ranks[v]) & is_member[u], 1, 0.15)
+    places = _layout(graph.vertices, list(zip(u.tolist(), v.tolist(), pulls, strict=True)), 1.5, 0.1)
+    axes.add_collection(LineCollection(list(places[np.stack([u, v], 1)]), colors=_GREY, lw=0.5, alpha=0.5))
+    size = float(np.clip(6000 / max(graph.vertices, 1), 25, 160))
+    x, y = places.T
+    axes.scatter(
+        x[is_member], y[is_member], s=size, c=_colours(ranks[is_member]), edgecolors="white", zorder=2
+    )
+    for role, marker, colour in (("hub", "D", "black"), ("outlier", "x", _GREY)):
+        if (chosen := result.roles == result.role_names.index(role)).any():
+            axes.scatter(x[chosen], y[chosen], s=size / 2, c=colour, marker=marker, label=role, zorder=3)
+    named = (
+        range(graph.vertices) if graph.vertices <= _MOST_NAMED else figures.best_connected[: len(_HUES), 0]
+    )
+    for vertex in named:
+        _label(axes, _short(graph.ids[vertex]), places[vertex], 9)
+    return remark
+
+
+def _draw_largest(axes: Axes, graph: Graph, ranks: np.ndarray, figures: GroupFigures) -> str:
+    """Return the rest of the title."""
+    sizes = figures.sizes[:_MOST_GROUPS]
+    count, ranks = len(sizes), np.minimum(ranks, len(sizes))
+    links = sum(
+        np.bincount(ranks[u] * (count + 1) + ranks[v], minlength=(count + 1) ** 2)
+        for u, v, _ in edge_slots(graph)
+    )
+    between = np.reshape(links, (count + 1, count + 1))[:count, :count]
+    between = (between + between.T) * ~np.eye(count, dtype=bool)
+    strongest = np.argsort(-between, axis=1, kind="stable")[:, :_LINKS_PER_GROUP]
+    pairs = sorted(
+        {(min(a, b), max(a, b)) for a in range(count) for b in strongest[a].tolist() if between[a, b]}
+    )
+    shares = [float(np.sqrt(between[pair] / between.max())) for pair in pairs]
+    places = _layout(count, [(*pair, share) for pair, share in zip(pairs, shares, strict=True)], 3, 0.5)
+    widths = [0.4 + 5 * share**2 for share in shares]
+    axes.add_collection(
+        LineCollection([places[list(pair)] for pair in pairs], colors=_GREY, lw=widths, alpha=0.7)
+    )
+    areas = 60 + 9000 / max(count, 4) ** 0.6 * sizes / sizes[0]
+    axes.scatter(
+        places[:, 0], places[:, 1], s=areas, c=_colours(np.arange(count)), edgecolors="white", zorder=2
+    )
+    for name, size, place in zip(graph.ids[figures.best_connected[:count, 0]], sizes, places, strict=True):
+        _label(axes, f"{_short(name)}\n({size:,})", place, 0)
+    axes.margins(0.1)
+    return f"\nThe {count} largest, each with its best-connected member, its size and its strongest links"
+
+
+def _add_legend(figure: Figure, result: Groups, figures: GroupFigures, roles: list[Any]) -> None:
+    ids, texts = result.graph.ids, []
+    for group, size, best, _ in zip(
+        figures.groups, figures.sizes, figures.best_connected, _HUES, strict=False
+    ):
+        texts.append(f" {_short(ids[group])} ({size:,}): {', '.join(map(_short, ids[best[best >= 0]]))}")
+    if (others := len(figures.groups) - len(texts)) > 0:
+        texts.append(f" {others:,} more")
+    dots = [Line2D([], [], marker="o", ls="", color=colour) for colour in _COLOURS[: len(texts)]]
+    if texts or roles:
+        legend = figure.legend(
+            [*dots, *roles],
+            [*texts, *(f" {role.get_label()}" for role in roles)],
+            title=f"{result.noun.capitalize()} (size): best-connected members",
+            loc="outside right center",
+            alignment="left",
+            frameon=False,
+            fontsize=8,
+        )
+        for text in legend.get_texts():
+            text.set_parse_math(False)
+
+
+def _colours(ranks: np.ndarray) -> np.ndarray:
+    return _COLOURS[np.minimum(ranks, len(_HUES))]
+
+
+def _layout(count: int, links: list[Any], spacing: float, pull: float) -> np.ndarray:
+    """A weak pull towards one extra vertex keeps separate parts from drifting apart."""
+    graph = networkx.Graph()
+    graph.add_nodes_from(range(count + 1))
+    graph.add_weighted_edges_from([*links, *((count, vertex, pull) for vertex in range(count))])
+    places = networkx.spring_layout(graph, k=spacing / np.sqrt(count + 1), iterations=150, seed=1)
+    return np.array([places[vertex] for vertex in range(count)]).reshape(-1, 2)
+
+
+def _short(name: Any) -> str:
+    text = "".join(letter if letter.isprintable() else " " for letter in str(name))
+    return text if len(text) <= 18 else f"{text[:17]}…"
+
+
+def _label(axes: Axes, text: str, place: np.ndarray, lift: float) -> None:
+    options: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 7, "parse_math": False}
+    options["path_effects"] = [withStroke(linewidth=2, foreground="white", alpha=0.8)]
+    axes.annotate(text, (place[0], place[1]), (0, lift), textcoords="offset points", **options)
