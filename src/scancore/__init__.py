@@ -14,8 +14,9 @@ from scancore.support.errors import (
 if TYPE_CHECKING:
     from scancore.api.clustering import Clustering
     from scancore.api.communities import Communities
+    from scancore.api.coreness import Coreness
     from scancore.api.counts import Counts
-    from scancore.api.functions import cluster, communities, count, similar, sweep, truss
+    from scancore.api.functions import cluster, communities, coreness, count, similar, sweep, truss
     from scancore.api.reading import as_graph, read
     from scancore.api.similar import Similar
     from scancore.api.sweep import Sweep
@@ -26,6 +27,7 @@ __version__ = "0.2.0"
 __all__ = [
     "Clustering",
     "Communities",
+    "Coreness",
     "Counts",
     "Graph",
     "InputError",
@@ -39,6 +41,7 @@ __all__ = [
     "as_graph",
     "cluster",
     "communities",
+    "coreness",
     "count",
     "read",
     "similar",
@@ -50,6 +53,7 @@ __all__ = [
 _HOMES = {
     "Clustering": "api.clustering",
     "Communities": "api.communities",
+    "Coreness": "api.coreness",
     "Counts": "api.counts",
     "Graph": "graph.csr",
     "Similar": "api.similar",
@@ -58,6 +62,7 @@ _HOMES = {
     "as_graph": "api.reading",
     "cluster": "api.functions",
     "communities": "api.functions",
+    "coreness": "api.functions",
     "count": "api.functions",
     "read": "api.reading",
     "similar": "api.functions",

@@ -6,10 +6,11 @@ from typing import Any
 
 from scancore.api.clustering import Clustering
 from scancore.api.communities import Communities, check_groups
+from scancore.api.coreness import Coreness
 from scancore.api.counts import Counts
 from scancore.api.dispatch import AUTO, cluster_with, count_with, make_options
 from scancore.api.reading import graph_of, in_pythons_terms
-from scancore.api.similar import Similar, check_choice
+from scancore.api.similar import Similar, Wanted
 from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Sweep, parse_grid
 from scancore.api.truss import Truss
 from scancore.formats.full_matrices import refuse_full_matrix
@@ -285,6 +286,10 @@ def similar(
     top: int | None = None,
     threads: int | None = None,
     *,
+    best: int | None = None,
+    score: str | None = None,
+    new: bool = False,
+    kind: str | None = None,
     format: str | None = None,
     columns: str | Sequence | None = None,
     forward_arcs_only: bool = False,
@@ -308,6 +313,14 @@ def similar(
         In place of `pairs`: so many of the most similar vertices, for each vertex.
     threads
         CPU threads. None takes every core.
+    best
+        In place of `pairs` or `top`: so many of the best pairs of the whole graph.
+    score
+        "jaccard", "common", "adamic-adar" or "resource-allocation". It adds the column `score`.
+    new
+        Leave out the pairs that are edges.
+    kind
+        In a two-mode graph, find only the pairs of this kind of vertex.
     format, columns, forward_arcs_only, header, member, min_weight, weight, weights, repeated, two_mode
         As for `read`.
 
@@ -322,9 +335,53 @@ def similar(
     >>> square = [(1, 2), (2, 3), (3, 4), (4, 1)]
     >>> scancore.similar(square, pairs=[(1, 3), (1, 2)]).common.tolist()
     [2, 0]
+    >>> scancore.similar(square, best=1, score="resource-allocation", new=True).score.tolist()
+    [1.0]
     """
-    check_choice(pairs, top)
-    return Similar.of(graph_of(graph, locals(), keep_weights=False), pairs, top, thread_count(threads))
+    wanted = Wanted(pairs, top, best, score, new, kind)
+    opened = graph_of(graph, locals(), keep_weights=False)
+    with in_pythons_terms():
+        return Similar.of(opened, wanted, thread_count(threads))
+
+
+def coreness(
+    graph: Any,
+    *,
+    threads: int | None = None,
+    format: str | None = None,
+    columns: str | Sequence | None = None,
+    forward_arcs_only: bool = False,
+    header: bool | None = None,
+    member: str | None = None,
+    min_weight: float | None = None,
+    weight: str | int | None = None,
+    weights: bool = True,
+    repeated: str = "sum",
+    two_mode: bool | None = None,
+) -> Coreness:
+    """Find the largest k for which each vertex lies in a k-core. That has nothing to do with SCAN's cores.
+
+    Parameters
+    ----------
+    graph
+        Anything that `as_graph` takes.
+    threads
+        CPU threads for reading. None takes every core.
+    format, columns, forward_arcs_only, header, member, min_weight, weight, weights, repeated, two_mode
+        As for `read`.
+
+    Returns
+    -------
+    Coreness
+        The `coreness` of each of `ids`.
+
+    Examples
+    --------
+    >>> import scancore
+    >>> scancore.coreness([(1, 2), (2, 3), (1, 3), (3, 4)]).coreness.tolist()
+    [2, 2, 2, 1]
+    """
+    return Coreness.of(graph_of(graph, locals(), keep_weights=False))
 
 
 def _counted(source: Any, arguments: Mapping[str, Any], keep_weights: bool = False) -> Counts:

@@ -1,6 +1,7 @@
 """The result of `scancore.similar`, and the pairs that it takes."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,42 +11,78 @@ from typing import Any
 
 import numpy as np
 
-from scancore.analysis.pairs import score_pairs, top_pairs
+from scancore.analysis.pairs.best import best_pairs
+from scancore.analysis.pairs.scores import JACCARD, SCORES, SHARES, Scored, score_pairs, shares_of
 from scancore.api.result import Batch, GraphResult, in_id_order
 from scancore.api.vertex_lookup import VertexLookup
 from scancore.graph.csr import Graph
 from scancore.graph.reorder import by_ids
 from scancore.kernel.contract import timed
 from scancore.support.errors import InputError
+from scancore.support.parallel import Rows
 
 _BATCH_ROWS = 1 << 18
 
 
+@dataclass(frozen=True)
+class Wanted:
+    """Which pairs, and by which score. It is checked before any graph is read."""
+
+    pairs: Any = None
+    top: int | None = None
+    best: int | None = None
+    score: str | None = None
+    new: bool = False
+    kind: str | None = None
+
+    def __post_init__(self) -> None:
+        if sum(choice is not None for choice in (self.pairs, self.top, self.best)) != 1:
+            raise InputError(
+                "give either the pairs to score (--pairs), how many to find for each vertex (--top), "
+                "or how many to find in all (--best)"
+            )
+        for name, count in (("top", self.top), ("best", self.best)):
+            if count is not None and (
+                not isinstance(count, Integral) or isinstance(count, bool) or count < 1
+            ):
+                raise InputError(f"{name} must be a whole number of at least 1, not {count!r}")
+        if self.score is not None and self.score_name not in SCORES:
+            raise InputError(f"unknown score {self.score!r}; choose one of {', '.join(SCORES)}")
+        if self.kind is not None and self.pairs is not None:
+            raise InputError("a kind of vertex is for finding pairs, and these are given")
+        if isinstance(self.pairs, str | os.PathLike) and not Path(self.pairs).exists():
+            raise InputError(f"there is no file {self.pairs}")
+
+    @property
+    def score_name(self) -> str:
+        return JACCARD if self.score is None else str(self.score).strip().lower().replace("_", "-")
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Similar(GraphResult):
-    """`u`, `v`, `common`, `jaccard` and `similarity` have an element for each pair."""
+    """`u`, `v`, `common`, `jaccard`, `similarity` and `score` have an element for each pair."""
 
     positions: np.ndarray  # of the shape (2, pairs), in `ids`
-    common: np.ndarray
-    is_edge: np.ndarray
+    scored: Scored
+    score_name: str | None  # None if the table has no column for it
     seconds: dict[str, float]
 
     @classmethod
-    def of(cls, graph: Graph, pairs: Any, top: int | None, threads: int) -> "Similar":
+    def of(cls, graph: Graph, wanted: Wanted, threads: int) -> "Similar":
+        if isinstance(wanted.pairs, str | os.PathLike):
+            graph = graph.but(inputs=(*graph.inputs, Path(wanted.pairs).absolute()))
         with timed(seconds := dict[str, float](), "similar"):
-            if top is None:
-                graph = (
-                    graph.but(inputs=(*graph.inputs, Path(pairs).absolute()))
-                    if isinstance(pairs, str | os.PathLike)
-                    else graph
-                )
-                positions = _positions_of_pairs(graph, pairs, threads)
-                vertices = positions if graph.id_index is None else np.argsort(graph.id_index)[positions]
-                return cls(graph, positions, *score_pairs(graph, vertices, threads), seconds)
-            positions, common, is_edge = top_pairs(
-                by_ids(graph.but(weights=None), threads)[0], int(top), threads
-            )
-        return cls(graph, positions, common, is_edge, seconds)
+            found = (_found if wanted.pairs is None else _given)(graph.but(weights=None), wanted, threads)
+        return cls(graph, *found, None if wanted.score is None else wanted.score_name, seconds)
+
+    @property
+    def common(self) -> np.ndarray:
+        return self.scored.common
+
+    @property
+    def score(self) -> np.ndarray:
+        name = self.score_name or JACCARD
+        return self.scored.sums if name in SHARES else getattr(self, name)
 
     @property
     def pairs(self) -> int:
@@ -75,28 +112,51 @@ class Similar(GraphResult):
         for start in range(0, max(self.pairs, 1), _BATCH_ROWS):
             part = slice(start, start + _BATCH_ROWS)
             (u, v), common = self.positions[:, part], self.common[part]
-            yield {
+            batch = {
                 "u": self.ids[u],
                 "v": self.ids[v],
                 "common": common,
                 "jaccard": common / np.maximum(degrees[u] + degrees[v] - common, 1),
-                "similarity": (common + 2 * self.is_edge[part])
+                "similarity": (common + 2 * self.scored.is_edge[part])
                 / np.sqrt((degrees[u] + 1) * (degrees[v] + 1)),
             }
+            if self.score_name:
+                batch["score"] = (
+                    self.scored.sums[part] if self.score_name in SHARES else batch[self.score_name]
+                )
+            yield batch
 
     def __repr__(self) -> str:
         return f"Similar(vertices={self.vertices}, edges={self.edges}, pairs={self.pairs})"
 
 
-def check_choice(pairs: Any, top: Any) -> None:
-    if (pairs is None) == (top is None):
-        raise InputError(
-            "give either the pairs to score (--pairs), or how many to find for each vertex (--top)"
-        )
-    if top is not None and (not isinstance(top, Integral) or isinstance(top, bool) or top < 1):
-        raise InputError(f"top must be a whole number of at least 1, not {top!r}")
-    if isinstance(pairs, str | os.PathLike) and not Path(pairs).exists():
-        raise InputError(f"there is no file {pairs}")
+def _found(graph: Graph, wanted: Wanted, threads: int) -> tuple[np.ndarray, Scored]:
+    count, rows = int(wanted.top or wanted.best or 0), _rows_of_kind(graph, wanted.kind)
+    choices = {"is_global": wanted.top is None, "only_new": bool(wanted.new)}
+    return best_pairs(by_ids(graph, threads)[0], wanted.score_name, count, rows, threads, **choices)
+
+
+def _given(graph: Graph, wanted: Wanted, threads: int) -> tuple[np.ndarray, Scored]:
+    positions = _positions_of_pairs(graph, wanted.pairs, threads)
+    graph = by_ids(graph, threads)[0] if wanted.score_name in SHARES else graph  # sums have an order
+    vertices = positions if graph.id_index is None else np.argsort(graph.id_index)[positions]
+    scored = score_pairs(graph, vertices, shares_of(graph, wanted.score_name), threads)
+    if not wanted.new:
+        return positions, scored
+    is_new = ~scored.is_edge
+    return positions[:, is_new], Scored(*(column[is_new[: len(column)]] for column in scored))
+
+
+def _rows_of_kind(graph: Graph, kind: str | None) -> Rows:
+    """The ids of one kind have one prefix, and so lie together."""
+    if kind is None:
+        return 0, graph.vertices
+    kinds = graph.notes.get("kinds")
+    if not kinds:
+        raise InputError("the graph has only one kind of vertex, unless it is read with --two-mode")
+    if kind not in kinds:
+        raise InputError(f"there is no kind {kind!r}; choose {' or '.join(kinds)}")
+    return bisect_left(graph.ids, f"{kind}:"), bisect_left(graph.ids, f"{kind};")
 
 
 def _positions_of_pairs(graph: Graph, pairs: Any, threads: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""scancore communities, scancore truss and scancore similar"""
+"""scancore communities, truss, coreness and similar"""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -79,13 +79,38 @@ def truss(
 
 
 @reads_a_graph
+def coreness(
+    source: Source, output: OutputOption = None, threads: ThreadsOption = None, as_json: JsonOption = False
+) -> None:
+    """Find every vertex's k-core number, which has nothing to do with SCAN's cores."""
+    from scancore.api.coreness import Coreness
+    from scancore.kernel.contract import timed
+
+    check_outputs([source.path], [output], as_json)
+    with timed(seconds := dict[str, float](), "read"):
+        graph = source.open(threads)
+    show(_write(Coreness.of(graph), output, seconds), as_json, [output])
+
+
+@reads_a_graph
 def similar(
     source: Source,
     pairs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Score these pairs, edges or not.")
     ] = None,
-    top: Annotated[
-        int | None, typer.Option(metavar="K", help="Find each vertex's K highest Jaccard scores.")
+    top: Annotated[int | None, typer.Option(metavar="K", help="Find each vertex's K best partners.")] = None,
+    best: Annotated[
+        int | None, typer.Option(metavar="N", help="Find the N best pairs of the whole graph.")
+    ] = None,
+    score: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="jaccard, common, adamic-adar or resource-allocation.  [default: jaccard]"
+        ),
+    ] = None,
+    new: Annotated[bool, typer.Option("--new", help="Leave out the pairs that are edges.")] = False,
+    kind: Annotated[
+        str | None, typer.Option(metavar="NAME", help="In a two-mode graph, only the pairs of this kind.")
     ] = None,
     output: Annotated[
         Path | None,
@@ -96,17 +121,17 @@ def similar(
     threads: ThreadsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score given pairs of vertices, or find each vertex's most similar ones."""
-    from scancore.api import functions
-    from scancore.api.similar import check_choice
+    """Score given pairs of vertices, or find the most similar ones, to predict links or to recommend."""
+    from scancore.api.similar import Similar, Wanted
     from scancore.kernel.contract import timed
+    from scancore.support.parallel import thread_count
 
-    check_choice(pairs := pairs and input_path(pairs), top)
+    wanted = Wanted(pairs := pairs and input_path(pairs), top, best, score, new, kind)
     output = output or (None if as_json else Path("-"))
     check_outputs([source.path, pairs], [output], as_json)
     with timed(seconds := dict[str, float](), "read"):
         graph = source.open(threads)
-    show(_write(functions.similar(graph, pairs, top, threads), output, seconds), as_json, [output])
+    show(_write(Similar.of(graph, wanted, thread_count(threads)), output, seconds), as_json, [output])
 
 
 def _count(

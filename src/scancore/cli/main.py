@@ -11,7 +11,7 @@ import typer
 
 from scancore import __version__
 from scancore.cli import network
-from scancore.cli.analysis import communities, similar, truss
+from scancore.cli.analysis import communities, coreness, similar, truss
 from scancore.cli.clustering import cluster, sweep
 from scancore.cli.count import count
 from scancore.cli.graphs import convert, info
@@ -57,6 +57,7 @@ for _command in (
     cluster,
     sweep,
     truss,
+    coreness,
     similar,
     convert,
     gpu_check,

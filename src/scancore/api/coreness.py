@@ -1,0 +1,44 @@
+"""The result of `scancore.coreness`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scancore.analysis.coreness import core_numbers
+from scancore.api.result import Batch, GraphResult, in_id_order
+from scancore.graph.csr import Graph
+from scancore.kernel.contract import timed
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Coreness(GraphResult):
+    """`coreness` goes with `ids`."""
+
+    coreness: np.ndarray
+    seconds: dict[str, float]
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Coreness":
+        with timed(seconds := dict[str, float](), "coreness"):
+            numbers = in_id_order(graph, core_numbers(graph))
+        return cls(graph, numbers, seconds)
+
+    @property
+    def max_coreness(self) -> int:
+        return int(self.coreness.max(initial=0))
+
+    @property
+    def vertices_at_max(self) -> int:
+        return int(np.count_nonzero(self.coreness == self.max_coreness))
+
+    def figures(self) -> dict[str, Any]:
+        names = ("vertices", "edges", "max_coreness", "vertices_at_max", "seconds")
+        return {name: getattr(self, name) for name in names}
+
+    def batches(self) -> Iterator[Batch]:
+        yield {"vertex": self.ids, "coreness": self.coreness}
+
+    def __repr__(self) -> str:
+        return f"Coreness(vertices={self.vertices}, edges={self.edges}, max_coreness={self.max_coreness})"

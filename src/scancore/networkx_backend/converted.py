@@ -1,0 +1,115 @@
+"""A NetworkX graph as a Graph whose vertices are numbered in its order, and what the kernels find in it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, compress, repeat
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import scipy.sparse
+
+from scancore.analysis.coreness import core_numbers
+from scancore.analysis.pairs.scores import JACCARD, score_pairs, shares_of
+from scancore.api.counts import Counts
+from scancore.api.functions import count
+from scancore.graph.csr import Graph
+from scancore.support.parallel import thread_count
+
+_MOST_TERMS = 2  # the rounding of a longer sum depends on the order of NetworkX's sets
+
+
+class Converted:
+    """Lists go with `nodes`. The graph is undirected, and has no loops."""
+
+    def __init__(self, source: nx.Graph) -> None:
+        self.nodes, adjacency = list(source), dict(source.adjacency())
+        self.rows = [adjacency[node] for node in self.nodes]
+        offsets = np.append(0, np.cumsum(np.fromiter(map(len, self.rows), np.int64, len(self.rows))))
+        self.listed = self._numbers(chain.from_iterable(self.rows), offsets[-1])  # in the rows' own order
+        entries = np.arange(offsets[-1]), self.listed.copy(), offsets
+        matrix = scipy.sparse.csr_array(entries, (len(self.nodes),) * 2)
+        matrix.sort_indices()
+        self.graph, self.origins = Graph(offsets, matrix.indices, trusted=True), matrix.data
+
+    @cached_property
+    def places(self) -> dict[Any, int]:
+        return dict(zip(self.nodes, range(len(self.nodes)), strict=True))
+
+    @cached_property
+    def triangles(self) -> list[int]:
+        return self._counts.vertex_triangles.tolist()
+
+    @cached_property
+    def clustering(self) -> list[float]:
+        return [value or 0 for value in self._counts.local_clustering.tolist()]
+
+    @property
+    def transitivity(self) -> float:
+        paths = sum(degree * (degree - 1) for degree in self.graph.degrees.tolist())
+        return self._counts.triangles and 6 * self._counts.triangles / paths
+
+    @cached_property
+    def core_numbers(self) -> list[int]:
+        return core_numbers(self.graph).tolist()
+
+    def common_at(self, node: Any) -> dict[Any, int]:
+        """The common neighbours with each of its neighbours."""
+        place, offsets = self.places[node], self.graph.offsets
+        return dict(
+            zip(self.rows[place], self._common[offsets[place] : offsets[place + 1]].tolist(), strict=True)
+        )
+
+    def truss(self, k: int) -> tuple[list, Iterator[tuple]]:
+        """Its nodes, and its edges with their data, in the order in which a copy of the graph gets them."""
+        owners, stays = np.repeat(np.arange(len(self.nodes)), self.graph.degrees), self._trussness >= k
+        nodes = list(compress(self.nodes, np.bincount(owners[stays], minlength=len(self.nodes))))
+        is_first = (stays & (owners < self.listed)).tolist()
+        ends = chain.from_iterable(map(repeat, self.nodes, map(len, self.rows)))
+        items = chain.from_iterable(row.items() for row in self.rows)
+        return nodes, ((u, v, data) for u, (v, data) in compress(zip(ends, items, strict=True), is_first))
+
+    def scores(self, pairs: list, score: str) -> list[float | None]:
+        """None where only NetworkX's own way gives its result."""
+        u, v = ends = self._numbers(chain.from_iterable(pairs), 2 * len(pairs)).reshape(-1, 2).T
+        common, _, values = score_pairs(self.graph, ends, shares_of(self.graph, score), thread_count())
+        if score == JACCARD:
+            unions = self.graph.degrees[u] + self.graph.degrees[v] - common
+            values, is_whole_zero, is_open = common / np.maximum(unions, 1), unions == 0, u == v
+        else:
+            is_whole_zero, is_open = common == 0, (u == v) | (common > _MOST_TERMS)
+        objects = values.astype(object)
+        objects[is_whole_zero], objects[is_open] = 0, None
+        return objects.tolist()
+
+    @cached_property
+    def _counts(self) -> Counts:
+        return count(self.graph, "cpu-pivot")
+
+    @cached_property
+    def _common(self) -> np.ndarray:
+        return self._as_listed(self._counts.entry_counts)
+
+    @cached_property
+    def _trussness(self) -> np.ndarray:
+        return self._as_listed(self._counts.truss().entry_trussness)
+
+    def _as_listed(self, values: np.ndarray) -> np.ndarray:
+        listed = np.empty_like(values)
+        listed[self.origins] = values
+        return listed
+
+    def _numbers(self, nodes: Iterator, length: int) -> np.ndarray:
+        if self._table is None:
+            return np.fromiter(map(self.places.__getitem__, nodes), np.int32, length)
+        return self._table[np.fromiter(nodes, np.int32, length)]
+
+    @cached_property
+    def _table(self) -> np.ndarray | None:
+        """Small integers need no dictionary, whose lookups are most of the conversion."""
+        nodes = self.nodes
+        if set(map(type, nodes)) != {int} or min(nodes) < 0 or max(nodes) > min(16 * len(nodes), 2**31 - 1):
+            return None
+        table = np.empty(max(nodes) + 1, np.int32)
+        table[nodes] = np.arange(len(nodes))
+        return table

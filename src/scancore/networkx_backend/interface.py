@@ -1,0 +1,203 @@
+"""What NetworkX calls. Each result is its own in value, type and order, and other cases are declined."""
+
+import inspect
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sized
+from functools import cache, cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import networkx as nx
+
+if TYPE_CHECKING:
+    from scancore.networkx_backend.converted import Converted
+
+_FEWEST_EDGES = 50_000  # NetworkX takes about as long for them as loading the kernels does
+_SHARE_ASKED = 5  # converting pays from one vertex asked for in so many, or one pair for so many edges
+_PAIRS_AT_ONCE = 1 << 16
+_VERSION = "scancore version"
+_LOOPS = "the graph has loops"
+
+
+class Held:
+    """A graph in NetworkX's cache. It is converted on first use, as that loads numba."""
+
+    __networkx_backend__ = "scancore"
+
+    def __init__(self, source: nx.Graph) -> None:
+        self.source = source
+
+    @property
+    def converted(self) -> "Converted":
+        """A view changes with the graph behind it, which does not clear the view's cache."""
+        return Held(self.source)._converted if nx.is_frozen(self.source) else self._converted
+
+    @cached_property
+    def _converted(self) -> "Converted":
+        from scancore.networkx_backend.converted import Converted
+
+        if _has_loops(self.source):
+            raise NotImplementedError(_LOOPS)
+        return Converted(self.source)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As None, which NetworkX takes for no entry, so that a pickled graph opens without scancore."""
+        return type(None), ()
+
+
+def convert_from_nx(graph: nx.Graph, *_: Any, **__: Any) -> Held:
+    return Held(graph)
+
+
+def convert_to_nx(result: Any, **_: Any) -> Any:
+    return result.source if isinstance(result, Held) else result
+
+
+def can_run(name: str, args: tuple, kwargs: dict) -> bool | str:
+    graph, given = _arguments(name, args, kwargs)
+    if graph.is_directed() or graph.is_multigraph():
+        return "the graph is directed, or a multigraph"
+    if given.get("weight") is not None:
+        return "weights are not used"
+    if not isinstance(given.get("ebunch", ()), Collection | None):
+        return "the pairs can be read only once"
+    # A look at every vertex must not slow down a question about a few. Converting looks again.
+    return _LOOPS if _asks_for_many(graph, given, len(graph)) and _has_loops(graph) else True
+
+
+def should_run(name: str, args: tuple, kwargs: dict) -> bool | str:
+    graph, given = _arguments(name, args, kwargs)
+    if given.get("core_number") is not None or not _asks_for_many(graph, given, len(graph)):
+        return "too little is asked to repay converting the graph"
+    edges = _remembered(graph, "scancore edges", lambda: sum(len(row) for _, row in graph.adjacency()) // 2)
+    work = len(graph) ** 2 // 2 if "ebunch" in given and given["ebunch"] is None else edges
+    return (work >= _FEWEST_EDGES and _asks_for_many(graph, given, edges)) or "the graph is too small to gain"
+
+
+def triangles(G: Held, nodes: Any = None) -> Any:
+    return _for_nodes(G, nodes, G.converted.triangles)
+
+
+def clustering(G: Held, nodes: Any = None, weight: None = None) -> Any:
+    return _for_nodes(G, nodes, G.converted.clustering)
+
+
+def average_clustering(G: Held, nodes: Any = None, weight: None = None, count_zeros: bool = True) -> float:
+    values = [value for value in clustering(G, nodes).values() if value or count_zeros]
+    return sum(values) / len(values)
+
+
+def transitivity(G: Held) -> float:
+    return G.converted.transitivity
+
+
+def generalized_degree(G: Held, nodes: Any = None) -> Any:
+    converted, adjacency = G.converted, G.source.adj
+
+    def of(node: Any) -> Counter:
+        # A counter's order is that of this very set.
+        return Counter(map(converted.common_at(node).__getitem__, set(adjacency[node]) - {node}))
+
+    return of(nodes) if nodes in G.source else {node: of(node) for node in G.source.nbunch_iter(nodes)}
+
+
+def core_number(G: Held) -> dict:
+    return _for_nodes(G, None, G.converted.core_numbers)
+
+
+def k_core(G: Held, k: int | None = None, core_number: dict | None = None) -> nx.Graph:
+    numbers = _for_nodes(G, None, G.converted.core_numbers) if core_number is None else core_number
+    least = max(numbers.values()) if k is None else k
+    return G.source.subgraph(node for node in numbers if numbers[node] >= least).copy()
+
+
+def k_truss(G: Held, k: int) -> nx.Graph:
+    nodes, edges = G.converted.truss(k)
+    truss = type(G.source)()
+    truss.graph.update(G.source.graph)
+    truss.add_nodes_from((node, G.source.nodes[node]) for node in nodes)
+    truss.add_edges_from(edges)
+    return truss
+
+
+def jaccard_coefficient(G: Held, ebunch: Collection | None = None) -> Iterator[tuple]:
+    def by_networkx(u: Any, v: Any) -> float:
+        union = len(set(G.source[u]) | set(G.source[v]))
+        return len(nx.common_neighbors(G.source, u, v)) / union if union else 0
+
+    return _predictions(G, ebunch, "jaccard", by_networkx)
+
+
+def adamic_adar_index(G: Held, ebunch: Collection | None = None) -> Iterator[tuple]:
+    def by_networkx(u: Any, v: Any) -> float:
+        return sum(1 / math.log(G.source.degree(w)) for w in nx.common_neighbors(G.source, u, v))
+
+    return _predictions(G, ebunch, "adamic-adar", by_networkx)
+
+
+def resource_allocation_index(G: Held, ebunch: Collection | None = None) -> Iterator[tuple]:
+    def by_networkx(u: Any, v: Any) -> float:
+        return sum(1 / G.source.degree(w) for w in nx.common_neighbors(G.source, u, v))
+
+    return _predictions(G, ebunch, "resource-allocation", by_networkx)
+
+
+def _predictions(
+    held: Held, ebunch: Collection | None, score: str, by_networkx: Callable[[Any, Any], float]
+) -> Iterator[tuple]:
+    """NetworkX scores each pair as it is taken, so its way also serves once the graph has been edited."""
+    converted, graph = held.converted, held.source
+    for u, v in () if ebunch is None else ebunch:
+        if u not in graph or v not in graph:
+            raise nx.NodeNotFound(f"Node {v if u in graph else u} not in G.")
+    notes, version = _notes(graph), _remembered(graph, _VERSION, object)
+
+    def scored(pairs: Iterator) -> Iterator[tuple]:
+        while part := list(islice(pairs, _PAIRS_AT_ONCE)):
+            for (u, v), value in zip(part, converted.scores(part, score), strict=True):
+                is_current = value is not None and notes.get(_VERSION) is version
+                yield u, v, value if is_current else by_networkx(u, v)
+
+    return scored(iter(nx.non_edges(graph) if ebunch is None else ebunch))
+
+
+def _for_nodes(held: Held, nodes: Any, values: list) -> Any:
+    if nodes is None:
+        return dict(zip(held.source, values, strict=True))
+    places = held.converted.places
+    if nodes in held.source:
+        return values[places[nodes]]
+    return {node: values[places[node]] for node in held.source.nbunch_iter(nodes)}
+
+
+@cache
+def _signature(name: str) -> inspect.Signature:
+    return inspect.signature(globals()[name])
+
+
+def _arguments(name: str, args: tuple, kwargs: dict) -> tuple[nx.Graph, dict[str, Any]]:
+    bound = _signature(name).bind(*args, **kwargs)
+    bound.apply_defaults()
+    return convert_to_nx(bound.arguments["G"]), bound.arguments
+
+
+def _asks_for_many(graph: nx.Graph, given: dict[str, Any], pairs_of_all: int) -> bool:
+    asked, of_all = (given["ebunch"], pairs_of_all) if "ebunch" in given else (given.get("nodes"), len(graph))
+    size = len(asked) if isinstance(asked, Sized) and asked not in graph else 1
+    return asked is None or _SHARE_ASKED * size >= of_all
+
+
+def _has_loops(graph: nx.Graph) -> bool:
+    return _remembered(graph, "scancore loops", lambda: any(node in row for node, row in graph.adjacency()))
+
+
+def _notes(graph: nx.Graph) -> dict:
+    """NetworkX's cache, which it empties when the graph is edited; or an empty one where that is not sure."""
+    notes = getattr(graph, "__networkx_cache__", None)
+    return {} if notes is None or nx.is_frozen(graph) or not nx.config.cache_converted_graphs else notes
+
+
+def _remembered(graph: nx.Graph, key: str, find: Callable[[], Any]) -> Any:
+    notes = _notes(graph)
+    return notes[key] if key in notes else notes.setdefault(key, find())
