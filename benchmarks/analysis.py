@@ -1,8 +1,9 @@
-"""communities, truss and similar against their peers: the speed tables of docs/analysis.md.
+"""communities, truss, similar and coreness against their peers: the speed tables of docs/analysis.md.
 
 python benchmarks/analysis.py communities GRAPH ... --peer PROGRAM    against GVE-Leiden
 python benchmarks/analysis.py truss GRAPH ... --peer PROGRAM          against AccTrussDecomposition
 python benchmarks/analysis.py similar GRAPH ...                       the top 10, against scipy's product
+python benchmarks/analysis.py coreness GRAPH ...                      against igraph's
 
 The two sides take turns, from the graph in memory, and the median of each counts. Ours includes counting.
 """
@@ -90,6 +91,20 @@ def blocked_product(graph, *_):
     return run
 
 
+def igraph_coreness(graph, *_):
+    import igraph
+
+    ends = np.column_stack([np.repeat(np.arange(graph.vertices), graph.degrees), graph.neighbours])
+    theirs = igraph.Graph(graph.vertices, ends[ends[:, 0] < ends[:, 1]])
+
+    def run(ours):
+        seconds, numbers = clocked(theirs.coreness)
+        assert numbers == ours.coreness.tolist()
+        return seconds
+
+    return run
+
+
 def bytes_per_edge(graph, work):
     """The graph, and the peak of what Python and numpy allocate."""
     tracemalloc.start()
@@ -100,7 +115,12 @@ def bytes_per_edge(graph, work):
 
 
 def main():
-    peers = {"communities": gve_leiden, "truss": acc_truss, "similar": blocked_product}
+    peers = {
+        "communities": gve_leiden,
+        "truss": acc_truss,
+        "similar": blocked_product,
+        "coreness": igraph_coreness,
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("task", choices=peers)
     parser.add_argument("graphs", type=Path, nargs="+")

@@ -15,7 +15,7 @@ ROWS = "w;who;whom\n5;1;2\n5;2;3\n5;3;1\n1;3;4\n"
 
 
 @pytest.mark.parametrize(
-    "name", ["read", "as_graph", "count", "cluster", "sweep", "communities", "truss", "similar"]
+    "name", ["read", "as_graph", "count", "cluster", "sweep", "communities", "truss", "coreness", "similar"]
 )
 def test_every_function_takes_the_readers_options(tmp_path, name):
     (path := tmp_path / "g.txt").write_text(ROWS)
@@ -65,7 +65,7 @@ def test_what_a_message_quotes_is_not_reworded(tmp_path):
         scancore.read(path)
 
 
-@pytest.mark.parametrize("name", ["count", "cluster", "sweep", "communities", "truss"])
+@pytest.mark.parametrize("name", ["count", "cluster", "sweep", "communities", "truss", "coreness"])
 def test_write_never_replaces_the_input(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "g.tsv").write_text("1 2\n")

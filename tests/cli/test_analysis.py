@@ -1,4 +1,4 @@
-"""communities, truss and similar; .counts files; and what an analyst does with the results."""
+"""communities, truss, coreness and similar; .counts files; and what an analyst does with the results."""
 
 import json
 import pickle
@@ -18,7 +18,7 @@ from tests.support import oracle
 from tests.support.graphs import REPOSITORY, adjacency_of, graphs
 
 KARATE = nx.relabel_nodes(nx.karate_club_graph(), {0: "<b>$x^$", **{v: f"p{v}" for v in range(1, 34)}})
-LINES = ["count", "cluster --eps 0.5 --mu 3", "communities", "truss", "similar --top 2", "sweep"]
+LINES = ["count", "cluster --eps 0.5 --mu 3", "communities", "truss", "coreness", "similar --top 2", "sweep"]
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +37,8 @@ def run(line):
     [
         ("communities", "vertex community"),
         ("truss", "u v trussness"),
+        ("coreness", "vertex coreness"),
+        ("similar --best 3 --new --score adamic-adar", "u v common jaccard similarity score"),
         ("similar --top 2", "u v common jaccard similarity"),
     ],
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, compress, repeat
+from itertools import chain, compress, islice
 from typing import Any
 
 import networkx as nx
@@ -60,14 +60,22 @@ class Converted:
             zip(self.rows[place], self._common[offsets[place] : offsets[place + 1]].tolist(), strict=True)
         )
 
-    def truss(self, k: int) -> tuple[list, Iterator[tuple]]:
-        """Its nodes, and its edges with their data, in the order in which a copy of the graph gets them."""
+    def truss(self, k: int) -> Iterator[tuple[Any, Iterator[tuple]]]:
+        """Its nodes, each with its neighbours and copies of the edges' data, as a copied graph has them.
+
+        A copy adds each edge at its earlier end. So a row has the earlier nodes first, in their order.
+        """
         owners, stays = np.repeat(np.arange(len(self.nodes)), self.graph.degrees), self._trussness >= k
-        nodes = list(compress(self.nodes, np.bincount(owners[stays], minlength=len(self.nodes))))
-        is_first = (stays & (owners < self.listed)).tolist()
-        ends = chain.from_iterable(map(repeat, self.nodes, map(len, self.rows)))
-        items = chain.from_iterable(row.items() for row in self.rows)
-        return nodes, ((u, v, data) for u, (v, data) in compress(zip(ends, items, strict=True), is_first))
+        is_first = stays & (owners < self.listed)
+        data = compress(chain.from_iterable(row.values() for row in self.rows), is_first.tolist())
+        copies = np.fromiter(map(dict, data), object, np.count_nonzero(is_first))
+        earlier, later = owners[is_first], self.listed[is_first]
+        ends, others, places = np.append(later, earlier), np.append(earlier, later), np.arange(2 * len(later))
+        by_row = scipy.sparse.csr_array((others, (ends, places)), (len(self.nodes), len(places) + 1))
+        nodes = np.fromiter(self.nodes, object, len(self.nodes))
+        entries = zip(nodes[by_row.data].tolist(), np.tile(copies, 2)[by_row.indices].tolist(), strict=True)
+        degrees = zip(self.nodes, np.diff(by_row.indptr).tolist(), strict=True)
+        return ((node, islice(entries, degree)) for node, degree in degrees if degree)
 
     def scores(self, pairs: list, score: str) -> list[float | None]:
         """None where only NetworkX's own way gives its result."""

@@ -58,6 +58,8 @@ def can_run(name: str, args: tuple, kwargs: dict) -> bool | str:
     graph, given = _arguments(name, args, kwargs)
     if graph.is_directed() or graph.is_multigraph():
         return "the graph is directed, or a multigraph"
+    if name == "k_truss" and type(graph) is not nx.Graph:
+        return "a subclass may store its edges in its own way"
     if given.get("weight") is not None:
         return "weights are not used"
     if not isinstance(given.get("ebunch", ()), Collection | None):
@@ -113,11 +115,11 @@ def k_core(G: Held, k: int | None = None, core_number: dict | None = None) -> nx
 
 
 def k_truss(G: Held, k: int) -> nx.Graph:
-    nodes, edges = G.converted.truss(k)
-    truss = type(G.source)()
+    rows, truss = dict(G.converted.truss(k)), nx.Graph()
     truss.graph.update(G.source.graph)
-    truss.add_nodes_from((node, G.source.nodes[node]) for node in nodes)
-    truss.add_edges_from(edges)
+    truss.add_nodes_from((node, G.source.nodes[node]) for node in rows)
+    for node, row in truss.adjacency():  # several times as quick as add_edges_from
+        row.update(rows[node])
     return truss
 
 

@@ -41,21 +41,19 @@ def best_pairs(
         columns = np.empty(count, np.int32), np.empty(count, bool), np.empty(count if len(shares) else 0)
         return np.empty((2, count), np.int32), Scored(*columns)
 
-    def find(worker: int, piece: Rows) -> Found:
+    def find(worker: int, piece: Rows) -> list[np.ndarray]:
         if worker not in workers:
             workers[worker] = new_scratch(task), empty_heap(places)
         ends, found = room_for(most[slice(*piece)].sum())
         count = search(*piece, task, hubs, *workers[worker], ends, found)
-        return ends[:, :count].copy(), Scored(*(column[:count].copy() for column in found))
+        return [column[..., :count].copy() for column in (ends, *found)]
 
-    pieces = [
-        room_for(0),
-        *run_pieces(find, row_ranges(work, threads, rows), threads, "Finding similar pairs"),
-    ]
+    pieces = run_pieces(find, row_ranges(work, threads, rows), threads, "Finding similar pairs")
     if is_global:
         return _merged(graph, [heap for _, heap in workers.values()], places, len(shares) > 0, threads)
-    columns = zip(*(found for _, found in pieces), strict=True)
-    return np.concatenate([ends for ends, _ in pieces], axis=1), Scored(*map(np.concatenate, columns))
+    columns = zip(find(0, (0, 0)), *pieces, strict=True)
+    ends, *found = run_pieces(lambda _, parts: np.concatenate(parts, axis=-1), columns, threads)
+    return ends, Scored(*found)
 
 
 def _merged(graph: Graph, heaps: list[Heap], wanted: int, has_shares: bool, threads: int) -> Found:

@@ -1,6 +1,6 @@
 """The rows of hubs, in the order in which ties are broken, and with bits that say who touches which hub.
 
-A row is cut into blocks of 512 vertices. For each of the largest hubs, a block has a plane of 512 bits.
+A row is cut into blocks. For each of the largest hubs, a block has a plane, with a bit for each vertex.
 A few vector operations then show which of its vertices lack at most so many of a given set of hubs.
 """
 
@@ -17,7 +17,7 @@ from scancore.support.memory import require_memory
 
 HUB_DEGREE = 1024
 MOST_PLANES = 256
-BLOCK, WORDS = 512, 8  # vertices in a block, and words in a plane
+BLOCK, WORDS = 4096, 64  # vertices in a block, and words in a plane
 NO_HUB = np.iinfo(np.int32).max
 
 
@@ -65,7 +65,7 @@ def count_misses(hubs: Hubs, block: int, ranks: np.ndarray, most: int, misses: n
 
 @intrinsic
 def _add_misses(_: Any, misses: Any, at: Any, planes: Any, start: Any) -> Any:
-    """misses[at : at + 8] |= misses[at - 8 : at] & ~planes[start : start + 8]"""
+    """For the planes that start there, misses[at] |= misses[at - WORDS] & ~planes[start]."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         pointer = ir.VectorType(ir.IntType(64), WORDS).as_pointer()
@@ -77,6 +77,20 @@ def _add_misses(_: Any, misses: Any, at: Any, planes: Any, start: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(misses, types.int64, planes, types.int64), generate
+
+
+@intrinsic
+def changing_words(_: Any, misses: Any, at: Any) -> Any:
+    """A bit for each word in which the plane at misses[at] differs from the next."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        pointer = ir.VectorType(ir.IntType(64), WORDS).as_pointer()
+        plane = builder.bitcast(element_pointer(context, builder, misses, *values), pointer)
+        both = (builder.load(builder.gep(plane, [ir.IntType(64)(step)]), align=8) for step in (0, 1))
+        differs = builder.bitcast(builder.icmp_unsigned("!=", *both), ir.IntType(WORDS))
+        return builder.zext(differs, ir.IntType(64))
+
+    return types.int64(misses, types.int64), generate
 
 
 @jit

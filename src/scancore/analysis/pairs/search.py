@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scancore.analysis.pairs.heap import Heap, drop_the_worst, enter, may_enter
-from scancore.analysis.pairs.hubs import BLOCK, MOST_PLANES, NO_HUB, WORDS, Hubs, count_misses
+from scancore.analysis.pairs.hubs import BLOCK, MOST_PLANES, NO_HUB, WORDS, Hubs, changing_words, count_misses
 from scancore.analysis.pairs.scores import Scored, are_neighbours
 from scancore.cpu.forward import lower_bound
 from scancore.cpu.vectors import aligned_zeros
@@ -190,12 +190,13 @@ def _tally(query: _Query, task: Task, hubs: Hubs, scratch: Scratch) -> tuple[int
         for v in range(len(scratch.tallies)):
             tally[v] = 0
         scratch.floor[0] = 0
-    floor, repeated, end = scratch.floor[0], 0, offsets[query.u + 1]
+    floor, repeated, final = scratch.floor[0], 0, len(task.neighbours) - 1
     scratch.floor[0] += query.degree + 2
-    for slot in range(offsets[query.u], end):
-        prefetch(task.offsets, neighbour[min(slot + 6, end - 1)])
+    for slot in range(offsets[query.u], offsets[query.u + 1]):
+        prefetch(task.offsets, neighbour[min(slot + 8, final)])
+        ahead = int64(neighbour[min(slot + 4, final)])
         for line in (0, 16, 32):
-            prefetch(task.neighbours, offsets[neighbour[min(slot + 3, end - 1)]] + line)
+            prefetch(task.neighbours, min(offsets[ahead] + line, offsets[ahead + 1] - 1))
         w = neighbour[slot]
         if _is_tallied(query, hubs, w):
             for other in range(offsets[w], offsets[w + 1]):
@@ -214,8 +215,9 @@ def _tally(query: _Query, task: Task, hubs: Hubs, scratch: Scratch) -> tuple[int
 def _offer_the_tallied(query: _Query, task: Task, hubs: Hubs, scratch: Scratch, heap: Heap) -> int:
     """Return the tallies' floor."""
     floor, repeated = _tally(query, task, hubs, scratch)
-    tally, most = unchecked(scratch.tallies), scratch.reach[query.hubs]
+    tally, most, final = unchecked(scratch.tallies), scratch.reach[query.hubs], len(task.neighbours) - 1
     for place in range(repeated):
+        prefetch(task.degrees, unchecked(scratch.repeated)[min(place + 8, repeated - 1)])
         v = int64(unchecked(scratch.repeated)[place])
         total = unchecked(scratch.sums)[v] if len(task.shares) else tally[v] - floor
         _consider(query, v, tally[v] - floor, total, task, hubs, scratch, heap)
@@ -224,6 +226,7 @@ def _offer_the_tallied(query: _Query, task: Task, hubs: Hubs, scratch: Scratch, 
         bound = _score(query, task, 1 + query.hubs, share + most, 0)
         for other in range(task.offsets[w], task.offsets[w + 1] if _is_tallied(query, hubs, w) else 0):
             v = int64(unchecked(task.neighbours)[other])
+            prefetch(task.degrees, unchecked(task.neighbours)[min(other + 6, final)])
             if not may_enter(heap, bound, query.u << 32 | v):
                 break
             if tally[v] == floor + 1:
@@ -293,7 +296,9 @@ def _offer_block(
         most += 1
     count_misses(hubs, block, scratch.ranks[place + 1 : query.hubs], most, scratch.misses)
     for lacking in range(most + 1):
-        for word in range(WORDS):
+        words = changing_words(misses, WORDS * lacking)
+        while words:
+            word, words = trailing_zeros(words), words & words - 1
             bits = misses[WORDS * lacking + word] & ~misses[WORDS * (lacking + 1) + word]
             while bits:
                 at = block * BLOCK + 64 * word + trailing_zeros(bits)
@@ -302,7 +307,7 @@ def _offer_block(
                 bits, v = bits & bits - np.uint64(1), rows[at] & _VERTEX
                 if not _could_enter(query, place, left - lacking, rows[at], task, scratch, heap):
                     if not task.is_jaccard or rows[at] >> 32 >= left - lacking:
-                        break  # nor could the later ones
+                        bits, words = np.uint64(0), 0  # nor could the later ones
                 elif unchecked(scratch.tallies)[v] <= floor:
                     unchecked(scratch.tallies)[v] = floor + 1
                     _consider(query, v, 0, 0, task, hubs, scratch, heap)
