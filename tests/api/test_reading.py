@@ -135,13 +135,13 @@ def test_a_mapped_store_may_be_touched_or_replaced(two_files, monkeypatch):
 
 
 def test_an_answer_that_cannot_fit_is_refused_before_it_is_sought(monkeypatch):
-    from scancore.analysis import pairs
+    from scancore.analysis.pairs import best
     from scancore.support import memory
 
     graph = scancore.as_graph(
         nx.gnm_random_graph(4000, 60_000, seed=0)
     )  # each reaches about 800 in two steps
-    for module in (pairs, memory):
+    for module in (best, memory):
         monkeypatch.setattr(module, "available_memory", lambda: 80 << 20)
     with pytest.raises(scancore.OutOfMemoryError, match="similar pairs"):
         scancore.similar(graph, top=100_000)
