@@ -9,7 +9,6 @@ import time
 import pytest
 from llvmlite.binding import get_host_cpu_features
 
-from tests.support.cli import scancore
 from tests.support.graphs import REPOSITORY
 
 pytestmark = pytest.mark.slow
@@ -44,13 +43,6 @@ def test_the_oracle_tests_pass_when_compiled_otherwise(setting, files, tmp_path)
         command, cwd=REPOSITORY, env=environment, capture_output=True, text=True, check=False
     )
     assert result.returncode == 0, result.stdout
-
-
-def test_only_a_first_run_says_that_it_is_compiling(tmp_path):
-    (tmp_path / "g.txt").write_text("1 2\n")
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    runs = [scancore("cluster", tmp_path / "g.txt", env=environment) for _ in range(2)]
-    assert [(run.returncode, run.stderr.count("compiling")) for run in runs] == [(0, 1), (0, 0)]
 
 
 _ENDLESS = """

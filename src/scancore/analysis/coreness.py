@@ -9,14 +9,15 @@ import numpy as np
 from scancore.graph.csr import Graph
 from scancore.support.jit import jit, prefetch, unchecked
 from scancore.support.memory import require_memory
-from scancore.support.parallel import run_pieces
+from scancore.support.parallel import if_long, run_pieces
 
 
 def core_numbers(graph: Graph) -> np.ndarray:
     require_memory(20 * graph.vertices, "coreness")
     degrees = graph.degrees.astype(np.int32)
-    # On a thread of its own, so that Ctrl-C takes effect.
-    run_pieces(lambda *_: _peel(graph.offsets, graph.neighbours, degrees), [None], 1)
+    run_pieces(
+        lambda *_: _peel(graph.offsets, graph.neighbours, degrees), [None], 1, if_long("Peeling", graph.edges)
+    )
     return degrees
 
 

@@ -1,10 +1,10 @@
 """Threads over compiled routines. Work goes out in short pieces, which balances it and shows progress."""
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 from numbers import Integral
 from typing import TypeVar
@@ -13,6 +13,7 @@ import numpy as np
 
 from scancore.support.errors import InputError
 from scancore.support.progress import progress
+from scancore.support.thread_pool import start_job
 
 Rows = tuple[int, int]  # first and last, the latter excluded
 Piece = TypeVar("Piece")
@@ -22,6 +23,8 @@ _MOST_THREADS = 4096
 _PIECES_PER_THREAD = 24
 _SMALLEST_PIECE = 1 << 13
 LARGEST_PIECE = 1 << 20
+_FEWEST_VERTICES = 1 << 16
+_FEW_EDGES = 1 << 20
 Item = TypeVar("Item")
 
 _MOST_THREADS_AHEAD = 8  # one thread feeds them, and each holds an item in memory
@@ -39,12 +42,18 @@ def thread_count(threads: int | None = None) -> int:
 def run_pieces(
     work: Callable[[int, Piece], Result], pieces: Iterable[Piece], threads: int, label: str | None = None
 ) -> list[Result]:
-    """Call work(worker, piece) for every piece; `worker` is below `threads` and selects scratch memory."""
+    """Call work(worker, piece) for every piece; `worker` is below `threads` and selects scratch memory.
+
+    A `label` marks work whose pieces may be long. The caller then only waits, since compiled code cannot be
+    interrupted. Otherwise it is the first worker.
+    """
     queue = list(enumerate(pieces))[::-1]
+    if not queue or (label is None and min(threads, len(queue)) == 1):
+        return [work(0, piece) for _, piece in reversed(queue)]
     results: dict[int, Result] = {}
     failures: list[BaseException] = []
 
-    def drain(worker: int, advance: Callable[[int], None]) -> None:
+    def drain(worker: int) -> None:
         while not failures:
             try:
                 index, piece = queue.pop()
@@ -52,21 +61,18 @@ def run_pieces(
                 return
             try:
                 results[index] = work(worker, piece)
+                advance(1)
             except BaseException as error:
                 failures.append(error)
-            advance(1)
 
     with progress(label, len(queue)) as advance:
-        # This thread only waits, since compiled code cannot be interrupted; daemons do not delay the exit.
-        workers = [
-            threading.Thread(target=drain, args=(worker, advance), daemon=True)
-            for worker in range(min(threads, len(queue)))
-        ]
         try:
-            for thread in workers:
-                thread.start()
-            for thread in workers:
-                thread.join()
+            workers = range(label is None, min(threads, len(queue)))
+            jobs = [start_job(partial(drain, worker)) for worker in workers]
+            if label is None:
+                drain(0)
+            for job in jobs:
+                job.finish(if_started=label is None)
         finally:
             queue.clear()
     if failures:
@@ -74,13 +80,33 @@ def run_pieces(
     return [results[index] for index in range(len(results))]
 
 
+def if_long(label: str, edges: int) -> str | None:
+    """The label for `run_pieces`, unless the graph is so small that no piece can take long."""
+    return label if edges > _FEW_EDGES else None
+
+
 def row_ranges(offsets: np.ndarray, threads: int, rows: Rows | None = None) -> list[Rows]:
     """Cut `rows`, or all the rows of a CSR, into ranges of about equal numbers of entries."""
     first, last = rows or (0, len(offsets) - 1)
     start, end = int(offsets[first]), int(offsets[last])
     size = min(max((end - start) // (threads * _PIECES_PER_THREAD), _SMALLEST_PIECE), LARGEST_PIECE)
+    if end - start <= size:
+        return [(first, last)] if first < last else []
     cuts = np.searchsorted(offsets, np.arange(start + size, end, size))
     return list(pairwise(sorted({first, *cuts.tolist(), last})))
+
+
+def vertex_ranges(vertices: int, threads: int) -> list[Rows]:
+    """For work that takes a moment for each vertex, whatever its degree."""
+    size = max(-(-vertices // (4 * threads)), _FEWEST_VERTICES)
+    return [(first, min(first + size, vertices)) for first in range(0, vertices, size)]
+
+
+def over_vertices(
+    routine: Callable[..., Result], vertices: int, threads: int, *arguments: object
+) -> list[Result]:
+    """Call routine(first, last, *arguments) on `vertex_ranges`."""
+    return run_pieces(lambda _, piece: routine(*piece, *arguments), vertex_ranges(vertices, threads), threads)
 
 
 def over_rows(

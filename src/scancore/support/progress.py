@@ -6,9 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from threading import Lock
+from threading import Event, Lock
 
 _QUIET_SECONDS = 1.0
+
+is_a_command = Event()  # the process does one thing, and then ends
 
 
 @cache

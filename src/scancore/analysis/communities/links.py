@@ -11,7 +11,7 @@ import numpy as np
 from scancore.analysis.communities.labels import connected_parts, renumber, sums_by
 from scancore.graph.csr import Graph, read_only
 from scancore.graph.weights import own_weights
-from scancore.support.jit import inline, jit, prefetch, unchecked
+from scancore.support.jit import bits_of_float, float_of_bits, inline, jit, prefetch, unchecked
 from scancore.support.parallel import over_rows
 
 BLOCK = 512  # entries whose labels are fetched together
@@ -25,12 +25,12 @@ _TINY = float(np.finfo(float).smallest_subnormal)
 
 @inline
 def packed(weight: float) -> int:
-    return np.uint16(np.float32(weight).view(np.uint32) + 0x8000 >> 16)  # type: ignore[return-value]
+    return np.uint16(bits_of_float(np.float32(weight)) + 0x8000 >> 16)  # type: ignore[return-value]
 
 
 @inline
 def unpacked(bits: int) -> float:
-    return np.uint32(np.uint32(bits) << 16).view(np.float32)  # type: ignore[return-value]
+    return float_of_bits(np.uint32(np.uint32(bits) << 16))
 
 
 @inline

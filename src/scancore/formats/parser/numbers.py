@@ -12,7 +12,8 @@ from scancore.support.jit import inline, jit
 
 _EXACT, _ROUNDED, _WORD = range(3)
 _PLUS, _POINT, _COMMA, _SEMICOLON, _CLOSING_BRACE, _SMALL_E = b"+.,;}e"
-_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # those that a float holds exactly
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(251)])
+_LAST_EXACT_POWER = 22  # that a float holds
 _LONGEST = 64
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _NUMPY_SCALAR = re.compile(r"np\.\w+\((.*)\)")
@@ -121,11 +122,10 @@ def _decimal(text: np.ndarray, start: int, end: int, point: int) -> tuple[float,
         while at < end and ZERO <= byte_at(text, at) <= ZERO + 9 and exponent < 1000:
             exponent, at = 10 * exponent + byte_at(text, at) - ZERO, at + 1
         power += power_sign * exponent
-    if at != end or not seen or end - start > _LONGEST or abs(power) > 250:
+    if at != end or not seen or end - start > _LONGEST or abs(power) >= len(_POWERS_OF_TEN):
         return np.nan, _WORD
-    if digits >= 2.0**53 or abs(power) >= len(_POWERS_OF_TEN):
-        return sign * digits * 10.0**power, _ROUNDED
-    return sign * (digits / _POWERS_OF_TEN[-power] if power < 0 else digits * _POWERS_OF_TEN[power]), _EXACT
+    value = sign * (digits / _POWERS_OF_TEN[-power] if power < 0 else digits * _POWERS_OF_TEN[power])
+    return value, _EXACT if digits < 2.0**53 and abs(power) <= _LAST_EXACT_POWER else _ROUNDED
 
 
 @jit
