@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from scancore.cpu import pivot
 from scancore.cpu.pivot import batch, folded, lists, mirror
-from scancore.cpu.pivot.lists import choose_tables
+from scancore.cpu.pivot.layout import choose_tables
 from scancore.cpu.pivot.ranking import Ranking
 from scancore.graph.build import from_arcs
 from scancore.graph.csr import Graph
@@ -171,4 +171,4 @@ def test_cores_and_totals_without_keeping_counts(as_words, graph, eps, mu):
 )
 def test_the_tables_follow_the_graph(spec, is_direct, is_ranked):
     graph = generate(spec)
-    assert choose_tables(graph, Ranking(graph, 2)) == (is_direct, is_ranked)
+    assert choose_tables(graph.share(), Ranking(graph.share(), 2), None) == (is_direct, is_ranked)

@@ -27,6 +27,7 @@ from scancore.support.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+Edges = tuple[np.ndarray, np.ndarray, np.ndarray]  # both ends' positions in `ids`, and the counts
 SCORES = {
     "similarity": lambda common, degree_u, degree_v: (common + 2) / np.sqrt((degree_u + 1) * (degree_v + 1)),
     "jaccard": lambda common, degree_u, degree_v: common / (degree_u + degree_v - common),
@@ -140,13 +141,14 @@ class Counts(EdgeResult):
     def batches(self, scores: Sequence[str] = ()) -> Iterator[Batch]:
         """The columns u, v, common and any of SCORES, by u and then v, with u < v."""
         scores, degrees = check_scores(scores), in_id_order(self.graph, self.graph.degrees)
-        for smaller, larger, slots in edge_slots(self.graph):
-            common = self.counts_at(slots)
+        for smaller, larger, common in self.counted_edges():
             batch = {"u": self.ids[smaller], "v": self.ids[larger], "common": common}
             yield batch | {name: SCORES[name](common, degrees[smaller], degrees[larger]) for name in scores}
 
-    def counts_at(self, slots: np.ndarray) -> np.ndarray:
-        return self.entry_counts[slots]
+    def counted_edges(self) -> Iterator[Edges]:
+        return (
+            (smaller, larger, self.entry_counts[slots]) for smaller, larger, slots in edge_slots(self.graph)
+        )
 
     def __repr__(self) -> str:
         return f"Counts(vertices={self.vertices}, edges={self.edges}, triangles={self.triangles})"

@@ -12,7 +12,7 @@ import numpy as np
 
 from scancore.formats.folders import refuse_as_output
 from scancore.graph.csr import Graph
-from scancore.support.parallel import row_ranges
+from scancore.support.parallel import Rows, row_ranges
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,21 +30,27 @@ def in_id_order(graph: Graph, values: np.ndarray) -> np.ndarray:
     return arranged
 
 
-def edge_slots(graph: Graph) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+def edge_slots(graph: Graph, rows: Rows | None = None) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Each edge once, by its smaller and then its larger id: batches of both ends' positions in `ids`,
-    and of the entries of `neighbours` that they come from."""
-    starts, degrees = in_id_order(graph, graph.offsets[:-1]), in_id_order(graph, graph.degrees)
-    offsets = np.concatenate([[0], np.cumsum(degrees)])
+    and of the entries of `neighbours` that they come from.
+
+    With `rows`, the batches are cut alike, but keep only the edges whose smaller end is among them.
+    """
+    share, degrees = graph.share(rows), graph.degrees
+    offsets = np.concatenate([[0], np.cumsum(in_id_order(graph, degrees))])
+    degrees[: share.first] = degrees[share.last :] = 0
+    starts, degrees = in_id_order(graph, graph.offsets[:-1]), in_id_order(graph, degrees)
     for first, last in row_ranges(offsets, 1) or [(0, 0)]:
-        smaller = np.repeat(np.arange(first, last, dtype=np.uint32), degrees[first:last])
+        lengths = degrees[first:last]
+        smaller = np.repeat(np.arange(first, last, dtype=np.uint32), lengths)
         if graph.id_index is None:
-            larger = graph.neighbours[offsets[first] : offsets[last]]
+            start = max(offsets[first], share.base)
+            larger = graph.entries(start, start + len(smaller))
             kept = np.flatnonzero(smaller < larger)
-            yield smaller[kept], larger[kept], kept + offsets[first]
+            yield smaller[kept], larger[kept], kept + start
             continue
-        shifts = np.repeat(starts[first:last] - offsets[first:last], degrees[first:last])
-        slots = np.arange(offsets[first], offsets[last]) + shifts
-        larger = graph.id_index[graph.neighbours[slots]]
+        slots = np.arange(len(smaller)) + np.repeat(starts[first:last] - lengths.cumsum() + lengths, lengths)
+        larger = graph.id_index[share.neighbours[slots - share.base]]
         kept = np.flatnonzero(smaller < larger)
         kept = kept[np.argsort(smaller[kept].astype(np.int64) << 32 | larger[kept])]
         yield smaller[kept], larger[kept], slots[kept]

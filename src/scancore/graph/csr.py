@@ -74,7 +74,7 @@ class Graph:
 
     @property
     def edges(self) -> int:
-        return len(self.neighbours) // 2
+        return int(self.offsets[-1]) // 2
 
     @property
     def degrees(self) -> np.ndarray:
@@ -83,7 +83,7 @@ class Graph:
     @property
     def nbytes(self) -> int:
         """Size of the CSR."""
-        return self.offsets.nbytes + self.neighbours.nbytes
+        return self.offsets.nbytes + 8 * self.edges
 
     def id_positions(self) -> np.ndarray:
         """For each vertex, where its id stands in `ids`."""
@@ -95,7 +95,15 @@ class Graph:
         """The rows from first to last, the latter excluded, or all of them."""
         first, last = map(int, rows or (0, self.vertices))
         base, end = int(self.offsets[first]), int(self.offsets[last])
-        return Share(self.offsets, self.neighbours[base:end], first, last, base)
+        return Share(self.offsets, self.entries(base, end), first, last, base)
+
+    def entries(self, start: int, end: int) -> np.ndarray:
+        """A part of `neighbours`. A store that was opened in parts reads no more than that."""
+        return self.neighbours[start:end]
+
+    def glance(self, slots: np.ndarray) -> np.ndarray:
+        """Scattered entries, for an estimate. In such a store they are not checked."""
+        return self.neighbours[slots]
 
     def with_notes(self, notes: dict[str, Any]) -> "Graph":
         return self.but(notes=notes)

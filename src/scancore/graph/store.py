@@ -9,6 +9,9 @@ import os
 import struct
 import weakref
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -32,6 +35,18 @@ _PREFIX = struct.Struct("<8sIII")  # magic, version, length of the header, its C
 _ALIGNMENT = 64
 _BLOCK = 1 << 24
 COPIED_BYTES = 1 << 25  # a smaller store is read into memory, where no change to its file can reach it
+_READ_BYTES = 1 << 20
+_is_in_parts = ContextVar("is_in_parts", default=False)
+
+
+@contextmanager
+def in_parts() -> Iterator[None]:
+    """The rows of a store that is opened here are read and checked only as they are asked for."""
+    token = _is_in_parts.set(True)
+    try:
+        yield
+    finally:
+        _is_in_parts.reset(token)
 
 
 def save(graph: Graph, path: str | Path, counts: np.ndarray | None = None) -> None:
@@ -54,15 +69,15 @@ def save(graph: Graph, path: str | Path, counts: np.ndarray | None = None) -> No
 def load(path: str | Path, threads: int | None = None) -> Graph:
     """Map a store. Every byte is checked before it is used, because the kernels check no bounds."""
     file = _File(path, threads)
-    try:
-        arrays = {name: file.checked(name) for name in file.mapped if name != "weights"}
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    later = {"weights", "neighbours"} if _is_in_parts.get() and not file.is_copied else {"weights"}
+    with file.named_in_errors():
+        arrays = {name: array if name in later else file.checked(name) for name, array in file.mapped.items()}
     ids = arrays["ids"] if "ids" in arrays else np.array(json.loads(arrays["names"].tobytes()), object)
     fields = arrays["offsets"], arrays["neighbours"], ids, arrays.get("id_index"), file.header["notes"]
-    weights = file.mapped.get("weights")
+    if file.is_copied and not {"weights", "counts"} & arrays.keys():
+        return Graph(*fields, True)
     make = partial(CountedGraph, counts=arrays["counts"]) if "counts" in arrays else StoredGraph
-    vars(graph := make(*fields, True, weights=weights))["file"] = file
+    vars(graph := make(*fields, True, weights=arrays.get("weights")))["file"] = file
     return graph
 
 
@@ -87,11 +102,22 @@ class StoredGraph(Graph):
         value = super().__getattribute__(name)
         if name not in _SECTIONS or value is None or (file := vars(self).get("file")) is None:
             return value
-        try:
+        with file.named_in_errors():
             file.require_unchanged()
-            return file.checked(name) if name == "weights" else value
-        except InputError as error:
-            raise InputError(f"{file.path}: {error}") from None
+            checked = file.checked(name) if name in ("weights", "neighbours") else value
+        return checked if name == "weights" else value
+
+    def entries(self, start: int, end: int) -> np.ndarray:
+        file = vars(self)["file"]
+        with file.named_in_errors():
+            file.require_unchanged()
+            file.check_entries(start, end)
+        return vars(self)["neighbours"][start:end]
+
+    def glance(self, slots: np.ndarray) -> np.ndarray:
+        if (found := vars(self)["file"].read_unchecked(slots)) is None:
+            return self.neighbours[slots]
+        return np.minimum(found, max(self.vertices - 1, 0))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,36 +141,72 @@ class _File:
         weakref.finalize(self, os.close, self._descriptor)
         self._state = self._size_and_times()
         self._size = self._state[0]
-        try:
+        self.is_copied, self._sound_blocks = self._size <= COPIED_BYTES, set[int]()
+        with self.named_in_errors():
             self.header, self._starts, self.mapped = _map(self._descriptor)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
         self._sums = {section["name"]: section["crc32"] for section in self.header["sections"]}
+
+    @contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
 
     def checked(self, name: str) -> np.ndarray:
         if name not in self._checked:
             array = self.mapped[name]
-            if self._size <= COPIED_BYTES:
+            if self.is_copied:
                 array = np.zeros_like(array)
                 os.preadv(self._descriptor, [array.view(np.uint8).data], self._starts[name])
             if _checksums(array, self._threads) != self._sums[name]:
-                raise InputError(f"the store is corrupt or overwritten: the checksum of its {name} is wrong")
+                raise _wrong_checksum(name)
             array.flags.writeable = name == "counts"
             self._checked[name] = array
         return self._checked[name]
 
+    def check_entries(self, start: int, end: int) -> None:
+        """The blocks of `neighbours` that hold these. They are read, so that no other page stays mapped."""
+        if "neighbours" in self._checked or start >= end:
+            return
+        size, first = self.mapped["neighbours"].nbytes, self._starts["neighbours"]
+
+        def check(_: int, block: int) -> None:
+            checksum, stop = 0, min((block + 1) * _BLOCK, size)
+            for at in range(block * _BLOCK, stop, _READ_BYTES):
+                checksum = zlib.crc32(
+                    os.pread(self._descriptor, min(_READ_BYTES, stop - at), first + at), checksum
+                )
+            if checksum != self._sums["neighbours"][block]:
+                raise _wrong_checksum("neighbours")
+            self._sound_blocks.add(block)
+
+        blocks = set(range(4 * start // _BLOCK, -(-min(4 * end, size) // _BLOCK))) - self._sound_blocks
+        run_pieces(check, sorted(blocks), thread_count(self._threads), "Checksums")
+
+    def read_unchecked(self, slots: np.ndarray) -> np.ndarray | None:
+        """None if all of `neighbours` is at hand."""
+        if "neighbours" in self._checked:
+            return None
+        places = (self._starts["neighbours"] + 4 * slots).tolist()
+        return np.frombuffer(b"".join(os.pread(self._descriptor, 4, at).ljust(4) for at in places), "<u4")
+
     def require_unchanged(self) -> None:
         """The times also change when the file is only renamed or touched, so the checksums decide."""
-        if self._size <= COPIED_BYTES or (state := self._size_and_times()) == self._state:
+        if self.is_copied or (state := self._size_and_times()) == self._state:
             return
         sums = (_checksums(array, self._threads) == self._sums[name] for name, array in self._checked.items())
         if state[0] != self._size or not all(sums):
             raise InputError("the store has been overwritten since it was opened; open it again")
-        self._state = state
+        self._state, self._sound_blocks = state, set()
 
     def _size_and_times(self) -> tuple[int, int, int]:
         status = os.fstat(self._descriptor)
         return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _wrong_checksum(name: str) -> InputError:
+    return InputError(f"the store is corrupt or overwritten: the checksum of its {name} is wrong")
 
 
 def _id_arrays(graph: Graph) -> dict[str, np.ndarray]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scancore.support.parallel import Rows, row_ranges
+from scancore.support.parallel import Rows
 
 NOT_OWNED = -1
 
@@ -25,19 +25,29 @@ class Rank:
 
     rows: Rows  # they ascend from rank to rank, and cover the graph
 
+    @property
+    def cuts(self) -> np.ndarray:
+        """Rank r answers for the rows cuts[r] to cuts[r + 1]. Without others, this is empty."""
+        return np.empty(0, np.int64)
+
+    @property
+    def is_one_node(self) -> bool:
+        """Whether all ranks are on this machine."""
+        return True
+
     def node_zeros(self, length: int, dtype: type) -> np.ndarray:
         """An array that all ranks of this machine share."""
         return np.zeros(length, dtype)
-
-    def extra_rows(self, offsets: np.ndarray, threads: int) -> list[Rows]:
-        """This rank's part of the rows that no rank of this machine has, for filling a shared array."""
-        return rows_outside([self.rows], offsets, threads)
 
     def node_barrier(self) -> None:
         """Wait until what the others wrote to shared arrays can be read."""
 
     def allgather(self, values: np.ndarray) -> np.ndarray:
         """Every rank's values, end to end."""
+        return values
+
+    def alltoall(self, values: np.ndarray, lengths: list[int]) -> np.ndarray:
+        """Send rank r the next lengths[r] values. Return what came, end to end."""
         return values
 
     def merge_forests(self, parents: np.ndarray) -> None:
@@ -47,8 +57,3 @@ class Rank:
 def rows_of(rank: Rank | None) -> Rows | None:
     """None stands for all rows."""
     return rank.rows if rank else None
-
-
-def rows_outside(taken: list[Rows], offsets: np.ndarray, threads: int) -> list[Rows]:
-    gaps = np.concatenate([[0], np.sort(taken, axis=None), [len(offsets) - 1]]).reshape(-1, 2).tolist()
-    return [rows for first, last in gaps for rows in row_ranges(offsets, threads, (first, last))]

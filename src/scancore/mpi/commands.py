@@ -8,8 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
-
 from scancore.api.clustering import Clustering
 from scancore.api.dispatch import (
     ON_CPU,
@@ -73,10 +71,9 @@ class MpiCommand:
             if self.is_first:
                 announce_fallback(error)
             return self.count(graph, ON_CPU, options)
-        bases = np.array(comm.allgather(graph.share(rank.rows).base))
         seconds = {} if options.emulate else run.seconds
         fields = graph, run.counts, chosen, run.passes, options.threads, seconds, self._details(run.details)
-        self._counts = DistributedCounts(*fields, rank=rank, bases=bases)
+        self._counts = DistributedCounts(*fields, rank=rank)
         return self._counts
 
     def cluster(self, graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clustering:
@@ -111,7 +108,10 @@ class MpiCommand:
 
 
 def open_mapped(comm: world.Comm, node: Node, read: Callable[[], Graph]) -> Graph:
-    """A store is mapped where it is. Any other file is read once on each node, into a temporary store."""
+    """A store is mapped where it is. Any other file is read once on each node, into a temporary store.
+
+    Either is opened in parts, so that a rank reads only the rows that it uses.
+    """
     if comm.size == 1:
         return read()
     mapped: list[Graph] = []
@@ -129,7 +129,7 @@ def open_mapped(comm: world.Comm, node: Node, read: Callable[[], Graph]) -> Grap
         store.save(graph, path)
         return path
 
-    with ExitStack() as cleanup:
+    with ExitStack() as cleanup, store.in_parts():
         staged = world.on_first(node.comm, lambda: stage(cleanup))
         graph = mapped[0] if mapped else store.load(staged, 1) if staged else read_quietly()
         node.comm.Barrier()  # a mapping outlives its file, so even an aborted job leaves nothing behind

@@ -1,12 +1,13 @@
 """Each rank counts its share of the rows, and keeps the counts. Rank 0 fetches them as it writes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from scancore.api.counts import Counts
-from scancore.api.result import in_id_order
+from scancore.api.counts import Counts, Edges
+from scancore.api.result import edge_slots, in_id_order
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import MIRROR, KernelRun, Options, timed
 from scancore.mpi import world
@@ -25,9 +26,16 @@ def count_share(
 ) -> tuple[KernelRun, MpiRank]:
     """The mirrored counts of the returned rank's rows. With `fail_together`, all raise one rank's error."""
     count, seconds, failure = load_kernel(kernel), dict[str, float](), None
+
+    def look_up(slots: np.ndarray) -> np.ndarray:
+        """Each rank reads a part of the sample. MPI's own collective serves, as this is no exchange."""
+        return np.concatenate(
+            ranks.comm.allgather(graph.glance(np.array_split(slots, ranks.size)[ranks.rank]))
+        )
+
     with timed(seconds, "compute"):
-        cuts = cut_rows(graph, kernel, ranks.size)
-        rank = MpiRank((int(cuts[ranks.rank]), int(cuts[ranks.rank + 1])), ranks, Node(ranks.comm))
+        cuts = cut_rows(graph, kernel, ranks.size, look_up)
+        rank = MpiRank((int(cuts[ranks.rank]), int(cuts[ranks.rank + 1])), ranks, Node(ranks.comm), cuts)
         first_gpu = rank.node.first_gpu(options.gpus) if is_cuda(kernel) and not options.emulate else 0
         try:
             run = count(graph, replace(options, rows=rank.rows, rank=rank, first_gpu=first_gpu), None)
@@ -52,7 +60,6 @@ class DistributedCounts(Counts):
     """`entry_counts` covers this rank's rows. Every rank must ask for the totals together."""
 
     rank: MpiRank
-    bases: np.ndarray  # each rank's first entry
 
     @cached_property
     def triangles(self) -> int:
@@ -63,19 +70,21 @@ class DistributedCounts(Counts):
         own = vertex_triangles(self.graph, self.entry_counts, self.threads, self.rank.rows)
         return in_id_order(self.graph, self.rank.allgather(own))
 
-    def counts_at(self, slots: np.ndarray) -> np.ndarray:
+    def counted_edges(self) -> Iterator[Edges]:
         """For rank 0, while the others `serve`."""
-        self._broadcast_go_on(True)
-        holders = np.searchsorted(self.bases, slots, "right") - 1
-        order = np.argsort(holders, kind="stable")
-        counts = np.empty(len(slots), np.int32)
-        counts[order] = self._fetch(slots[order], np.bincount(holders, minlength=len(self.bases)).tolist())
-        return counts
+        for own in self._own_edges():
+            self._broadcast_go_on(True)
+            edges = self.rank.ranks.gather(own)
+            assert edges is not None
+            if self.graph.id_index is not None:  # the ranks' rows alternate
+                edges = edges[np.argsort(edges[:, 0], kind="stable")]
+            yield edges[:, 0], edges[:, 1], np.ascontiguousarray(edges[:, 2])
 
     def serve(self) -> None:
         """Answer rank 0 until it calls `stop_serving`."""
+        parts = self._own_edges()
         while self._broadcast_go_on(False):
-            self._fetch(np.empty(0, np.int64), [0] * len(self.bases))
+            self.rank.ranks.gather(next(parts))
 
     def stop_serving(self) -> None:
         self._broadcast_go_on(False)
@@ -83,9 +92,8 @@ class DistributedCounts(Counts):
     def _broadcast_go_on(self, go_on: bool) -> bool:
         return world.on_first(self.rank.ranks.comm, lambda: go_on)
 
-    def _fetch(self, slots: np.ndarray, lengths: list[int]) -> np.ndarray:
-        ranks = self.rank.ranks
-        wanted, _ = ranks.alltoall(slots.astype(np.int64, copy=False), lengths)
-        own = self.entry_counts[wanted - self.bases[ranks.rank]]
-        gathered = ranks.gather(own)
-        return own if gathered is None else gathered
+    def _own_edges(self) -> Iterator[np.ndarray]:
+        share = self.graph.share(self.rank.rows)
+        for smaller, larger, slots in edge_slots(self.graph, share.rows):
+            columns = smaller, larger, self.entry_counts[slots - share.base]
+            yield np.stack(columns, axis=1, dtype=np.int32, casting="unsafe")

@@ -4,7 +4,7 @@ import numpy as np
 
 from scancore.cpu.pivot.ranking import classes_of
 from scancore.graph.csr import Graph
-from scancore.kernel.balance import Sample, equal_cost_ranges
+from scancore.kernel.balance import LookUp, Sample, equal_cost_ranges
 from scancore.kernel.variant import AT_PIVOT
 from scancore.scan.registry import kernel_named
 
@@ -15,7 +15,7 @@ _VISIT_COST = 40
 _LEAST_SHARE = 0.25
 
 
-def cut_rows(graph: Graph, kernel: str, ranks: int) -> np.ndarray:
+def cut_rows(graph: Graph, kernel: str, ranks: int, look_up: LookUp | None = None) -> np.ndarray:
     """Rank r takes the rows cuts[r] to cuts[r + 1], which may be none. Every rank finds the same cuts."""
     counting = _at_pivot if kernel_named(kernel).edge_owner == AT_PIVOT else _at_smaller_end
 
@@ -23,7 +23,8 @@ def cut_rows(graph: Graph, kernel: str, ranks: int) -> np.ndarray:
         costs = _ENTRY_COST + counting(sample)
         return np.maximum(costs, int(_LEAST_SHARE * costs.mean()))
 
-    return np.array([0, *(last for _, last in equal_cost_ranges(graph, (0, graph.vertices), ranks, cost))])
+    ranges = equal_cost_ranges(graph, (0, graph.vertices), ranks, cost, look_up)
+    return np.array([0, *(last for _, last in ranges)])
 
 
 def starts_at_pivot(sample: Sample) -> np.ndarray:

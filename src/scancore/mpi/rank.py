@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scancore.kernel.rank import Rank, rows_outside
+from scancore.kernel.rank import Rank
 from scancore.mpi.collectives import Collectives
 from scancore.mpi.node import Node
 from scancore.scan.forest import find_root, join, singletons
 from scancore.support.jit import jit
-from scancore.support.parallel import Rows
 
 _FEWEST_JOINS = 1024
 
@@ -18,19 +17,27 @@ _FEWEST_JOINS = 1024
 class MpiRank(Rank):
     ranks: Collectives
     node: Node  # open only while the kernel runs
+    all_cuts: np.ndarray
+
+    @property
+    def cuts(self) -> np.ndarray:
+        return self.all_cuts
+
+    @property
+    def is_one_node(self) -> bool:
+        return self.node.size == self.ranks.size
 
     def node_zeros(self, length: int, dtype: type) -> np.ndarray:
         return self.node.zeros(length, dtype)
-
-    def extra_rows(self, offsets: np.ndarray, threads: int) -> list[Rows]:
-        comm = self.node.comm
-        return rows_outside(comm.allgather(self.rows), offsets, threads)[comm.rank :: comm.size]
 
     def node_barrier(self) -> None:
         self.node.comm.Barrier()
 
     def allgather(self, values: np.ndarray) -> np.ndarray:
         return self.ranks.allgather(values)
+
+    def alltoall(self, values: np.ndarray, lengths: list[int]) -> np.ndarray:
+        return self.ranks.alltoall(values, lengths)[0]
 
     def merge_forests(self, parents: np.ndarray) -> None:
         """Whole forests would take O(V P) memory. In rounds, each rank sends V / P new joins."""

@@ -1,10 +1,11 @@
 """Run under mpiexec: counts, cores and clusters over the ranks, against the oracle and one process."""
 
 import sys
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import numpy as np
 
+from scancore.cpu.pivot import exchange, lists
 from scancore.kernel.contract import Options
 from scancore.kernel.rule import CoreRule
 from scancore.mpi import mirror, rank, world
@@ -29,6 +30,7 @@ GRAPHS = [
     make_graph(pairwise(random.permutation(150).tolist())),  # one cluster that winds through every rank
     make_graph(CLIQUES + [(77, v) for v in range(0, 200, 2)], range(210)),
 ]
+DENSE = make_graph(np.argwhere(random.random((150, 150)) < 0.5).tolist())  # its lists have blocks
 RULE = CoreRule.parse(0.5, 2)
 
 
@@ -45,6 +47,7 @@ def check(graph, kernel, options, ranks):
 
 
 rank._FEWEST_JOINS = 1
+exchange._SHORTEST_STEP = 1
 with world.job() as comm:
     for kernel in sys.argv[1:]:
         # Both ways of sending counts, and both MPI's collectives and ours.
@@ -55,5 +58,13 @@ with world.job() as comm:
             with Collectives(comm, network) as ranks:
                 for graph in GRAPHS:
                     check(graph, kernel, Options(threads, emulate=kernel.startswith("cuda")), ranks)
+    # Each kind of list, as if on several nodes, in one step and in many.
+    rank.MpiRank.is_one_node = False
+    with Collectives(comm, Network(tree="3x3", alltoall="optimal")) as ranks:
+        for exchange.BUFFERS, tables in product((100, 0), product((True, False), repeat=2)):
+            lists.choose_tables = lambda *_, tables=tables: tables
+            for graph in [*GRAPHS, DENSE] if "cpu-pivot" in sys.argv else []:
+                run, member = count_share(graph, "cpu-pivot", Options(2), ranks)
+                assert member.allgather(run.counts).tolist() == naive_counts(graph)
     if comm.rank == 0:
         print("checked")

@@ -9,70 +9,90 @@ outranks:
 So every count is complete at its pivot, and threads share nothing (`lists`). A last pass copies each count to
 the edge's other entry (`mirror`). Where neighbours have nearby ids, as in a web crawl, it is quicker to skip
 the ranking and intersect whole rows packed into machine words (`words`). A sample decides (`layout`).
+Over several nodes, the lists travel (`exchange`).
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
-from scancore.cpu.pivot import batch
-from scancore.cpu.pivot.lists import Lists, packs_well
+from scancore.cpu.pivot import batch, exchange
+from scancore.cpu.pivot.layout import packs_well
+from scancore.cpu.pivot.lists import Lists
 from scancore.cpu.pivot.mirror import mirror_from_pivots
 from scancore.cpu.pivot.words import Words
-from scancore.graph.csr import Graph
+from scancore.graph.csr import Graph, Share
 from scancore.kernel.contract import KernelRun, Options
 from scancore.kernel.details import Details
 from scancore.kernel.rank import NOT_OWNED, Rank, rows_of
 from scancore.kernel.rule import CoreRule
 from scancore.support.memory import require_memory
-from scancore.support.parallel import Rows, row_ranges, run_pieces
+from scancore.support.parallel import Rows, if_long, row_ranges, run_pieces
 
 Result = TypeVar("Result")
 
 
 def count(graph: Graph, options: Options, rule: CoreRule | None) -> KernelRun:
     threads, mpi = options.threads, options.mpi
-    require_memory(graph.share(rows_of(mpi)).neighbours.nbytes + bytes_needed(graph, threads), "counting")
+    require_memory(
+        graph.share(rows_of(mpi)).neighbours.nbytes + bytes_needed(graph, threads, mpi), "counting"
+    )
     if not mpi and packs_well(graph):
         return KernelRun(count_by_words(graph, threads), details={"layout": "words"})
     return KernelRun(count_by_lists(graph, threads, mpi), mirrored=not mpi, details={"layout": "lists"})
 
 
-def bytes_needed(graph: Graph, threads: int) -> int:
+def bytes_needed(graph: Graph, threads: int, mpi: Rank | None = None) -> int:
     """Besides the graph and its counts, whichever tables are chosen."""
     per_thread = 4 * graph.vertices + batch.BYTES * (graph.edges >= batch.FEWEST_EDGES)
-    return int(4.25 * graph.edges) + 26 * graph.vertices + threads * per_thread
+    lists = int(4.25 * graph.edges)
+    if mpi and not mpi.is_one_node:
+        lists = 4 * (1 + 2 * exchange.BUFFERS) * exchange.words_in_step(graph.edges, len(mpi.cuts) - 1)
+    return lists + 26 * graph.vertices + threads * per_thread
 
 
 def count_by_words(graph: Graph, threads: int) -> np.ndarray:
     words, counts = Words(graph, threads), np.empty(len(graph.neighbours), np.int32)
     ranges = row_ranges(graph.offsets, threads)
-    run_pieces(lambda worker, rows: words.count(worker, rows, counts, True), ranges, threads, "Counting")
+    run_pieces(lambda worker, rows: words.count(worker, rows, counts, True), ranges, threads, _label(graph))
     return counts
 
 
 def count_by_lists(graph: Graph, threads: int, mpi: Rank | None = None) -> np.ndarray:
     counts = np.empty(len(graph.share(rows_of(mpi)).neighbours), np.int32)
-    nonzero, outranked = _count_at_pivots(graph, counts, threads, mpi)  # the lists are freed before mirroring
+    if mpi and not mpi.is_one_node:
+        lists = Lists(graph, threads, mpi)
+        count_step = partial(_over_share, graph, lists.share, counts, threads, lists.count_with)
+        exchange.count_in_steps(lists.share, lists.orientation, counts, count_step, threads, mpi)
+        return counts
+    lists = Lists(graph, threads, mpi, spare=None if mpi and not len(mpi.cuts) else counts)
+    nonzero = sum(_over_share(graph, lists.share, counts, threads, lists.count, NOT_OWNED if mpi else 0))
+    outranked = lists.orientation.outranked
+    del lists  # mirroring takes memory too
     if not mpi:
         mirror_from_pivots(graph, counts, outranked, nonzero, threads)
     return counts
 
 
-def _count_at_pivots(
-    graph: Graph, counts: np.ndarray, threads: int, mpi: Rank | None
-) -> tuple[int, np.ndarray]:
-    share, lists = graph.share(rows_of(mpi)), Lists(graph, threads, mpi, spare=counts)
+def _over_share(
+    graph: Graph,
+    share: Share,
+    counts: np.ndarray,
+    threads: int,
+    count: Callable[..., Result],
+    *arguments: object,
+) -> list[Result]:
+    def count_piece(worker: int, rows: Rows) -> Result:
+        own = counts[share.offsets[rows[0]] - share.base : share.offsets[rows[1]] - share.base]
+        return count(worker, rows, own, *arguments)
 
-    def count_piece(worker: int, rows: Rows) -> int:
-        own = counts[graph.offsets[rows[0]] - share.base : graph.offsets[rows[1]] - share.base]
-        return lists.count(worker, rows, own, NOT_OWNED if mpi else 0)
+    return run_pieces(count_piece, row_ranges(share.offsets, threads, share.rows), threads, _label(graph))
 
-    nonzero = sum(
-        run_pieces(count_piece, row_ranges(graph.offsets, threads, share.rows), threads, "Counting")
-    )
-    return nonzero, lists.orientation.outranked
+
+def _label(graph: Graph) -> str | None:
+    return if_long("Counting", graph.edges)
 
 
 def count_in_pieces(
@@ -93,5 +113,5 @@ def count_in_pieces(
             counter.count(worker, rows, counts, NOT_OWNED)
         return use(rows, counts)
 
-    results = run_pieces(count_piece, row_ranges(graph.offsets, threads), threads, "Counting")
+    results = run_pieces(count_piece, row_ranges(graph.offsets, threads), threads, _label(graph))
     return results, {"layout": "words" if isinstance(counter, Words) else "lists"}

@@ -64,7 +64,8 @@ def queue_pivots(
     row_start, listed, base = unchecked(offsets), unchecked(batch.pivots), offsets[rows[0]]
     size, pivots = 0, 0
     while pivot < rows[1] and size < _SIZE:
-        slot, end, byte = row_start[pivot] - base, row_start[pivot + 1] - base, bits_of(pivot, row_start)
+        slot, end = row_start[pivot] - base, row_start[pivot + 1] - base
+        byte = bits_of(pivot, row_start) - orientation.first_byte
         listed[4 * pivots], listed[4 * pivots + 1], listed[4 * pivots + 2], before = slot, end, size, size
         while slot < end:
             lower = unchecked(orientation.outranked)[byte]
@@ -116,7 +117,7 @@ class Gatherer:
         if keys + LANES > len(self._copies):
             return piece, orientation
         _copy_lists(orientation.lists, self._spans, size, self._copies)
-        copied = Orientation(self._spans, self._copies, orientation.outranked)
+        copied = orientation._replace(spans=self._spans, lists=self._copies)
         return Piece(read_only(self._names, np.uint32), piece.keys), copied
 
 
@@ -135,7 +136,7 @@ def _order_spans(
     shift = max(64 - leading_zeros(len(orientation.spans)) - _BUCKET_BITS, 0)
     places, base, size = np.zeros((1 << _BUCKET_BITS) + 1, np.int64), offsets[first], 0
     for pivot in range(first, last):
-        byte = bits_of(pivot, unchecked(offsets))
+        byte = bits_of(pivot, unchecked(offsets)) - orientation.first_byte
         for start in range(offsets[pivot] - base, offsets[pivot + 1] - base, LANES):
             lower, byte = int64(unchecked(orientation.outranked)[byte]), byte + 1
             while lower:

@@ -58,10 +58,12 @@ def count_pivots(
     orientation: Orientation,
     batch: Batch,
     tables: Tables,
+    adds: bool,
 ) -> int:
     """Count at the piece's pivots, and return how many of their counts are not zero.
 
     `counts` is aligned with the piece. Its entries for neighbours that outrank the pivot are left alone.
+    With `adds`, only some of the lists are at hand. What they give is added, and those entries are spoilt.
     """
     keys, count, lists = unchecked(piece.keys), unchecked(counts), unchecked(orientation.lists)
     marks, tallies = unchecked(tables.marks), unchecked(tables.tallies)
@@ -77,9 +79,15 @@ def count_pivots(
             for queued in range(first, last):
                 prefetch_list(lists, spans[queued + AHEAD])
                 spans[queued] = _scan_list(lists, narrow_lists, spans[queued], tables)
-            for queued in range(first, last):
-                common = count[slots[queued]] = spans[queued] + int64(tallies[keys[slots[queued]]])
-                nonzero += common > 0
+            if adds:
+                for queued in range(first, last):
+                    count[slots[queued]] += spans[queued]
+                for slot in range(start, end):
+                    count[slot] += tallies[keys[slot]]
+            else:
+                for queued in range(first, last):
+                    common = count[slots[queued]] = spans[queued] + int64(tallies[keys[slots[queued]]])
+                    nonzero += common > 0
             for slot in range(start, end):
                 marks[keys[slot]] = 0
     return nonzero

@@ -89,6 +89,7 @@ def _mark(keys: np.ndarray, start: int, end: int, tables: Tables) -> _Marked:
             displaced[crowd], crowd = key, crowd + 1
         else:
             tags[_place(key, shift)] = (key >> shift) + 1
+            unchecked(tables.tallies)[_place(key, shift)] = 0
     size = 4 << (64 - leading_zeros(crowd)) if crowd else 0
     for at in range(size):
         overflow[at] = 0
@@ -162,6 +163,7 @@ def count_pivots(
     orientation: Orientation,
     batch: Batch,
     tables: Tables,
+    adds: bool,
 ) -> int:
     """As `direct.count_pivots`."""
     keys, count, lists = unchecked(piece.keys), unchecked(counts), unchecked(orientation.lists)
@@ -172,18 +174,22 @@ def count_pivots(
             start, end, first, last = pivot_in(batch, index)
             marked, held = _mark(keys, start, end, tables), 0
             for queued in range(first, last):
-                unchecked(tables.tallies)[_place(keys[slots[queued]], marked.shift)] = 0
-            for queued in range(first, last):
                 prefetch_list(lists, spans[queued + AHEAD])
                 spans[queued], held = _scan_list(lists, spans[queued], held, marked, tables)
                 if held >= _HITS:
                     _tally_hits(held, marked, tables)
                     held = 0
             _tally_hits(held, marked, tables)
-            for queued in range(first, last):
-                slot = slots[queued]
-                common = count[slot] = spans[queued] + _tally_of(int64(keys[slot]), marked, tables)
-                nonzero += common > 0
+            if adds:
+                for queued in range(first, last):
+                    count[slots[queued]] += spans[queued]
+                for slot in range(start, end):
+                    count[slot] += _tally_of(int64(keys[slot]), marked, tables)
+            else:
+                for queued in range(first, last):
+                    slot = slots[queued]
+                    common = count[slot] = spans[queued] + _tally_of(int64(keys[slot]), marked, tables)
+                    nonzero += common > 0
             for slot in range(start, end):
                 unchecked(tables.tags)[_place(keys[slot], marked.shift)] = 0
     return nonzero

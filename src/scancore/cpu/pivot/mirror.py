@@ -46,9 +46,10 @@ def pair_entries(graph: Graph, counts: np.ndarray, threads: int) -> None:
 
 def _segments(graph: Graph, threads: int) -> list[list[Rows]]:
     """For each thread, consecutive rows with an equal part of the edges to earlier rows, in short steps."""
-    slots = np.linspace(0, len(graph.neighbours), _SAMPLES, endpoint=False).astype(np.int64)
+    samples = min(_SAMPLES, 32 * threads + graph.edges // 4096)
+    slots = np.arange(samples) * len(graph.neighbours) // samples
     later_ends = np.maximum(np.searchsorted(graph.offsets, slots, "right") - 1, graph.neighbours[slots])
-    cuts = np.sort(later_ends)[np.arange(1, threads) * _SAMPLES // threads].tolist()
+    cuts = np.sort(later_ends)[np.arange(1, threads) * samples // threads].tolist()
     segments = []
     for first, last in pairwise(sorted({0, *cuts, graph.vertices})):
         steps = np.searchsorted(

@@ -8,17 +8,16 @@ For direct tables, the singles are padded to whole groups, and a long list of sm
 """
 
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from scancore.cpu.pivot.ranking import GROUP, Piece, Ranking
 from scancore.cpu.vectors import LANE_ORDERS, LANES, copy_lanes, lanes_after
-from scancore.graph.csr import Graph
-from scancore.kernel.rank import Rank, rows_of
+from scancore.graph.csr import Share
+from scancore.kernel.rank import Rank
 from scancore.support.jit import atomic_add, inline, int64, jit, popcount, unchecked
-from scancore.support.parallel import Rows, row_ranges, run_pieces
+from scancore.support.parallel import Rows, if_long, row_ranges, run_pieces
 
 START_SHIFT = 24
 HAS_BLOCKS = 1 << 23
@@ -35,6 +34,7 @@ class Orientation(NamedTuple):
     spans: np.ndarray  # int64 for each vertex: where its list starts << START_SHIFT | flags | its length
     lists: np.ndarray  # uint32
     outranked: np.ndarray  # uint8: a bit for each entry, set where the row's vertex is the pivot
+    first_byte: int  # of the whole graph's bits, with which `outranked` starts
 
 
 class _Scratch(NamedTuple):
@@ -49,33 +49,37 @@ class _Scratch(NamedTuple):
 
 
 def orient(
-    graph: Graph,
+    share: Share,
     ranking: Ranking,
     piece_of: Callable[[Rows], Piece],
     padded: bool,
     threads: int,
-    mpi: Rank | None,
+    node: Rank | None,
 ) -> Orientation:
-    """The MPI ranks of a node build one copy together."""
-    padding = ranking.unused_keys if padded else _NO_PADDING
-    offsets, vertices, allocate = graph.offsets, graph.vertices, mpi.node_zeros if mpi else np.empty
+    """The lists of these rows. If all MPI ranks are on one `node`, they build one copy of all together."""
+    offsets, vertices, allocate = share.offsets, len(share.offsets) - 1, node.node_zeros if node else np.empty
+    first, last = (0, vertices) if node else share.rows
+    start, end = int(offsets[first]), int(offsets[last])
+    keys = min(end - start, int(offsets[-1]) // 2) + padded * GROUP * (last - first)
     orientation = Orientation(
         allocate(vertices, np.int64),
-        allocate(graph.edges + padded * GROUP * vertices + LANES, np.uint32),  # a vector load may overrun
-        allocate(graph.edges // 4 + vertices, np.uint8),
+        allocate(keys + LANES, np.uint32),  # a vector load may overrun
+        allocate((end >> 3) - (start >> 3) + last - first, np.uint8),
+        (start >> 3) + first,
     )
-    used = (mpi.node_zeros if mpi else np.zeros)(1, np.int64)
-    scratch = cache(lambda _: _Scratch.allocate(vertices, ranking.largest_degree))
+    used = (node.node_zeros if node else np.zeros)(1, np.int64)
+    padding, scratch = ranking.unused_keys if padded else _NO_PADDING, dict[int, _Scratch]()
 
     def orient_rows(worker: int, rows: Rows) -> None:
+        if worker not in scratch:
+            scratch[worker] = _Scratch.allocate(vertices, ranking.largest_degree)
         _orient_rows(
-            *rows, offsets, piece_of(rows), ranking.classes, padding, orientation, used, scratch(worker)
+            *rows, offsets, piece_of(rows), ranking.classes, padding, orientation, used, scratch[worker]
         )
 
-    pieces = row_ranges(offsets, threads, rows_of(mpi)) + (mpi.extra_rows(offsets, threads) if mpi else [])
-    run_pieces(orient_rows, pieces, threads, "Orienting")
-    if mpi:
-        mpi.node_barrier()
+    run_pieces(orient_rows, row_ranges(offsets, threads, share.rows), threads, if_long("Orienting", keys))
+    if node:
+        node.node_barrier()
     return orientation
 
 
@@ -157,7 +161,8 @@ def _orient_rows(
     while first < last:
         u, staged = first, 0
         while u < last and staged < _STAGE_SIZE:
-            slot, end, byte, length = row_start[u] - base, row_start[u + 1] - base, bits_of(u, row_start), 0
+            slot, end, length = row_start[u] - base, row_start[u + 1] - base, 0
+            byte = bits_of(u, row_start) - orientation.first_byte
             while slot < end:
                 lower = lanes_after(piece.neighbours, slot, classes, unchecked(classes)[u], u)
                 higher = ~lower & lanes_before(slot, end)

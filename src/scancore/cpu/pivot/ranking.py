@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from scancore.cpu.vectors import LANES
-from scancore.graph.csr import Graph, read_only
+from scancore.graph.csr import Share, read_only
 from scancore.support.jit import inline, jit, leading_zeros, load_fresh, unchecked
-from scancore.support.parallel import Rows, row_ranges, run_pieces
+from scancore.support.parallel import Rows, run_pieces, vertex_ranges
 
 GROUP = 4  # so many consecutive keys stand for no vertex, and can pad a list
 DEGREE_CLASSES = 128
@@ -28,18 +28,24 @@ class Piece(NamedTuple):
 class Ranking:
     """A counting sort, with a histogram for each range of rows."""
 
-    def __init__(self, graph: Graph, threads: int) -> None:
-        self._graph, self._threads, ranges = graph, threads, row_ranges(graph.offsets, threads)
+    def __init__(self, share: Share, threads: int) -> None:
+        """It ranks every vertex, and gives the keys of these rows."""
+        self._share, self._threads, offsets = share, threads, share.offsets
         self._ranks: np.ndarray | None = None
-        self.classes = np.empty(graph.vertices, np.uint8)
+        self.classes, ranges = np.empty(len(offsets) - 1, np.uint8), vertex_ranges(len(offsets) - 1, threads)
         self._sizes = np.zeros((len(ranges), DEGREE_CLASSES), np.int64)
         self._parts = list(zip(ranges, self._sizes, strict=True))
         degrees = run_pieces(
-            lambda _, part: _classify(*part[0], graph.offsets, self.classes, part[1]), self._parts, threads
+            lambda _, part: _classify(*part[0], offsets, self.classes, part[1]), self._parts, threads
         )
-        self.unused_keys = graph.vertices  # the first of them
+        self.unused_keys = len(self.classes)  # the first of them
         self.largest_degree = max(degrees, default=0)
-        self.at_or_above = self._sizes.sum(axis=0)[::-1].cumsum()[::-1]  # vertices, for each class
+
+    def lowest_class_within(self, vertices: int) -> int:
+        """Of those that lie wholly among so many of the highest vertices."""
+        if len(self.classes) <= vertices:
+            return 0
+        return int(np.count_nonzero(self._sizes.sum(axis=0)[::-1].cumsum() > vertices))
 
     def use_ranks_as_keys(self) -> None:
         in_order = self._sizes.T[::-1]
@@ -53,10 +59,11 @@ class Ranking:
         )
 
     def piece(self, rows: Rows, known_keys: np.ndarray | None = None) -> Piece:
-        start, end = self._graph.offsets[rows[0]], self._graph.offsets[rows[1]] + LANES
-        neighbours = self._graph.neighbours[start:end]
+        share = self._share
+        start, end = share.offsets[rows[0]] - share.base, share.offsets[rows[1]] - share.base + LANES
+        neighbours = share.neighbours[start:end]
         if len(neighbours) < end - start:
-            neighbours = read_only(np.append(neighbours, np.zeros(LANES, np.uint32)), np.uint32)
+            neighbours = read_only(np.concatenate([neighbours, np.zeros(LANES, np.uint32)]), np.uint32)
         if self._ranks is None:
             return Piece(neighbours, neighbours)
         if (keys := known_keys) is None:

@@ -1,0 +1,94 @@
+"""Which layout suits a graph. A sample of its edges decides, and no choice changes a result."""
+
+import numpy as np
+
+from scancore.cpu.forward import lower_bound
+from scancore.cpu.pivot.ranking import Ranking
+from scancore.cpu.pivot.words import words_in_row
+from scancore.graph.csr import Graph, Share
+from scancore.kernel.rank import Rank
+from scancore.support.jit import inline, int64, jit
+
+_MOST_SAMPLES, _FEWEST_SAMPLES, _ENTRIES_PER_SAMPLE = 512, 32, 2048
+_SAMPLED_ENTRIES = 256
+_MOST_WORDS = 24
+_MOST_WORDS_PER_ENTRY = 0.45  # a word takes 16 bytes, so this also bounds the memory
+# Direct tables take 3 bytes for each key, and those in use must stay in a level 2 cache.
+_NEAR, _HUBS = 1 << 17, 1 << 16
+_LONG_ROW = 96
+
+
+def packs_well(graph: Graph) -> bool:
+    """Whether the rows that would be scanned have few and well filled words."""
+    words, words_per_entry, _ = _sample_words(graph.share())
+    return words < _MOST_WORDS and words_per_entry < _MOST_WORDS_PER_ENTRY
+
+
+def choose_tables(share: Share, ranking: Ranking, mpi: Rank | None) -> tuple[bool, bool]:
+    """Whether the tables are direct, and whether the keys are ranks. All MPI ranks choose alike.
+
+    An edge's higher end is a key in the lower end's list. A long list is scanned more often. Ranks pay
+    where lists are long and mostly hold hubs.
+    """
+    sums = _sample_lists(share, ranking.classes, ranking.lowest_class_within(_HUBS))
+    excess, scanned, hubs, near, either = mpi.allgather(np.array([sums])).sum(axis=0) if mpi else sums
+    is_ranked = bool(excess >= 0 and hubs >= 0.6 * scanned)
+    return bool((either if is_ranked else near) >= 0.9 * scanned), is_ranked
+
+
+@inline
+def _samples(share: Share) -> int:
+    entries = len(share.neighbours)
+    return min(max(entries // _ENTRIES_PER_SAMPLE, _FEWEST_SAMPLES), _MOST_SAMPLES, entries)
+
+
+@inline
+def _sampled_edge(share: Share, index: int) -> tuple[int, int]:
+    """Without the jitter, a stride that divides a regular graph's degree would see one place in every row."""
+    stride = len(share.neighbours) // _samples(share)
+    slot = index * stride + (index * index * 0x9E3779B1 >> 8) % stride
+    return lower_bound(share.offsets, share.first, share.last, share.base + slot + 1) - 1, int64(
+        share.neighbours[slot]
+    )
+
+
+@inline
+def _density(share: Share, u: int) -> float:
+    """Words for each entry, at the start of a row that is not empty."""
+    length = min(share.offsets[u + 1] - share.offsets[u], _SAMPLED_ENTRIES)
+    return words_in_row(share.neighbours, share.offsets[u], share.offsets[u] + length) / length
+
+
+@jit
+def _sample_words(whole: Share) -> tuple[float, float, float]:
+    """The means of: the words that an edge scans, the words for an entry, and the length of its shorter row."""
+    offsets, samples, words, words_per_entry, lengths = whole.offsets, _samples(whole), 0.0, 0.0, 0.0
+    for index in range(samples):
+        u, v = _sampled_edge(whole, index)
+        density, degree_u, degree_v = (
+            _density(whole, u),
+            offsets[u + 1] - offsets[u],
+            offsets[v + 1] - offsets[v],
+        )
+        words += min(density * degree_u, _density(whole, v) * degree_v) / samples
+        words_per_entry += density / samples
+        lengths += min(degree_u, degree_v) / samples
+    return words, words_per_entry, lengths
+
+
+@jit
+def _sample_lists(share: Share, classes: np.ndarray, hub_class: int) -> tuple[int, int, int, int, int]:
+    """By how much the rows are long; and the keys scanned: all, hubs, near ones, and hubs or near ones."""
+    offsets, excess, scanned, hubs, near, either = share.offsets, 0, 0, 0, 0, 0
+    for index in range(_samples(share)):
+        u, v = _sampled_edge(share, index)
+        length = min(offsets[u + 1] - offsets[u], offsets[v + 1] - offsets[v])
+        weight = min(length, 64 + length // 8)
+        is_hub, is_near = max(classes[u], classes[v]) >= hub_class, abs(u - v) < _NEAR
+        excess, scanned = excess + length - _LONG_ROW, scanned + weight
+        hubs, near, either = (
+            hubs + weight * is_hub,
+            near + weight * is_near,
+            either + weight * (is_hub | is_near),
+        )
+    return excess, scanned, hubs, near, either
