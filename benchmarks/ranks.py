@@ -1,6 +1,6 @@
-"""Counting with single-threaded ranks against one process, and each rank's private memory (Linux).
+"""Counting with single-threaded ranks against one process, and the memory of a node (Linux, MPICH).
 
-python benchmarks/ranks.py [--ranks 2] [--memory-ranks 2 4 8] [--edges 10] [--generators lfr] [STORE ...]
+python benchmarks/ranks.py [--ranks 2] [--memory-nodes 1 2 4 8] [--edges 10] [--generators lfr] [STORE ...]
 
 Its figures go in docs/mpi.md. It starts mpiexec, which listens on every address that it sees.
 """
@@ -12,12 +12,14 @@ import re
 import subprocess
 import sys
 import tempfile
-import threading
 import time
+from itertools import product
 from pathlib import Path
+from statistics import median
 
 from generation import spec_of
 
+import scancore
 from scancore.api.dispatch import count_with
 from scancore.graph import store
 from scancore.graph.generators import generate
@@ -28,41 +30,33 @@ from scancore.study.pipeline.measuring import mpiexec
 KERNEL, REPEATS = "cpu-pivot", 7
 
 
-def private_bytes():
-    """Resident memory that is neither a mapped file nor shared."""
-    return int(re.search(r"RssAnon:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
+def resident(field):
+    """VmRSS or its high-water mark VmHWM. They include the touched pages of mapped files."""
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
 
 
 def peak_growth(work):
-    """Linux keeps no high-water mark of private memory, so a thread looks every millisecond."""
-    before, seen, done = private_bytes(), [], threading.Event()
-
-    def watch():
-        while not done.wait(0.001):
-            seen.append(private_bytes())
-
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    try:
-        work()
-    finally:
-        done.set()
-        watcher.join()
-    return max(seen) - before
+    Path("/proc/self/clear_refs").write_text("5")  # resets the mark
+    before = resident("VmRSS")
+    work()
+    return resident("VmHWM") - before
 
 
 def as_rank(what, path):
     from scancore.mpi import commands, world
 
     with commands.start() as together:
-        comm, graph = world.start().COMM_WORLD, store.load(path)
+        comm = world.start().COMM_WORLD
+
+        def cluster(graph=None):
+            graph = graph or together.open(lambda: scancore.read(path))
+            together.cluster(graph, KERNEL, Options(), CoreRule.parse(0.2, 5))
+
         if what == "memory":
-            rule, small = CoreRule.parse(0.2, 5), generate(spec_of("rmat", 20_000), 1)
-            together.cluster(small, KERNEL, Options(), rule)
-            figure = max(
-                comm.allgather(peak_growth(lambda: together.cluster(graph, KERNEL, Options(), rule)))
-            )
+            cluster(generate(spec_of("rmat", 20_000), 1))  # to load the kernels
+            figure = max(comm.allgather(peak_growth(cluster)))
         else:
+            graph = store.load(path)
             figure = [time_both(comm, together, graph) for _ in range(REPEATS + 1)][1:]
         if together.is_first:
             print(json.dumps(figure))
@@ -84,7 +78,8 @@ def time_both(comm, together, graph):
     return alone, max(comm.allgather(shared))
 
 
-def launch(ranks, what, path):
+def launch(ranks, what, path, as_nodes):
+    os.environ["MPIR_CVAR_NOLOCAL"] = str(int(as_nodes))
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     command = [*mpiexec(), "-n", str(ranks), sys.executable, __file__]
     return json.loads(subprocess.check_output([*command, "--as-rank", what, path], stdin=subprocess.DEVNULL))
@@ -93,20 +88,20 @@ def launch(ranks, what, path):
 def report(path, arguments):
     graph = store.load(path)
     print(f"{path.stem}: {graph.vertices:,} vertices, {graph.edges:,} edges, CSR of {graph.nbytes >> 20} MiB")
-    for ranks in arguments.ranks:
-        alone, shared = (
-            sorted(times)[REPEATS // 2] for times in zip(*launch(ranks, "time", path), strict=True)
-        )
-        print(f"  one process {alone:.3f} s, {ranks} ranks {shared:.3f} s: {alone / shared:.2f}x", flush=True)
-    for ranks in arguments.memory_ranks:
-        print(f"  {ranks} ranks: at most {launch(ranks, 'memory', path) >> 20} MiB private", flush=True)
+    for ranks, as_nodes in product(arguments.ranks, (False, True)):
+        turns = launch(ranks, "time", path, as_nodes)
+        alone, shared = map(median, zip(*turns, strict=True))
+        what = f"{ranks} {'nodes' if as_nodes else 'ranks'}"
+        print(f"  one process {alone:.3f} s, {what} {shared:.3f} s: {alone / shared:.2f}x", flush=True)
+    for nodes in arguments.memory_nodes:
+        print(f"  {nodes} nodes: at most {launch(nodes, 'memory', path, True) >> 20} MiB each", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stores", type=Path, nargs="*")
     parser.add_argument("--ranks", type=int, nargs="*", default=[2])
-    parser.add_argument("--memory-ranks", type=int, nargs="*", default=[2, 4, 8])
+    parser.add_argument("--memory-nodes", type=int, nargs="*", default=[1, 2, 4, 8])
     parser.add_argument("--edges", type=float, default=10, help="in millions")
     parser.add_argument("--generators", nargs="+", default=["lfr", "rmat", "uniform"])
     parser.add_argument("--as-rank", help=argparse.SUPPRESS)

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from itertools import pairwise
+from threading import current_thread
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,34 @@ def test_pieces_come_back_in_order_and_a_failure_is_raised():
     assert run_pieces(lambda _, piece: piece**2, range(50), 4) == [piece**2 for piece in range(50)]
     with pytest.raises(ZeroDivisionError):
         run_pieces(lambda _, piece: 1 / (piece - 20), range(50), 4)
+
+
+@pytest.mark.parametrize("label", [None, "Long"])
+def test_calls_may_be_nested_and_concurrent_and_share_their_threads(label):
+    def total(*_):
+        return sum(run_pieces(lambda _, piece: piece, range(20), 3, label))
+
+    assert run_pieces(total, range(30), 4, label) == [190] * 30
+    seen = {thread for _ in range(300) for thread in run_pieces(lambda *_: current_thread(), "ab", 2, label)}
+    assert len(seen) < 50 and (label is None) == (current_thread() in seen)
+
+
+def test_a_forked_child_has_threads_of_its_own():
+    code = """
+import os, threading
+from scancore.support.parallel import run_pieces
+def total():
+    return sum(run_pieces(lambda _, piece: piece, range(20), 3, "Long"))
+total()
+child = os.fork()
+if child:
+    os.wait()
+print(threading.active_count() if child else total())
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, timeout=60).split() == [
+        "190",
+        "1",
+    ]
 
 
 @given(st.integers(0, 2**45))

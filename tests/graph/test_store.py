@@ -104,3 +104,20 @@ def test_a_mapped_store_outlives_its_replacement(tmp_path):
 def test_the_store_loads_no_compiler():
     program = "import sys, scancore.graph.store; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_a_store_in_parts_checks_the_rows_that_are_used_and_no_others(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "COPIED_BYTES", 0)
+    monkeypatch.setattr(store, "_BLOCK", 64)
+    graph = make_graph((v, v + 1) for v in range(200))
+    store.save(graph, path := tmp_path / "g.csr")
+    content = bytearray(path.read_bytes())
+    content[content.index(graph.neighbours[300:].tobytes()) + 3] = 0xFF  # in row 150
+    path.write_bytes(content)
+    with store.in_parts():
+        opened = store.load(path)
+    assert (opened.edges, opened.glance(np.array([2, 300])).tolist()) == (200, [2, 200])
+    assert opened.share((3, 100)).neighbours.tolist() == graph.share((3, 100)).neighbours.tolist()
+    for use in (lambda: opened.share((100, 160)), lambda: opened.neighbours, lambda: store.load(path)):
+        with pytest.raises(InputError, match=r"g\.csr: .* checksum of its neighbours"):
+            use()

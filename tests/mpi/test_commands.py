@@ -7,10 +7,11 @@ import pytest
 
 from scancore.formats.read import read
 from scancore.graph import store
+from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
 from tests.support.cli import scancore
 from tests.support.graphs import REPOSITORY, sample
-from tests.support.mpi import isolated, mpiexec
+from tests.support.mpi import OPEN_MPI, isolated, mpiexec
 
 SCAN = Path(__file__).with_name("programs") / "scan.py"
 slow = pytest.mark.slow
@@ -85,6 +86,19 @@ def test_a_reordered_store_over_our_own_collectives(tmp_path, command):
 
 
 @slow
+@pytest.mark.parametrize("command", ["count", "cluster"])
+def test_several_nodes_write_the_bytes_of_one_process(tmp_path, monkeypatch, command):
+    monkeypatch.setenv("MPIR_CVAR_NOLOCAL", "1")
+    graph = generate({"generator": "rmat", "scale": 18, "edge_factor": 18})
+    store.save(graph, tmp_path / "g.csr")
+    assert (tmp_path / "g.csr").stat().st_size > store.COPIED_BYTES  # so it is read in parts
+    assert (
+        same_output(tmp_path, 5, (command, tmp_path / "g.csr"), "--tree 2x3 --alltoall optimal").returncode
+        == 0
+    )
+
+
+@slow
 @pytest.mark.parametrize("text", ["", "ann bo\nbo cy\ncy ann\n"])
 @pytest.mark.parametrize("command", ["count", "cluster --mu 2"])
 def test_more_ranks_than_vertices(tmp_path, command, text):
@@ -115,9 +129,10 @@ def test_network_options_need_mpi():
 
 
 @slow
-def test_private_memory_falls_with_the_ranks():
-    options = ("--ranks", "--memory-ranks", 2, 8, "--generators", "rmat", "--edges", 8)
+@pytest.mark.skipif(bool(OPEN_MPI), reason="only MPICH can make each rank a node")
+def test_eight_nodes_each_hold_a_small_part_of_what_one_does():
+    options = ("--ranks", "--memory-nodes", 1, 8, "--generators", "rmat", "--edges", 16)
     done = isolated(sys.executable, REPOSITORY / "benchmarks/ranks.py", *options, timeout=400)
     assert done.returncode == 0, done.stderr
-    with_two, with_eight = map(int, re.findall(r"(\d+) MiB private", done.stdout))
-    assert with_eight < 0.6 * with_two
+    with_one, with_eight = map(int, re.findall(r"(\d+) MiB each", done.stdout))
+    assert with_eight < 0.35 * with_one

@@ -11,7 +11,7 @@ from scancore.mpi.partition import cut_rows
 from scancore.network import model
 from scancore.network.placement import initial_layout
 from scancore.network.tree import Fabric, Tree
-from scancore.study.network import alltoall, reordering, tools
+from scancore.study.network import alltoall, list_exchange, reordering, tools
 from tests.support.graphs import entries, make_graph
 from tests.support.workflow import Workspace
 
@@ -65,6 +65,17 @@ def test_scotch_gives_the_reference_hop_bytes():
     require("hop_bytes")
     scotch = {row[0]: row[-1] for row in rows(reordering.hop_byte_counts(256))}
     assert (scotch["recursive-doubling"], scotch["ring"], scotch["binomial-broadcast"]) == (98816, 99960, 386)
+
+
+def test_the_lists_of_a_clique_are_modelled_and_a_large_graphs_simulated():
+    clique = make_graph(combinations(range(4), 2))  # its lists of 2 and 3 have a head of 2 words each
+    assert list_exchange.bytes_per_edge(clique, 1) == 4 * (4 + 5) / 6
+    assert list_exchange.bytes_per_edge(clique, 2) == 4 * (4 * 1.5 + 5 * 1.75) / 6
+    require("simulated_lists")
+    table = list_exchange.simulated_lists(64).tables["Simulated time, s"].set_index("tree")
+    # Without contention, a node's link is the limit.
+    assert table.loc["8x8 (8)", "shift"] == pytest.approx(table.loc["8x8 (8)", "GB to each node"], abs=0.11)
+    assert table.loc["8x8 (7)", alltoall.COLOURED] < 0.6 * table.loc["8x8 (7)", "shift"]
 
 
 def test_the_traffic_matrix_has_each_edge_once():

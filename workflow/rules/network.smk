@@ -1,7 +1,7 @@
 # The two network methods, modelled and simulated. `snakemake network` builds it all; nothing here is timed.
 
 NETWORK_FORMATS = (".md", ".tex", ".csv", ".png", ".pdf")
-NETWORK_PARTS = ["link_load", "hop_bytes", "simulated_alltoall", "simulated_reordering"]
+NETWORK_PARTS = ["link_load", "hop_bytes", "simulated_alltoall", "simulated_lists", "simulated_reordering"]
 
 
 rule network:

@@ -22,7 +22,7 @@ from scancore.kernel.rank import NOT_OWNED, Rank
 from scancore.support.jit import inline, int64, jit, unchecked
 from scancore.support.parallel import over_rows, row_ranges, run_pieces
 
-_HEAD = 2
+HEAD = 2
 _SHORTEST_STEP = 1 << 20  # words; shorter steps would save no memory worth their passes over the rows
 BUFFERS = 3  # of a step's size: one being counted, one going out and one coming in
 
@@ -89,9 +89,9 @@ class _Post:
 
     def messages(self, step: _Step, sizes: np.ndarray) -> tuple[np.ndarray, list[int]]:
         """Each ends with a list for no vertex, since a vector load may overrun."""
-        lengths = sizes.sum(axis=0) + _HEAD + LANES
+        lengths = sizes.sum(axis=0) + HEAD + LANES
         ends, words = lengths.cumsum(), np.empty(lengths.sum(), np.uint32)
-        words[ends[:, None] + np.arange(-_HEAD - LANES, 0)] = [self._no_vertex, LANES, *[0] * LANES]
+        words[ends[:, None] + np.arange(-HEAD - LANES, 0)] = [self._no_vertex, LANES, *[0] * LANES]
         self._write(step, ends - lengths + sizes.cumsum(axis=0) - sizes, words)
         return words, lengths.tolist()
 
@@ -138,8 +138,8 @@ def _post_rows(
             if len(words):
                 words[at], words[at + 1] = u, own.spans[u] & (1 << START_SHIFT) - 1
                 for index in range(length):
-                    unchecked(words)[at + _HEAD + index] = unchecked(own.lists)[start + index]
-            cursors[rank] = at + _HEAD + length
+                    unchecked(words)[at + HEAD + index] = unchecked(own.lists)[start + index]
+            cursors[rank] = at + HEAD + length
             is_done = share.neighbours[end - 1] < cuts[rank + 1]
             slot = end if is_done else lower_bound(share.neighbours, slot + 1, end, cuts[rank + 1])
 
@@ -148,8 +148,8 @@ def _post_rows(
 def _find_lists(received: np.ndarray, spans: np.ndarray) -> None:
     at = 0
     while at < len(received):
-        spans[received[at]] = at + _HEAD << START_SHIFT | int64(received[at + 1])
-        at += _HEAD + (int64(received[at + 1]) & LENGTH_MASK)
+        spans[received[at]] = at + HEAD << START_SHIFT | int64(received[at + 1])
+        at += HEAD + (int64(received[at + 1]) & LENGTH_MASK)
 
 
 @jit

@@ -48,7 +48,7 @@ def work_as_rank(job: Job, options: Options) -> None:
             return world.on_first(
                 comm, partial(machine.marked(cell, UNAVAILABLE, str(error)).write, job.output)
             )
-        graph = store.load(job.store, cell.threads)
+        graph = store.load(job.store, cell.threads)  # whole, so that no checksum is timed
 
         def trial() -> Trial:
             comm.Barrier()

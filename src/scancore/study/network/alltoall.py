@@ -37,7 +37,7 @@ _LOAD_NOTES = [
     "The default is what scancore picks under D-mod-k, where mpi is the library's own all-to-all.",
 ]
 AT_ONCE = "all at once"
-_SIMULATION_NOTE = (
+SIMULATION_NOTE = (
     "Times are simulated with SimGrid, not measured: 1 GB/s links, no latency, a barrier between phases, and "
     "D-mod-k routing unless the column says otherwise. Uplinks per switch are in brackets. The flow model "
     "has no queues, which flatters all at once; that is left out where it would take SimGrid too long."
@@ -93,7 +93,7 @@ def _modelled_times(fabric: Fabric) -> dict[str, Any]:
 def simulated_alltoall(most_ranks: int) -> Findings:
     title = "All-to-all of 1 MB messages: simulated time"
     return _simulated(
-        title, [_SIMULATION_NOTE], lambda ranks: np.full((ranks, ranks), _MESSAGE_BYTES), most_ranks
+        title, [SIMULATION_NOTE], lambda ranks: np.full((ranks, ranks), _MESSAGE_BYTES), most_ranks
     )
 
 
@@ -102,13 +102,13 @@ def _simulated(
 ) -> Findings:
     """traffic(ranks)[source, target] is in bytes."""
     fabrics = findings.fabrics(min(most_ranks, findings.MOST_SIMULATED))
-    rows = [_milliseconds(fabric, traffic(fabric.tree.leaves)) for fabric in fabrics]
+    rows = [milliseconds(fabric, traffic(fabric.tree.leaves)) for fabric in fabrics]
     times = pd.DataFrame(rows, columns=["tree", "ranks", *SCHEDULES, COLOURED, AT_ONCE])
     panels = [against_shift("Simulated time (below 1 is a gain)", times)] if times["shift"].any() else []
     return Findings(title, notes, {"Simulated time, ms": times}, panels)
 
 
-def _milliseconds(fabric: Fabric, traffic: np.ndarray) -> dict[str, Any]:
+def milliseconds(fabric: Fabric, traffic: np.ndarray) -> dict[str, Any]:
     tree = fabric.tree
     # Without latency, time is proportional to size. Tiny messages would fall below SimGrid's precision.
     scale = max(_MESSAGE_BYTES // max(int(traffic.mean()), 1), 1)
@@ -136,7 +136,7 @@ def graph_traffic(graph: Graph, name: str, threads: int, most_ranks: int) -> Fin
     )
     traffic = cache(partial(traffic_matrix, graph, owned_counts(graph, threads)))
     title = "All-to-all of a partitioned graph: simulated time"
-    return _simulated(title, [note, _SIMULATION_NOTE], traffic, most_ranks)
+    return _simulated(title, [note, SIMULATION_NOTE], traffic, most_ranks)
 
 
 def owned_counts(graph: Graph, threads: int) -> np.ndarray:

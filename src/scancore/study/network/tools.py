@@ -14,7 +14,7 @@ NO_SCOTCH = (
     "Scotch is not installed, so its column is skipped. Install it with apt-get install scotch, "
     "or with conda install -c conda-forge scotch."
 )
-SIMULATED_PARTS = ("simulated_alltoall", "simulated_reordering", "graph_traffic")
+SIMULATED_PARTS = ("simulated_alltoall", "simulated_lists", "simulated_reordering", "graph_traffic")
 
 
 def installed_for(part: str) -> bool:

@@ -171,13 +171,14 @@ def quality(files: Files, _: int, scores: list[str]) -> None:
 
 def network(files: Files, threads: int, part: str, most_ranks: int | None = None) -> None:
     from scancore.graph import store
-    from scancore.study.network import alltoall, reordering, tools
+    from scancore.study.network import alltoall, list_exchange, reordering, tools
     from scancore.study.network.findings import MOST_MODELLED, Findings
 
     stem, most_ranks = files.output.with_suffix(""), most_ranks or MOST_MODELLED
     on_no_graph = {
         "link_load": alltoall.link_load,
         "simulated_alltoall": alltoall.simulated_alltoall,
+        "simulated_lists": list_exchange.simulated_lists,
         "hop_bytes": reordering.hop_byte_counts,
         "simulated_reordering": reordering.simulated_reordering,
     }

@@ -193,7 +193,7 @@ class Recipes:
         """Installing a part's tool makes it again."""
         part, dataset = wildcards.get("part") or "graph_traffic", wildcards.get("dataset")
         path = f"results/network/{part}/{dataset}.md" if dataset else f"results/network/{part}.md"
-        code = of_modules("study.network.alltoall", "study.network.reordering"), installed_for(part)
+        code = of_modules("study.network.list_exchange", "study.network.reordering"), installed_for(part)
         return Recipe("network", path, code, {"part": part}, upstream=dataset and self._store(dataset))
 
     def _graph(self, dataset: str) -> Recipe:
