@@ -1,8 +1,8 @@
 import subprocess
 import sys
 from itertools import pairwise
-from threading import current_thread
 from pathlib import Path
+from threading import current_thread
 
 import numpy as np
 import pytest

@@ -22,7 +22,7 @@ from scancore.scan.similar_edges import (
 from scancore.scan.similarity import Bound, is_similar
 from scancore.support.jit import inline, int64, jit, prefetch, unchecked
 from scancore.support.memory import require_memory
-from scancore.support.parallel import Rows, over_rows
+from scancore.support.parallel import Rows, over_vertices
 
 _AHEAD = 16
 
@@ -37,7 +37,7 @@ def scan(graph: Graph, options: Options, rule: CoreRule, task: str) -> TaskRun:
     require_memory(bytes_needed(graph, threads) + tables, "clustering" if clustering else "core checking")
     similar = SimilarEdges.none_yet(graph, rule.mu, threads) if clustering else None
     tallies = similar.tallies if similar else np.zeros(graph.vertices, np.int32)
-    least_degree = min(over_rows(_least_degree, graph.offsets, threads, graph.offsets), default=0)
+    least_degree = min(over_vertices(_least_degree, graph.vertices, threads, graph.offsets), default=0)
 
     def use(rows: Rows, counts: np.ndarray) -> None:
         edges = np.empty(len(counts) + _AHEAD, np.int64)

@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from scancore.cpu.forward import lower_bound
+from scancore.cpu.pivot.layout import packs_well
 from scancore.graph.csr import Graph
 from scancore.kernel.assignment import Assignment
 from scancore.kernel.balance import sample_entries
@@ -95,7 +96,7 @@ def foresee(graph: Graph, rule: CoreRule, threads: int) -> Outlook:
     reading = _SIGNATURE_MISS_NS * misses + _SIGNATURE_WORD_NS * short * bits / 64
     signatures = _SIGN_NS + _SIGNATURE_TEST_NS * tested + is_open * reading
 
-    steps = np.minimum(short, _LONG_LIST + short / _LONG_LIST_GAIN)
+    steps = np.minimum(short, _LONG_LIST + (0 if packs_well(graph) else short / _LONG_LIST_GAIN))
     counting = _COUNT_NS + _COUNT_MISS_NS * misses + _COUNT_STEP_NS * steps + _JOIN_NS * is_similar
     costs = _PRUNE_NS + tested * scan, _PRUNE_NS + signatures + tested * survives * scan, counting
     return Outlook(*(float(cost.mean()) for cost in costs))

@@ -9,7 +9,7 @@ from scancore.kernel.assignment import BORDER, CORE, HUB, NO_CLUSTER, OUTLIER, A
 from scancore.kernel.rank import Rank, rows_of
 from scancore.scan.forest import find_root
 from scancore.support.jit import atomic_add, compare_and_swap, inline, jit, load_fresh, unchecked
-from scancore.support.parallel import Rows, over_rows, row_ranges, run_pieces
+from scancore.support.parallel import Rows, over_rows, over_vertices, row_ranges, run_pieces
 
 
 class Candidates(NamedTuple):
@@ -41,7 +41,7 @@ def assign_roles(
 ) -> Assignment:
     """`parents` and `candidates` are used up. Under MPI, the latter cover only the rank's rows."""
     share, offsets, core_labels = graph.share(rows_of(mpi)), graph.offsets, np.empty(graph.vertices, np.int32)
-    clusters = sum(over_rows(_label_cores, offsets, threads, cores, parents, core_labels))
+    clusters = sum(over_vertices(_label_cores, graph.vertices, threads, cores, parents, core_labels))
     if not clusters:
         return Assignment.of_outliers(graph.vertices)
     if graph.id_index is not None:
@@ -103,8 +103,8 @@ def _label_cores(first: int, last: int, cores: np.ndarray, parents: np.ndarray, 
 def _name_by_id(graph: Graph, labels: np.ndarray, smallest: np.ndarray, threads: int) -> None:
     """Replace each root by the smallest position in `ids` among its cores. `smallest` is scratch space."""
     smallest[:] = graph.id_positions()
-    over_rows(_find_smallest, graph.offsets, threads, labels, graph.id_positions(), smallest)
-    over_rows(_rename, graph.offsets, threads, labels, smallest)
+    over_vertices(_find_smallest, graph.vertices, threads, labels, graph.id_positions(), smallest)
+    over_vertices(_rename, graph.vertices, threads, labels, smallest)
 
 
 @jit

@@ -13,7 +13,7 @@ from scancore.kernel.assignment import Assignment
 from scancore.scan.forest import join
 from scancore.scan.roles import Candidates, assign_roles, cores_and_candidates
 from scancore.support.jit import atomic_add, inline, int64, jit, unchecked
-from scancore.support.parallel import over_rows, run_pieces
+from scancore.support.parallel import for_one_pass, over_vertices, run_pieces
 
 VERTEX_BYTES = 40  # up to and including the result
 
@@ -30,10 +30,11 @@ class SimilarEdges(NamedTuple):
     @classmethod
     def none_yet(cls, graph: Graph, mu: int, threads: int) -> "SimilarEdges":
         tallies, parents = np.empty((2, graph.vertices), np.int32)
-        over_rows(_start_rows, graph.offsets, threads, tallies, parents)
+        over_vertices(_start_rows, graph.vertices, threads, tallies, parents)
         return cls(mu, tallies, parents, np.empty(most_pending(graph, mu), np.int64), np.zeros(1, np.int64))
 
     def clusters(self, graph: Graph, threads: int) -> Assignment:
+        threads = for_one_pass(threads, graph.edges)
         cores, candidates = cores_and_candidates(graph, self.tallies, self.mu, threads)
         pending = self.pending[: self.pending_size[0]]
 

@@ -9,7 +9,7 @@ import numpy as np
 from scancore.graph.csr import Graph, Share
 from scancore.kernel.rule import CoreRule
 from scancore.support.jit import inline, int64, jit, product_at_least, unchecked
-from scancore.support.parallel import Rows, over_rows
+from scancore.support.parallel import Rows, over_rows, over_vertices
 
 MOST_LEVELS = 255
 
@@ -70,7 +70,9 @@ def similarity_levels(
 def degree_table(graph: Graph, threads: int) -> tuple[np.ndarray, int]:
     """Degrees in half the cache that the offsets take, and the largest of them."""
     degrees = np.empty(graph.vertices, np.int32)
-    return degrees, max(over_rows(_fill_degrees, graph.offsets, threads, graph.offsets, degrees), default=0)
+    return degrees, max(
+        over_vertices(_fill_degrees, graph.vertices, threads, graph.offsets, degrees), default=0
+    )
 
 
 @jit

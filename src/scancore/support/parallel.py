@@ -20,10 +20,11 @@ Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 _MOST_THREADS = 4096
-_PIECES_PER_THREAD = 24
-_SMALLEST_PIECE = 1 << 13
+_FEWEST_PIECES, _PIECES_PER_THREAD = 4, 24
+_SMALLEST_PIECE, _ROOMY_PIECE = 1 << 12, 1 << 15
 LARGEST_PIECE = 1 << 20
 _FEWEST_VERTICES = 1 << 16
+_FEWEST_SHARED_EDGES = 1 << 16
 _FEW_EDGES = 1 << 20
 Item = TypeVar("Item")
 
@@ -85,11 +86,19 @@ def if_long(label: str, edges: int) -> str | None:
     return label if edges > _FEW_EDGES else None
 
 
+def for_one_pass(threads: int, edges: int) -> int:
+    """The threads for a step that only glances at each edge. On a small graph, waking them takes longer."""
+    return threads if edges > _FEWEST_SHARED_EDGES else 1
+
+
 def row_ranges(offsets: np.ndarray, threads: int, rows: Rows | None = None) -> list[Rows]:
     """Cut `rows`, or all the rows of a CSR, into ranges of about equal numbers of entries."""
     first, last = rows or (0, len(offsets) - 1)
     start, end = int(offsets[first]), int(offsets[last])
-    size = min(max((end - start) // (threads * _PIECES_PER_THREAD), _SMALLEST_PIECE), LARGEST_PIECE)
+    # A piece costs some Python, which threads take turns at.
+    pieces = threads * min(max((end - start) // threads // _ROOMY_PIECE, _FEWEST_PIECES), _PIECES_PER_THREAD)
+    least = _SMALLEST_PIECE if threads > 1 else 2 * _FEWEST_SHARED_EDGES
+    size = min(max(-(-(end - start) // pieces), least), LARGEST_PIECE)
     if end - start <= size:
         return [(first, last)] if first < last else []
     cuts = np.searchsorted(offsets, np.arange(start + size, end, size))

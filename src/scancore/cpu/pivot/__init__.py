@@ -29,7 +29,7 @@ from scancore.kernel.details import Details
 from scancore.kernel.rank import NOT_OWNED, Rank, rows_of
 from scancore.kernel.rule import CoreRule
 from scancore.support.memory import require_memory
-from scancore.support.parallel import Rows, if_long, row_ranges, run_pieces
+from scancore.support.parallel import Rows, for_one_pass, if_long, row_ranges, run_pieces
 
 Result = TypeVar("Result")
 
@@ -72,7 +72,7 @@ def count_by_lists(graph: Graph, threads: int, mpi: Rank | None = None) -> np.nd
     outranked = lists.orientation.outranked
     del lists  # mirroring takes memory too
     if not mpi:
-        mirror_from_pivots(graph, counts, outranked, nonzero, threads)
+        mirror_from_pivots(graph, counts, outranked, nonzero, for_one_pass(threads, graph.edges))
     return counts
 
 

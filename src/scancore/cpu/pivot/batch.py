@@ -28,7 +28,7 @@ from scancore.support.parallel import LARGEST_PIECE, Rows
 AHEAD = 10
 
 _SIZE = 1024
-_LINE = 16  # keys in a cache line
+LINE = 16  # keys in a cache line
 FEWEST_EDGES = 1 << 28  # in a smaller graph the copying costs more than it saves
 
 _BUCKET_BITS = 9
@@ -92,8 +92,8 @@ def prefetch_list(lists: np.ndarray, span: int) -> None:
     prefetch(lists, start)
     prefetch(lists, start + last >> 1)
     prefetch(lists, last)
-    while last - start > 2 * _LINE:
-        start, last = start + _LINE, last - _LINE
+    while last - start > 2 * LINE:
+        start, last = start + LINE, last - LINE
         prefetch(lists, start)
         prefetch(lists, last)
 

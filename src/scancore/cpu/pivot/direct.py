@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.cpu.pivot.batch import AHEAD, Batch, pivot_in, prefetch_list, queue_pivots
+from scancore.cpu.pivot.batch import AHEAD, LINE, Batch, pivot_in, queue_pivots
 from scancore.cpu.pivot.orientation import HAS_BLOCKS, IS_NARROW, LENGTH_MASK, START_SHIFT, Orientation
 from scancore.cpu.pivot.ranking import GROUP, Piece
 from scancore.cpu.vectors import BLOCK, add_bits, aligned_zeros, nonzero_bytes
-from scancore.support.jit import inline, int64, jit, popcount, unchecked
+from scancore.support.jit import inline, int64, jit, popcount, prefetch, unchecked
 
 
 class Tables(NamedTuple):
@@ -77,7 +77,9 @@ def count_pivots(
                 key = keys[slot]
                 marks[key], tallies[key] = 1, 0
             for queued in range(first, last):
-                prefetch_list(lists, spans[queued + AHEAD])
+                ahead = spans[queued + AHEAD] >> START_SHIFT
+                prefetch(lists, ahead)  # the processor fetches the rest itself
+                prefetch(lists, ahead + LINE)
                 spans[queued] = _scan_list(lists, narrow_lists, spans[queued], tables)
             if adds:
                 for queued in range(first, last):

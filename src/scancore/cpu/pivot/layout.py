@@ -4,14 +4,19 @@ import numpy as np
 
 from scancore.cpu.forward import lower_bound
 from scancore.cpu.pivot.ranking import Ranking
-from scancore.cpu.pivot.words import words_in_row
+from scancore.cpu.pivot.words import SHORTEST_RUN, words_in_row
 from scancore.graph.csr import Graph, Share
 from scancore.kernel.rank import Rank
-from scancore.support.jit import inline, int64, jit
+from scancore.support.jit import inline, int64, jit, unchecked
 
 _MOST_SAMPLES, _FEWEST_SAMPLES, _ENTRIES_PER_SAMPLE = 512, 32, 2048
 _SAMPLED_ENTRIES = 256
-_MOST_WORDS = 24
+_MOST_WORDS, _WORDS_PER_KEY = (
+    24,
+    0.15,
+)  # that take as long as an edge by lists, and as a neighbour adds to that
+_RUN_GAIN = 4
+_CACHED_WORDS = 1 << 16  # so many stay in the cache, however empty they are
 _MOST_WORDS_PER_ENTRY = 0.45  # a word takes 16 bytes, so this also bounds the memory
 # Direct tables take 3 bytes for each key, and those in use must stay in a level 2 cache.
 _NEAR, _HUBS = 1 << 17, 1 << 16
@@ -20,8 +25,9 @@ _LONG_ROW = 96
 
 def packs_well(graph: Graph) -> bool:
     """Whether the rows that would be scanned have few and well filled words."""
-    words, words_per_entry, _ = _sample_words(graph.share())
-    return words < _MOST_WORDS and words_per_entry < _MOST_WORDS_PER_ENTRY
+    words, words_per_entry, length = _sample_words(graph.share())
+    is_compact = words_per_entry < _MOST_WORDS_PER_ENTRY or 2 * graph.edges * words_per_entry < _CACHED_WORDS
+    return is_compact and words < max(_MOST_WORDS, _WORDS_PER_KEY * length)
 
 
 def choose_tables(share: Share, ranking: Ranking, mpi: Rank | None) -> tuple[bool, bool]:
@@ -53,26 +59,26 @@ def _sampled_edge(share: Share, index: int) -> tuple[int, int]:
 
 
 @inline
-def _density(share: Share, u: int) -> float:
-    """Words for each entry, at the start of a row that is not empty."""
-    length = min(share.offsets[u + 1] - share.offsets[u], _SAMPLED_ENTRIES)
-    return words_in_row(share.neighbours, share.offsets[u], share.offsets[u] + length) / length
+def _words_of(whole: Share, u: int) -> tuple[float, float]:
+    """What scanning a row costs, in words, and its words for each entry; both judged by its start."""
+    start, degree = whole.offsets[u], whole.offsets[u + 1] - whole.offsets[u]
+    length = min(degree, _SAMPLED_ENTRIES)
+    words = words_in_row(unchecked(whole.neighbours), start, start + length)
+    covered = (int64(whole.neighbours[start + length - 1]) >> 6) - (int64(whole.neighbours[start]) >> 6) + 1
+    scanned = words * degree / length
+    return scanned / _RUN_GAIN if words == covered and scanned >= SHORTEST_RUN else scanned, words / length
 
 
 @jit
 def _sample_words(whole: Share) -> tuple[float, float, float]:
-    """The means of: the words that an edge scans, the words for an entry, and the length of its shorter row."""
+    """The means of the words that an edge scans, of those for an entry, and of its shorter row's length."""
     offsets, samples, words, words_per_entry, lengths = whole.offsets, _samples(whole), 0.0, 0.0, 0.0
     for index in range(samples):
         u, v = _sampled_edge(whole, index)
-        density, degree_u, degree_v = (
-            _density(whole, u),
-            offsets[u + 1] - offsets[u],
-            offsets[v + 1] - offsets[v],
-        )
-        words += min(density * degree_u, _density(whole, v) * degree_v) / samples
+        scanned, density = _words_of(whole, u)
+        words += min(scanned, _words_of(whole, v)[0]) / samples
         words_per_entry += density / samples
-        lengths += min(degree_u, degree_v) / samples
+        lengths += min(offsets[u + 1] - offsets[u], offsets[v + 1] - offsets[v]) / samples
     return words, words_per_entry, lengths
 
 

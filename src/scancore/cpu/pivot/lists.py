@@ -11,7 +11,7 @@ from scancore.cpu.pivot.orientation import Orientation, orient
 from scancore.cpu.pivot.ranking import GROUP, Piece, Ranking
 from scancore.graph.csr import Graph
 from scancore.kernel.rank import Rank, rows_of
-from scancore.support.parallel import Rows
+from scancore.support.parallel import Rows, for_one_pass
 
 _LONGEST_NARROW_ROW = (1 << 16) - 1  # no tally exceeds its pivot's degree
 
@@ -21,7 +21,7 @@ class Lists:
         self, graph: Graph, threads: int, mpi: Rank | None = None, spare: np.ndarray | None = None
     ) -> None:
         """`spare` is the array that will take the counts. Until then it can save looking ranks up twice."""
-        self.share = graph.share(rows_of(mpi))
+        self.share, threads = graph.share(rows_of(mpi)), for_one_pass(threads, graph.edges)
         oriented = graph.share() if mpi and not len(mpi.cuts) else self.share  # a lone rank does them all
         self._ranking = Ranking(oriented, threads)
         is_direct, is_ranked = choose_tables(oriented, self._ranking, mpi)

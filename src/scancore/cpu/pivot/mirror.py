@@ -46,7 +46,9 @@ def pair_entries(graph: Graph, counts: np.ndarray, threads: int) -> None:
 
 def _segments(graph: Graph, threads: int) -> list[list[Rows]]:
     """For each thread, consecutive rows with an equal part of the edges to earlier rows, in short steps."""
-    samples = min(_SAMPLES, 32 * threads + graph.edges // 4096)
+    if threads == 1 and len(graph.neighbours) <= _STEP_ENTRIES:
+        return [[(0, graph.vertices)]]
+    samples = min(_SAMPLES, 32 * threads + graph.edges // 1024)
     slots = np.arange(samples) * len(graph.neighbours) // samples
     later_ends = np.maximum(np.searchsorted(graph.offsets, slots, "right") - 1, graph.neighbours[slots])
     cuts = np.sort(later_ends)[np.arange(1, threads) * samples // threads].tolist()

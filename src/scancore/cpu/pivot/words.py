@@ -2,6 +2,7 @@
 
 There a whole row packs into a few 64-bit words, and an AND and a popcount for each word of the shorter row
 beat ranking and orienting. The scan passes the pivot's own bit, which tells where the reverse entry is.
+In a dense graph a row's words follow one another, and such a *run* is intersected a vector at a time.
 """
 
 from itertools import accumulate
@@ -11,30 +12,33 @@ import numpy as np
 
 from scancore.graph.csr import Graph
 from scancore.support.jit import inline, int64, jit, load_fresh, popcount, unchecked
-from scancore.support.parallel import Rows, over_rows, row_ranges, run_pieces
+from scancore.support.parallel import Rows, for_one_pass, row_ranges, run_pieces
 
 _START_BITS = 38
 _WORD_BITS = 25
 _LINE = 8  # words in a cache line, which threads must not share
+SHORTEST_RUN = 16
 
 
 class WordRows(NamedTuple):
     spans: np.ndarray  # int64 for each vertex: how many words it has << _START_BITS | where they start
-    # Pairs of int64. The first says where the word's entries end << _WORD_BITS | which 64 vertices it covers.
-    # The second has a bit for each of those.
-    words: np.ndarray
+    heads: (
+        np.ndarray
+    )  # int64 for each word: where its entries end << _WORD_BITS | which 64 vertices it covers
+    bits: np.ndarray  # int64 for each word, with a bit for each of those
 
 
 class Words:
     def __init__(self, graph: Graph, threads: int) -> None:
-        csr, ranges = (graph.offsets, graph.neighbours), row_ranges(graph.offsets, threads)
-        starts = [0, *accumulate(over_rows(_most_words, graph.offsets, threads, *csr))]
-        packed = WordRows(np.empty(graph.vertices, np.int64), np.empty(2 * starts[-1], np.int64))
+        csr, packers = (graph.offsets, graph.neighbours), for_one_pass(threads, graph.edges)
+        ranges = row_ranges(graph.offsets, packers)
+        starts = [0, *accumulate(run_pieces(lambda _, rows: _most_words(*rows, *csr), ranges, packers))]
+        packed = WordRows(*(np.empty(size, np.int64) for size in (graph.vertices, starts[-1], starts[-1])))
 
         def pack(_: int, index: int) -> int:
             return _pack_rows(*ranges[index], starts[index], *csr, packed)
 
-        largest_degree = max(run_pieces(pack, range(len(ranges)), threads), default=0)
+        largest_degree = max(run_pieces(pack, range(len(ranges)), packers), default=0)
         self._arrays = *csr, packed
         self._marks = np.zeros((threads, graph.vertices // 64 + _LINE), np.int64)
         self._queues = np.empty((threads, 2 * largest_degree + _LINE), np.int64)
@@ -63,37 +67,47 @@ def _pack_rows(
     first: int, last: int, start: int, offsets: np.ndarray, neighbours: np.ndarray, packed: WordRows
 ) -> int:
     """Pack from word `start` on, and return the largest degree."""
-    row_start, neighbour, words = unchecked(offsets), unchecked(neighbours), unchecked(packed.words)
-    at, largest = 2 * start - 2, 0
+    row_start, neighbour, at, largest = unchecked(offsets), unchecked(neighbours), start - 1, 0
     for u in range(first, last):
         before, word, bits = at, -1, 0
         for slot in range(row_start[u], row_start[u + 1]):
             v = int64(neighbour[slot])
             is_new = int64(v >> 6 != word)  # used in sums: a branch here would often miss
-            word, at, bits = v >> 6, at + 2 * is_new, bits & is_new - 1 | 1 << (v & 63)
-            words[at], words[at + 1] = slot + 1 << _WORD_BITS | word, bits
-        unchecked(packed.spans)[u] = at - before << _START_BITS - 1 | before + 2 >> 1
+            word, at, bits = v >> 6, at + is_new, bits & is_new - 1 | 1 << (v & 63)
+            unchecked(packed.heads)[at], unchecked(packed.bits)[at] = slot + 1 << _WORD_BITS | word, bits
+        unchecked(packed.spans)[u] = at - before << _START_BITS | before + 1
         largest = max(largest, row_start[u + 1] - row_start[u])
     return largest
 
 
 @inline
 def _extent(span: int) -> tuple[int, int]:
-    start = 2 * (span & (1 << _START_BITS) - 1)
-    return start, start + 2 * (span >> _START_BITS)
+    start = span & (1 << _START_BITS) - 1
+    return start, start + (span >> _START_BITS)
 
 
 @inline
-def _intersect(words: np.ndarray, span: int, pivot: int, marks: np.ndarray) -> tuple[int, int]:
+def _word_at(packed: WordRows, at: int) -> int:
+    return unchecked(packed.heads)[at] & (1 << _WORD_BITS) - 1
+
+
+@inline
+def _intersect(packed: WordRows, span: int, pivot: int, marks: np.ndarray) -> tuple[int, int]:
     """The marked vertices in a row, and its entry for the pivot."""
-    at, end = _extent(span)
-    common, pivot_at = 0, at
-    while at < end:
-        word = words[at] & (1 << _WORD_BITS) - 1
-        common += popcount(load_fresh(marks, word) & words[at + 1])  # never a gather instruction
-        pivot_at = at if word == pivot >> 6 else pivot_at
-        at += 2
-    return common, (words[pivot_at] >> _WORD_BITS) - popcount(words[pivot_at + 1] & -1 << (pivot & 63))
+    (start, end), bits, common = _extent(span), unchecked(packed.bits), 0
+    shift, pivot_at = _word_at(packed, start) - start, start
+    if end - start >= SHORTEST_RUN and _word_at(packed, end - 1) == end - 1 + shift:
+        pivot_at = (pivot >> 6) - shift
+        for at in range(start, end):
+            common += popcount(marks[at + shift] & bits[at])
+    else:
+        for at in range(start, end):
+            word = _word_at(packed, at)
+            common += popcount(load_fresh(marks, word) & bits[at])  # never a gather instruction
+            pivot_at = at if word == pivot >> 6 else pivot_at
+    return common, (unchecked(packed.heads)[pivot_at] >> _WORD_BITS) - popcount(
+        bits[pivot_at] & -1 << (pivot & 63)
+    )
 
 
 @jit
@@ -108,7 +122,7 @@ def _count_rows(
     counts: np.ndarray,
     mirrored: bool,
 ) -> None:
-    row_start, spans, words = unchecked(offsets), unchecked(packed.spans), unchecked(packed.words)
+    row_start, spans = unchecked(offsets), unchecked(packed.spans)
     mark, queued, count = unchecked(marks), unchecked(queue), unchecked(counts)
     for pivot in range(first, last):
         size, own = 0, spans[pivot]
@@ -119,13 +133,15 @@ def _count_rows(
         if not size:
             continue
         start, end = _extent(own)
-        for at in range(start, end, 2):
-            mark[words[at] & (1 << _WORD_BITS) - 1] = words[at + 1]
+        for at in range(start, end):
+            mark[_word_at(packed, at)] = unchecked(packed.bits)[at]
         for index in range(0, size, 2):
             if mirrored:
-                common, mirror = _intersect(words, queued[index + 1], pivot, mark)
+                common, mirror = _intersect(packed, queued[index + 1], pivot, mark)
                 count[queued[index]] = count[mirror] = common
             else:
-                count[queued[index] - row_start[first]] = _intersect(words, queued[index + 1], pivot, mark)[0]
-        for at in range(start, end, 2):
-            mark[words[at] & (1 << _WORD_BITS) - 1] = 0
+                count[queued[index] - row_start[first]] = _intersect(packed, queued[index + 1], pivot, mark)[
+                    0
+                ]
+        for at in range(start, end):
+            mark[_word_at(packed, at)] = 0
