@@ -6,7 +6,8 @@ The things compared take turns, and a ratio is the median over the turns.
 """
 
 import argparse
-import threading
+import sys
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -14,6 +15,7 @@ from time import perf_counter
 from unittest.mock import patch
 
 import scancore
+from scancore.support.parallel import run_pieces
 
 
 def seconds(work):
@@ -27,9 +29,19 @@ def in_turns(works, repeats):
 
 
 def serial_share(work):
-    """The part of a run on one thread that is spent outside that worker thread."""
-    run, inside = threading.Thread.run, []
-    with patch.object(threading.Thread, "run", lambda thread: inside.append(seconds(partial(run, thread)))):
+    """The part of a run on one thread that is spent outside the pieces that threads could share."""
+    inside = []
+
+    def timed(*arguments):
+        start = perf_counter()
+        results = run_pieces(*arguments)
+        inside.append(perf_counter() - start)
+        return results
+
+    with ExitStack() as patches:
+        for module in list(sys.modules.values()):
+            if getattr(module, "__name__", "").startswith("scancore.") and "run_pieces" in vars(module):
+                patches.enter_context(patch.object(module, "run_pieces", timed))
         whole = seconds(work)
     return 1 - sum(inside) / whole
 

@@ -33,7 +33,7 @@ def test_a_small_graph_compiles_nothing(tmp_path, fresh, line):
 
 
 def test_a_larger_graph_is_compiled_for_once(tmp_path, fresh):
-    (tmp_path / "g.txt").write_text("".join(f"{v} {v + 1}\n" for v in range(70_000)))
+    (tmp_path / "g.txt").write_text("".join(f"{v} {v + 1}\n" for v in range(100_000)))
     runs = [scancore("info", tmp_path / "g.txt", env=fresh) for _ in range(2)]
     assert [(run.returncode, run.stderr.count("compiling")) for run in runs] == [(0, 1), (0, 0)]
 
@@ -44,7 +44,7 @@ def test_what_earlier_commands_spent_leads_to_compiling_and_a_program_compiles_a
     )
 
     def is_compiled(
-        start="from scancore.support.progress import is_a_command; is_a_command.set()", **settings
+        start="from scancore.support.progress import may_interpret; may_interpret.set()", **settings
     ):
         code = f"{start}\nfrom kernel import one; assert one() == 1; print(len(one.signatures))"
         return int(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=fresh | settings))

@@ -45,6 +45,7 @@ def compiled_for(routine):
 def both_ways(routine, arguments):
     plain, name = interpreter.Interpreted(routine.py_func), routine.py_func.__name__
     with turn:
+        interpreter.Interpreted.is_input_large = False
         calls[routine] = calls.get(routine, 0) + 1
         if calls[routine] > MOST_CALLS or not plain.suits(arguments):
             return compiled_for(routine)(*arguments)

@@ -69,7 +69,9 @@ def gpu_check(
     from scancore.api.dispatch import AUTO, make_options
     from scancore.study.bench.gpu_check import GpuCheck
     from scancore.study.bench.gpu_check.graphs import Dataset
+    from scancore.support.progress import may_interpret
 
+    may_interpret.clear()  # only compiled code is timed
     options, datasets = make_options(AUTO, threads, gpus, gpu_memory, balance, emulate), []
     for path in graphs or []:
         if not path.exists():

@@ -14,21 +14,29 @@ import numpy as np
 
 from scancore.support.machine_numbers import Numpy, cast_to, entered, left
 
-_MOST_NUMBERS, _MOST_CHARACTERS = 1 << 16, 1 << 19  # in an array
-_LEAST_SECONDS, _SECONDS_PER_BYTE = 0.2, 1.5e-4  # of bytecode; about what compiling takes
+# In an array. Inputs are read-only, and the others may be scratch space that is hardly used.
+_MOST_NUMBERS, _MOST_CHARACTERS, _MOST_WRITABLE = 1 << 16, 900_000, 1 << 20
+# About what compiling takes: to start the compiler, for any routine, and for a byte of its bytecode.
+_START_SECONDS, _LEAST_SECONDS, _SECONDS_PER_BYTE = 0.6, 0.05, 1.5e-4
 
 
 class Interpreted:
+    is_compiler_started = False
+    is_input_large = False
+
     def __init__(self, function: Any) -> None:
         self._function, self.seconds = function, 0.0
 
     def suits(self, arguments: tuple) -> bool:
         """Once it has taken as long as compiling would, it is likely to take as long again."""
-        return _are_small(arguments) and self.seconds < self.allowance
+        if not _are_small(arguments):
+            Interpreted.is_input_large = True
+        return not Interpreted.is_input_large and self.seconds < self.allowance
 
     @property
     def allowance(self) -> float:
-        return _allowance(self._function)
+        own = _compiling_seconds(self._function)
+        return own + _START_SECONDS if own and not Interpreted.is_compiler_started else own
 
     def __call__(self, *arguments: Any) -> Any:
         start = thread_time()
@@ -40,7 +48,8 @@ class Interpreted:
 
 def _are_small(value: Any) -> bool:
     if isinstance(value, np.ndarray):
-        return value.size <= (_MOST_CHARACTERS if value.itemsize == 1 else _MOST_NUMBERS)
+        most = _MOST_CHARACTERS if value.itemsize == 1 else _MOST_NUMBERS
+        return value.size <= (_MOST_WRITABLE if value.flags.writeable else most)
     return not isinstance(value, tuple) or all(map(_are_small, value))
 
 
@@ -63,7 +72,8 @@ def _reached(function: Any) -> Iterator[Any]:
 
 
 @cache
-def _allowance(function: Any) -> float:
+def _compiling_seconds(function: Any) -> float:
+    """0 if it cannot be interpreted."""
     reached = set(_reached(function))
     if None in reached:
         return 0
@@ -76,7 +86,7 @@ def _in_python(function: Any) -> Any:
         if hasattr(value, "py_func"):
             return _in_python(value.py_func)
         if isinstance(value, type) and issubclass(value, np.generic):
-            return cast_to(value)
+            return cast_to(np.dtype(value))
         return Numpy() if value is np else getattr(value, "meaning", None) or entered(value)
 
     return FunctionType(

@@ -35,7 +35,7 @@ def intrinsic(meaning: Callable[..., Any] | None) -> Callable[[Any], Any]:
     """`meaning` does the same in Python. Without one, a routine that uses it is never interpreted."""
 
     def define(definition: Any) -> Any:
-        defined = extending.intrinsic(definition)
+        defined: Any = extending.intrinsic(definition)
         defined.meaning = meaning
         return defined
 

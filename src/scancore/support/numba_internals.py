@@ -29,7 +29,7 @@ from numba.core.runtime import rtsys
 
 from scancore.support import IMPORTED_AT
 from scancore.support.interpreter import Interpreted
-from scancore.support.progress import announce_compiling, is_a_command
+from scancore.support.progress import announce_compiling, may_interpret
 from scancore.support.source_digest import digest_of, imported_files, source_digest
 
 settings: Any = config  # numba's type hints know only part of it
@@ -101,7 +101,10 @@ class _Routine(CPUDispatcher):
 
     def _compile_for_args(self, *arguments: Any) -> Any:
         """numba calls this where it has no code for the arguments' types, and then calls the result."""
-        return self._run_without_code if is_a_command.is_set() else super()._compile_for_args(*arguments)
+        return self._run_without_code if may_interpret.is_set() else self._compiled_for(arguments)
+
+    def _compiled_for(self, arguments: tuple) -> Any:
+        return super()._compile_for_args(*arguments)  # type: ignore[misc]
 
     def _run_without_code(self, *arguments: Any) -> Any:
         # One at a time, and never after it was compiled, since an interpreted routine has no atomic steps.
@@ -113,7 +116,7 @@ class _Routine(CPUDispatcher):
                 self._is_due = isinstance(self._cache, _DigestCache) and self._cache.is_due(*key)
             if not self._is_due:
                 return self._interpreted(*arguments)
-        return super()._compile_for_args(*arguments)(*arguments)
+        return self._compiled_for(arguments)(*arguments)
 
 
 class _Helper(CPUDispatcher):
@@ -167,6 +170,7 @@ class _DigestCache(FunctionCache):
         found = self._load_overload(signature, context)
         if found is None:
             announce_compiling("machine")
+            Interpreted.is_compiler_started = True
         return found
 
     def is_due(self, signature: Any, context: Any, interpreted: Interpreted) -> bool:

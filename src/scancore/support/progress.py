@@ -10,7 +10,7 @@ from threading import Event, Lock
 
 _QUIET_SECONDS = 1.0
 
-is_a_command = Event()  # the process does one thing, and then ends
+may_interpret = Event()  # for `interpreter`; it is here so that a command can set it without numpy
 
 
 @cache

@@ -28,7 +28,8 @@ class Job:
     def finish(self, if_started: bool) -> None:
         """Wait for it. With `if_started`, a job that no thread has taken up yet is dropped."""
         with suppress(IndexError):
-            if if_started and self._waiting.pop():
+            if if_started:
+                self._waiting.pop()
                 return
         self._done.acquire()
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.cpu.pivot.batch import AHEAD, LINE, Batch, pivot_in, queue_pivots
+from scancore.cpu.pivot.batch import AHEAD, LINE, Batch, pivot_in, prefetch_list, queue_pivots
 from scancore.cpu.pivot.orientation import HAS_BLOCKS, IS_NARROW, LENGTH_MASK, START_SHIFT, Orientation
 from scancore.cpu.pivot.ranking import GROUP, Piece
 from scancore.cpu.vectors import BLOCK, add_bits, aligned_zeros, nonzero_bytes
@@ -49,6 +49,16 @@ def _scan_list(lists: np.ndarray, narrow_lists: np.ndarray, span: int, tables: T
     return found + _scan_singles(lists, start, end, tables)
 
 
+@inline
+def _prefetch(lists: np.ndarray, span: int) -> None:
+    """A list that is not packed is mostly short, and a loop over its lines would be mispredicted."""
+    if span & (HAS_BLOCKS | IS_NARROW):
+        prefetch_list(lists, span)
+    else:
+        prefetch(lists, span >> START_SHIFT)
+        prefetch(lists, (span >> START_SHIFT) + LINE)
+
+
 @jit
 def count_pivots(
     rows: tuple[int, int],
@@ -77,9 +87,7 @@ def count_pivots(
                 key = keys[slot]
                 marks[key], tallies[key] = 1, 0
             for queued in range(first, last):
-                ahead = spans[queued + AHEAD] >> START_SHIFT
-                prefetch(lists, ahead)  # the processor fetches the rest itself
-                prefetch(lists, ahead + LINE)
+                _prefetch(lists, spans[queued + AHEAD])
                 spans[queued] = _scan_list(lists, narrow_lists, spans[queued], tables)
             if adds:
                 for queued in range(first, last):
