@@ -15,8 +15,8 @@ from scancore.study.report.study import grouped, sections, setting_name, timing,
 from scancore.study.report.wording import figure
 
 STUDY = Path(__file__).parents[1] / "results/measured/cpu-study"
-COUNTERS = ("acctricnt-bitmap", "acctricnt-bitmap-deg", "acctricnt-forward-deg", "jaccard-ml")
-SCALE = STUDY.with_name("cpu-scale")
+COUNTERS = ("acctricnt-bitmap", "jaccard-ml")
+SMALL, SCALE = STUDY.with_name("cpu-small"), STUDY.with_name("cpu-scale")
 BASELINES = ("acctricnt-bitmap", "ppscan-avx2")  # the quickest of the other programs at each task
 
 Cells = dict[str, Record]  # by variant
@@ -90,6 +90,28 @@ def means() -> str:
     return table(["Task", "Against", "All 11 graphs", "The graphs that have cores"], rows)
 
 
+def small() -> str:
+    def cells_of(cells: Cells, ours: str, others: tuple[str, ...]) -> list[str]:
+        return [
+            figure(1000 * total(cells[ours]).seconds),
+            str(speed_up(total(cells[ours]), total(best(cells, others)))),
+        ]
+
+    clusters = {dataset: cells for (dataset, _), cells in races("cluster", SMALL).items()}
+    rows = [
+        [
+            dataset,
+            f"{cells['cpu-pivot'].edges:,}",
+            *cells_of(cells, "cpu-pivot", COUNTERS),
+            *cells_of(clusters[dataset], "cpu-auto", ("ppscan-avx2",)),
+        ]
+        for (dataset, _), cells in races("count", SMALL).items()
+    ]
+    return table(
+        ["Graph", "Edges", "Counting (ms)", "Against the best", "Clustering (ms)", "Against ppSCAN"], rows
+    )
+
+
 def scale() -> str:
     rows = []
     for (dataset, _), cells in sorted(races("count", SCALE).items()):
@@ -98,7 +120,7 @@ def scale() -> str:
     return table(["Graph", "Edges", "Nanoseconds for an edge"], rows)
 
 
-PARTS = (means, counting, clustering, scale)
+PARTS = (means, counting, clustering, small, scale)
 
 if __name__ == "__main__":
     print("\n\n".join(part() for part in PARTS))

@@ -58,7 +58,8 @@ def test_a_counts_file_stands_for_the_graph_and_is_not_counted_again(line):
     expected = run(f"{line} g.txt -o -").stdout
     with patch.object(dispatch, "_run", side_effect=AssertionError):
         assert run(f"{line} g.counts -o -").stdout == expected
-        assert scancore.count(pickle.loads(pickle.dumps(scancore.read("g.counts")))).triangles == 45
+        copied = scancore.count(pickle.loads(pickle.dumps(scancore.read("g.counts"))))
+        assert copied.triangles == copied.common.sum() // 3 == 45
 
 
 def test_a_damaged_counts_file_is_refused(folder):

@@ -6,5 +6,5 @@ datasets:
     files:
       original.csr:
         bytes: 8800004928
-        sha256: df7e701b810fc6490ba3266d197c26b6071b602055be66b567a32e3e3846df2b
+        sha256: 5ae769a2906544d585aca6bd2a653a7c1359600d3108d6e067583de766bec105
 kernels: {}

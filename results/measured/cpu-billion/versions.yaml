@@ -8,7 +8,7 @@ report:
   networkit: '11.3'
   suitesparse-graphblas: 9.4.5.0
   mpi4py: 4.1.2
-  scancore-commit: bf71128a7f8c2372a766974d556aab0c0854ec7f
+  scancore-commit: f2d9003516be68f67035792a59b206cb254fdfac-dirty
 machines:
   AMD EPYC, 24 GiB:
     scancore: 0.2.0
@@ -20,4 +20,4 @@ machines:
     networkit: '11.3'
     suitesparse-graphblas: 9.4.5.0
     mpi4py: 4.1.2
-    scancore-commit: bf71128a7f8c2372a766974d556aab0c0854ec7f
+    scancore-commit: f2d9003516be68f67035792a59b206cb254fdfac-dirty

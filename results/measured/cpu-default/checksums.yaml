@@ -6,7 +6,7 @@ datasets:
     files:
       original.csr:
         bytes: 4399872
-        sha256: a60a3a33bd881083e95865af835138d3fff00bfeec6093b73a69e465f93a7469
+        sha256: b4a230d72e494c9bf9788f42ea08f33fcc101c2101654f74f925b92b1e63ae03
   rmat_quick:
     vertices: 16384
     edges: 212965
@@ -14,7 +14,7 @@ datasets:
     files:
       original.csr:
         bytes: 1966400
-        sha256: 4705897c2380e9836aff25d35ad6764fd458526ecf0a10df27d70e06fce9321a
+        sha256: 6ec9779e0736013c06b83c1ec1994e093170fb7ffcdb6be05942bd1ff285c630
   rmat_tiny:
     vertices: 128
     edges: 577
@@ -22,5 +22,5 @@ datasets:
     files:
       original.csr:
         bytes: 7232
-        sha256: 112d13d5eaec256c61306fd8529aa024bc86979fcfba95e1b6e5fcecb8c4d94e
+        sha256: eed9632253847cdaa83ec4530f95596839284187c197ee6cc264672e0de7f1b7
 kernels: {}

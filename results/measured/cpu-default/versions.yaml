@@ -8,7 +8,7 @@ report:
   networkit: '11.3'
   suitesparse-graphblas: 9.4.5.0
   mpi4py: 4.1.2
-  scancore-commit: f2ad2aa930db2d174198be11c8f6d789957a209d
+  scancore-commit: f2d9003516be68f67035792a59b206cb254fdfac-dirty
 machines:
   AMD EPYC, 24 GiB:
     scancore: 0.2.0
@@ -20,4 +20,4 @@ machines:
     networkit: '11.3'
     suitesparse-graphblas: 9.4.5.0
     mpi4py: 4.1.2
-    scancore-commit: f2ad2aa930db2d174198be11c8f6d789957a209d
+    scancore-commit: f2d9003516be68f67035792a59b206cb254fdfac-dirty

@@ -1,60 +1,23 @@
 datasets:
-  ca-GrQc:
-    vertices: 5242
-    edges: 14484
-    fingerprint: 0328b2eb
+  soc-Slashdot:
+    vertices: 82168
+    edges: 504230
+    fingerprint: 119922d1
     files:
-      ca-GrQc.txt:
-        bytes: 351704
-        sha256: f8ce6e931e068b878044b783da99ef603f566c87bcbce7991cd53720879f1660
-  email-Enron:
-    vertices: 36692
-    edges: 183831
-    fingerprint: 61f28057
+      soc-Slashdot0902.txt.gz:
+        bytes: 3246522
+        sha256: 65072f0a2d98a444967bf3b8379a87e03292f2f9f8924f4fe470ddd047c95553
+  cnr-2000:
+    vertices: 325557
+    edges: 2738969
+    fingerprint: 36e07909
     files:
-      email-Enron.txt.gz:
-        bytes: 1054970
-        sha256: e4611471ed181699b36e2aafc313e077fb25d16ed67ec5a81591eb8d8b40a5bc
-  cnr-2000-x2:
-    vertices: 651114
-    edges: 5477938
-    fingerprint: b321cfc7
-    files:
-      cnr-2000-x2.csr:
-        bytes: 54241808
-        sha256: 7a7241b552fb64a3390a34b0c9731a5fdd7b688305bb32b753783eccdf6677d2
-  facebook-x64:
-    vertices: 258496
-    edges: 5646976
-    fingerprint: 748417ab
-    files:
-      facebook_combined-x64.csr:
-        bytes: 49312192
-        sha256: cdf22432e1a9a75c04b48b7e8300af1cb2d4a35647b90166058ef1f842f0a7bc
-  wiki-Vote-x40:
-    vertices: 284600
-    edges: 4030480
-    fingerprint: 7d8bea55
-    files:
-      wiki-Vote-x40.csr:
-        bytes: 36797888
-        sha256: 2654931771efb07f87e57dbb92fa550d0abdd014feb3a72d7db5e909d436655f
-  soc-Slashdot-x12:
-    vertices: 986016
-    edges: 6050760
-    fingerprint: efcc1fbf
-    files:
-      soc-Slashdot0902-x12.csr:
-        bytes: 64182784
-        sha256: 47439d81bb60f444951a121786c0c9dc973892afc7a9a573e63ac1e3a398424c
-  hyperbolic:
-    vertices: 400000
-    edges: 6110145
-    fingerprint: 7a205dc9
-    files:
-      hyperbolic.csr:
-        bytes: 55281664
-        sha256: 721df3219f3cc1fb678f911224153a65bda2801f365feb206066a4d87a28c90b
+      cnr-2000.graph:
+        bytes: 1164848
+        sha256: ea2b11787a3baca4533bdbe9124720c7fed2c698ba8ce289c7c1a84fae4986fa
+      cnr-2000.properties:
+        bytes: 982
+        sha256: 0852d952c16abcef0f838747b820a669703be5b53d78977185aaa9fa9877a946
   actor:
     vertices: 382219
     edges: 15038083
@@ -62,7 +25,39 @@ datasets:
     files:
       actor.csr:
         bytes: 126420696
-        sha256: b546a716914e1928b2ab3ba4aeeb2843ca8085be91b3ddc2cf3943213a9b7517
+        sha256: 6502c9ab1da864671d9d0fd17ade10bf954f0c7af14133c16f6b94be6ff1708b
+  facebook-x64:
+    vertices: 258496
+    edges: 5646976
+    fingerprint: 748417ab
+    files:
+      facebook_combined-x64.csr:
+        bytes: 49312192
+        sha256: bd832f0a2a15823d8adb17d83b95c325e40797dc1de70a9920c4531491d2f5d1
+  wiki-Vote-x40:
+    vertices: 284600
+    edges: 4030480
+    fingerprint: 7d8bea55
+    files:
+      wiki-Vote-x40.csr:
+        bytes: 36797888
+        sha256: 3c6544fdbd8451065c85d582c359f93aeb5fdec1e206d8cca981c5e888974046
+  soc-Slashdot-x12:
+    vertices: 986016
+    edges: 6050760
+    fingerprint: efcc1fbf
+    files:
+      soc-Slashdot0902-x12.csr:
+        bytes: 64182784
+        sha256: 80cdcba06edbbefcfbb17c6d31dfa67f8c425b52e9a72fb29af0f010aef1c33f
+  hyperbolic:
+    vertices: 400000
+    edges: 6110145
+    fingerprint: 7a205dc9
+    files:
+      hyperbolic.csr:
+        bytes: 55281664
+        sha256: 2fd550818076a77aba0bb9b31c596fa92deb2645ba9d1b7373fb610d2cc70a6e
   lfr:
     vertices: 250000
     edges: 5000509
@@ -70,7 +65,7 @@ datasets:
     files:
       original.csr:
         bytes: 44004672
-        sha256: 4ea3df969edba71a96adb1551538630c89154136ef0b86b4cbde8c028c6acc0a
+        sha256: 7dc71e46a80d9cca6a20753b280930712f42239686febc771f5034f61d45738a
   rmat:
     vertices: 262144
     edges: 3805791
@@ -78,7 +73,7 @@ datasets:
     files:
       original.csr:
         bytes: 34641216
-        sha256: 4aa8052f1d7dccaab7b3c4138ef4e9aa3009267706f0ad2f9863030941719c93
+        sha256: 17749a116b69180c0eb92e56d6953c4215d1d9b4a3e3cbe245f4e4c3fd6907e3
   barabasi-albert:
     vertices: 300000
     edges: 4799864
@@ -86,35 +81,25 @@ datasets:
     files:
       original.csr:
         bytes: 43199424
-        sha256: 4f675cfd3357de2bddea8006badadee7dc9bb10ad85a34e89e1b28510164a83b
+        sha256: ac0f7fa3996e5892125148fb0acf03c7e0eae5e8853fe8c508ca097d05ec95a1
+  dense:
+    vertices: 4000
+    edges: 939558
+    fingerprint: 6dd3653e
+    files:
+      original.csr:
+        bytes: 7580992
+        sha256: dc916beeea4b2f47f13c09f1302e0f5c2282197e47f84af2df19a24c6c5caae6
 kernels:
   acctricnt-bitmap:
     acc-bitmap:
-      bytes: 184200
-      sha256: e3cac7824f23dbd7c83c9b553eac4ad153298245c3fdc86f6605d6481a64c150
-  acctricnt-bitmap-deg:
-    acc-bitmap:
-      bytes: 184200
-      sha256: e3cac7824f23dbd7c83c9b553eac4ad153298245c3fdc86f6605d6481a64c150
-  acctricnt-forward-deg:
-    acc-forward:
-      bytes: 192624
-      sha256: a9f37edf595ea2bb9771f474327f0542b0d085d693e0e3d351b7c2ac7a3d3acc
+      bytes: 170360
+      sha256: 4a7da48ab9e460ceeeb924bf7ffd87cd63b14057fced96a95c1146f7e3ea397e
   jaccard-ml:
-    jaccard_ml.py:
-      bytes: 1016
-      sha256: 0ec94d971da4876f9d4e56a9608419b07bc39322694b5d9c29b04dfe6246114f
-    peers/jaccard:
-      bytes: 315448
-      sha256: cd3d466f44f29edb3166a41edb270c442a11bd272f926a05bf7fe995ff2f5cf4
-    elsewhere/python3:
-      bytes: 17584
-      sha256: f1ee188b790e43cac8701a497db3c780abc4557ec9c5f55b0d11a49de3958347
+    jaccard:
+      bytes: 22632
+      sha256: 00c28526ef6a51fba96307464774a517675a4c815ce7f9ecf2c5c98831969ba2
   ppscan-avx2:
     ppscan:
-      bytes: 302496
-      sha256: 96247dd23bca06e0cca8d17064c34a23ac914d6602bc70c67ff3610c6eb1be66
-  pivot-39e29da:
-    released.py:
-      bytes: 309
-      sha256: 7cb0fb56f041576d5f9d11bcf15d4e331e017940986943e8a3933817c062f8a4
+      bytes: 302088
+      sha256: 73db13eacb7a951c9a6f7b158f1c7554ea1f6e3fc2dda2c0ae83585377f9d9d2

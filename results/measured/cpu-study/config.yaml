@@ -1,10 +1,10 @@
 catalogue:
-  ca-GrQc:
-    path: graphs/ca-GrQc.txt
-  email-Enron:
-    path: graphs/email-Enron.txt.gz
-  cnr-2000-x2:
-    path: graphs/cnr-2000-x2.csr
+  soc-Slashdot:
+    path: graphs/soc-Slashdot0902.txt.gz
+  cnr-2000:
+    path: graphs/cnr-2000.graph
+  actor:
+    path: graphs/actor.csr
   facebook-x64:
     path: graphs/facebook_combined-x64.csr
   wiki-Vote-x40:
@@ -13,8 +13,6 @@ catalogue:
     path: graphs/soc-Slashdot0902-x12.csr
   hyperbolic:
     path: graphs/hyperbolic.csr
-  actor:
-    path: graphs/actor.csr
   lfr:
     generator: lfr
     n: 250000
@@ -28,50 +26,23 @@ catalogue:
     generator: barabasi_albert
     n: 300000
     m: 16
-  lfr_small:
-    generator: lfr
-    n: 100000
-    k: 40
-    clustering: 0.3
-    seed: 1
-  ba_small:
-    generator: barabasi_albert
-    n: 250000
-    m: 16
-    seed: 1
-  rmat_small:
-    generator: rmat
-    scale: 17
-    edge_factor: 16
-    seed: 1
-  lfr_quick:
-    generator: lfr
-    n: 25000
-    k: 40
-    clustering: 0.3
-    seed: 1
-  rmat_quick:
-    generator: rmat
-    scale: 14
-    edge_factor: 16
-    seed: 1
-  rmat_tiny:
-    generator: rmat
-    scale: 7
-    edge_factor: 8
-    seed: 1
+  dense:
+    generator: uniform
+    n: 4000
+    k: 500
 datasets:
-- ca-GrQc
-- email-Enron
-- cnr-2000-x2
+- soc-Slashdot
+- cnr-2000
+- actor
 - facebook-x64
 - wiki-Vote-x40
 - soc-Slashdot-x12
 - hyperbolic
-- actor
 - lfr
 - rmat
 - barabasi-albert
+- dense
+emulated: []
 orders:
 - original
 kernels:
@@ -91,51 +62,18 @@ kernels:
     triangles: '(?:Tri|Triangle Cnt): (\d+)'
     tasks:
     - count
-  acctricnt-bitmap-deg:
-    command:
-    - peers/acc-bitmap
-    - '{graph}'
-    - '{eps}'
-    - '{mu}'
-    - '{threads}'
-    - deg
-    - /dev/null
-    format: ppscan
-    seconds:
-    - 'Reordering Cost: ([\d.]+)'
-    - All-Edge Computation Cost \S+ ([\d.]+)
-    triangles: '(?:Tri|Triangle Cnt): (\d+)'
-    tasks:
-    - count
-  acctricnt-forward-deg:
-    command:
-    - peers/acc-forward
-    - '{graph}'
-    - '{eps}'
-    - '{mu}'
-    - '{threads}'
-    - deg
-    - /dev/null
-    format: ppscan
-    seconds:
-    - 'Reordering Cost: ([\d.]+)'
-    - All-Edge Computation Cost \S+ ([\d.]+)
-    triangles: '(?:Tri|Triangle Cnt): (\d+)'
-    tasks:
-    - count
+    sources: []
   jaccard-ml:
     command:
-    - python3
-    - jaccard_ml.py
     - peers/jaccard
     - '{graph}'
-    - '{scratch}'
-    format: store
+    format: ppscan
     seconds:
     - CPU - bitmap +([\d.]+)
     triangles: 'Triangles: (\d+)'
     tasks:
     - count
+    sources: []
   ppscan-avx2:
     command:
     - peers/ppscan
@@ -149,30 +87,17 @@ kernels:
     cores: core size:(\d+)
     tasks:
     - cluster
-  pivot-39e29da:
-    python: released.py:count
-    tasks:
-    - count
+    sources: []
 variants:
 - cpu-pivot
 - cpu-auto
 - acctricnt-bitmap
-- acctricnt-bitmap-deg
-- acctricnt-forward-deg
 - jaccard-ml
 - ppscan-avx2
-- pivot-39e29da
 baseline: cpu-pivot
 tasks:
 - count
 - cluster
-eps:
-- 0.2
-- 0.5
-- 0.8
-rounds: 4
-repeats: 1
-emulated: []
 gpus:
 - 1
 balance:
@@ -181,8 +106,21 @@ threads:
 - all
 ranks:
 - 1
+tree:
+- null
+alltoall:
+- auto
+allgather:
+- auto
+eps:
+- '0.2'
+- '0.5'
+- '0.8'
 mu:
 - 5
+together: null
+rounds: 3
+repeats: 1
 gpu_memory: null
 timeout_s: null
 retry: false
@@ -190,21 +128,33 @@ ppscan: null
 records: []
 sweep:
   eps:
-  - 0.1
-  - 0.2
-  - 0.3
-  - 0.4
-  - 0.5
-  - 0.6
-  - 0.7
-  - 0.8
+  - '0.1'
+  - '0.2'
+  - '0.3'
+  - '0.4'
+  - '0.5'
+  - '0.6'
+  - '0.7'
+  - '0.8'
   mu:
   - 2
   - 3
   - 5
   - 10
+quality:
+  n: 5000
+  k: 20
+  mixing:
+  - 0.3
+  - 0.5
+  - 0.6
+  - 0.7
+  seed: 1
 slurm:
   account: null
   partition: null
   gpu_partition: null
-  mpi: pmi2
+  extra: null
+  gres: null
+  retries: 3
+  mpi: auto

@@ -108,15 +108,16 @@ class StoredGraph(Graph):
         return checked if name == "weights" else value
 
     def entries(self, start: int, end: int) -> np.ndarray:
-        file = vars(self)["file"]
+        if (file := vars(self).get("file")) is None:
+            return super().entries(start, end)
         with file.named_in_errors():
             file.require_unchanged()
             file.check_entries(start, end)
         return vars(self)["neighbours"][start:end]
 
     def glance(self, slots: np.ndarray) -> np.ndarray:
-        if (found := vars(self)["file"].read_unchecked(slots)) is None:
-            return self.neighbours[slots]
+        if (file := vars(self).get("file")) is None or (found := file.read_unchecked(slots)) is None:
+            return super().glance(slots)
         return np.minimum(found, max(self.vertices - 1, 0))
 
 

@@ -9,7 +9,7 @@ A message is a run of records: a vertex, the flags and length of its list, and t
 """
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -62,15 +62,13 @@ def count_in_steps(
         count(Orientation(spans, received, due, own.first_byte), steps > 1)
 
     counts.fill(0 if steps > 1 else NOT_OWNED)
+    received = mpi.alltoall(*post.messages(_Step(0, steps), sizes if steps == 1 else None))
     with ThreadPoolExecutor(1) as counter:  # this thread alone may call MPI
-        counting: Future | None = None
-        for step in (_Step(number, steps) for number in range(steps)):
-            received = mpi.alltoall(*post.messages(step, sizes if steps == 1 else post.sizes(step)))
-            if counting:
-                counting.result()
-            counting = counter.submit(count_step, step, received)
-        assert counting
-        counting.result()
+        for number in range(1, steps):
+            counting = counter.submit(count_step, _Step(number - 1, steps), received)
+            received = mpi.alltoall(*post.messages(_Step(number, steps)))
+            counting.result()
+    count_step(_Step(steps - 1, steps), received)
     if steps > 1:
         over_rows(_disown, share.offsets, threads, share, own, counts, rows=share.rows)
 
@@ -87,8 +85,9 @@ class _Post:
         self._write(step, sizes, np.empty(0, np.uint32))
         return sizes
 
-    def messages(self, step: _Step, sizes: np.ndarray) -> tuple[np.ndarray, list[int]]:
+    def messages(self, step: _Step, sizes: np.ndarray | None = None) -> tuple[np.ndarray, list[int]]:
         """Each ends with a list for no vertex, since a vector load may overrun."""
+        sizes = self.sizes(step) if sizes is None else sizes
         lengths = sizes.sum(axis=0) + HEAD + LANES
         ends, words = lengths.cumsum(), np.empty(lengths.sum(), np.uint32)
         words[ends[:, None] + np.arange(-HEAD - LANES, 0)] = [self._no_vertex, LANES, *[0] * LANES]
