@@ -144,7 +144,8 @@ def test_collectives_race_against_mpis_own_on_two_nodes(tmp_path):
     workspace = Workspace(tmp_path, orders=["original"], ranks=[2], threads=[1], **axes)
     workspace.run(TABLE, *ON_SLURM)
     assert workspace.answers() == {figures(workspace.edges)}
-    assert {tuple(record.details["collectives"].values()) for record in workspace.records()} == {
+    chosen = [record.details["collectives"] for record in workspace.records()]
+    assert {(each["alltoall"], each["allgather"]) for each in chosen} == {
         (f"{alltoall} (as asked)", f"{allgather} (as asked)")
         for alltoall in ("optimal", "MPI's own")
         for allgather in ("bruck", "MPI's own")

@@ -115,14 +115,12 @@ def billion():
     vertices, entries = 50_000_000, 2 * GB
     offsets = (entries * np.sqrt(np.arange(vertices + 1) / vertices)).astype(np.int64)
 
-    class Neighbours:
-        def __getitem__(self, slots):
-            return (
-                np.searchsorted(offsets, np.random.default_rng(0).integers(entries, size=len(slots)), "right")
-                - 1
-            )
+    def glance(slots):
+        return (
+            np.searchsorted(offsets, np.random.default_rng(0).integers(entries, size=len(slots)), "right") - 1
+        )
 
-    graph, shape = SimpleNamespace(offsets=offsets, neighbours=Neighbours()), measure(offsets, 132 * 16)
+    graph, shape = SimpleNamespace(offsets=offsets, glance=glance), measure(offsets, 132 * 16)
     return lambda gpus, gb, task=CORE_CHECKING: make_plan(
         graph, (0, vertices), shape, task, gpus, gb * GB - (256 << 20)
     )
