@@ -269,7 +269,6 @@ assert ends == ["scancore: the speed target is not measured", 0, ends[0]], ends
         assert 0 < record.samples["kernels_s"][0] < record.samples["compute_s"][0]
     ours = next(record for record in timed if record.variant == "cuda-pivot")
     assert ours.hardware["gpus"] == ["Mock H100"] and "count_by_thread" in ours.details["by_kernel_s"]
-    assert list(ours.details["projected_compute_s"]["dynamic"]) == ["2", "4", "8"]
     clustered = Record.read(tmp_path / "timed/tiny_groups.rev_deg.cuda-pivot.1.static.json")
     assert clustered.task == "cluster" and clustered.clusters and clustered.samples
     assert {Record.read(path).status for path in (tmp_path / "slow").glob("*cuda*")} == {TIMED_OUT}

@@ -1,4 +1,4 @@
-"""Several GPUs: ranges of equal cost, the dynamic queue, failures, and the projection."""
+"""Several GPUs: ranges of equal cost, the dynamic queue, and failures."""
 
 from itertools import pairwise
 from threading import Event
@@ -7,15 +7,10 @@ import numpy as np
 import pytest
 
 from scancore.cuda.emulator import EmulatedDevice
-from scancore.cuda.launcher import Launch, Request
-from scancore.cuda.pool import PhaseTimes
-from scancore.cuda.projection import finishing_time, projected_seconds
 from scancore.cuda.published import published_cost
 from scancore.kernel import balance
-from scancore.kernel.contract import Options
-from tests.support.gpu import assert_right, method, pretend_gpus, run_on
+from tests.support.gpu import assert_right, run_on
 from tests.support.graphs import make_graph
-from tests.support.ptx.device import PtxDevice
 
 RING = make_graph(pairwise([*range(64), 0]))
 
@@ -70,32 +65,3 @@ def test_an_emulated_run_reports_no_time():
     assert (
         set(run.details) == {"copied_bytes", "peer_bytes", "peak_device_bytes"} and run.transfer_wait_s == 0
     )
-
-
-@pytest.mark.parametrize("variant", ["cuda-4-8", "cuda-pivot"])
-def test_a_rehearsal_does_every_task_on_one_gpu_and_knows_what_more_would_copy(variant):
-    rehearsal = method(variant).launch(
-        Request(RING, Options(balance="dynamic"), rehearsed_gpus=8), [PtxDevice()]
-    )
-    assert {len(phase.task_s) for phase in rehearsal.phases} - {0} == {64}
-    for gpus in (2, 8):
-        real = run_on(pretend_gpus(PtxDevice, gpus, peers=False), variant, RING).details["copied_bytes"]
-        assert rehearsal.details["copied_bytes"] + rehearsal.added_bytes(gpus) == real
-
-
-@pytest.mark.parametrize(
-    ("own_bytes", "bytes_for_each", "seconds"),
-    [(0, 0, [5, 3, 2]), (0, 200, [7, 9, 16]), (400, 0, [5, 4, 4])],
-    ids=["no copies", "a slowdown", "bound by the host"],
-)
-def test_the_projection_pays_for_copies(own_bytes, bytes_for_each, seconds):
-    phases = [PhaseTimes([1.0] * 8, [8.0], 0.0)]
-    rehearsal = Launch(
-        None, 1, 0.0, {"copied_bytes": own_bytes}, phases, lambda gpus: (gpus - 1) * bytes_for_each
-    )
-    assert [projected_seconds(rehearsal, 9.0, 100.0, gpus, 1) for gpus in (2, 4, 8)] == seconds
-
-
-def test_projected_finishing_times():
-    assert [finishing_time([5, 1, 1, 1, 1, 1, 1, 1], gpus, 1) for gpus in (2, 4, 8)] == [8, 6, 5]
-    assert finishing_time([5, 1, 1, 1, 1, 1, 1, 1], 2, 4) == 6

@@ -87,9 +87,6 @@ def like_published(names=PUBLISHED, factor=0.25, gpus=(1,)):
         for count in gpus:
             seconds = row["core_checking_s"] * factor / count ** random.uniform(0.6, 0.9)
             details = {"busy_s": random.uniform(0.6, 1, count).tolist()}
-            if count == 1:
-                split = {str(cards): 0.7 * seconds / cards ** random.uniform(0.8, 1) for cards in (2, 4, 8)}
-                details["projected_compute_s"] = {"static": split, "dynamic": split}
             spread = (0.999, 1, 1.001)
             records.append(
                 record(

@@ -1,8 +1,7 @@
 """What every CUDA variant is asked, and how its run is accounted for."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from scancore.cuda.device import Device
 from scancore.cuda.discovery import open_devices
 from scancore.cuda.language import Kernel
 from scancore.cuda.plan import Buffer, Shape, bytes_of, measure
-from scancore.cuda.pool import PhaseTimes, Pool
+from scancore.cuda.pool import Pool
 from scancore.graph.csr import Graph, Share
 from scancore.kernel.assignment import Assignment
 from scancore.kernel.contract import KernelRun, Options, TaskRun
@@ -27,20 +26,14 @@ class Request:
     options: Options
     task: str = COUNT
     rule: CoreRule | None = None  # for the other tasks
-    rehearsed_gpus: int | None = None  # for a projection: one GPU takes the ranges of this many, one by one
 
     @property
     def share(self) -> Share:
         return self.graph.share(self.options.rows)
 
 
-@dataclass
 class Launch(TaskRun):
-    phases: list[PhaseTimes] = field(default_factory=list)
-    added_bytes: Callable[[int], int] = lambda gpus: 0  # what that many GPUs would copy beyond this run's
-
     def account_for(self, pool: Pool[Any], buffers: dict[str, Buffer]) -> None:
-        self.phases = pool.phases
         self.details = {
             "copied_bytes": sum(card.transfers.copied_bytes for card in pool.cards),
             "peer_bytes": sum(card.transfers.peer_bytes for card in pool.cards),

@@ -15,7 +15,6 @@ class Details(TypedDict, total=False):
     task_s: list[float]  # for each range of rows
     by_kernel_s: dict[str, float]  # by CUDA events, on the GPU whose kernels took longest
     counting_s: float  # cuda-pivot's counting phase, until the last GPU has finished it
-    projected_compute_s: dict[str, dict[str, float]]  # by balance and GPU count
     at_least_s: float  # a lower bound for a cell that gpu-check stopped as too slow
     gpu_memory: int  # the limit that gpu-check was given
     # MPI

@@ -6,7 +6,7 @@ import pytest
 
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
-from scancore.study.bench import loop, machine
+from scancore.study.bench import loop
 from scancore.study.bench.job import Job
 from scancore.study.bench.loop import measure
 from scancore.study.bench.record import TIME_COLUMNS, Record
@@ -70,14 +70,6 @@ def test_an_untimed_run_has_an_answer_and_no_time():
     record = measure(GRAPH, CELL, Options(emulate=True), repeats=3)
     assert (record.status, record.samples, record.peak_memory_bytes) == ("untimed", {}, None)
     assert record.digest
-
-
-@pytest.mark.parametrize(("seconds", "projected"), [(1, True), (100, False)])
-def test_only_a_quick_one_gpu_cell_is_projected(monkeypatch, seconds, projected):
-    monkeypatch.setattr(machine, "cards_in_use", lambda *_: ["card"])
-    monkeypatch.setattr(loop, "_kernel_trial", lambda *_: trial_of(seconds))
-    monkeypatch.setattr("scancore.cuda.projection.project", lambda *_: {})
-    assert ("projected_compute_s" in measure(GRAPH, CELL, Options(), 1).details) == projected
 
 
 def emulated_pivot(task, **options):

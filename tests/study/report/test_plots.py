@@ -88,20 +88,13 @@ def test_bars_are_as_long_as_the_medians_and_shares():
     assert widths["rev_deg"] == pytest.approx([2])  # doublings
 
 
-def test_the_scaling_plot_shows_speed_up_and_imbalance_and_labels_its_projection():
-    projection = {"busy_s": [1], "projected_compute_s": {"static": {"8": 1.0}}}
+def test_the_scaling_plot_shows_speed_up_and_imbalance():
     runs = [
-        record("cuda-4-8", 10, details=projection),
+        record("cuda-4-8", 10, details={"busy_s": [1]}),
         record("cuda-4-8", 8, gpus=2, details={"busy_s": [3, 1]}),
     ]
-    panels = drawn("gpu_scaling", runs).axes
-    heights = [y for axes in panels for y in axes.lines[-1].get_ydata()]
-    assert heights == pytest.approx([1, 1.25, 1, 1.5, 1, 2.5], 1e-3)
-    assert [[text.get_text() for text in axes.texts] for axes in panels] == [
-        [],
-        [],
-        ["PROJECTED,\nnot measured"],
-    ]
+    heights = [y for axes in drawn("gpu_scaling", runs).axes for y in axes.lines[-1].get_ydata()]
+    assert heights == pytest.approx([1, 1.25, 1, 1.5], 1e-3)
 
 
 @pytest.mark.parametrize("name", PLOT_NAMES)

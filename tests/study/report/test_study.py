@@ -2,9 +2,7 @@ import pytest
 
 from scancore.study.report import scaling
 from scancore.study.report.study import seconds_by_column, sections
-from tests.support.records import LAPTOP, SERVER, record, untimed
-
-PROJECTION = {"projected_compute_s": {"static": {"2": 0.2, "8": 0.1}}}
+from tests.support.records import SERVER, record, untimed
 
 
 def dataset_of(*records):
@@ -65,16 +63,3 @@ def test_one_gpu_starts_the_static_and_the_dynamic_series():
     assert static.counts == dynamic.counts == [1, 4]
     assert [gain.ratio for gain in static.speed_ups + dynamic.speed_ups] == pytest.approx([1, 2, 1, 4])
     assert scaling.imbalance(static.records[-1]) == 2
-
-
-def test_a_projection_shrinks_only_the_compute_phase():
-    run = record("cuda-4-8", details=PROJECTION)
-    assert scaling.projected_speed_ups(run, "static") == pytest.approx({1: 1, 2: 1 / 0.5, 8: 1 / 0.4}, 1e-3)
-
-
-def test_nothing_is_projected_from_an_emulated_run_or_where_it_was_measured():
-    run = record("cuda-4-8", details=PROJECTION)
-    assert scaling.projectable(dataset_of(run, record("cuda-4-8", gpus=2))) == [run]
-    assert scaling.projectable(dataset_of(run, record("cuda-4-8", gpus=8))) == []
-    emulated = record("cuda-4-8", details=PROJECTION, status="emulated", hardware=LAPTOP)
-    assert scaling.projectable(dataset_of(emulated)) == []

@@ -7,6 +7,7 @@ from html import unescape
 import pytest
 from markdown_it import MarkdownIt
 
+from scancore.study.bench.record import Record
 from scancore.study.report import TABLE_FORMATS, TABLE_NAMES
 from scancore.study.report.tables import write_tables
 from scancore.study.report.timings import write_csv
@@ -96,12 +97,12 @@ def test_our_times_stand_beside_the_published_ones_with_both_machines_named(writ
     assert f"| 2.00 | (8.01) | 4.00{TIMES} (" in text
 
 
-def test_projected_times_have_a_table_of_their_own_that_says_so(written):
-    text = written(like_published(["snap_orkut"], gpus=(1, 2)), "scaling.md")
-    measured, projected = text.split("### ")[1:]
-    assert "| Variant | 1 GPU | 2 GPUs | Imbalance |" in measured
-    assert "PROJECTED over GPUs, not measured" in projected
-    assert "| 1 GPU | 2 GPUs, projected | 4 GPUs, projected | 8 GPUs, projected |" in projected
+def test_an_old_record_s_projection_opens_and_is_not_shown(written):
+    runs = like_published(["snap_orkut"], gpus=(1, 2))
+    for run in runs:
+        run.details["projected_compute_s"] = {"static": {"8": 1.0}}
+    text = written([Record.from_json(run.to_json(), "old") for run in runs], "scaling.md")
+    assert "| Variant | 1 GPU | 2 GPUs | Imbalance |" in text and "8 GPUs" not in text
 
 
 def test_a_table_over_ranks_gives_the_communication(written):

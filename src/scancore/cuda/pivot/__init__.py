@@ -51,17 +51,13 @@ class PivotMethod(Method):
 
     def run(self, request: Request, shape: Shape, devices: list[Device]) -> Launch:
         options = request.options
-        plan_for = partial(make_plan, request.graph, request.share.rows, shape, request.task)
+        plan_for = partial(make_plan, request.graph, request.share.rows, shape, request.task, len(devices))
         with Pool(PivotCard, devices, options.threads) as pool:
             budget = pool.load(_KERNELS[request.task], options.gpu_memory)
-            planner = partial(plan_for, len(devices), rehearsed_gpus=request.rehearsed_gpus)
-            plan = pool.allocate(planner, budget, smallest_budget(shape, request.task))
+            plan = pool.allocate(plan_for, budget, smallest_budget(shape, request.task))
             job = Job(request.graph, plan, peers=all(pool.each(lambda card: card.device.reaches(devices))))
             pool.phase(lambda card: card.begin(job))
             done = Launch(_answer(pool, request, job), plan.passes)
-        done.added_bytes = lambda gpus: (
-            plan_for(gpus, budget).copies(peers=False).total - plan.copies(job.peers).total
-        )
         done.account_for(pool, plan.buffers)
         return done
 

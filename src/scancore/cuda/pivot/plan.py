@@ -123,22 +123,13 @@ def smallest_budget(shape: Shape, task: str) -> int:
     return _size(shape, Layout(task, shape.longest_row + 1))
 
 
-def make_plan(
-    graph: Graph,
-    rows: Rows,
-    shape: Shape,
-    task: str,
-    gpus: int,
-    budget: int,
-    rehearsed_gpus: int | None = None,
-) -> Plan:
+def make_plan(graph: Graph, rows: Rows, shape: Shape, task: str, gpus: int, budget: int) -> Plan:
     """The plan for counting `rows` that copies least within `budget` bytes on each GPU."""
-    sharers = rehearsed_gpus or gpus
-    ranges = equal_cost_ranges(graph, rows, sharers * RANGES_PER_GPU["dynamic"] if sharers > 1 else 1, _cost)
+    ranges = equal_cost_ranges(graph, rows, gpus * RANGES_PER_GPU["dynamic"] if gpus > 1 else 1, _cost)
     largest_share = max(_weight(graph, share) for share in _joined(ranges, gpus))
-    layout = _choose_layout(shape, task, largest_share, budget, alone=sharers == 1)
+    layout = _choose_layout(shape, task, largest_share, budget, alone=gpus == 1)
     if not layout.keeps_lists:  # every further piece would cost a copy of all the lists
-        ranges = _joined(ranges, sharers)
+        ranges = _joined(ranges, gpus)
     pieces = []
     for gpu in range(gpus):
         numbers = range(gpu * len(ranges) // gpus, (gpu + 1) * len(ranges) // gpus)

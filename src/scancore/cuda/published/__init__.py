@@ -56,7 +56,7 @@ class PublishedVariant(Method):
 
     def run(self, request: Request, shape: Shape, devices: list[Device]) -> Launch:
         graph, options, share = request.graph, request.options, request.share
-        parts = (request.rehearsed_gpus or len(devices)) * RANGES_PER_GPU[options.balance]
+        parts = len(devices) * RANGES_PER_GPU[options.balance]
         ranges, task_s = equal_cost_ranges(graph, share.rows, parts, published_cost), [0.0] * parts
         queue, counts = deque(range(parts)), np.empty(len(share.neighbours), np.int32)
 
@@ -84,8 +84,7 @@ class PublishedVariant(Method):
                 partial(make_plan, self, graph.offsets, shape), budget, self.smallest_budget(shape)
             )
             pool.phase(work, task_s)
-        on_every_gpu = graph.nbytes if plan.layout.resident else graph.offsets.nbytes
-        done = Launch(counts, len(plan.passes), added_bytes=lambda gpus: (gpus - len(devices)) * on_every_gpu)
+        done = Launch(counts, len(plan.passes))
         done.account_for(pool, plan.buffers)
         return done
 

@@ -20,7 +20,6 @@ class Job:
     emulate: bool = False
     gpu_memory: int | None = None
     reference: str | None = None  # the record with the right answer
-    project: bool = False  # whether to add a projection to more GPUs
     scratch: str | None = None  # a folder for a program's files
 
     @property

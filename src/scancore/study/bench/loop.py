@@ -12,7 +12,7 @@ from scancore.kernel.contract import CountFunction, Options, ScanFunction, timed
 from scancore.kernel.details import Details
 from scancore.kernel.variant import CLUSTER, CLUSTERS, CORE_CHECKING, CORES, COUNT
 from scancore.scan.core_checking import check_cores_with
-from scancore.scan.registry import kernel_named, load_kernel
+from scancore.scan.registry import kernel_named
 from scancore.study.bench import machine, verifier
 from scancore.study.bench.job import Job
 from scancore.study.bench.record import (
@@ -28,33 +28,22 @@ from scancore.study.bench.trial import Answer, Outcome, Trial, phase_columns
 from scancore.study.bench.user_kernels import count_function
 from scancore.support.errors import OutOfMemoryError
 
-# A projection reruns the kernel as many small tasks, which can take ten times as long: too near a time-out.
-_LONGEST_PROJECTED_S = 30
 
-
-def measure(graph: Graph, record: Record, options: Options, repeats: int, projection: bool = True) -> Record:
+def measure(graph: Graph, record: Record, options: Options, repeats: int) -> Record:
     """Complete `record`, which names one of our kernels and its setting."""
-    job = Job(record, kernel_named(record.variant), repeats=repeats, project=projection)
+    job = Job(record, kernel_named(record.variant), repeats=repeats)
     return measure_kernel(graph, job, options)
 
 
 def measure_kernel(graph: Graph, job: Job, options: Options) -> Record:
     """Time a count function. An emulated kernel runs once and gives no time."""
-    job, task = replace(job, repeats=0) if options.emulate else job, job.record.task
+    job = replace(job, repeats=0) if options.emulate else job
     trial = partial(_kernel_trial, graph, count_function(job.variant), options, job)
-    gpus, record = machine.cards_in_use(job.variant, options), None
-    if job.variant.scan and task != COUNT:
+    gpus = machine.cards_in_use(job.variant, options)
+    if job.variant.scan and job.record.task != COUNT:
         with suppress(OutOfMemoryError):  # counting alone needs less for each vertex
-            record = _measure_scan(graph, job, options, gpus, trial)
-    if record is None:
-        record, task = measure_trials(graph, job, trial, gpus), COUNT
-    is_quick = record.samples and min(record.samples["compute_s"]) < _LONGEST_PROJECTED_S
-    if job.project and job.variant.ours and is_quick and len(gpus) == 1 and options.balance == "static":
-        from scancore.cuda.projection import project
-
-        method = load_kernel(record.variant)
-        record.details["projected_compute_s"] = project(method, graph, options, task, job.rule)
-    return record
+            return _measure_scan(graph, job, options, gpus, trial)
+    return measure_trials(graph, job, trial, gpus)
 
 
 def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: list[str]) -> Record:

@@ -18,7 +18,7 @@ from scancore.support.source_digest import PACKAGE, digest_of, imported_files, m
 # Imported by timed code, but unable to change a time. An edit there must not cost days of measurements.
 _UNTIMED = (
     *(f"study.bench.{name}" for name in ("job", "machine", "record", "variants", "verifier")),
-    *("cuda.projection", "formats", "graph.store", "kernel.details", "kernel.variant", "scan.registry"),
+    *("formats", "graph.store", "kernel.details", "kernel.variant", "scan.registry"),
     *("support.errors", "support.files", "support.progress"),
 )
 _CLUSTERING = ("scan.from_counts", "scan.roles")

@@ -68,9 +68,7 @@ def measure(
     if cell.ranks > 1:
         starter = srun(limits.slurm_mpi, cores) if limits.slurm_mpi else mpiexec()
         launcher = [*starter, "-n", str(cell.ranks)]
-    job = Job(
-        record, variant, store, output, description["repeats"], reference=reference, project=not earlier_round
-    )
+    job = Job(record, variant, store, output, description["repeats"], reference=reference)
     record = _attempt(replace(job, gpu_memory=description.get("gpu_memory")), launcher, limits)
     taken = {"machine": record.hardware["id"], "run": limits.run} | (
         {"queue": "slurm"} if limits.slurm_mpi else {}

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import permutations
-from statistics import geometric_mean
 from typing import NamedTuple
 
 from scancore.kernel.variant import NOTHING
@@ -23,7 +22,7 @@ from scancore.study.report.statistics import (
     speed_up,
 )
 from scancore.study.report.study import NOUNS, Dataset, Section, grouped, name_of, total, winner
-from scancore.study.report.wording import counted, figure, listed, times
+from scancore.study.report.wording import counted, figure, listed
 
 _NOT_MEASURED = "Not measured"
 _APART = " Some times are from different runs."
@@ -44,7 +43,6 @@ def findings(section: Section, study: Sequence[Section] = ()) -> list[Finding]:
         Finding("Vertex order", _rev_deg(section)),
         *(Finding(f"More {noun}s", _scaling(section, dimension)) for dimension, noun in NOUNS.items()),
         *_published(section),
-        Finding("Projected, not measured", _projection(section)),
         Finding(_NOT_MEASURED, _not_measured(section)),
     ]
     return [finding for finding in found if finding.text]
@@ -160,27 +158,6 @@ def _scaling(section: Section, dimension: str) -> str:
         f"{step}, {len(gained)} of {counted(len(lines), 'case')} gained beyond the interval. "
         f"The speed-up was {mean} as a geometric mean, and at best {best.speed_ups[-1]}, "
         f"{name_of(best.records[0])} on {dataset.name}."
-    )
-
-
-def _projection(section: Section) -> str:
-    projections = [
-        (max(gains.items()), record.variant)
-        for dataset in section.datasets
-        for record in scaling.projectable(dataset)
-        if (gains := scaling.projected_speed_ups(record, "dynamic"))
-    ]
-    if not projections:
-        return ""
-    gpus = max(count for (count, _), _ in projections)
-    means = {
-        variant: geometric_mean(ratio for (_, ratio), _ in own)
-        for variant, own in grouped(projections, lambda projection: projection[1]).items()
-    }
-    best = max(means, key=means.__getitem__)
-    return (
-        f"Task times on one card suggest a speed-up of up to {times(means[best])} on {gpus} GPUs with "
-        f"dynamic balance, for {best} (geometric mean over the datasets)."
     )
 
 

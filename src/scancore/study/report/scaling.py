@@ -8,15 +8,11 @@ from scancore.study.report.statistics import DIFFERENT_RESOURCES, SpeedUp, speed
 from scancore.study.report.study import (
     NOUNS,
     Dataset,
-    Item,
     exchange,
     grouped,
-    seconds_by_column,
     timing,
     total,
 )
-
-BALANCES = ("static", "dynamic")
 
 
 @dataclass(frozen=True)
@@ -36,7 +32,7 @@ class Series:
 
 
 def series(dataset: Dataset, dimension: str) -> list[Series]:
-    """The series of one vertex order."""
+    """The series of one vertex order: rev_deg if it was run, as in the published study of scaling."""
     others = [field for field in ("order", "variant", *NOUNS) if field != dimension]
     found = []
     for records in grouped(dataset.timed, lambda r: tuple(getattr(r, field) for field in others)).values():
@@ -47,14 +43,8 @@ def series(dataset: Dataset, dimension: str) -> list[Series]:
             points = {getattr(record, dimension): record for record in single + line}
             if len(points) > 1:
                 found.append(Series(dimension, [points[count] for count in sorted(points)]))
-    return _one_order(grouped(found, lambda line: line.records[0].order))
-
-
-def projectable(dataset: Dataset) -> list[Record]:
-    """Records of one order whose projection reaches past the GPU counts that were measured."""
-    measured = max((record.gpus for record in dataset.timed), default=0)
-    found = [r for r in dataset.comparable if max(projected_speed_ups(r, "static"), default=0) > measured]
-    return _one_order(grouped(found, lambda record: record.order))
+    by_order = grouped(found, lambda line: line.records[0].order)
+    return by_order.get("rev_deg") or next(iter(by_order.values()), [])
 
 
 def imbalance(record: Record) -> float | None:
@@ -65,19 +55,3 @@ def imbalance(record: Record) -> float | None:
 
 def communication_share(record: Record) -> float:
     return record.details.get("communication_s", 0.0) / total(record).seconds
-
-
-def projected_speed_ups(record: Record, balance: str) -> dict[int, float]:
-    """Of the whole step, by GPU count, if only its compute phase shrank as one card's task times suggest."""
-    projected = record.details.get("projected_compute_s", {}).get(balance)
-    compute = seconds_by_column(record).get("compute_s")
-    if not projected or compute is None or record.gpus != 1:
-        return {}
-    whole = total(record).seconds
-    host = max(whole - compute, 0.0)
-    return {1: 1.0} | {int(gpus): whole / (host + seconds) for gpus, seconds in projected.items()}
-
-
-def _one_order(by_order: dict[str, list[Item]]) -> list[Item]:
-    """rev_deg if it was run, as in the published study of scaling."""
-    return by_order.get("rev_deg") or next(iter(by_order.values()), [])

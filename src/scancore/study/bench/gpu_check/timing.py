@@ -110,4 +110,4 @@ def _measure(
         if sum(check_cores(graph, cell.variant, options, rule).seconds.values()) > TOO_SLOW_TO_REPEAT_S:
             repeats = 1
         yield "quick enough"
-    yield loop.measure(graph, cell, options, repeats, projection=cell.variant == OURS)
+    yield loop.measure(graph, cell, options, repeats)

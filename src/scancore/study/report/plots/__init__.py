@@ -56,9 +56,8 @@ PLOTS = {
     "gpu_scaling": Plot(
         curves.gpu_scaling,
         "Scaling over GPUs",
-        "Imbalance is the busiest GPU's time over the mean. Shaded panels are projections "
-        "from task times on one card, not measurements.",
-        "It needs times on several GPUs, or task times on one. Emulated runs give neither.",
+        "Imbalance is the busiest GPU's time over the mean.",
+        "It needs times on several GPU counts. List more under gpus.",
     ),
     "cpu_scaling": Plot(
         curves.cpu_scaling,

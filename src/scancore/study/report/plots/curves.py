@@ -28,7 +28,7 @@ from scancore.study.report.study import (
     total,
 )
 
-_DASHES: dict[str, Any] = {"static": "-", "dynamic": "--", "projected": ":"}
+_DASHES: dict[str, Any] = {"static": "-", "dynamic": "--"}
 _SPEED_UP = "speed-up"
 _HEIGHT = 2.1
 
@@ -50,7 +50,7 @@ class Chart(NamedTuple):
 
 
 def gpu_scaling(study: list[Section], title: str) -> Figure | None:
-    return _draw(title, panels(study, lambda dataset: _measured(dataset, "gpus") + _projected(dataset)))
+    return _draw(title, panels(study, lambda dataset: _measured(dataset, "gpus")))
 
 
 def cpu_scaling(study: list[Section], title: str) -> Figure | None:
@@ -89,7 +89,7 @@ def _measured(dataset: Dataset, dimension: str) -> list[Chart]:
     lines = {key: max(found, key=lambda line: len(line.records)) for key, found in alike.items()}
     return [
         Chart(
-            f"measured, {_footing(next(iter(lines.values())))}",
+            _footing(next(iter(lines.values()))),
             dimension,
             quantity,
             [
@@ -118,17 +118,6 @@ def _footing(line: scaling.Series) -> str:
     )
 
 
-def _projected(dataset: Dataset) -> list[Chart]:
-    records = scaling.projectable(dataset)
-    charts = []
-    for balance in scaling.BALANCES:
-        gains = {record.variant: scaling.projected_speed_ups(record, balance) for record in records}
-        if curves := [Curve(name, "projected", [*by], [*by.values()]) for name, by in gains.items() if by]:
-            subject = f"{balance} balance, {records[0].order}"
-            charts.append(Chart(subject, "gpus", f"projected {_SPEED_UP}", curves))
-    return charts
-
-
 def _draw(title: str, found: list[Panel]) -> Figure | None:
     charts: list[tuple[Panel, Chart]] = [(panel, chart) for panel in found for chart in panel.data]
     if not charts:
@@ -145,7 +134,7 @@ def _draw(title: str, found: list[Panel]) -> Figure | None:
 
 def _draw_chart(axes: Axes, chart: Chart, styles: dict[str, Any]) -> None:
     counts = sorted({count for curve in chart.curves for count in curve.counts})
-    if chart.quantity.endswith(_SPEED_UP):
+    if chart.quantity == _SPEED_UP:
         axes.plot(counts, [count / counts[0] for count in counts], color=GREY, linewidth=1)
     for curve in chart.curves:
         style: dict[str, Any] = {**styles[curve.variant], "linestyle": _DASHES[curve.kind]}
@@ -155,9 +144,6 @@ def _draw_chart(axes: Axes, chart: Chart, styles: dict[str, Any]) -> None:
         for count, gain in zip(curve.counts[1:], curve.intervals[1:], strict=False):
             if gain.low and gain.high:
                 axes.vlines(count, gain.low, gain.high, color=style["color"], linewidth=0.9)
-    if chart.curves[0].kind == "projected":
-        axes.set_facecolor("#FBF3E0")
-        axes.text(0.04, 0.95, "PROJECTED,\nnot measured", weight="bold", va="top", transform=axes.transAxes)
     if "%" in chart.quantity:
         axes.set_ylim(0, max(1.1 * axes.dataLim.y1, 10))
     axes.set_xticks([count for count in counts if count == counts[0] or count >= counts[-1] / 10])
