@@ -1,17 +1,23 @@
-"""A GPU kernel: a thread for each vertex merges its row with the row of each neighbour."""
+"""An ordinary numba.cuda kernel: a thread for each vertex merges its row with the row of each neighbour."""
 
 import numpy as np
 from numba import cuda
 
-THREADS_PER_BLOCK = 128
+from scancore.kernel.contract import KernelRun
 
 
 def count(graph, options, rule):
-    """The copies to and from the card are part of the time."""
+    """The copies to and from the card are part of the whole time. Two events give the kernel's own."""
+    block = options.params.get("block", 128)
     offsets, neighbours = cuda.to_device(graph.offsets), cuda.to_device(graph.neighbours)
     counts = cuda.device_array(len(graph.neighbours), np.int32)
-    _merge_rows[graph.vertices // THREADS_PER_BLOCK + 1, THREADS_PER_BLOCK](offsets, neighbours, counts)
-    return counts.copy_to_host()
+    start, end = cuda.event(), cuda.event()
+    start.record()
+    _merge_rows[graph.vertices // block + 1, block](offsets, neighbours, counts)
+    end.record()
+    end.synchronize()
+    seconds = start.elapsed_time(end) / 1000
+    return KernelRun(counts.copy_to_host(), details={"by_kernel_s": {"merge_rows": seconds}})
 
 
 @cuda.jit

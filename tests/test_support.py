@@ -130,3 +130,10 @@ def test_a_containers_limit_caps_the_available_memory(tmp_path, monkeypatch, gro
         (tmp_path / name).write_text(content)
     monkeypatch.setattr(memory, "Path", lambda name: tmp_path / name[1:] if name[0] == "/" else Path(name))
     assert memory.available_memory() == 3800
+
+
+def test_a_host_whose_memory_grows_can_state_it(monkeypatch):
+    with pytest.raises(MemoryError, match="SCANCORE_FREE_MEMORY"):
+        memory.require_memory(1 << 45, "this")
+    monkeypatch.setenv("SCANCORE_FREE_MEMORY", "33T")
+    memory.require_memory(1 << 45, "this")

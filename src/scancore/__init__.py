@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from scancore.api.truss import Truss
     from scancore.graph.csr import Graph
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Clustering",
     "Communities",

@@ -14,7 +14,7 @@ from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
 from scancore.kernel.variant import CLUSTER
 from scancore.study.bench.gpu_check.graphs import LONG_ROWS, SHORT_ROWS, with_rows_of
-from tests.support.gpu import BITMAP, PIVOT, VARIANTS, assert_right, assert_task_right, method
+from tests.support.gpu import BITMAP, VARIANTS, assert_right, assert_task_right, method
 from tests.support.graphs import make_graph
 from tests.support.ptx.compiling import assemble, to_ptx
 from tests.support.ptx.decoding import decode
@@ -148,7 +148,9 @@ class FarDevice(PtxDevice):
 
     def parameter(self, kernel, name, value, regions):
         value = super().parameter(kernel, name, value + self.FAR if name == "offsets" else value, regions)
-        if kernel in method(PIVOT).kernels:  # these number entries from the base, and lists from the origin
+        if kernel.source.__module__.startswith(
+            "scancore.cuda.pivot"
+        ):  # these number entries from the base, and lists from the origin
             moved = {"base": self.FAR, "ids": -4 * self.FAR * (kernel.name != "write_lists")}
             return value + moved.get(name, self.FAR * (name == "origin" and kernel.name == "write_spans"))
         return value - 4 * self.FAR if name in ("neighbours", "counts") else value

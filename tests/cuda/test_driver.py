@@ -272,3 +272,42 @@ assert ends == ["scancore: the speed target is not measured", 0, ends[0]], ends
     clustered = Record.read(tmp_path / "timed/tiny_groups.rev_deg.cuda-pivot.1.static.json")
     assert clustered.task == "cluster" and clustered.clusters and clustered.samples
     assert {Record.read(path).status for path in (tmp_path / "slow").glob("*cuda*")} == {TIMED_OUT}
+
+
+def test_a_users_pass_gets_both_clocks_and_a_tile_may_need_more_shared_memory_than_is_usual(run):
+    code = """
+from scancore.study.bench import loop
+from scancore.study.bench.job import Job
+from scancore.study.bench.record import Record
+from scancore.study.bench.gpu_check import chosen_variants, graphs
+from scancore.support.errors import UnavailableError
+from tests.support.graphs import REPOSITORY
+
+(mine,) = chosen_variants([f"{REPOSITORY}/examples/one_pass_kernel.py:count"], {"block": [96]}).values()
+record = loop.measure_kernel(graph, Job(Record("g", "original", "mine"), mine, repeats=1), Options(gpus=2))
+assert record.triangles == sum(naive_counts(graph)) // 6 and set(driver.launches) == {0, 1}
+assert 0 < record.samples["kernels_s"][0] < record.samples["compute_s"][0]
+
+graph = graphs.with_rows_of((300, 200))
+assert "count_by_block" in count("cuda-pivot", params={"tile": 4096}).details["by_kernel_s"]
+with pytest.raises(UnavailableError, match="cannot be used for count_by_block"):
+    count("cuda-pivot", params={"tile": 16384})
+"""
+    run(START + code, cards=2)
+
+
+def test_gpu_check_names_a_fault_of_the_set_up_and_blames_no_kernel(run, tmp_path):
+    code = """
+import importlib.metadata as metadata, os
+driver.start_status = 802
+assert "driver does not start: system not yet initialized (CUDA error 802)" in gpu_check("--quick")
+driver.start_status, version = 0, metadata.version
+metadata.version = lambda name: "0.30.3" if name == "numba-cuda" else version(name)
+assert "needs numba-cuda 0.30.4, and this is 0.30.3" in gpu_check("--quick")
+metadata.version = version
+os.environ["NUMBA_DISABLE_CUDA"] = "1"
+assert "no kernel was tried, since CUDA does not work here" in gpu_check("--quick")
+"""
+    lines = run(GPU_CHECK + code, cwd=tmp_path).stdout.splitlines()
+    assert [line.split()[0] for line in lines] == ["Versions:"] * 3 + ["GPUs:"]
+    assert "numba-cuda 0.30.3" in lines[1] and "cuda 13.0" in lines[1]

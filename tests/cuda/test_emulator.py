@@ -11,7 +11,8 @@ import pytest
 
 from scancore.cuda import discovery
 from scancore.cuda.emulator import EmulatedDevice
-from scancore.cuda.emulator.threads import EmulatedCuda, KernelError
+from scancore.cuda.emulator.in_kernels import EmulatedCuda
+from scancore.cuda.emulator.threads import KernelError
 from scancore.cuda.language import cuda, kernel
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options

@@ -17,7 +17,8 @@ from scancore.graph.generators.spec import check_spec
 from scancore.kernel.contract import Options
 from scancore.kernel.rule import CoreRule
 from scancore.scan.auto import cluster_pruned
-from scancore.study.bench.gpu_check import GpuCheck, graphs, targets
+from scancore.scan.registry import KERNELS
+from scancore.study.bench.gpu_check import GpuCheck, chosen_variants, graphs, targets
 from scancore.study.bench.gpu_check.targets import BITMAP, OURS, PUBLISHED, Cell, Matrix
 from scancore.study.bench.gpu_check.verification import Case, announced_runs, verify
 from scancore.study.bench.record import EMULATED, FAILED, TIMED_OUT, UNTIMED, WRONG, Record
@@ -85,6 +86,14 @@ def test_make_leaves_one_archive_whatever_the_outcome(tmp_path, options, status)
         (["--quick", "--target", "speed"], "times nothing"),
         (["absent.txt"], "no file absent.txt"),
         (["--gpus", "99"], "GPU"),
+        (["--kernel", "absent.py:count"], "there is no file"),
+        (["--param", "tiles=2"], "has no parameter tiles; it has tile, chunk"),
+        (["--param", "tile=0"], "a whole number from 1"),
+        (["--param", "tile"], "is not NAME=VALUE"),
+        (
+            [f"--param={name}={','.join(map(str, range(1, 33)))}" for name in ("tile", "chunk")],
+            "1,024 combinations",
+        ),
     ],
 )
 def test_mistakes_get_one_line(tmp_path, arguments, message):
@@ -121,7 +130,15 @@ def sabotaged(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("target", [None, "speed"])
 def test_a_kernel_that_is_wrong_or_faults_is_named_and_the_rest_go_on(sabotaged, tmp_path, capsys, target):
-    check = GpuCheck(Options(emulate=True), [], [*SABOTAGED, "cuda-4-8"], target, False, 1, tmp_path / "out")
+    check = GpuCheck(
+        Options(emulate=True),
+        [],
+        chosen_variants([*SABOTAGED, "cuda-4-8"], {}),
+        target,
+        False,
+        1,
+        tmp_path / "out",
+    )
     with pytest.raises(ScancoreError, match="faults from ") as error:
         check.run()
     assert set(str(error.value).partition("from ")[2].split(", ")) == set(SABOTAGED)
@@ -135,7 +152,7 @@ def test_a_kernel_that_is_wrong_or_faults_is_named_and_the_rest_go_on(sabotaged,
 def test_a_kernel_that_hangs_is_stopped(sabotaged, monkeypatch):
     monkeypatch.setenv("HANG", "1")
     case = Case.of("triangle", make_graph([(0, 1), (1, 2), (0, 2)]), 1)
-    agreed, (failure,) = verify("cuda-hybrid-kernels", [case], Options(emulate=True), timeout_s=2)
+    agreed, (failure,) = verify(KERNELS["cuda-hybrid-kernels"], [case], Options(emulate=True), timeout_s=2)
     assert agreed == 0 and failure.startswith("FAULT") and failure.endswith("no result within 2 s")
     assert not multiprocessing.active_children()
 
@@ -143,7 +160,14 @@ def test_a_kernel_that_hangs_is_stopped(sabotaged, monkeypatch):
 def test_the_end_of_the_time_stops_a_cell_and_blames_no_kernel(sabotaged, monkeypatch, tmp_path, capsys):
     monkeypatch.setenv("HANG", "1")
     GpuCheck(
-        Options(emulate=True), [], ["cuda-hybrid-kernels"], "speed", False, 1, tmp_path, minutes=0.1
+        Options(emulate=True),
+        [],
+        chosen_variants(["cuda-hybrid-kernels"], {}),
+        "speed",
+        False,
+        1,
+        tmp_path,
+        minutes=0.1,
     ).run()
     printed = capsys.readouterr().out
     assert "minutes are up" in printed and "missing 7 of 7 cells" in printed
@@ -163,7 +187,7 @@ def test_forced_passes_are_really_several(monkeypatch, kernel):
         Launch, "account_for", lambda run, *rest: (passes.append(run.passes), account_for(run, *rest))
     )
     runs = announced_runs(
-        kernel, [Case.of("rows", graphs.with_rows_of(graphs.SHORT_ROWS), 1)], Options(emulate=True)
+        KERNELS[kernel], [Case.of("rows", graphs.with_rows_of(graphs.SHORT_ROWS), 1)], Options(emulate=True)
     )
     assert list(islice(runs, 4)) == ["rows, count, one pass", True, "rows, count, forced passes", True]
     assert passes[0] == 1 < passes[1]

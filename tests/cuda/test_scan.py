@@ -1,5 +1,6 @@
 """cuda-pivot's core flags and clusters, which never leave the device as counts."""
 
+import math
 from collections import Counter
 from functools import cache
 from itertools import combinations, product
@@ -15,6 +16,7 @@ from scancore.cuda.pivot import bins
 from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
 from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT, TASKS
+from scancore.scan.registry import KERNELS
 from scancore.study.bench.gpu_check.graphs import SHORT_ROWS, with_rows_of
 from tests.support.gpu import PIVOT, assert_task_right, cramped, least_memory, pretend_gpus
 from tests.support.graphs import graphs, make_graph
@@ -82,6 +84,43 @@ def test_ties_are_decided_exactly(kind, eps):
     assert cores[0] == cores[10] == (eps in ("0.5", "0.4999999999999999999", "1e-30"))
 
 
+LIMITS = bins.Limits.of({})
+
+
+@pytest.mark.parametrize(
+    ("task", "values"), [(COUNT, (1, 70, 1, 1)), (COUNT, (7, 16, 3, 12)), (CLUSTER, (30, 9, 9, 9))]
+)
+def test_odd_values_of_the_constants_give_the_right_answer(task, values):
+    params = dict(zip(KERNELS[PIVOT].tunable, values, strict=True))
+    assert_task_right([EmulatedDevice()], task, with_rows_of((3, 9, 13, 66)), "0.2", 2, params=params)
+
+
+@given(
+    params=st.fixed_dictionaries(dict.fromkeys(["tile", "chunk", "warp_degree"], st.integers(16, 5000))),
+    extra=st.integers(1, 10**6),
+)
+def test_the_bins_have_room_for_a_row_of_any_length(params, extra):
+    limits = bins.Limits.of(params)
+    degree = limits.warp_degree + extra
+    *_, by_block, by_search = limits.bin_capacities(degree + 1)
+    tiles = math.ceil(min(degree, limits.most_tiled_keys) / limits.tile)
+    assert 2 * tiles * math.ceil(degree / limits.chunk) <= by_block
+    assert 2 * math.ceil(degree / bins.SEARCHED_CHUNK) <= by_search
+
+
+def test_compiled_kernels_follow_the_constants():
+    graph, devices = with_a_hub_of(LIMITS.tile + 1), [PtxDevice(), PtxDevice()]
+    for device, tile in zip(devices, (512, 4096), strict=True):
+        assert_task_right([device], COUNT, graph, params={"tile": tile})
+    small, large = (device.work["count_by_block"]["instructions"] for device in devices)
+    assert small != large
+
+
+def test_every_constant_that_the_registry_offers_is_one_of_the_kernels():
+    tunable = KERNELS[PIVOT].tunable
+    assert bins.Limits.of(dict.fromkeys(tunable, 7))[: len(tunable)] == (7,) * len(tunable)
+
+
 @cache
 def with_a_hub_of(degree):
     return with_rows_of((degree, degree // 2, 300))
@@ -90,17 +129,16 @@ def with_a_hub_of(degree):
 @pytest.mark.parametrize(("task", "eps"), [(COUNT, "1"), (CORE_CHECKING, "0.03"), (CLUSTER, "0.02")])
 @pytest.mark.parametrize("share", [None, 0])
 def test_a_hub_of_several_tiles_and_chunks(task, eps, share):
-    graph = with_a_hub_of(bins.CHUNK + 1)
+    graph = with_a_hub_of(LIMITS.chunk + 1)
     memory = None if share is None else least_memory(PIVOT, graph, task)
     assert_task_right([PtxDevice(0)], task, graph, eps, gpu_memory=memory)
 
 
 @each_device
 @pytest.mark.parametrize(("task", "eps"), [(COUNT, "1"), (CLUSTER, "0.06")])
-def test_a_hub_with_too_many_keys_is_searched_in_place(monkeypatch, kind, task, eps):
-    monkeypatch.setattr(bins, "MOST_TILED_KEYS", 200)
+def test_a_hub_with_too_many_keys_is_searched_in_place(kind, task, eps):
     graph, (device,) = with_a_hub_of(bins.SEARCHED_CHUNK + 1), pretend_gpus(kind, 1)
-    assert_task_right([device], task, graph, eps, 2)
+    assert_task_right([device], task, graph, eps, 2, params={"tile": 3})
     assert kind is EmulatedDevice or device.work["count_by_search"]["global_atomics"] > 0
 
 
@@ -121,7 +159,7 @@ def test_edges_that_degrees_decide_are_not_counted():
 
 
 def test_a_hub_s_triangles_need_no_global_atomic_each():
-    hubs, others = range(40), range(40, 40 + bins.TILE + 100)
+    hubs, others = range(40), range(40, 40 + LIMITS.tile + 100)
     graph = make_graph([*combinations(hubs, 2), *product(hubs, others)])
     work = work_for(COUNT, graph, "1")
     assert work["shared_atomics"] > 30 * graph.edges and work["global_atomics"] < 2 * graph.edges

@@ -18,6 +18,7 @@ import yaml
 from scancore.study.bench.record import Record
 from scancore.study.bench.variants import VARIANTS
 from scancore.study.pipeline import config, config_files
+from scancore.study.pipeline.kernels import variants_of
 from tests.support import oracle
 from tests.support.cli import scancore
 from tests.support.graphs import REPOSITORY
@@ -38,6 +39,11 @@ def load_config(**changes):
     """The shipped config with `changes`."""
     layers = [config_files.read_file(REPOSITORY / "config.yaml"), config_files.Layer("changes", changes)]
     return config.load(config_files.merged(layers), SCHEMA)
+
+
+def variant_of(name, entry):
+    (variant,) = variants_of(name, entry)
+    return variant
 
 
 def some_edges(seed=0, size=200):

@@ -16,7 +16,7 @@ from scancore.study.pipeline.cells import (
     SWEEP,
 )
 from scancore.study.pipeline.config import DATASET_NAME
-from scancore.study.pipeline.kernel_files import BUILD
+from scancore.study.bench.kernel_files import BUILD
 from scancore.study.pipeline.resources import EVERY_CORE
 from scancore.study.pipeline.schedule import BEFORE_ROUNDS
 

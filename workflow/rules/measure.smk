@@ -79,6 +79,7 @@ rule emulate:
     input:
         ORIGINAL,
         ANSWER,
+        recipes.builds,
         if_stale(recipes.emulate),
     output:
         EMULATED_ROUND,

@@ -4,6 +4,7 @@
 rule timings:
     input:
         experiment.rounds,
+        recipes.every_build,
         recipes.other_records,
         if_stale(recipes.timings),
     output:

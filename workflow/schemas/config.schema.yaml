@@ -76,9 +76,17 @@ properties:
           <<: *list
           uniqueItems: false
           items: {type: [string, number], description: 'text, with quotes around a word such as "{graph}"'}
+        variant: *text
+        params:
+          type: object
+          description: "a mapping such as {block: [64, 128]}"
+          additionalProperties:
+            <<: *list
+            items: {type: [integer, number, boolean, string], description: a number or a word}
         build: *command
         format: *text
         seconds: {<<: *list, items: *pattern}
+        kernel_seconds: {<<: *list, items: *pattern}
         unit: {enum: [s, ms, us, ns]}
         triangles: *pattern
         cores: *pattern

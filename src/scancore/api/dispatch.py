@@ -1,7 +1,7 @@
 """Check a user's settings, choose a kernel and run it."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pkgutil import resolve_name
 from textwrap import shorten
@@ -11,13 +11,15 @@ from scancore.api.clustering import Clustering
 from scancore.api.counts import Counts
 from scancore.graph.csr import Graph
 from scancore.graph.store import CountedGraph
-from scancore.kernel.contract import MIRROR, Options, timed
+from scancore.kernel.contract import MIRROR, KernelRun, Options, timed
+from scancore.kernel.params import check_params, parse_grid
 from scancore.kernel.rule import CoreRule
-from scancore.kernel.variant import CLUSTER
+from scancore.kernel.variant import CLUSTER, Variant
 from scancore.scan.auto import cluster_cheapest, cluster_pruned
-from scancore.scan.core_checking import check_cores
-from scancore.scan.registry import is_cuda, kernel_named
-from scancore.support.errors import InputError, OutOfMemoryError, ScancoreError
+from scancore.scan.core_checking import check_cores, check_cores_with
+from scancore.scan.recounting import miscount
+from scancore.scan.registry import KERNELS, kernel_named
+from scancore.support.errors import InputError, OutOfMemoryError, ScancoreError, WrongAnswerError
 from scancore.support.memory import parse_size
 from scancore.support.parallel import thread_count
 
@@ -51,18 +53,20 @@ def make_options(
     balance: str = "static",
     emulate: bool = False,
     clustering: bool = False,
+    params: Iterable[str] = (),
 ) -> Options:
     """Check a user's settings, before any file is read."""
     memory = None if gpu_memory is None else parse_size(gpu_memory)
-    options = Options(thread_count(threads), gpus, memory, balance, emulate)
-    if kernel != AUTO:
-        if not (clustering and kernel == PRUNED):
-            kernel_named(kernel)
-        if not is_cuda(kernel) and (emulate or gpus > 1):
-            raise InputError(
-                f"{kernel} runs on the CPU, so {'emulate' if emulate else 'gpus'} does not apply"
-            )
-    return options
+    grid = parse_grid(params)
+    if any(len(values) > 1 for values in grid.values()):
+        raise InputError("--param takes one value here; gpu-check and the workflow take several")
+    is_named = kernel != AUTO and not (clustering and kernel == PRUNED)
+    variant = kernel_named(kernel) if is_named else Variant(kernel, "", gpu=kernel == AUTO, ours=True)
+    check_params(variant, grid)
+    if not variant.gpu and (emulate or gpus > 1):
+        raise InputError(f"{kernel} runs on the CPU, so {'emulate' if emulate else 'gpus'} does not apply")
+    chosen = {name: value for name, (value,) in grid.items()}
+    return Options(thread_count(threads), gpus, memory, balance, emulate, params=chosen)
 
 
 def choose_kernel(graph: Graph, kernel: str, options: Options) -> str:
@@ -100,9 +104,26 @@ def _run(task: Callable[[str], Result], graph: Graph, kernel: str, options: Opti
 
 
 def _count(graph: Graph, kernel: str, options: Options) -> Counts:
-    run = check_cores(graph, kernel, options, None)
-    seconds = {} if options.emulate else {phase: run.seconds[phase] for phase in ("compute", MIRROR)}
+    run = (
+        check_cores(graph, kernel, options, None)
+        if kernel in KERNELS
+        else _users_counts(graph, kernel, options)
+    )
+    is_timed = not (options.emulate or "is_simulated" in run.details)
+    seconds = {phase: run.seconds[phase] for phase in ("compute", MIRROR) if is_timed}
     return Counts(graph, run.counts, kernel, run.passes, options.threads, seconds, run.details)
+
+
+def _users_counts(graph: Graph, kernel: str, options: Options) -> KernelRun:
+    """They are held to ours, off the clock."""
+    from scancore.scan.user_kernels import count_function
+
+    run = check_cores_with(graph, count_function(kernel_named(kernel), options.emulate), options, None)
+    differs = run.counts != check_cores(graph, ON_CPU, Options(options.threads), None).counts
+    if differs.any():
+        slot = int(differs.argmax())
+        raise WrongAnswerError(f"{kernel} is wrong: {miscount(graph, slot, run.counts[slot])}")
+    return run
 
 
 def _cluster(graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clustering:

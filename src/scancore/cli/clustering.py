@@ -20,6 +20,7 @@ from scancore.cli.options import (
     KernelOption,
     MpiOption,
     OutputOption,
+    ParamOption,
     Paths,
     RoutingOption,
     ThreadsOption,
@@ -68,6 +69,7 @@ def cluster(
     plot: PlotOption = None,
     to: Annotated[str, typer.Option(metavar="table|ppscan", help="The layout of the output.")] = "table",
     kernel: KernelOption = "auto",
+    params: ParamOption = None,
     threads: ThreadsOption = None,
     gpus: GpusOption = 1,
     gpu_memory: GpuMemoryOption = None,
@@ -93,7 +95,9 @@ def cluster(
     with start(mpi, tree, topology, uplinks, routing, alltoall, allgather) as world:
         rule, layout = CoreRule.parse(eps, mu), check_layout(to)
         own_threads = world.threads(threads) if world else threads
-        options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate, clustering=True)
+        options = make_options(
+            kernel, own_threads, gpus, gpu_memory, balance, emulate, clustering=True, params=params or ()
+        )
         check([source.path, topology], [output, hubs], plot, as_json)
         with timed(seconds, "read"):
             read = partial(

@@ -16,6 +16,7 @@ from scancore.cli.options import (
     JsonOption,
     KernelOption,
     MpiOption,
+    ParamOption,
     RoutingOption,
     ThreadsOption,
     TopologyOption,
@@ -50,6 +51,7 @@ def count(
         Path | None, typer.Option(metavar="FILE", help="Also write the triangles at each vertex.")
     ] = None,
     kernel: KernelOption = "auto",
+    params: ParamOption = None,
     threads: ThreadsOption = None,
     gpus: GpusOption = 1,
     gpu_memory: GpuMemoryOption = None,
@@ -74,7 +76,7 @@ def count(
     outputs, seconds = [output, vertex_triangles], dict[str, float]()
     with start(mpi, tree, topology, uplinks, routing, alltoall, allgather) as world:
         own_threads = world.threads(threads) if world else threads
-        options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate)
+        options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate, params=params or ())
         score_names = check_scores(scores)
         check_outputs([source.path, topology], outputs, as_json, also=["counts"])
         if is_counts_file(output) and (world or score_names):

@@ -23,7 +23,13 @@ OutputOption = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="FILE", help="TSV, or by its suffix CSV or Parquet; - is stdout."),
 ]
-KernelOption = Annotated[str, typer.Option(metavar="NAME", help=f"auto, {', '.join(KERNELS)}.")]
+KernelOption = Annotated[
+    str, typer.Option(metavar="NAME", help=f"auto, {', '.join(KERNELS)}, or your own FILE.py:NAME.")
+]
+ParamOption = Annotated[
+    list[str] | None,
+    typer.Option("--param", metavar="NAME=VALUE", help="A parameter of the kernel; may be repeated."),
+]
 ThreadsOption = Annotated[int | None, typer.Option(metavar="N", help="CPU threads.  [default: all cores]")]
 GpusOption = Annotated[int, typer.Option(metavar="N", help="GPUs for a CUDA kernel.")]
 GpuMemoryOption = Annotated[

@@ -32,7 +32,16 @@ def gpu_check(
         bool, typer.Option("--quick", help="Only verify, on small graphs, as under compute-sanitizer.")
     ] = False,
     kernel: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Check only this kernel; may be repeated.")
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Check only this kernel, or your own FILE.py:NAME; may be repeated."
+        ),
+    ] = None,
+    param: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=A,B", help="Try each value, with cuda-pivot or each --kernel; may be repeated."
+        ),
     ] = None,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the run records go.")
@@ -67,7 +76,8 @@ def gpu_check(
 ) -> None:
     """Verify every CUDA kernel against the CPU, and time them."""
     from scancore.api.dispatch import AUTO, make_options
-    from scancore.study.bench.gpu_check import GpuCheck
+    from scancore.kernel.params import parse_grid
+    from scancore.study.bench.gpu_check import GpuCheck, chosen_variants
     from scancore.study.bench.gpu_check.graphs import Dataset
     from scancore.support.progress import may_interpret
 
@@ -80,7 +90,8 @@ def gpu_check(
         datasets.append(
             Dataset(path.resolve().name, ("original", "random", "rev_deg"), load, is_generated=False)
         )
-    GpuCheck(options, datasets, kernel or [], target, quick, repeats, output, timeout, resume, minutes).run()
+    variants = chosen_variants(kernel or [], parse_grid(param or []))
+    GpuCheck(options, datasets, variants, target, quick, repeats, output, timeout, resume, minutes).run()
 
 
 def compare(

@@ -1,7 +1,7 @@
 """What the host code asks of a GPU. `driver` answers with a real one, and `emulator` without."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from threading import Event
 from typing import Any
@@ -12,7 +12,7 @@ from scancore.cuda.language import Kernel
 from scancore.support.errors import OutOfMemoryError, UnavailableError
 
 COPY_BYTES = 8 << 20  # the most that one upload or download moves
-
+USUAL_SHARED_BYTES = 48 << 10  # a block gets more only if the driver is asked for it
 
 DeviceArray = Any  # has a length and `nbytes`, and slices without copying
 Mark = Callable[[], bool]
@@ -31,6 +31,7 @@ class Device(ABC):
     """
 
     emulated = False
+    params: Mapping[str, Any] = {}  # the values of the kernels' `param` constants in this run
 
     def __init__(self, resident_blocks: int) -> None:
         self.resident_blocks = resident_blocks

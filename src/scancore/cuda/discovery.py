@@ -2,6 +2,7 @@
 
 import ctypes
 import logging
+import re
 import sys
 from contextlib import suppress
 from importlib.util import find_spec
@@ -17,6 +18,8 @@ _EDGES_WHILE_CUDA_STARTS = 4_000_000
 _SLOW_TO_EMULATE = 30_000
 _TOO_LARGE_TO_EMULATE = 1_000_000
 _DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
+_NO_DEVICE = 100  # cuInit's status
+_OLDEST_NUMBA_CUDA = "0.30.4"
 
 
 def gpu_names() -> list[str]:
@@ -33,7 +36,7 @@ def open_devices(graph: Graph, options: Options) -> list[Device]:
     if options.emulate:
         from scancore.cuda.emulator import EmulatedDevice
 
-        _check_emulated_size(graph)
+        check_emulated_size(graph)
         return [EmulatedDevice() for _ in range(options.gpus)]
     require_gpus(options.first_gpu + options.gpus)
     with reporting_unusable():
@@ -43,13 +46,39 @@ def open_devices(graph: Graph, options: Options) -> list[Device]:
 
 
 def require_gpus(wanted: int) -> None:
-    found = len(gpu_names())
-    if found == 0 and cards():
-        raise UnavailableError(f"GPU kernels need numba-cuda: {INSTALL_ADVICE}")
+    found = len(cards())
     if found == 0:
-        raise UnavailableError("there is no usable NVIDIA GPU here; --emulate runs small graphs without one")
+        raise UnavailableError(f"{_why_no_card()}; --emulate runs small graphs without a GPU")
+    require_numba_cuda()
     if found < wanted:
         raise UnavailableError(f"this needs {wanted} GPUs, and the machine has {found}")
+
+
+def require_numba_cuda() -> None:
+    """A GPU host may bring its own, which pip has not checked against numba."""
+    from importlib.metadata import version
+
+    if not find_spec("numba_cuda"):
+        raise UnavailableError(f"GPU kernels need numba-cuda: {INSTALL_ADVICE}")
+    found = version("numba-cuda")
+    if _release(found) < _release(_OLDEST_NUMBA_CUDA):
+        raise UnavailableError(
+            f"numba {version('numba')} needs numba-cuda {_OLDEST_NUMBA_CUDA}, and this is {found}: "
+            f"{INSTALL_ADVICE}"
+        )
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]
+
+
+def _why_no_card() -> str:
+    with suppress(OSError):
+        driver, cause = ctypes.CDLL(_DRIVER), ctypes.c_char_p(b"")
+        if (status := driver.cuInit(0)) not in (0, _NO_DEVICE):
+            driver.cuGetErrorString(status, ctypes.byref(cause))
+            return f"NVIDIA's driver does not start: {(cause.value or b'').decode()} (CUDA error {status})"
+    return "there is no usable NVIDIA GPU here"
 
 
 def cards() -> list[str]:
@@ -83,7 +112,7 @@ def driver_versions() -> dict[str, str]:
     return found
 
 
-def _check_emulated_size(graph: Graph) -> None:
+def check_emulated_size(graph: Graph) -> None:
     size = max(graph.edges, graph.vertices)
     if size > _TOO_LARGE_TO_EMULATE:
         raise InputError(

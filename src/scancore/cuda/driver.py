@@ -21,6 +21,7 @@ from scancore.cuda.compiler import compiled
 from scancore.cuda.device import (
     COPY_BYTES,
     INSTALL_ADVICE,
+    USUAL_SHARED_BYTES,
     Device,
     DeviceFullError,
     Mark,
@@ -105,11 +106,17 @@ class Gpu(Device):
             self._stream = cuda.external_stream(int(_call(driver.cuStreamCreate, 0)))
             for kernel in kernels:
                 with reporting_unusable(f"the GPU cannot be used for {kernel.name}"):
-                    load_onto_device(compiled(kernel))
+                    self._load(kernel.given(self.params))
             for _ in range(copies_at_once - self._primary.idle_staging.qsize()):
                 address = int(_call(driver.cuMemHostAlloc, COPY_BYTES, 0))
                 buffer = np.ctypeslib.as_array((ctypes.c_uint8 * COPY_BYTES).from_address(address))
                 self._primary.idle_staging.put(buffer)
+
+    def _load(self, kernel: Kernel) -> None:
+        handle = load_onto_device(compiled(kernel))
+        if kernel.shared_bytes > USUAL_SHARED_BYTES:
+            attribute = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+            _call(driver.cuKernelSetAttribute, attribute, kernel.shared_bytes, handle, self._primary.device)
 
     def free_memory(self) -> int:
         return max(int(_call(driver.cuMemGetInfo)) - _HEADROOM, 0)
@@ -144,8 +151,11 @@ class Gpu(Device):
         return True
 
     def launch(self, kernel: Kernel, blocks: int, *arguments: Any, shared_bytes: int = 0) -> None:
+        kernel = kernel.given(self.params)
         # Prepared ahead of the clock: an idle GPU would count the host's time as the kernel's.
-        configured = compiled(kernel)[blocks, kernel.threads, self._stream, shared_bytes]
+        configured = compiled(kernel)[
+            blocks, kernel.threads, self._stream, shared_bytes or kernel.shared_bytes
+        ]
         addresses = tuple(map(_by_address, arguments))
         with self._on_the_clock(kernel.name):
             try:

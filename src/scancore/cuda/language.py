@@ -11,9 +11,11 @@ Where a warp has one result, every lane stores it, which is a single transaction
 `if cuda.laneid == 0` makes the compiler give lane 0 a copy of the whole loop, and the warp then runs both.
 """
 
+import operator
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from types import FunctionType
+from dataclasses import dataclass, replace
+from functools import cache, partialmethod
+from types import CellType, FunctionType, ModuleType
 from typing import Annotated, Any
 
 WARP = 32
@@ -38,6 +40,33 @@ as_array: Any = Primitive("as_array")  # cuda.atomic takes no pointers
 
 
 @dataclass(frozen=True)
+class Param:
+    """A constant of a kernel that a study can sweep. Arithmetic on it gives another."""
+
+    value_for: Callable[[Mapping[str, Any]], Any]
+
+    def _with(self, operation: Callable[[Any, Any], Any], other: Any) -> "Param":
+        return Param(lambda params: operation(self.value_for(params), value_of(other, params)))
+
+    __add__ = __radd__ = partialmethod(_with, operator.add)
+    __mul__ = __rmul__ = partialmethod(_with, operator.mul)
+    __sub__ = partialmethod(_with, operator.sub)
+    __floordiv__ = partialmethod(_with, operator.floordiv)
+
+
+def param(name: str, default: Any) -> Any:
+    """Inside a kernel it is a plain constant. The host gets its value from `value_of`."""
+    return Param(lambda params: params.get(name, default))
+
+
+def value_of(number: Any, params: Mapping[str, Any]) -> Any:
+    return number.value_for(params) if isinstance(number, Param) else number
+
+
+Constants = tuple[tuple[Param, Any], ...]
+
+
+@dataclass(frozen=True)
 class DeviceFunction:
     source: Any
 
@@ -48,27 +77,70 @@ class Kernel:
 
     source: Any
     threads: int  # in a block
+    shared_bytes: int = 0  # of `cuda.shared.array(0, ...)`, which unlike a sized array may pass 48 KiB
+    constants: Constants = ()
 
     @property
     def name(self) -> str:
         return str(self.source.__name__)
+
+    @property
+    def is_shipped(self) -> bool:
+        return str(self.source.__module__).startswith("scancore.")
+
+    def given(self, params: Mapping[str, Any]) -> "Kernel":
+        """With a value for each `param`. One that it does not use leaves it equal, and so compiled."""
+        return replace(
+            self,
+            threads=value_of(self.threads, params),
+            shared_bytes=value_of(self.shared_bytes, params),
+            constants=tuple((used, used.value_for(params)) for used in _params_in(self.source)),
+        )
 
 
 def device_function(source: Callable[..., Any]) -> Any:
     return DeviceFunction(source)
 
 
-def kernel(threads: int) -> Callable[[Callable[..., None]], Kernel]:
-    return lambda source: Kernel(source, threads)
+def kernel(threads: int, shared_bytes: int = 0) -> Callable[[Callable[..., None]], Kernel]:
+    return lambda source: Kernel(source, threads, shared_bytes)
 
 
-def bind(source: Any, primitives: Mapping[str, Any], callee: Callable[[DeviceFunction], Any]) -> Any:
-    """A copy of a function that sees `primitives`, and callee(f) for each device function f."""
-    names = dict(source.__globals__)
-    for name in source.__code__.co_names:
-        value = names.get(name)
-        if isinstance(value, Primitive):
-            names[name] = primitives[value.name]
-        elif isinstance(value, DeviceFunction):
-            names[name] = callee(value)
-    return FunctionType(source.__code__, names)
+def bind(source: Any, meaning: Callable[[Any], Any]) -> Any:
+    """A copy of a function that sees meaning(value) for each value that it names, also inside a module."""
+
+    def translated(value: Any, names: tuple[str, ...]) -> Any:
+        if not isinstance(value, ModuleType):
+            return meaning(value)
+        changes = changes_in(vars(value), names)
+        if not changes:
+            return value
+        module = ModuleType(value.__name__)
+        vars(module).update(vars(value), **changes)
+        return module
+
+    def changes_in(scope: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+        # Each name is followed once, since modules may import each other.
+        found = {
+            name: translated(scope[name], tuple(other for other in names if other != name))
+            for name in names
+            if name in scope
+        }
+        return {name: value for name, value in found.items() if value is not scope[name]}
+
+    code = source.__code__
+    scope = source.__globals__ | changes_in(source.__globals__, code.co_names)
+    closure = tuple(
+        CellType(translated(cell.cell_contents, code.co_names)) for cell in source.__closure__ or ()
+    )
+    return FunctionType(code, scope, source.__name__, source.__defaults__, closure)
+
+
+@cache
+def _params_in(source: Any) -> tuple[Param, ...]:
+    named: list[Any] = []
+    bind(source, named.append)
+    inner = [
+        used for value in named if isinstance(value, DeviceFunction) for used in _params_in(value.source)
+    ]
+    return tuple(dict.fromkeys([*(value for value in named if isinstance(value, Param)), *inner]))

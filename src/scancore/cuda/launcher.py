@@ -67,12 +67,14 @@ class Method(ABC):
         """The request has entries to count."""
 
     def launch(self, request: Request, devices: list[Device] | None = None) -> Launch:
-        graph = request.graph
-        devices = devices or open_devices(graph, request.options)
+        graph, options = request.graph, request.options
+        devices = devices or open_devices(graph, options)
         if not len(request.share.neighbours):
             return Launch(_answer_without_edges(request), details={"copied_bytes": 0})
         blocks = min(device.resident_blocks for device in devices)
-        return self.run(request, measure(graph.offsets, blocks, request.options.threads), devices)
+        for device in devices:
+            device.params = options.params
+        return self.run(request, measure(graph.offsets, blocks, options.threads, options.params), devices)
 
     def __call__(
         self, graph: Graph, options: Options, rule: CoreRule | None, devices: list[Device] | None = None

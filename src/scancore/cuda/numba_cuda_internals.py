@@ -4,10 +4,14 @@ pyproject.toml caps its version, and tests/test_internals.py and the tests on th
 parts.
 """
 
-from contextlib import suppress
+import re
+from contextlib import AbstractContextManager, suppress
 from importlib import import_module
 from pathlib import Path
+from traceback import walk_tb
+from types import SimpleNamespace
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -24,23 +28,43 @@ if "row_stack" not in vars(np):
 
 from numba import cuda as cuda
 from numba import types
+from numba.cuda.core.sigutils import normalize_signature as normalize_signature
 from numba.cuda.extending import intrinsic
 
 
-def compile_once(dispatcher: Any, signature: tuple[Any, ...], name: str, *files: Path) -> None:
-    """As cuda.jit does when it is given a signature, but with a cache that follows the digest of `files`."""
+def cache_on_disk(dispatcher: Any, name: str, *files: Path) -> None:
+    """The cache follows the digest of `files`."""
     with suppress(RuntimeError):  # no folder is writable: compile on every run
         dispatcher.enable_caching()
         follow_source_digest(dispatcher._cache, name, *files)
+
+
+def compile_once(dispatcher: Any, signature: tuple[Any, ...]) -> None:
+    """As cuda.jit does when it is given a signature."""
     dispatcher.compile(signature)
     dispatcher.disable_compile()
     dispatcher._specialized = True  # so that a launch does not type its arguments again
 
 
-def load_onto_device(dispatcher: Any) -> None:
-    """Do now what the first launch would, so that it is not timed."""
-    for overload in dispatcher.overloads.values():
-        overload.bind()
+def without_a_card(capability: tuple[int, int]) -> AbstractContextManager[Any]:
+    """`compile_ptx` is told the architecture, but asks the card for that of each device function."""
+    card = SimpleNamespace(compute_capability=capability)
+    return patch("numba.cuda.dispatcher.get_current_device", lambda: card)
+
+
+def places_of(error: Exception) -> list[tuple[str, int]]:
+    """The files and lines that did not compile, innermost first. Some messages lack them."""
+    named = re.findall(r'^File "(.+)", line (\d+)', str(error), re.MULTILINE)
+    holders = (frame.f_locals.get("self") for frame, _ in walk_tb(error.__traceback__))
+    held = [getattr(holder, "__dict__", {}).get("loc") for holder in holders]
+    return named + [(place.filename, place.line) for place in reversed(held) if place]
+
+
+def load_onto_device(dispatcher: Any) -> Any:
+    """Do now what the first launch would, so that it is not timed. Returns the driver's handle."""
+    (overload,) = dispatcher.overloads.values()
+    overload.bind()
+    return overload.library.get_cufunc().handle
 
 
 @intrinsic

@@ -5,9 +5,9 @@ that one figure bounds both. The prediction and the allocation come from the sam
 """
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -18,12 +18,13 @@ _SOURCE_TO_TARGET = 2  # how much larger the source rows are than a pass
 
 
 class Shape(NamedTuple):
-    """What buffer sizes depend on, of the graph and of the GPU."""
+    """What buffer sizes depend on, of the graph, the GPU and the kernels."""
 
     vertices: int
     entries: int
     longest_row: int
     resident_blocks: int  # thread blocks that the GPU runs at once
+    params: Mapping[str, Any]
 
 
 class Layout(NamedTuple):
@@ -59,13 +60,15 @@ def bytes_of(buffers: dict[str, Buffer]) -> int:
     return sum(buffer.nbytes for buffer in buffers.values())
 
 
-def measure(offsets: np.ndarray, resident_blocks: int, threads: int = 1) -> Shape:
+def measure(
+    offsets: np.ndarray, resident_blocks: int, threads: int = 1, params: Mapping[str, Any] | None = None
+) -> Shape:
     def longest(_: int, first: int) -> int:
         return int(np.diff(offsets[first : first + _ROWS_AT_A_TIME + 1]).max())
 
     vertices = len(offsets) - 1
     longest_row = max(run_pieces(longest, range(0, vertices, _ROWS_AT_A_TIME), threads), default=0)
-    return Shape(vertices, int(offsets[-1]), longest_row, resident_blocks)
+    return Shape(vertices, int(offsets[-1]), longest_row, resident_blocks, params or {})
 
 
 def smallest_budget(needs: Needs, shape: Shape) -> int:

@@ -4,11 +4,12 @@ A kernel is a module with `count(graph, options, rule) -> KernelRun`. It must fi
 check cores under `rule` (None when only counts are wanted); whatever it leaves is done on the CPU.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from numbers import Integral
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +37,7 @@ class Options:
     first_gpu: int = 0
     rows: tuple[int, int] | None = None  # the share of an MPI rank; None is the whole graph
     rank: Rank | None = None  # the MPI layer sets it, and kernels read `mpi`
+    params: Mapping[str, Any] = field(default_factory=dict, hash=False)  # one value for each
 
     def __post_init__(self) -> None:
         if not isinstance(self.gpus, Integral) or self.gpus < 1:

@@ -14,6 +14,7 @@ class Details(TypedDict, total=False):
     busy_s: list[float]  # for each GPU
     task_s: list[float]  # for each range of rows
     by_kernel_s: dict[str, float]  # by CUDA events, on the GPU whose kernels took longest
+    is_simulated: bool  # it ran in numba's CUDA simulator, so no time counts
     counting_s: float  # cuda-pivot's counting phase, until the last GPU has finished it
     at_least_s: float  # a lower bound for a cell that gpu-check stopped as too slow
     gpu_memory: int  # the limit that gpu-check was given

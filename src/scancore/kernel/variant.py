@@ -1,6 +1,6 @@
 """The one description of anything that can be timed: our kernels, peers and users' entries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 # A task is what the clock covers, from the CSR in host memory to the result in host memory.
@@ -24,6 +24,7 @@ class Command:
     arguments: list[str]
     format: str = "edges"
     seconds: list[str] | None = None  # patterns whose times add up
+    kernel_seconds: list[str] | None = None  # the same for its GPU kernels alone
     unit: str = "s"
     triangles: str | None = None
     cores: str | None = None
@@ -37,7 +38,7 @@ class Variant:
     tasks: tuple[str, ...] = TASKS
     returns: str = COUNTS
     adapter: bool = False  # the source is a `prepared` context manager, not a kernel's count function
-    ours: bool = False  # if ours crashes the run fails; another's crash marks its cell
+    ours: bool = False
     edge_owner: str | None = None  # None runs in one process only
     library: tuple[str, str] | None = None  # a module that it needs, and the package with its version
     command: Command | None = None
@@ -45,6 +46,15 @@ class Variant:
     build: tuple[str, ...] = ()  # the command that compiles it
     scan: str | None = None  # a kernel's way to the core flags or the clusters that returns no counts
     totals: str | None = None  # its way to the triangles and the digest, in as little memory as `scan`
+    balances: bool = False  # whether it shares its work among GPUs as `balance` says
+    tunable: tuple[str, ...] = ()  # the parameters that a kernel of ours has
+    params: dict[str, Any] = field(default_factory=dict)
+    family: str = ""  # the name under which the lists of those were given
+
+    @property
+    def must_work(self) -> bool:
+        """If it crashes, the run fails. Any other crash marks only its cell."""
+        return self.ours and not self.params
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Variant":

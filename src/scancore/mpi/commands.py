@@ -61,6 +61,8 @@ class MpiCommand:
 
     def count(self, graph: Graph, kernel: str, options: Options) -> DistributedCounts:
         comm = self._ranks.comm
+        if ".py:" in kernel:
+            raise InputError("a kernel of your own runs in one process, without --mpi")
         # Kernels differ in which end of an edge owns it, so all ranks must run the same one.
         choices = set(comm.allgather(choose_kernel(graph, kernel, options)))
         chosen = choices.pop() if len(choices) == 1 else ON_CPU

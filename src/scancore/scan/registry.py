@@ -1,5 +1,6 @@
 """The counting kernels by name. Nothing is imported until one is loaded, so this is cheap to read."""
 
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -8,7 +9,14 @@ from scancore.support.errors import InputError
 
 
 def _kernel(name: str, source: str, edge_owner: str = AT_SMALLER_END, **facts: Any) -> Variant:
-    return Variant(name, f"scancore.{source}", ours=True, edge_owner=edge_owner, **facts)
+    return Variant(
+        name,
+        f"scancore.{source}",
+        ours=True,
+        edge_owner=edge_owner,
+        balances=facts.get("gpu", False),
+        **facts,
+    )
 
 
 _SHIPPED = [
@@ -18,7 +26,14 @@ _SHIPPED = [
     _kernel("cuda-4-8", "cuda.published.merging:count_4_8", gpu=True),
     _kernel("cuda-2-16", "cuda.published.merging:count_2_16", gpu=True),
     _kernel("cuda-1-32", "cuda.published.merging:count_1_32", gpu=True),
-    _kernel("cuda-pivot", "cuda.pivot:count", gpu=True, edge_owner=AT_PIVOT, scan="scancore.cuda.pivot:scan"),
+    _kernel(
+        "cuda-pivot",
+        "cuda.pivot:count",
+        gpu=True,
+        edge_owner=AT_PIVOT,
+        scan="scancore.cuda.pivot:scan",
+        tunable=("tile", "chunk", "thread_degree", "warp_degree"),
+    ),
     _kernel("cpu-merge", "cpu.merge:count"),
     _kernel("cpu-bitmap", "cpu.bitmap:count"),
     _kernel(
@@ -33,8 +48,14 @@ KERNELS = {kernel.name: kernel for kernel in _SHIPPED}
 
 
 def kernel_named(name: str) -> Variant:
+    """One of ours, or a user's FILE.py:NAME, which is taken to run on a GPU."""
+    file, _, function = name.rpartition(":")
+    if file.endswith(".py"):
+        if not (path := Path(file).expanduser()).is_file():
+            raise InputError(f"there is no file {path.absolute()}")
+        return Variant(f"{path.name}:{function}", f"{path}:{function}", gpu=True)
     if name not in KERNELS:
-        raise InputError(f"unknown kernel {name!r}; choose auto or one of {', '.join(KERNELS)}")
+        raise InputError(f"unknown kernel {name!r}; choose auto, FILE.py:NAME or one of {', '.join(KERNELS)}")
     return KERNELS[name]
 
 

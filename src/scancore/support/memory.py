@@ -1,11 +1,13 @@
 """Memory sizes, and the check that a job fits before it starts."""
 
+import os
 import re
 import resource
 from pathlib import Path
 
 from scancore.support.errors import InputError, OutOfMemoryError
 
+_STATED = "SCANCORE_FREE_MEMORY"  # for a virtual host whose memory grows on demand
 _UNITS = "KMGT"
 _ALWAYS_FITS = 1 << 26
 # For cgroup v2 and v1: the line of /proc/self/cgroup, the folder, the limit, and the use that cannot be
@@ -32,6 +34,8 @@ def format_size(size: int) -> str:
 
 def available_memory() -> int:
     """Bytes that this process could still take, within the limits of its container, job and shell."""
+    if stated := os.environ.get(_STATED):
+        return parse_size(stated)
     meminfo = Path("/proc/meminfo")
     if not meminfo.exists():
         import psutil
@@ -44,7 +48,10 @@ def available_memory() -> int:
 def require_memory(size: int, job: str) -> None:
     """Refuse `job` now, before the operating system kills it half way."""
     if size > _ALWAYS_FITS and size > (free := available_memory()):
-        raise OutOfMemoryError(f"{job} needs {format_size(size)} of memory, and {format_size(free)} is free")
+        raise OutOfMemoryError(
+            f"{job} needs {format_size(size)} of memory, and {format_size(free)} is free; "
+            f"if this host's memory grows on demand, set {_STATED}"
+        )
 
 
 def address_limit() -> int | None:

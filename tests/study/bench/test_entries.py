@@ -16,11 +16,11 @@ from scancore.study.bench.job import Job
 from scancore.study.bench.programs import Finished, read_counts
 from scancore.study.bench.record import Record
 from scancore.study.bench.variants import VARIANTS, filled
-from scancore.study.bench.verifier import WrongAnswerError, WrongReferenceError
-from scancore.study.pipeline.kernels import variant_of
-from scancore.support.errors import ScancoreError
+from scancore.study.bench.verifier import WrongReferenceError
+from scancore.study.pipeline.kernels import variants_of
+from scancore.support.errors import ScancoreError, WrongAnswerError
 from tests.support.graphs import REPOSITORY, make_graph, naive_counts
-from tests.support.workflow import script, some_edges
+from tests.support.workflow import script
 
 # A triangle with a tail. The ids are not the numbers that a kernel sees.
 KITE = make_graph([(10, 20), (10, 30), (20, 30), (30, 40)])
@@ -37,7 +37,7 @@ def enter(tmp_path, monkeypatch):
     def measured(entry, graph=KITE, task="core-checking"):
         cell = replace(CELL, task=task)
         loop.measure(graph, replace(cell, variant="cpu-pivot"), Options(), 0).write("answer")
-        job = Job(cell, variant_of("mine", entry), repeats=1, reference="answer")
+        job = Job(cell, *variants_of("mine", entry), repeats=1, reference="answer")
         if not job.variant.adapter:
             return loop.measure_kernel(graph, job, Options())
         with resolve_name(job.variant.source)(graph, job) as trial:
@@ -199,11 +199,39 @@ def test_a_printed_number_is_read_whole_or_refused(printed, expected):
             done.number(r"Time: ([\d.]+)", "time")
 
 
-def test_the_cuda_example_counts_rightly_in_numbas_simulator():
-    code = (
-        "from examples.cuda_kernel import count; from tests.support.graphs import make_graph;"
-        f"print(count(make_graph({some_edges(size=40)}), None, None).tolist())"
-    )
+def test_numbas_simulator_gives_an_answer_and_no_time():
+    code = """
+from tests.study.bench.test_entries import *
+(variant,) = variants_of("mine", {"python": "examples/cuda_kernel.py:count"})
+print(loop.measure_kernel(KITE, Job(CELL, variant), Options()).to_json())
+"""
     simulated = os.environ | {"NUMBA_ENABLE_CUDASIM": "1"}
-    printed = subprocess.check_output([sys.executable, "-c", code], cwd=REPOSITORY, env=simulated, text=True)
-    assert printed.strip() == str(naive_counts(make_graph(some_edges(size=40))))
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=REPOSITORY, env=simulated)
+    record = Record.from_json(printed, "stdout")
+    assert (record.status, record.triangles, record.samples) == ("emulated", 1, {})
+
+
+def test_a_program_that_may_use_numbas_simulator_gets_no_time(enter, monkeypatch):
+    monkeypatch.setenv("NUMBA_ENABLE_CUDASIM", "1")
+    record = enter(program("print('Time: 1')", seconds=[r"Time: (\d+)"]))
+    assert (record.status, record.samples, record.message) == ("emulated", {}, "NUMBA_ENABLE_CUDASIM is set")
+
+
+def test_a_function_or_a_program_may_report_its_kernels_own_time(enter):
+    details = "{'by_kernel_s': {'first': 0.25, 'second': np.float32(0.5)}}"
+    assert enter(returning(f"KernelRun({RIGHT}, details={details})")).samples["kernels_s"] == [0.75]
+    printing = program("print('Kernel: 40 ms')", kernel_seconds=[r"Kernel: (\d+)"], unit="ms")
+    assert enter(printing).samples["kernels_s"] == [0.04]
+    with pytest.raises(ScancoreError, match=r"by_kernel_s is 0\.25, and must give"):
+        enter(returning(f"KernelRun({RIGHT}, details={{'by_kernel_s': 0.25}})"))
+
+
+def test_a_program_and_its_build_get_each_combination_of_the_parameters():
+    entry = {
+        "command": ["./tc{block}", "{graph}", "{{block}}", "{sorts}"],
+        "build": ["make", "B={block}", "{x}"],
+    }
+    small, large = variants_of("mine", entry | {"params": {"block": [64, 128], "sorts": [True]}})
+    assert (small.name, small.family, large.params["block"]) == ("mine-block_64-sorts_true", "mine", 128)
+    assert large.build == ("make", "B=128", "{x}")
+    assert filled(large.command.arguments, {"graph": "g"}) == ["./tc128", "g", "{block}", "true"]

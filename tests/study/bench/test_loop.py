@@ -12,7 +12,7 @@ from scancore.study.bench.loop import measure
 from scancore.study.bench.record import TIME_COLUMNS, Record
 from scancore.study.bench.trial import Answer, Trial
 from scancore.study.bench.variants import VARIANTS
-from scancore.study.bench.verifier import WrongAnswerError
+from scancore.support.errors import WrongAnswerError
 from tests.support.graphs import make_graph
 from tests.support.workflow import figures, some_edges
 

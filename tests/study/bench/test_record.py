@@ -43,6 +43,6 @@ def test_a_record_cut_anywhere_is_refused(tmp_path):
 
 
 def test_a_later_version_is_named(tmp_path):
-    (tmp_path / "new.json").write_text('{"format_version": 4}')
-    with pytest.raises(InputError, match="version 4; upgrade"):
+    (tmp_path / "new.json").write_text('{"format_version": 5}')
+    with pytest.raises(InputError, match="version 5; upgrade"):
         Record.read(tmp_path / "new.json")

@@ -161,3 +161,42 @@ def test_the_examples_run(tmp_path):
     rows = {row["variant"]: row for row in workspace.rows()}
     assert rows["my-c"]["digest"] == rows["my-numba"]["digest"] == rows["cpu-pivot"]["digest"] != ""
     assert rows["my-cuda"]["status"] in ("ok", "too few GPUs")
+
+
+def test_users_gpu_kernels_are_checked_on_an_emulated_dataset_and_none_is_left_out_in_silence(tmp_path):
+    workspace, example = Workspace(tmp_path), (REPOSITORY / "examples/cuda_kernel.py").read_text()
+    (workspace.path / "right.py").write_text(example)
+    (workspace.path / "doubled.py").write_text(
+        example.replace("counts[slot] = common", "counts[slot] = 2 * common")
+    )
+    kernels = {
+        "right": {
+            "python": "right.py:count",
+            "gpu": True,
+            "tasks": ["count"],
+            "params": {"block": [32, 2048]},
+        },
+        "doubled": {"python": "doubled.py:count", "gpu": True},
+        "tuned": {"variant": "cuda-pivot", "params": {"warp_degree": [8, 32]}},
+        "built": {"command": ["true"], "build": ["touch", "was built"], "gpu": True},
+        "no-compiler": {"command": ["true"], "build": ["absent-nvcc"], "gpu": True},
+    }
+    workspace.configure(kernels=kernels, variants=list(kernels), emulated=["mine"])
+    status, said = workspace.attempt(TABLE)
+    assert status == 1 and "doubled is wrong on mine" in said and (workspace.path / "was built").exists()
+    rows = {row["variant"]: row for row in workspace.rows()}
+    assert {name: row["status"] for name, row in rows.items()} == {
+        "cpu-pivot": "untimed",
+        "right-block_32": "emulated",
+        "right-block_2048": "failed",
+        "doubled": "wrong",
+        "tuned-warp_degree_8": "unavailable",
+        "tuned-warp_degree_32": "emulated",
+        "built": "unavailable",
+        "no-compiler": "unavailable",
+    }
+    assert rows["right-block_2048"]["message"].startswith("right.py, line ")
+    assert (
+        "cannot be emulated" in rows["built"]["message"] and "not installed" in rows["no-compiler"]["message"]
+    )
+    assert not any(row["core_checking_s"] or row["kernels_s"] for row in rows.values())

@@ -68,7 +68,7 @@ def shipped(name):
                 },
                 "variants": ["a", "b"],
             },
-            "a builds ./tc in another way",
+            "b builds ./tc in another way",
         ),
         ({"rounds": 0}, "rounds: expected a whole number from 1 to 1000"),
         (
@@ -79,14 +79,34 @@ def shipped(name):
         ({"catalogue": {"a": UNIFORM | {"n": [100]}, "a/n100": UNIFORM}}, "a/n100 is also the name"),
         ({"kernels": {"cpu-pivot": {"python": "k.py:f"}}}, "scancore has a variant of this name"),
         ({"kernels": {"a b": {"python": "k.py:f"}}}, "a name has up to 60 letters"),
-        (entering({}), "kernels.mine: give exactly one of python and command"),
+        (entering({}), "kernels.mine: give exactly one of python, command and variant"),
         (
             entering({"python": "k.py"}),
             'expected a file or module and its function, such as "my_kernel.py:count"',
         ),
         (entering({"python": "/no/k.py:f"}), "kernels.mine: there is no file /no/k.py"),
         (entering({"python": "no_such.module:f"}), "there is no module no_such.module"),
-        (entering({"python": "k.py:f", "seconds": "(.)"}), "seconds goes with command"),
+        (entering({"python": "k.py:f", "seconds": "(.)"}), "seconds does not go with python"),
+        (entering({"variant": "cuda-pivo"}), "variant: 'cuda-pivo' is no kernel of scancore"),
+        (entering({"variant": "cuda-pivot", "params": {"block": 1}}), "has no parameter block; it has tile"),
+        (entering({"variant": "cuda-pivot", "params": {"tile": 0.5}}), "tile must be a whole number"),
+        (entering({"command": ["true"], "params": {"block": 1}}), "neither command nor build has {block}"),
+        (entering({"command": ["true", "{mu}"], "params": {"mu": 1}}), "{mu} is a placeholder already"),
+        (entering({"command": ["true", "{a}"], "params": {"a": "x/y"}}), "a must be a number, or a word"),
+        (
+            entering({"command": ["true", "{a}"], "params": {"a": []}}),
+            "params.a: expected a list of at least",
+        ),
+        (
+            entering(
+                {"variant": "cuda-pivot", "params": {"tile": [*range(1, 33)], "chunk": [*range(1, 33)]}}
+            ),
+            "1,024 combinations; the limit is 1,000",
+        ),
+        (
+            entering({"command": ["./tc"], "build": ["cc", "-DA={a}", "-o", "tc"], "params": {"a": [1, 2]}}),
+            "builds ./tc in another way; give each its own program",
+        ),
         (entering({"command": "true {graph}"}), "runs without a shell, so give a list"),
         (entering({"command": ["true", {"graph": None}]}), 'quotes around a word such as "{graph}"'),
         (entering({"command": ["true", "{grpah}"]}), "{grpah} is unknown; choose from {graph}"),
@@ -207,7 +227,8 @@ def test_the_network_axes_multiply_only_the_cells_that_exchange():
     cells = list(timed_cells(load_config(ranks=[1, 4], tasks=["count", "cluster"], **one | axes)))
     assert len({cell.path() for cell in cells}) == len(cells)
     assert [
-        (r.task, r.ranks, r.tree, r.alltoall, r.allgather) for r in (cell.record(4) for cell in cells)
+        (r.task, r.ranks, r.tree, r.alltoall, r.allgather)
+        for r in (cell.record(4, KERNELS[cell.variant]) for cell in cells)
     ] == [
         (task, *way)
         for task, allgather in (("count", "auto"), ("cluster", "recursive-doubling"))
@@ -251,3 +272,23 @@ def test_the_order_changes_every_round_and_no_cell_is_favoured(count):
     assert all(sorted(order) == cells for order in orders)
     assert all(first != second for first, second in pairwise(orders))
     assert len({sum(order.index(cell) for order in orders) for cell in cells}) == 1
+
+
+def test_each_combination_is_a_variant_and_one_pass_gets_gpus_and_balances():
+    kernels = {
+        "mine": {
+            "python": f"{REPOSITORY}/examples/one_pass_kernel.py:count",
+            "params": {"block": ["64", "128"]},
+        },
+        "tuned": {"variant": "cuda-pivot", "params": {"tile": ["1024", "4096"], "chunk": "512"}},
+    }
+    variants = ["mine", "tuned-tile_4096-chunk_512"]
+    config = load_config(kernels=kernels, variants=variants, balance=["static", "dynamic"], gpus=[1, 2])
+    assert [config.kernels[name].params for name in config.variants] == [
+        {"block": 64},
+        {"block": 128},
+        {"tile": 4096, "chunk": 512},
+    ]
+    timed = {(cell.variant, cell.gpus, cell.balance) for cell in timed_cells(config)}
+    assert timed == set(product(config.variants, [1, 2], ["static", "dynamic"]))
+    assert {cell.variant for cell in emulated_cells(config)} == set(config.variants)

@@ -4,12 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from scancore.study.bench import fingerprints
 from scancore.study.bench.variants import VARIANTS
-from scancore.study.pipeline import fingerprints
-from scancore.study.pipeline.kernels import variant_of
 from scancore.support import source_digest
 from tests.support.graphs import REPOSITORY
-from tests.support.workflow import script
+from tests.support.workflow import script, variant_of
 
 EDIT = "\nEDITED = 1\n"
 

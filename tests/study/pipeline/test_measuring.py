@@ -12,12 +12,11 @@ from scancore.kernel.variant import Command
 from scancore.study.bench.record import Record
 from scancore.study.bench.variants import VARIANTS
 from scancore.study.pipeline.cells import Cell, Setting
-from scancore.study.pipeline.kernels import variant_of
 from scancore.study.pipeline.measuring import Limits, measure
 from scancore.study.pipeline.stale_outputs import flaw_of_record
 from scancore.support.errors import OutOfMemoryError, ScancoreError
 from tests.support.graphs import make_graph
-from tests.support.workflow import pretend_ppscan, some_edges
+from tests.support.workflow import pretend_ppscan, some_edges, variant_of
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ def rows(records, folder, name="means"):
 
 def tables(records, folder):
     write_tables(records, folder)
-    return {path.name: path.read_text() for path in folder.glob("*.*")}
+    return {path.name: path.read_text() for path in folder.glob("*.*") if path.stem != "params"}
 
 
 def test_a_mean_takes_the_losses_too_and_says_how_many_datasets_it_has(tmp_path):

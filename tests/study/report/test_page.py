@@ -46,7 +46,6 @@ def test_the_findings_come_first_and_both_machines_are_there(merged):
         "summary",
         "comparisons",
         "core_checking",
-        "scaling",
         "published",
         "plots",
         "agreement",
@@ -61,7 +60,7 @@ def test_the_findings_come_first_and_both_machines_are_there(merged):
 def test_the_page_needs_nothing_from_outside(merged):
     page, path = merged
     assert {link for link in page.values("href") if link != "data:,"} == {f"#{i}" for i in page.values("id")}
-    assert len(page.values("src")) == 6
+    assert len(page.values("src")) == 5
     assert all(source.startswith("data:image/svg+xml") for source in page.values("src"))
     assert not any(word in path.read_text("utf-8") for word in ("<script", "url(", "@import"))
 
@@ -79,7 +78,7 @@ def test_a_browser_shows_every_plot_within_the_window(merged, tmp_path):
     command += [f"--user-data-dir={tmp_path / 'profile'}", *["--no-sandbox"] * (os.geteuid() == 0)]
     command += ["--window-size=600,800", "--dump-dom", (tmp_path / "probe.html").as_uri()]
     assert (
-        "shown 6, too wide false"
+        "shown 5, too wide false"
         in subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
     )
 

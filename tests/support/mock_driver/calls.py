@@ -19,7 +19,8 @@ from tests.support.ptx.warps import REGION_BITS, PtxError
 NAME = "Mock H100"  # scancore takes no time from such a card for a measurement
 _OUT_OF_MEMORY, _NOT_READY, _ILLEGAL_ADDRESS, _UNKNOWN = 2, 600, 700, 999
 _HELD_BY_ANOTHER, _PEER_ALREADY_ENABLED = 46, 704
-_DISABLE_TIMING = 2
+_DISABLE_TIMING, _MAX_DYNAMIC_SHARED_SIZE_BYTES, _INVALID_VALUE = 2, 8, 1
+_NOT_YET_INITIALIZED = ctypes.c_char_p(b"system not yet initialized")
 _FIRST_CONTEXT = 0x100
 _INT = 0xFFFFFFFF  # the upper half of a 32-bit argument's register is undefined
 
@@ -48,8 +49,9 @@ class Driver:
         self.changed = threading.Condition()  # held in every call, so a test's own call can wait on it
         self._pinned, self.streams, self._kernels, self._callbacks = [], {}, {}, {}
         self._handles = count(0x1000, 0x10)
-        self._regions = count(1)
+        self._regions, self._shared_limits = count(1), {}
         self.faulted = self.is_held = False
+        self.start_status = 0
         self.attributes = {16: 1, 75: 9, 76: 0}  # multiprocessors, and the compute capability
         self.has_peer_links, self._peers = True, set()
 
@@ -86,7 +88,7 @@ class Driver:
         return self._contexts[-1] - _FIRST_CONTEXT
 
     def cuInit(self, flags):
-        pass
+        return self.start_status
 
     def cuDriverGetVersion(self, out):
         _put(out, 13000, c_int)
@@ -231,10 +233,20 @@ class Driver:
     def cuKernelGetAttribute(self, out, attribute, kernel, device):
         _put(out, 0, c_int)
 
+    def cuKernelSetAttribute(self, attribute, value, kernel, device):
+        assert attribute & _INT == _MAX_DYNAMIC_SHARED_SIZE_BYTES
+        if value & _INT > 227 << 10:
+            return _INVALID_VALUE
+        self._shared_limits[kernel, device & _INT] = value & _INT
+        return None
+
+    def cuGetErrorString(self, status, out):
+        _put(out, ctypes.cast(_NOT_YET_INITIALIZED, ctypes.c_void_p).value)
+
     def cuLaunchKernelEx(self, configuration, kernel, pointers, extra):
         blocks, _, _, threads, _, _, shared_bytes = (ctypes.c_uint32 * 7).from_address(configuration)
         stream = c_uint64.from_address(configuration + 32).value
-        assert 0 < blocks < 2**31 and shared_bytes <= 48 << 10
+        assert 0 < blocks < 2**31 and shared_bytes <= self._shared_limits.get((kernel, self._card), 48 << 10)
         program = decode(self.tamper(_ptx_of(self._kernels[kernel])))
         values = [
             c_uint64.from_address(at).value for at in (c_uint64 * program.parameters).from_address(pointers)

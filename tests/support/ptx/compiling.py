@@ -14,7 +14,7 @@ _patching = Lock()  # each pretend GPU compiles on its own thread
 
 def to_ptx(kernel, capability=HOPPER):
     with _patching:
-        return _library(kernel).get_asm_str(cc=capability)
+        return _library(kernel if kernel.constants else kernel.given({})).get_asm_str(cc=capability)
 
 
 def assemble(kernel, capability):
@@ -36,5 +36,5 @@ def _library(kernel):
         patch("numba.cuda.dispatcher.get_current_device", lambda: card),
         patch("numba.cuda.codegen.CUDACodeLibrary._ensure_cc", lambda _, cc: cc or HOPPER),
     ):
-        source, types = compiler.bound(kernel.source), compiler.signature(kernel)
+        source, types = compiler.bound(kernel.source, kernel.constants), compiler.signature(kernel)
         return _Kernel(source, types, **compiler.options(kernel)).library

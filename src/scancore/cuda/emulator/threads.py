@@ -1,7 +1,9 @@
-"""The `cuda` that emulated kernels see. Each thread of a block is a greenlet that runs until it must wait."""
+"""A launch's threads. Blocks run in turn, and each thread is a greenlet that runs until it must wait."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError
+from itertools import product
+from math import prod
 from random import Random
 from threading import Event
 from types import SimpleNamespace
@@ -9,82 +11,71 @@ from typing import Any
 
 from greenlet import getcurrent, greenlet
 
-from scancore.cuda.language import ALL_LANES, WARP
+from scancore.cuda.language import WARP
+from scancore.support.errors import ScancoreError
 
-POISON = b"\x5a"  # what memory holds until it is written
+Sizes = tuple[int, ...]  # x, y and z
+
+_MOST_THREADS = 1024
+_LARGEST_BLOCK = (1024, 1024, 64)
+_LARGEST_GRID = (2**31 - 1, 65535, 65535)
 
 
-class KernelError(Exception):
-    """A kernel did something whose outcome on a GPU is undefined."""
+class KernelError(ScancoreError):
+    """A kernel did something that a GPU refuses, or whose outcome there is undefined."""
 
 
-class _Atomics:
-    @staticmethod
-    def add(values: memoryview, index: int, amount: int) -> int:
-        old = values[index]
-        values[index] = old + amount
-        return old
-
-    @staticmethod
-    def or_(values: memoryview, index: int, bits: int) -> int:
-        old = values[index]
-        values[index] = old | bits
-        return old
-
-    @staticmethod
-    def max(values: memoryview, index: int, value: int) -> int:
-        old = values[index]
-        values[index] = max(old, value)
-        return old
-
-    @staticmethod
-    def cas(values: memoryview, index: int, expected: int, value: int) -> int:
-        old = values[index]
-        if old == expected:
-            values[index] = value
-        return old
+class _Warp:
+    meetings = 0  # how often any of its lanes have met
 
 
 class _Meeting:
     """The threads that have reached a barrier or a warp operation, and what each brought."""
 
-    __slots__ = ("operation", "size", "values", "waiting")
+    __slots__ = ("mask", "values", "waiting", "warp")
 
-    def __init__(self, size: int) -> None:
-        self.size, self.operation = size, ""
+    def __init__(self, warp: _Warp | None, mask: int) -> None:
+        self.warp, self.mask = warp, mask  # a barrier has no warp
         self.waiting: list[Any] = []
-        self.values = [0] * WARP
+        self.values: dict[int, Any] = {}
 
 
-class EmulatedCuda:
-    """Blocks run one after another. Warp operations take all 32 lanes, and a kernel has one shared array.
+class Threads:
+    """With `random`, waiting threads resume in a random order, which is slower and finds more races."""
 
-    With `random`, waiting threads resume in a random order, which is slower and finds more races.
-    """
-
-    atomic = _Atomics
-    libdevice = SimpleNamespace(umul64hi=lambda a, b: a * b >> 64)
-
-    def __init__(self, cancelled: Event, random: Random | None = None) -> None:
-        self.blockIdx, self.blockDim, self.gridDim = (SimpleNamespace(x=0) for _ in range(3))
-        self.shared = SimpleNamespace(array=self._shared_array)
+    def __init__(self, cancelled: Event, random: Random | None) -> None:
+        self.block = SimpleNamespace(x=0, y=0, z=0)  # the one that is running
+        # Until a thread asks which it is, or meets another, it does only what the rest would.
+        self.told_apart = False
+        self.on_barrier: Callable[[], None] = lambda: None
         self._cancelled, self._random = cancelled, random
         self._threads: list[Any] = []
         self._ready: list[Any] = []
-        self._told_apart = False
+        self._meetings: dict[Hashable, _Meeting] = {}
 
-    def run(self, body: Callable[[], None], blocks: int, threads: int, shared_bytes: int = 0) -> None:
-        self._body, self._scheduler, self._dynamic_bytes = body, getcurrent(), shared_bytes
-        self.gridDim.x, self.blockDim.x = blocks, threads
-        self._threads += map(self._new_thread, range(len(self._threads), threads))
-        self._barrier, warps = _Meeting(threads), [_Meeting(WARP) for _ in range(threads // WARP)]
-        order = self._threads[:threads]
-        for thread in order:
-            thread.warp = warps[thread.x // WARP]
-        for self.blockIdx.x in range(blocks):
-            self._run_block(order)
-            if any(meeting.waiting for meeting in (self._barrier, *warps)):
-                raise KernelError(f"some threads of block {self.blockIdx.x} wait for others that never come")
+    def run(
+        self, body: Callable[[], None], grid: Sizes, block: Sizes, begin_block: Callable[[], None]
+    ) -> None:
+        limits = zip(grid + block, _LARGEST_GRID + _LARGEST_BLOCK, strict=True)
+        if prod(block) > _MOST_THREADS or not all(0 < size <= most for size, most in limits):
+            raise KernelError(f"no GPU can launch {prod(grid):,} blocks of {prod(block):,} threads")
+        self._body, self._scheduler, self._size = body, getcurrent(), prod(block)
+        while len(self._threads) < self._size:
+            # Each starts from here. One that another thread started would inherit its depth of calls.
+            self._threads.append(greenlet(self._live))
+            self._threads[-1].switch()
+        warps = [_Warp() for _ in range(0, self._size, WARP)]
+        for number, (z, y, x) in enumerate(product(*map(range, block[::-1]))):
+            vars(self._threads[number]).update(
+                x=x, y=y, z=z, number=number, lane=number % WARP, warp=warps[number // WARP]
+            )
+        for self.block.z, self.block.y, self.block.x in product(*map(range, grid[::-1])):
+            self.told_apart = False
+            begin_block()
+            self._wake(self._threads[: self._size])
+            while self._ready:
+                self._ready.pop().switch()
+                self._go_on_without_the_ended()
 
     def close(self) -> None:
         """End the threads, which would otherwise keep this object alive."""
@@ -92,89 +83,68 @@ class EmulatedCuda:
         while self._threads:
             self._threads.pop().throw()
 
-    @property
-    def threadIdx(self) -> Any:
-        self._told_apart = True
-        return getcurrent()
-
-    @property
-    def laneid(self) -> int:
-        self._told_apart = True
-        return getcurrent().lane  # type: ignore[attr-defined]
-
-    @staticmethod
-    def popc(word: int) -> int:
-        return (word & 0xFFFFFFFF).bit_count()
-
-    def syncthreads(self) -> None:
-        self._meet("syncthreads", self._barrier, getcurrent(), 0)
-
-    def syncwarp(self, mask: int = ALL_LANES) -> None:
+    def meet_block(self, place: Hashable, value: Any) -> dict[int, Any]:
+        """Wait at one barrier for the whole block, and return each thread's value."""
         thread: Any = getcurrent()
-        self._meet("syncwarp", thread.warp, thread, 0)
+        return self._meet(place, None, 0, thread.number, value, self._size)
 
-    def ballot_sync(self, mask: int, vote: bool) -> int:
+    def meet_warp(self, operation: Hashable, mask: int, value: Any) -> dict[int, Any]:
+        """Wait for the lanes of `mask`, and return their values. Without a mask, take the lanes that come."""
         thread: Any = getcurrent()
-        votes = sum(self._meet("ballot", thread.warp, thread, vote << thread.lane))
-        return votes - (votes >> 31 << 32)
+        mask &= (1 << WARP) - 1
+        if mask and not (mask >> thread.lane) & 1:
+            raise KernelError(f"lane {thread.lane} is not in its own mask, {mask:#x}")
+        return self._meet(
+            (thread.warp, operation, mask), thread.warp, mask, thread.lane, value, mask.bit_count()
+        )
 
-    def shfl_sync(self, mask: int, value: int, lane: int) -> int:
-        thread: Any = getcurrent()
-        return self._meet("shfl", thread.warp, thread, value)[lane]
+    def _meet(
+        self, key: Hashable, warp: _Warp | None, mask: int, seat: int, value: Any, size: int
+    ) -> dict[int, Any]:
+        meeting = self._meetings.get(key)
+        if meeting is None:
+            meeting = self._meetings[key] = _Meeting(warp, mask)
+            self.told_apart = True
+        meeting.values[seat] = value
+        meeting.waiting.append(getcurrent())
+        if len(meeting.waiting) == size:
+            self._release(key)
+        (self._ready.pop() if self._ready else self._scheduler).switch()
+        return meeting.values
 
-    def shfl_xor_sync(self, mask: int, value: int, lane_bits: int) -> int:
-        thread: Any = getcurrent()
-        return self._meet("shfl_xor", thread.warp, thread, value)[thread.lane ^ lane_bits]
+    def _release(self, key: Hashable) -> None:
+        meeting = self._meetings.pop(key)
+        if meeting.warp:
+            meeting.warp.meetings += 1
+        else:
+            self.on_barrier()
+        self._wake(meeting.waiting)
 
-    def shfl_up_sync(self, mask: int, value: int, distance: int) -> int:
-        thread: Any = getcurrent()
-        values, source = self._meet("shfl_up", thread.warp, thread, value), thread.lane - distance
-        return values[source] if source >= 0 else value
+    def _go_on_without_the_ended(self) -> None:
+        """No thread can run. CUDA lets a warp operation do without the lanes that have returned."""
+        waiting = [thread for meeting in self._meetings.values() for thread in meeting.waiting]
+        for key, meeting in list(self._meetings.items()):
+            elsewhere = {
+                thread.lane for thread in waiting if thread.warp is meeting.warp
+            } - meeting.values.keys()
+            if meeting.warp and not any((meeting.mask >> lane) & 1 for lane in elsewhere):
+                self._release(key)
+        if waiting and not self._ready:
+            stuck = min(self._meetings.values(), key=lambda meeting: bool(meeting.warp)).waiting
+            message = f"{len(stuck)} threads of block {self.block.x} wait here for others that never come"
+            stuck[0].throw(KernelError(message))
 
-    def _run_block(self, threads: list[Any]) -> None:
-        self._check_cancelled()
-        self._shared: memoryview | None = None
-        self._told_apart = False
-        self._ready[:] = threads
-        if self._random:
-            self._random.shuffle(self._ready)
-        self._ready.pop().switch()
-
-    def _new_thread(self, number: int) -> Any:
-        thread: Any = greenlet(self._live)
-        thread.x, thread.lane = number, number % WARP
-        return thread
-
-    def _live(self) -> None:
-        ready = self._ready
-        while True:
-            self._body()
-            # A thread that never asked which it is, nor met another, has done what the rest would.
-            (ready.pop() if ready and self._told_apart else self._scheduler).switch()
-
-    def _meet(self, operation: str, meeting: _Meeting, thread: Any, value: int) -> list[int]:
-        """Wait for the whole warp or block, and return every lane's value."""
-        values, waiting, ready = meeting.values, meeting.waiting, self._ready
-        values[thread.lane] = value
-        if not waiting:
-            meeting.operation, self._told_apart = operation, True
-        elif meeting.operation != operation:
-            raise KernelError(f"lanes of one warp are in {meeting.operation} and {operation} at once")
-        waiting.append(thread)
-        if len(waiting) == meeting.size:
-            self._check_cancelled()
-            ready += waiting
-            meeting.waiting, meeting.values = [], [0] * WARP
-            if self._random:
-                self._random.shuffle(ready)
-        (ready.pop() if ready else self._scheduler).switch()
-        return values
-
-    def _check_cancelled(self) -> None:
+    def _wake(self, threads: list[Any]) -> None:
         if self._cancelled.is_set():
             raise CancelledError
+        self._ready += threads
+        if self._random:
+            self._random.shuffle(self._ready)
 
-    def _shared_array(self, words: int, dtype: object) -> memoryview:
-        if self._shared is None:
-            self._shared = memoryview(bytearray(POISON * (4 * words or self._dynamic_bytes))).cast("i")
-        return self._shared
+    def _live(self) -> None:
+        self._scheduler.switch()
+        while True:
+            self._body()
+            if not self.told_apart:
+                self._ready.clear()
+            (self._ready.pop() if self._ready else self._scheduler).switch()

@@ -4,17 +4,23 @@ A block's table holds one *tile* of a pivot's keys, and it scans the lists of on
 A hub is therefore listed once for each pair of a tile and a chunk, and many blocks share it.
 """
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from scancore.cuda.language import Int32s, device_function, kernel, pointer_to
+from scancore.cuda.language import Int32s, device_function, kernel, param, pointer_to, value_of
 from scancore.cuda.pivot.entries import THREADS, tally_in_warp
 from scancore.cuda.pivot.selection import Selection, selected_in_row
 from scancore.cuda.primitives import Rows, atomic_add, degree_of, grid_thread
+from scancore.support.errors import UnavailableError
 
-THREAD_DEGREE, WARP_DEGREE = 16, 128  # the highest degree in those bins
-TILE, CHUNK = 2048, 16384
+# The highest degree in those bins.
+THREAD_DEGREE = param("thread_degree", 16)
+WARP_DEGREE = param("warp_degree", 128)
+TILE = param("tile", 2048)
+CHUNK = param("chunk", 16384)
 # Every tile visits every list of the row. Past this many keys, searching the row in place costs less.
-MOST_TILED_KEYS = 64 * TILE
+_MOST_TILES = 64
+MOST_TILED_KEYS = _MOST_TILES * TILE
 SEARCHED_CHUNK = 1024
 
 
@@ -23,10 +29,34 @@ class Bin(NamedTuple):
     items: Int32s  # pivots; for blocks, pairs of a pivot and the number of a part of its work
 
 
-def bin_capacities(weight: int) -> list[int]:
-    """The most words that each bin can need for rows of this weight."""
-    least_weights = (3, THREAD_DEGREE + 2, WARP_DEGREE // 2, WARP_DEGREE // 2)
-    return [weight // least + 1 for least in least_weights]
+class Limits(NamedTuple):
+    """The constants above, for the host."""
+
+    thread_degree: int
+    warp_degree: int
+    tile: int
+    chunk: int
+    most_tiled_keys: int
+
+    @classmethod
+    def of(cls, params: Mapping[str, Any]) -> "Limits":
+        constants = THREAD_DEGREE, WARP_DEGREE, TILE, CHUNK, MOST_TILED_KEYS
+        limits = cls(*(value_of(constant, params) for constant in constants))
+        if limits.thread_degree > limits.warp_degree:
+            raise UnavailableError("thread_degree is above warp_degree, so the bins would overlap")
+        return limits
+
+    def bin_capacities(self, weight: int) -> list[int]:
+        """The most words that each bin can need for rows of this weight.
+
+        A part takes two words. Rounding up at most doubles a row's tiles, and its chunks.
+        """
+        whole_rows = 2 * weight // self.warp_degree
+        by_thread = weight // 3
+        by_warp = weight // (self.thread_degree + 2)
+        by_block = max(whole_rows, 4 * weight // self.tile, 4 * _MOST_TILES * weight // self.chunk)
+        by_search = max(whole_rows, 4 * weight // SEARCHED_CHUNK)
+        return [words + 1 for words in (by_thread, by_warp, by_block, by_search)]
 
 
 @kernel(threads=THREADS)
@@ -34,7 +64,6 @@ def bin_pivots(
     rows: Rows,
     keys: Selection,
     has_open: Int32s,
-    most_tiled_keys: int,
     by_thread: Bin,
     by_warp: Bin,
     by_block: Bin,
@@ -46,7 +75,7 @@ def bin_pivots(
         degree, key_count = degree_of(rows, pivot), last_key - first_key
     _enlist(by_thread, pivot, 1 < degree <= THREAD_DEGREE)
     _enlist(by_warp, pivot, THREAD_DEGREE < degree <= WARP_DEGREE)
-    if degree > WARP_DEGREE and key_count <= most_tiled_keys:
+    if degree > WARP_DEGREE and key_count <= MOST_TILED_KEYS:
         _enlist_parts(by_block, pivot, parts_of(key_count, TILE) * parts_of(degree, CHUNK))
     elif degree > WARP_DEGREE:
         _enlist_parts(by_search, pivot, parts_of(degree, SEARCHED_CHUNK))

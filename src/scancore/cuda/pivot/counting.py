@@ -53,12 +53,12 @@ def count_by_thread(rows: Rows, counts: Int32s, lists: Lists, bin: Bin) -> None:
                 _credit_shared_ids(row, row_counts, u_at, lists)
 
 
-@kernel(threads=THREADS)
+@kernel(threads=THREADS, shared_bytes=4 * _BY_WARP_WORDS)
 def count_by_warp(rows: Rows, counts: Int32s, lists: Lists, bin: Bin) -> None:
     item = cuda.blockIdx.x * WARPS
     if item >= bin.size[0]:
         return
-    words = pointer_to(cuda.shared.array(_BY_WARP_WORDS, int32), warp_in_block() * _WARP_WORDS)
+    words = pointer_to(cuda.shared.array(0, int32), warp_in_block() * _WARP_WORDS)
     item += warp_in_block()
     while item < bin.size[0]:
         row, pivot = row_of(rows, bin.items[item]), pivot_at(rows, counts, bin.items[item], 0, PAST_EVERY_ID)
@@ -68,7 +68,7 @@ def count_by_warp(rows: Rows, counts: Int32s, lists: Lists, bin: Bin) -> None:
         item += cuda.gridDim.x * WARPS
 
 
-@kernel(threads=THREADS)
+@kernel(threads=THREADS, shared_bytes=4 * _BY_BLOCK_WORDS)
 def count_by_block(
     rows: Rows, counts: Int32s, lists: Lists, bin: Bin, keys: Selection, key_entries: Int32s
 ) -> None:
@@ -150,7 +150,7 @@ def _tile(rows: Rows, key_entries: Int32s, keys: int, number: int) -> tuple[Row,
 def _count_tile(
     rows: Rows, counts: Int32s, lists: Lists, pivot: Pivot, tile: Row, start: int, end: int
 ) -> None:
-    thread, words = cuda.threadIdx.x, pointer_to(cuda.shared.array(_BY_BLOCK_WORDS, int32), 0)
+    thread, words = cuda.threadIdx.x, pointer_to(cuda.shared.array(0, int32), 0)
     table = empty_table(words, _BLOCK_PLACES, tile.length, thread, THREADS)
     cuda.syncthreads()
     for key in range(thread, tile.length, THREADS):

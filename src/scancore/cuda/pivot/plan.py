@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scancore.cuda.launcher import RANGES_PER_GPU
-from scancore.cuda.pivot.bins import WARP_DEGREE, bin_capacities
+from scancore.cuda.pivot.bins import Limits
 from scancore.cuda.pivot.selection import groups_for, words_for
 from scancore.cuda.plan import Buffer, Shape, bytes_of, split_rows
 from scancore.graph.csr import Graph
@@ -169,6 +169,8 @@ def _choose_layout(shape: Shape, task: str, share: int, budget: int, alone: bool
 def _buffers(shape: Shape, layout: Layout) -> dict[str, Buffer]:
     vertices, task = shape.vertices, layout.task
     entries, rows = min(layout.piece, shape.entries), min(layout.piece, vertices)  # of a piece
+    limits = Limits.of(shape.params)
+    capacities = limits.bin_capacities(layout.piece)
     # Two pieces' counts alternate while they are downloaded. Clustering later lists pairs of words there.
     counts = shape.entries if layout.keeps_counts else entries * (1 if task == CORE_CHECKING else 2)
     buffers = {
@@ -182,9 +184,9 @@ def _buffers(shape: Shape, layout: Layout) -> dict[str, Buffer]:
         "votes": Buffer(words_for(entries)),
         "before word": Buffer(words_for(entries)),
         "before group": Buffer(groups_for(entries) + 1),
-        "keys": Buffer(entries * (shape.longest_row > WARP_DEGREE)),
-        "bins": Buffer(sum(bin_capacities(layout.piece))),
-        "counters": Buffer(len(bin_capacities(0))),
+        "keys": Buffer(entries * (shape.longest_row > limits.warp_degree)),
+        "bins": Buffer(sum(capacities)),
+        "counters": Buffer(len(capacities)),
     }
     if task != COUNT:
         buffers |= {"tallies": Buffer(vertices), "roles": Buffer(vertices, np.uint8)}

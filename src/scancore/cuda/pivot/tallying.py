@@ -127,32 +127,33 @@ def _count_piece(
 ) -> None:
     device, keys, key_entries = card.device, card.selection, card.arrays["keys"]
     longest_row = card.job.plan.shape.longest_row
+    limits = bins.Limits.of(device.params)
     has_open = card.arrays["has open"][: loaded.piece.vertices]
     device.fill(has_open, 0)
     card.for_entries(similarity.open_edges, loaded, rule, counts, keys, has_open)
     card.sum_selection(loaded.piece)
-    if longest_row > bins.WARP_DEGREE:
+    if longest_row > limits.warp_degree:
         card.for_entries(similarity.list_keys, loaded, keys, key_entries)
-    by_thread, by_warp, by_block, by_search = all_bins = _empty_bins(card)
-    arguments = (loaded.rows, keys, has_open, bins.MOST_TILED_KEYS, *all_bins)
+    by_thread, by_warp, by_block, by_search = all_bins = _empty_bins(card, limits)
+    arguments = (loaded.rows, keys, has_open, *all_bins)
     card.for_each(bins.bin_pivots, loaded.piece.vertices, *arguments)
     # Only the device knows how full the bins are, so each kernel strides over its own.
-    blocks = min(_WAVES * device.resident_blocks, loaded.piece.entries // bins.WARP_DEGREE + 1)
+    blocks = min(_WAVES * device.resident_blocks, loaded.piece.entries // limits.warp_degree + 1)
     for in_pass in lists.passes(card):
         piece = (loaded.rows, counts, in_pass)
         device.launch(counting.count_by_thread, blocks, *piece, by_thread)
-        if longest_row > bins.THREAD_DEGREE:
+        if longest_row > limits.thread_degree:
             device.launch(counting.count_by_warp, blocks, *piece, by_warp)
-        if longest_row > bins.WARP_DEGREE:
+        if longest_row > limits.warp_degree:
             device.launch(counting.count_by_block, blocks, *piece, by_block, keys, key_entries)
-        if longest_row > bins.MOST_TILED_KEYS:
+        if longest_row > limits.most_tiled_keys:
             device.launch(counting.count_by_search, blocks, *piece, by_search)
 
 
-def _empty_bins(card: PivotCard) -> list[bins.Bin]:
+def _empty_bins(card: PivotCard, limits: bins.Limits) -> list[bins.Bin]:
     sizes, room, found = card.arrays["counters"], card.arrays["bins"], []
     card.device.fill(sizes, 0)
-    for number, capacity in enumerate(bins.bin_capacities(card.job.plan.layout.piece)):
+    for number, capacity in enumerate(limits.bin_capacities(card.job.plan.layout.piece)):
         found.append(bins.Bin(sizes[number : number + 1], room[:capacity]))
         room = room[capacity:]
     return found

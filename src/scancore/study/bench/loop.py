@@ -13,6 +13,7 @@ from scancore.kernel.details import Details
 from scancore.kernel.variant import CLUSTER, CLUSTERS, CORE_CHECKING, CORES, COUNT
 from scancore.scan.core_checking import check_cores_with
 from scancore.scan.registry import kernel_named
+from scancore.scan.user_kernels import count_function
 from scancore.study.bench import machine, verifier
 from scancore.study.bench.job import Job
 from scancore.study.bench.record import (
@@ -25,8 +26,7 @@ from scancore.study.bench.record import (
     Record,
 )
 from scancore.study.bench.trial import Answer, Outcome, Trial, phase_columns
-from scancore.study.bench.user_kernels import count_function
-from scancore.support.errors import OutOfMemoryError
+from scancore.support.errors import OutOfMemoryError, WrongAnswerError
 
 
 def measure(graph: Graph, record: Record, options: Options, repeats: int) -> Record:
@@ -38,7 +38,8 @@ def measure(graph: Graph, record: Record, options: Options, repeats: int) -> Rec
 def measure_kernel(graph: Graph, job: Job, options: Options) -> Record:
     """Time a count function. An emulated kernel runs once and gives no time."""
     job = replace(job, repeats=0) if options.emulate else job
-    trial = partial(_kernel_trial, graph, count_function(job.variant), options, job)
+    options = replace(options, params=job.variant.params)
+    trial = partial(_kernel_trial, graph, count_function(job.variant, options.emulate), options, job)
     gpus = machine.cards_in_use(job.variant, options)
     if job.variant.scan and job.record.task != COUNT:
         with suppress(OutOfMemoryError):  # counting alone needs less for each vertex
@@ -56,16 +57,18 @@ def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: lis
 
     warm_up, cell, returns = checked(), job.record, job.variant.returns
     machine.reset_peak_memory()
-    repeats = [checked() for _ in range(job.repeats)]
+    is_simulated = "is_simulated" in warm_up.details
+    repeats = [checked() for _ in range(0 if is_simulated else job.repeats)]
     if any(other.answer != warm_up.answer for other in repeats):
-        raise verifier.WrongAnswerError(f"{cell.variant} gave different answers in repeats on {cell.dataset}")
+        raise WrongAnswerError(f"{cell.variant} gave different answers in repeats on {cell.dataset}")
     median = sorted(repeats or [warm_up], key=lambda one: one.seconds["core_checking_s"])[len(repeats) // 2]
     details = {key: value for key, value in median.details.items() if repeats or not key.endswith("_s")}
     is_measured = repeats and not machine.is_mock(gpus)
     return replace(
         machine.stamped(cell, gpus),
         **vars(warm_up.answer),
-        status=OK if is_measured else EMULATED if job.variant.gpu else UNTIMED,
+        status=OK if is_measured else EMULATED if job.variant.gpu or is_simulated else UNTIMED,
+        message="NUMBA_ENABLE_CUDASIM is set" if is_simulated else "",
         vertices=graph.vertices,
         edges=graph.edges,
         passes=median.passes,
@@ -82,10 +85,10 @@ def _samples(repeats: list[Trial], job: Job) -> dict[str, list[float]]:
     if not repeats:
         return {}
     samples = {column: [one.seconds[column] for one in repeats] for column in TIME_COLUMNS}
-    if job.variant.ours and job.record.ranks == 1:  # a rank knows only its own GPU's times
-        if "by_kernel_s" in repeats[0].details:
+    if job.record.ranks == 1:  # a rank knows only its own GPU's times
+        if all("by_kernel_s" in one.details for one in repeats):
             samples[KERNELS_ALONE] = [sum(one.details["by_kernel_s"].values()) for one in repeats]
-        if "counting_s" in repeats[0].details:
+        if job.variant.ours and "counting_s" in repeats[0].details:
             samples[COUNTING_PHASE] = [one.details["counting_s"] for one in repeats]
     return samples
 

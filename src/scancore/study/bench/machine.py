@@ -31,7 +31,7 @@ _CUDA_PACKAGES = ("cuda-bindings", "cuda-toolkit")
 def stamped(record: Record, gpus: list[str]) -> Record:
     """The record, with this machine and this moment. `gpus` names the cards in use."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    used = versions() | (_cuda_versions() if gpus else {})
+    used = versions() | (cuda_versions() if gpus else {})
     return replace(record, hardware=hardware(gpus), versions=used, created=now)
 
 
@@ -103,7 +103,7 @@ def _commit(path: Path) -> str:
     return ""
 
 
-def _cuda_versions() -> dict[str, str]:
+def cuda_versions() -> dict[str, str]:
     from scancore.cuda.discovery import driver_versions
 
     return driver_versions() | _of(_CUDA_PACKAGES)

@@ -1,6 +1,7 @@
 """Any executable as a variant: run it as its `command` says, and read what it printed and wrote."""
 
 import io
+import os
 import re
 import signal
 import subprocess
@@ -20,14 +21,16 @@ import numpy as np
 from scancore.formats.registry import NUMBERED_FROM, SUFFIXES
 from scancore.formats.write import write
 from scancore.graph.csr import Graph
+from scancore.kernel.details import Details
 from scancore.kernel.variant import COUNT, COUNTS, Command
+from scancore.scan.recounting import common_neighbours, edge_name, miscount
 from scancore.scan.similarity import core_flags
 from scancore.study.bench import variants
 from scancore.study.bench.job import Job
 from scancore.study.bench.machine import ending, high_water_mark
 from scancore.study.bench.record import OWN_CLOCK, WALL_CLOCK
 from scancore.study.bench.trial import Outcome, Trial, single_phase
-from scancore.study.bench.verifier import common_neighbours, edge_name, wrong
+from scancore.study.bench.verifier import wrong
 from scancore.support.errors import OutOfMemoryError, ScancoreError
 
 _POLL_S = 0.05
@@ -66,6 +69,9 @@ class Finished(NamedTuple):
                 f"it printed {text[:40]!r} as its {what}, which is no {'whole ' * whole}number"
             )
         return int(text) if text.isdigit() else float(text)
+
+    def seconds(self, patterns: list[str], unit: str, what: str) -> float:
+        return sum(self.number(pattern, what) for pattern in patterns) * variants.SECONDS_PER_UNIT[unit]
 
     def _whole_number(self, match: re.Match[str], what: str) -> str:
         text = match[1] or ""
@@ -137,11 +143,14 @@ def _trial(graph: Graph, job: Job, command: Command, path: Path) -> Trial:
         answer = replace(answer, triangles=int(done.number(command.triangles, "triangles", whole=True)))
     if command.cores and cell.task != COUNT:
         answer = replace(answer, cores=int(done.number(command.cores, "cores", whole=True)))
-    seconds, clock = done.wall_s, WALL_CLOCK
+    seconds, clock, details = done.wall_s, WALL_CLOCK, Details()
     if command.seconds:
-        printed = sum(done.number(pattern, "time") for pattern in command.seconds)
-        seconds, clock = printed * variants.SECONDS_PER_UNIT[command.unit], OWN_CLOCK
-    return Trial(answer, single_phase(seconds), peak_memory=done.peak_memory, clock=clock, outcome=outcome)
+        seconds, clock = done.seconds(command.seconds, command.unit, "time"), OWN_CLOCK
+    if command.kernel_seconds:
+        details["by_kernel_s"] = {"all": done.seconds(command.kernel_seconds, command.unit, "kernels' time")}
+    if os.environ.get("NUMBA_ENABLE_CUDASIM", "0") not in ("", "0"):  # any program may start Python
+        details["is_simulated"] = True
+    return Trial(answer, single_phase(seconds), 1, details, done.peak_memory, clock, outcome)
 
 
 def read_counts(path: Path, graph: Graph, job: Job, numbered_from: int) -> np.ndarray:
@@ -164,9 +173,7 @@ def read_counts(path: Path, graph: Graph, job: Job, numbered_from: int) -> np.nd
         slot = int(slots[odd.argmax()])
         true = common_neighbours(graph, slot)
         said = next(count for count in given[slots == slot] if count != true)
-        raise wrong(
-            job, f"for {edge_name(graph, slot)}, it counts {said} common neighbours, and there are {true}"
-        )
+        raise wrong(job, miscount(graph, slot, said))
     if (missing := counts == _MISSING).any():
         slot = int(missing.argmax())
         true = common_neighbours(graph, slot)

@@ -22,8 +22,7 @@ from scancore.study.bench import loop, machine
 from scancore.study.bench.job import Job
 from scancore.study.bench.record import OUT_OF_MEMORY, TOO_FEW_CORES, UNAVAILABLE, WRONG
 from scancore.study.bench.trial import Outcome, Trial, phase_columns
-from scancore.study.bench.verifier import WrongAnswerError
-from scancore.support.errors import InputError, UnavailableError
+from scancore.support.errors import InputError, UnavailableError, WrongAnswerError
 
 _STATUSES = {MemoryError: OUT_OF_MEMORY, UnavailableError: UNAVAILABLE, WrongAnswerError: WRONG}
 

@@ -10,7 +10,7 @@ from scancore.kernel.variant import CORE_CHECKING, CORES, COUNTS
 from scancore.support.errors import InputError
 from scancore.support.files import atomic_output
 
-FORMAT_VERSION = 3  # each earlier version lacks the last fields, whose defaults describe it
+FORMAT_VERSION = 4  # each earlier version lacks the last fields, whose defaults describe it
 OK = "ok"
 EMULATED = "emulated"
 UNTIMED = "untimed"  # the CPU answer that emulated runs are checked against
@@ -27,7 +27,7 @@ BROKEN = (FAILED, KILLED, OUT_OF_MEMORY, TIMED_OUT, WRONG)
 # Whose clock gave the time: the timing loop's, the one that a program prints, or its whole process's.
 LOOP_CLOCK, OWN_CLOCK, WALL_CLOCK = "loop", "own", "wall"
 TIME_COLUMNS = ("core_checking_s", "bin_search_s", "sim_cal_s", "compute_s", "without_transfer_s")
-# Further columns of our CUDA variants: the kernels alone, by CUDA events, and cuda-pivot's counting phase.
+# Further columns of GPU variants: the kernels alone, and cuda-pivot's counting phase.
 KERNELS_ALONE, COUNTING_PHASE = "kernels_s", "counting_s"
 
 
@@ -71,6 +71,8 @@ class Record:
     allgather: str = "auto"
     build: list[str] = field(default_factory=list)  # the command that compiled the variant
     beside: dict[str, Any] = field(default_factory=dict)  # the baseline's record, if that has since changed
+    family: str = ""  # the entry whose lists of parameters gave this variant
+    params: dict[str, Any] = field(default_factory=dict)
 
     def to_json(self, indent: int | None = 1) -> str:
         """A user's kernel may put anything into `details`; what JSON lacks is kept as text."""

@@ -40,7 +40,7 @@ def supervise(job: Job, timeout_s: float, launcher: Sequence[str] = ()) -> Recor
         record = Record.read(output)
         output.unlink()
         return record
-    if job.variant.ours or status in _NOT_THE_VARIANTS_FAULT:
+    if job.variant.must_work or status in _NOT_THE_VARIANTS_FAULT:
         raise ScancoreError(f"{cell.variant} failed on {cell.dataset} with exit status {status}")
     return marked(cell, FAILED, f"it {ending(status)}")
 

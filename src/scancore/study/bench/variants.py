@@ -37,5 +37,12 @@ def named_in(arguments: Iterable[str]) -> set[str]:
     return {match[2] for argument in arguments for match in _BRACES.finditer(argument) if match[2]}
 
 
-def filled(arguments: Iterable[str], values: Mapping[str, object]) -> list[str]:
-    return [_BRACES.sub(lambda match: match[1] or str(values[match[2]]), argument) for argument in arguments]
+def filled(arguments: Iterable[str], values: Mapping[str, object], is_final: bool = True) -> list[str]:
+    """Unless it is final, the other placeholders and the doubled braces are left for later."""
+
+    def text_for(match: re.Match[str]) -> str:
+        if match[2] in values:
+            return str(values[match[2]])
+        return match[1] if is_final else match[0]
+
+    return [_BRACES.sub(text_for, argument) for argument in arguments]

@@ -3,21 +3,16 @@
 from pathlib import Path
 from typing import NoReturn
 
-import numpy as np
-
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
 from scancore.scan.core_checking import check_cores
+from scancore.scan.recounting import common_neighbours, edge_name, miscount
 from scancore.study.bench.job import Job
 from scancore.study.bench.record import Record
 from scancore.study.bench.trial import Outcome, Trial
-from scancore.support.errors import ScancoreError
+from scancore.support.errors import ScancoreError, WrongAnswerError
 
 _SECOND_OPINION = "cpu-bitmap"
-
-
-class WrongAnswerError(ScancoreError):
-    """A variant's answer is not the right one."""
 
 
 class WrongReferenceError(ScancoreError):
@@ -48,25 +43,6 @@ def wrong(job: Job, fault: str) -> WrongAnswerError:
     return WrongAnswerError(f"{cell.variant} is wrong on {cell.dataset} ({cell.order}): {fault}")
 
 
-def edge_name(graph: Graph, slot: int) -> str:
-    """In the input's own ids, and in the numbers that the kernel saw where those differ."""
-    ends = _ends(graph, slot)
-    ids = tuple(graph.ids[graph.id_positions()[list(ends)]].tolist())
-    if ids == ends:
-        return f"the edge {ids}"
-    return f"the edge {ids}, which is {ends} when numbered from 0 in this order"
-
-
-def common_neighbours(graph: Graph, slot: int) -> int:
-    """By the definition, and with none of the kernels."""
-    first, second = (graph.neighbours[graph.offsets[v] : graph.offsets[v + 1]] for v in _ends(graph, slot))
-    return len(np.intersect1d(first, second))
-
-
-def _ends(graph: Graph, slot: int) -> tuple[int, int]:
-    return int(np.searchsorted(graph.offsets, slot, "right")) - 1, int(graph.neighbours[slot])
-
-
 def _place_of_fault(
     graph: Graph, job: Job, outcome: Outcome, reference: Record, in_digest: bool
 ) -> str | None:
@@ -79,7 +55,7 @@ def _place_of_fault(
             _drop_reference(
                 job, f"{kernel} counts {right.counts[slot]}, not {true}, for {edge_name(graph, slot)}"
             )
-        return f"for {edge_name(graph, slot)}, it counts {given} common neighbours, and there are {true}"
+        return miscount(graph, slot, given)
     if outcome.cores is not None and (differs := outcome.cores != right.cores).any():
         vertex = int(differs.argmax())
         name = graph.ids[graph.id_positions()[vertex]]

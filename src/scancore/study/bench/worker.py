@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from scancore.study.bench.job import OUR_FAULT, Job
 from scancore.study.bench.machine import cards_in_use, marked
 from scancore.study.bench.record import FAILED, OUT_OF_MEMORY, UNAVAILABLE, WRONG, Record
-from scancore.support.errors import ScancoreError, UnavailableError
+from scancore.support.errors import ScancoreError, UnavailableError, WrongAnswerError
 
 
 def work(job: Job) -> None:
@@ -18,7 +18,7 @@ def work(job: Job) -> None:
     from scancore.graph import store
     from scancore.kernel.contract import Options
     from scancore.study.bench import loop
-    from scancore.study.bench.verifier import WrongAnswerError, WrongReferenceError
+    from scancore.study.bench.verifier import WrongReferenceError
 
     gc.freeze()  # what the imports made is never garbage
     gc.enable()
@@ -43,16 +43,16 @@ def work(job: Job) -> None:
     except WrongAnswerError as error:
         record = marked(cell, WRONG, str(error))
     except Exception as error:
-        if job.variant.ours or graph is None or isinstance(error, WrongReferenceError):
+        if job.variant.must_work or graph is None or isinstance(error, WrongReferenceError):
             raise
         record = _failed(cell, error)
     record.write(job.output)
 
 
 def _failed(cell: Record, error: Exception) -> Record:
+    traceback.print_exc()
     if isinstance(error, ScancoreError):
         return marked(cell, FAILED, str(error))
-    traceback.print_exc()
     return marked(cell, FAILED, f"{type(error).__name__}: {' '.join(str(error).split())[:200]}")
 
 

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scancore.kernel.variant import Variant
-from scancore.study.bench.machine import ending
-from scancore.study.pipeline.fingerprints import of_input
-from scancore.study.pipeline.kernel_files import (
+from scancore.study.bench.fingerprints import of_input
+from scancore.study.bench.kernel_files import (
     ADDED,
     ADDED_HEADING,
     BUILD,
@@ -17,6 +16,8 @@ from scancore.study.pipeline.kernel_files import (
     named_files,
     why_outdated,
 )
+from scancore.study.bench.machine import ending
+from scancore.study.bench.record import FAILED, UNAVAILABLE
 from scancore.support.addresses import without_secrets
 from scancore.support.files import atomic_output
 from scancore.support.source_digest import digest_of
@@ -24,6 +25,7 @@ from scancore.support.source_digest import digest_of
 FORMAT_VERSION = 1
 LIMIT_MINUTES = 60
 _QUOTED_LETTERS = 200
+_ABSENT = "is not installed here"
 
 
 def path_of(variant: Variant) -> str:
@@ -46,10 +48,13 @@ def build(variants: Sequence[Variant], output: Path) -> str:
     return failure
 
 
-def why_unfit(path: str) -> str | None:
-    """Why the kernels of this build must not be timed now."""
+def why_unfit(path: str) -> tuple[str, str] | None:
+    """The status and the message, if the kernels of this build must not be run now."""
     outcome = json.loads(Path(path).read_bytes())
-    return f"its build failed: {outcome['failure']}" if outcome["failure"] else _change(outcome["programs"])
+    if outcome["failure"].endswith(_ABSENT):
+        return UNAVAILABLE, f"it was not built: {outcome['failure']}"
+    reason = f"its build failed: {outcome['failure']}" if outcome["failure"] else _change(outcome["programs"])
+    return (FAILED, reason) if reason else None
 
 
 def flaw_of_build(path: str, retry: bool) -> str | None:
@@ -73,6 +78,8 @@ def _run(command: Sequence[str]) -> str:
         done = subprocess.run(command, **streams, timeout=60 * LIMIT_MINUTES, check=False)  # type: ignore[call-overload]
     except subprocess.TimeoutExpired:
         return f"{command[0]} took over {LIMIT_MINUTES} minutes"
+    except FileNotFoundError:
+        return f"{command[0]} {_ABSENT}"
     except OSError as error:
         return f"{command[0]} cannot be run: {error.strerror}"
     print(printed := without_secrets(done.stdout.decode(errors="replace")))

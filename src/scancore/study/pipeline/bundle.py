@@ -12,12 +12,12 @@ from typing import Any
 import yaml
 
 from scancore.kernel.variant import Variant
+from scancore.study.bench.fingerprints import own_files, own_sources
+from scancore.study.bench.kernel_files import absolute, executed
 from scancore.study.bench.machine import commits, versions
 from scancore.study.bench.record import Record
 from scancore.study.datasets.integrity import checksum
 from scancore.study.pipeline.config import members
-from scancore.study.pipeline.fingerprints import own_files, own_sources
-from scancore.study.pipeline.kernel_files import absolute, executed
 from scancore.study.report.study import machine_names
 from scancore.support.addresses import public, without_secrets
 from scancore.support.files import atomic_output
@@ -64,7 +64,9 @@ def write_bundle(
         },
     }
     entries = {
-        v.name: layout.entry(v, config["kernels"][v.name]) for v in variants if v.name in config["kernels"]
+        name: layout.entry(variant, config["kernels"][name])
+        for variant in variants
+        if (name := variant.family or variant.name) in config["kernels"]
     }
     documents = {
         "config": _as_run(config, checksums["datasets"]) | {"kernels": without_secrets(entries)},
@@ -107,6 +109,8 @@ class _Layout:
     def entry(self, variant: Variant, entry: dict[str, Any]) -> dict[str, Any]:
         """The variant's entry in the config, with the paths that its files have in the bundle."""
         entry = dict(entry)
+        if variant.ours:
+            return entry
         if "python" in entry:
             file, _, function = entry["python"].rpartition(":")
             entry["python"] = f"{self._moved(file)}:{function}"

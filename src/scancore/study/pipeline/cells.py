@@ -78,11 +78,16 @@ class Cell(NamedTuple):
         """For each rank, if it has that many cores."""
         return max(cores, 1) if self.threads == ALL_CORES else int(self.threads)
 
-    def record(self, cores: int) -> Record:
+    def record(self, cores: int, variant: Variant) -> Record:
         """The cell's identity, with nothing measured yet."""
         fields: dict[str, Any] = self._asdict() | {"threads": self.threads_with(cores)}
         fields |= dict(part.split("_") for part in fields.pop("exchange").split(".")[1:])
-        return Record(**Setting.named(fields.pop("setting"))._asdict(), **fields)
+        return Record(
+            **Setting.named(fields.pop("setting"))._asdict(),
+            **fields,
+            family=variant.family,
+            params=variant.params,
+        )
 
 
 def settings(config: "Config") -> list[str]:
@@ -97,15 +102,15 @@ def timed_cells(config: "Config") -> Iterator[Cell]:
             yield from (cell._replace(exchange=exchange) for exchange in _exchanges(cell, config))
 
 
-def emulated_cells(config: "Config") -> list[Cell]:
-    """Each of our CUDA variants on each emulated dataset. One setting is enough to check a kernel."""
+def emulated_cells(config: "Config") -> Iterator[Cell]:
+    """Each GPU variant on each emulated dataset. One setting is enough to check a kernel."""
     datasets = [name for name in config.datasets if name in config.emulated]
-    variants = [name for name in config.variants if config.kernels[name].gpu and config.kernels[name].ours]
-    setting = str(Setting(CORE_CHECKING, config.eps[0], config.mu[0]))
-    return [
-        Cell(dataset, "original", variant, balance=balance, setting=setting)
-        for dataset, variant, balance in product(datasets, variants, config.balance)
-    ]
+    variants = [config.kernels[name] for name in config.variants if config.kernels[name].gpu]
+    for dataset, variant in product(datasets, variants):
+        task = CORE_CHECKING if CORE_CHECKING in variant.tasks else variant.tasks[0]
+        setting = str(Setting(task, config.eps[0], config.mu[0]))
+        for balance in _balances(variant, config):
+            yield Cell(dataset, "original", variant.name, balance=balance, setting=setting)
 
 
 def in_turns(cells: list[Cell], round_number: int) -> list[Cell]:
@@ -122,10 +127,13 @@ def _ways_to_run(cell: Cell, variant: Variant, config: "Config") -> Iterator[Cel
         for threads, ranks in product(config.threads, rank_counts):
             yield cell._replace(threads=threads, ranks=ranks)
         return
-    balances = config.balance if variant.ours else ["static"]
     for ranks in rank_counts:
-        splits = product(config.gpus, balances) if ranks == 1 else [(1, "static")]
+        splits = product(config.gpus, _balances(variant, config)) if ranks == 1 else [(1, "static")]
         yield from (cell._replace(gpus=gpus, balance=balance, ranks=ranks) for gpus, balance in splits)
+
+
+def _balances(variant: Variant, config: "Config") -> list[str]:
+    return config.balance if variant.balances else ["static"]
 
 
 def _exchanges(cell: Cell, config: "Config") -> Iterator[str]:

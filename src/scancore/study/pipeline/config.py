@@ -117,8 +117,7 @@ def load(given: Mapping[str, Any], schema_file: Path) -> Config:
         values["gpu_memory"] = values["gpu_memory"] and _memory_size(values["gpu_memory"])
     values["ppscan"] = values["ppscan"] and str(Path(values["ppscan"]).expanduser().absolute())
     values["records"] = [str(Path(folder).expanduser()) for folder in values["records"]]
-    values["kernels"] = _variants(values["kernels"], values["variants"], values["ppscan"])
-    _require_known("variants", values["variants"], values["kernels"])
+    _expand_kernels(values)
     _require_known("baseline", [values["baseline"]] if values["baseline"] else [], values["variants"])
     config = Config(**values)
     _require_work(config)
@@ -139,23 +138,34 @@ def _take_addresses(catalogue: dict[str, dict[str, Any]]) -> dict[str, str]:
     return addresses
 
 
-def _variants(entries: Mapping[str, Any], in_use: list[str], ppscan: str | None) -> dict[str, Variant]:
-    variants = VARIANTS | {
-        "ppscan": replace(VARIANTS["ppscan"], command=Command([ppscan]) if ppscan else None)
-    }
+def _expand_kernels(values: dict[str, Any]) -> None:
+    """An entry with parameters stands for all its combinations, each of which can also be named alone."""
+    ppscan = Command([values["ppscan"]]) if values["ppscan"] else None
+    variants = VARIANTS | {"ppscan": replace(VARIANTS["ppscan"], command=ppscan)}
+    families, entries = {}, values["kernels"]
     for name, entry in entries.items():
         with mistakes_at("kernels", name):
-            variants[name] = kernels.variant_of(name, entry)
-            if name in in_use:
-                kernels.require_files(variants[name])
-                kernels.require_own_program(variants[name], [variants.get(other) for other in in_use])
-    return variants
+            own = {variant.name: variant for variant in kernels.variants_of(name, entry)}
+            if taken := (own.keys() - {name}) & (entries.keys() | variants.keys()):
+                raise InputError(f"{min(taken)} is also the name of another entry")
+        variants |= own
+        families[name] = list(own)
+    _require_known("variants", values["variants"], variants | families)
+    in_use = list(
+        dict.fromkeys(member for name in values["variants"] for member in families.get(name, [name]))
+    )
+    built = [variants[name] for name in in_use if variants[name].build]
+    for variant in (variants[name] for name in in_use if name not in VARIANTS):
+        with mistakes_at("kernels", variant.family or variant.name):
+            kernels.require_files(variant)
+            kernels.require_own_program(variant, built)
+    values |= {"kernels": variants, "variants": in_use}
 
 
 def _require_work(config: Config) -> None:
     if not config.datasets and not config.records:
         raise ConfigError("expected a list of at least one item, or else folders under records", "datasets")
-    can_emulate = any(config.kernels[name].gpu and config.kernels[name].ours for name in config.variants)
+    can_emulate = any(config.kernels[name].gpu for name in config.variants)
     if config.datasets and set(config.datasets) <= set(config.emulated) and not can_emulate:
         raise ConfigError(
             "there is nothing to run: every dataset is under emulated, and no variant is CUDA", "datasets"

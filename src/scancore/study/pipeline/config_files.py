@@ -21,7 +21,7 @@ from scancore.support.errors import InputError
 
 COMMAND_LINE = "--config"
 # An entry that names another source or kind shares nothing with the one that it overrides.
-_KINDS = {"catalogue": ("path", "url", "generator"), "kernels": ("python", "command")}
+_KINDS = {"catalogue": ("path", "url", "generator"), "kernels": ("python", "command", "variant")}
 _NUMBER = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 

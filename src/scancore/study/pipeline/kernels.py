@@ -3,59 +3,105 @@
 import re
 import shutil
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from scancore.formats.registry import written_format
+from scancore.kernel.params import as_text, combinations
 from scancore.kernel.variant import (
     CLUSTER,
     CORE_CHECKING,
     COUNT,
     COUNTS,
     NOTHING,
-    TASKS,
     TOTALS,
     Command,
     Variant,
 )
+from scancore.scan.registry import KERNELS
 from scancore.study.bench import variants
+from scancore.study.bench.fingerprints import is_one_pass, python_file
+from scancore.study.bench.kernel_files import absolute
 from scancore.study.bench.variants import VARIANTS
-from scancore.study.pipeline.fingerprints import python_file
-from scancore.study.pipeline.kernel_files import absolute
 from scancore.support.errors import InputError
 
 # Names become paths, shell words and table cells, so they hold nothing that those would interpret.
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,59}"
-_COMMAND_KEYS = ("format", "seconds", "unit", "triangles", "cores")
+_COMMAND_KEYS = ("format", "seconds", "kernel_seconds", "unit", "triangles", "cores")
+_KEYS_OF_KIND = {
+    "python": ("gpu", "sources", "build"),
+    "command": ("gpu", "sources", "build", *_COMMAND_KEYS),
+    "variant": (),
+}
 
 
-def variant_of(name: str, entry: Mapping[str, Any]) -> Variant:
-    """`entry` has passed the schema."""
+def variants_of(name: str, entry: Mapping[str, Any]) -> list[Variant]:
+    """One for each combination of the entry's parameters. `entry` has passed the schema."""
     if not re.fullmatch(_NAME, name):
         raise InputError("a name has up to 60 letters, digits and _.+-")
     if name in VARIANTS:
         raise InputError("scancore has a variant of this name; choose another")
-    if ("python" in entry) == ("command" in entry):
-        raise InputError("give exactly one of python and command")
-    shared = {"gpu": entry.get("gpu", False), "sources": tuple(map(_expanded, entry.get("sources", [])))}
-    if "build" in entry:
-        shared["build"] = tuple(map(_expanded, _words(entry, "build", "[cc, tc.c, -o, tc]")))
-    if "python" in entry:
-        if misplaced := [key for key in _COMMAND_KEYS if key in entry]:
-            raise InputError(f"{misplaced[0]} goes with command, not with python")
-        return Variant(name, _expanded(entry["python"]), tasks=tuple(entry.get("tasks", TASKS)), **shared)
+    kinds = entry.keys() & _KEYS_OF_KIND.keys()
+    if len(kinds) != 1:
+        raise InputError("give exactly one of python, command and variant")
+    (kind,) = kinds
+    if misplaced := sorted(entry.keys() - {kind, "params", "tasks", *_KEYS_OF_KIND[kind]}):
+        raise InputError(f"{misplaced[0]} does not go with {kind}")
+    grid = entry.get("params", {})
+    if taken := grid.keys() & variants.PLACEHOLDERS:
+        raise InputError(f"params: {{{min(taken)}}} is a placeholder already; choose another name")
+    variant = {"python": _function, "command": _program, "variant": _shipped}[kind](name, entry)
+    variant = replace(
+        variant,
+        gpu=entry.get("gpu", variant.gpu),
+        tasks=tuple(entry.get("tasks", variant.tasks)),
+        sources=tuple(map(_expanded, entry.get("sources", []))),
+        build=tuple(map(_expanded, _words(entry, "build", "[cc, tc.c, -o, tc]"))),
+    )
+    if variant.command and (
+        unused := grid.keys() - variants.named_in([*variant.command.arguments, *variant.build])
+    ):
+        raise InputError(f"params: neither command nor build has {{{min(unused)}}}")
+    return list(map(_with_params_filled_in, combinations(variant, grid)))
+
+
+def _function(name: str, entry: Mapping[str, Any]) -> Variant:
+    variant = Variant(name, _expanded(entry["python"]))
+    return replace(variant, gpu=True, balances=True) if is_one_pass(variant) else variant
+
+
+def _program(name: str, entry: Mapping[str, Any]) -> Variant:
     command = _command(entry)
     named = variants.named_in(command.arguments)
     returns = COUNTS if "output" in named else TOTALS if command.triangles or command.cores else NOTHING
     only_cores = returns == TOTALS and not command.triangles
     if only_cores and COUNT in entry.get("tasks", []):
         raise InputError("the task count has no cores to check; give triangles or {output}")
-    plausible = [CORE_CHECKING] if only_cores else [COUNT, CORE_CHECKING]
+    tasks = [CORE_CHECKING] if only_cores else [COUNT, CORE_CHECKING]
     if "eps" in named or command.cores:
-        plausible.append(CLUSTER)
-    tasks = tuple(entry.get("tasks", plausible))
+        tasks.append(CLUSTER)
     source = "scancore.study.bench.programs:prepared"
-    return Variant(name, source, tasks=tasks, returns=returns, adapter=True, command=command, **shared)
+    return Variant(name, source, tasks=tuple(tasks), returns=returns, adapter=True, command=command)
+
+
+def _shipped(name: str, entry: Mapping[str, Any]) -> Variant:
+    """Like any entry, it runs in one process."""
+    if entry["variant"] not in KERNELS:
+        raise InputError(
+            f"variant: {entry['variant']!r} is no kernel of scancore; choose from {', '.join(KERNELS)}"
+        )
+    return replace(KERNELS[entry["variant"]], name=name, edge_owner=None)
+
+
+def _with_params_filled_in(variant: Variant) -> Variant:
+    def filled(words: Iterable[str]) -> list[str]:
+        return variants.filled(
+            words, {name: as_text(value) for name, value in variant.params.items()}, is_final=False
+        )
+
+    command = variant.command and replace(variant.command, arguments=filled(variant.command.arguments))
+    return replace(variant, command=command, build=tuple(filled(variant.build)))
 
 
 def require_files(variant: Variant) -> None:
@@ -76,18 +122,20 @@ def require_files(variant: Variant) -> None:
             raise InputError(f"sources: there is no file {Path(path).absolute()}")
 
 
-def require_own_program(variant: Variant, others: Iterable[Variant | None]) -> None:
+def require_own_program(variant: Variant, built: Iterable[Variant]) -> None:
     """The second of two builds would replace the program of the first."""
-    if variant.build and variant.command and "/" in (program := variant.command.arguments[0]):
-        for other in filter(None, others):
-            is_same_program = other.command and absolute(other.command.arguments[0]) == absolute(program)
-            is_made = absolute(program) in map(absolute, variant.build[1:]) or not Path(program).exists()
-            if is_same_program and is_made and other.build not in ((), variant.build):
-                raise InputError(f"{other.name} builds {program} in another way; give each its own program")
+    if not (variant.build and variant.command and "/" in (program := variant.command.arguments[0])):
+        return
+    path = absolute(program)
+    is_made = path in map(absolute, variant.build[1:]) or not Path(program).exists()
+    for other in built if is_made else ():
+        is_same = other.command and absolute(other.command.arguments[0]) == path
+        if is_same and other.build != variant.build:
+            raise InputError(f"{other.name} builds {program} in another way; give each its own program")
 
 
 def _words(entry: Mapping[str, Any], key: str, example: str) -> list[str]:
-    words = list(map(str, entry[key]))
+    words = list(map(str, entry.get(key, [])))
     if len(words) == 1 and " " in words[0] and not Path(words[0]).exists():
         raise InputError(f"{key} runs without a shell, so give a list, such as {example}")
     return words
@@ -95,12 +143,14 @@ def _words(entry: Mapping[str, Any], key: str, example: str) -> list[str]:
 
 def _command(entry: Mapping[str, Any]) -> Command:
     program, *arguments = _words(entry, "command", '[./tc, "{graph}"]')
-    if unknown := sorted(variants.named_in(arguments) - {*variants.PLACEHOLDERS}):
-        known = ", ".join(f"{{{name}}}" for name in variants.PLACEHOLDERS)
+    placeholders = [*variants.PLACEHOLDERS, *entry.get("params", {})]
+    if unknown := sorted(variants.named_in(arguments) - {*placeholders}):
+        known = ", ".join(f"{{{name}}}" for name in placeholders)
         raise InputError(f"command: {{{unknown[0]}}} is unknown; choose from {known}, or double the braces")
-    if "unit" in entry and "seconds" not in entry:
+    if "unit" in entry and not entry.keys() & {"seconds", "kernel_seconds"}:
         raise InputError("unit goes with seconds")
-    for pattern in filter(None, [*entry.get("seconds", []), entry.get("triangles"), entry.get("cores")]):
+    times = [*entry.get("seconds", []), *entry.get("kernel_seconds", [])]
+    for pattern in filter(None, [*times, entry.get("triangles"), entry.get("cores")]):
         _check_pattern(pattern)
     given = {key: entry[key] for key in _COMMAND_KEYS if key in entry}
     given["format"] = written_format(entry.get("format", "edges"))

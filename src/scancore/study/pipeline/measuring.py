@@ -10,10 +10,10 @@ from typing import Any
 
 from scancore.kernel.variant import Variant
 from scancore.mpi import world
+from scancore.study.bench.fingerprints import own_sources
 from scancore.study.bench.job import Job
 from scancore.study.bench.machine import commits, marked, usable_cards, usable_cores
 from scancore.study.bench.record import (
-    FAILED,
     KILLED,
     OK,
     OUT_OF_MEMORY,
@@ -26,7 +26,6 @@ from scancore.study.bench.supervisor import supervise
 from scancore.study.bench.variants import VARIANTS
 from scancore.study.pipeline import builds
 from scancore.study.pipeline.cells import REFERENCE, Cell
-from scancore.study.pipeline.fingerprints import own_sources
 from scancore.support.addresses import without_secrets
 from scancore.support.errors import OutOfMemoryError
 
@@ -58,10 +57,10 @@ def measure(
     cell, variant = Cell.of(description["cell"]), Variant.from_json(description["variant"])
     ranks_per_node = 1 if limits.slurm_mpi else cell.ranks
     cores = min(cores, len(usable_cores()))  # --cores may promise more than there are
-    record = replace(cell.record(cores // ranks_per_node), source=description["code"])
+    record = replace(cell.record(cores // ranks_per_node, variant), source=description["code"])
     record.build = without_secrets(variant.build)
     if variant.build and (reason := builds.why_unfit(builds.path_of(variant))):
-        return marked(record, FAILED, reason)
+        return marked(record, *reason)
     if lacking := _lack(record, variant, cores, ranks_per_node, limits):
         return lacking
     launcher = []
@@ -79,14 +78,18 @@ def measure(
 
 def answer(cell: dict[str, Any], inputs: list[str], output: str, cores: int, limits: Limits) -> Record:
     """The answer that every variant is held to. It is not timed."""
-    record = Cell(**cell, order="original", variant=REFERENCE).record(cores)
+    record = Cell(**cell, order="original", variant=REFERENCE).record(cores, VARIANTS[REFERENCE])
     return _attempt(Job(record, VARIANTS[REFERENCE], inputs[0], output, repeats=0), [], limits)
 
 
 def emulate(description: dict[str, Any], inputs: list[str], output: str) -> Record:
     """Get one kernel's answer, without a GPU and without a time."""
-    (store, reference), variant = inputs, Variant.from_json(description["variant"])
-    cell = Cell(**description["cell"], order="original", gpus=_PRETEND_GPUS).record(cores=1)
+    (store, reference, *_), variant = inputs, Variant.from_json(description["variant"])
+    cell = Cell(**description["cell"], order="original", gpus=_PRETEND_GPUS).record(1, variant)
+    if variant.build and (reason := builds.why_unfit(builds.path_of(variant))):
+        return marked(cell, *reason)
+    if variant.command:
+        return marked(cell, UNAVAILABLE, "a program cannot be emulated, so its answer is unchecked")
     job = Job(replace(cell, source=description["code"]), variant, store, output, 0, True, reference=reference)
     # A device no larger than the store cannot hold the counts as well, so the kernel works in passes.
     for stores in (1, 4, 64):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scancore.graph import store
+from scancore.kernel.variant import Variant
 from scancore.study.bench.machine import marked, usable_cores
 from scancore.study.bench.record import OK, WRONG, Record
 from scancore.study.pipeline.cells import STORE, Cell
@@ -53,9 +54,7 @@ def own_records(plan: dict[str, Any]) -> list[Record]:
     measured = list(records.values())
     for path, entry in entries.items():
         if path not in records:  # a time is kept when the GPUs go
-            records[path] = _standing(path, plan) or _unable(
-                Cell(*entry["cell"]), entry["obstacle"], measured
-            )
+            records[path] = _standing(path, plan) or _unable(entry, measured)
     records = {path: records[path] for path in entries} | dict(_at_other_settings(entries, plan))
     choose_baselines(list(records.values()), plan["baselines"])
     _keep_baseline_times(records)
@@ -74,9 +73,10 @@ def from_version_1(own: list[Record]) -> list[Record]:
     return [r for r in records if r.status == OK and (host_name(r), cell_key(r)) not in remeasured]
 
 
-def _unable(cell: Cell, obstacle: list[str], measured: list[Record]) -> Record:
+def _unable(entry: dict[str, Any], measured: list[Record]) -> Record:
     """It is listed with the machine that did the rest, which on a cluster is not this one."""
-    record = marked(cell.record(len(usable_cores()) // cell.ranks), *obstacle)
+    cell, variant = Cell(*entry["cell"]), Variant.from_json(entry["variant"])
+    record = marked(cell.record(len(usable_cores()) // cell.ranks, variant), *entry["obstacle"])
     beside = next((other for other in measured if other.status == OK), record)
     return replace(record, hardware=beside.hardware | {"gpus": []}, created=beside.created)
 

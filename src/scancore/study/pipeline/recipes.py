@@ -9,9 +9,13 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from scancore.formats.folders import input_files
+from scancore.scan.registry import KERNELS
+from scancore.study.bench import fingerprints
+from scancore.study.bench.fingerprints import of_input, of_modules
+from scancore.study.bench.kernel_files import BUILD, made_from
 from scancore.study.datasets.catalogue import VERSIONS, download_urls, pinned_checksum
 from scancore.study.network.tools import installed_for
-from scancore.study.pipeline import builds, cells, fingerprints
+from scancore.study.pipeline import builds, cells
 from scancore.study.pipeline.cells import (
     ANSWER,
     DOWNLOAD,
@@ -24,9 +28,7 @@ from scancore.study.pipeline.cells import (
 )
 from scancore.study.pipeline.config import Config
 from scancore.study.pipeline.config_files import ConfigError
-from scancore.study.pipeline.fingerprints import of_input, of_modules
 from scancore.study.pipeline.jobs import address_variable
-from scancore.study.pipeline.kernel_files import BUILD, made_from
 from scancore.study.pipeline.resources import Wildcards
 from scancore.study.pipeline.schedule import Schedule
 from scancore.study.pipeline.stale_outputs import Recipe, flaw_of_record, flaw_of_store
@@ -90,6 +92,11 @@ class Recipes:
         variant = self._config.kernels[wildcards.variant]
         return [builds.path_of(variant)] if variant.build else []
 
+    def every_build(self, _: Wildcards) -> list[str]:
+        """Also those of cells that cannot run here, so that a mistake shows before a cluster's queue."""
+        in_use = (self._config.kernels[name] for name in self._config.variants)
+        return list(dict.fromkeys(builds.path_of(variant) for variant in in_use if variant.build))
+
     def measure(self, wildcards: Wildcards) -> Recipe:
         cell, number = Cell.of(wildcards), int(wildcards.round)
         own = self._round(cell, number)
@@ -147,7 +154,7 @@ class Recipes:
 
     def bundle(self, wildcards: Wildcards) -> Recipe:
         config = self._config
-        own = [config.kernels[name] for name in config.variants if not config.kernels[name].ours]
+        own = [config.kernels[name] for name in config.variants if name not in KERNELS]
         datasets = {name: self._files_of(name) for name in config.datasets}
         entry = {"config": config.resolved, "kernels": list(map(asdict, own)), "datasets": datasets}
         # A new comment changes no record, but it does belong in the bundle.

@@ -1,15 +1,16 @@
 """Which cells get jobs, and in what order."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from functools import cache, cached_property
 from typing import Any
 
+from scancore.study.bench.kernel_files import why_outdated
 from scancore.study.bench.machine import usable_cards, usable_cores
 from scancore.study.bench.record import FAILED, TOO_FEW_CORES, TOO_FEW_GPUS, UNAVAILABLE, Record
 from scancore.study.pipeline import cells
 from scancore.study.pipeline.cells import ANSWER, EMULATED_CELL, EMULATED_ROUND, REFERENCE, ROUND, Cell
 from scancore.study.pipeline.config import Config
-from scancore.study.pipeline.kernel_files import why_outdated
 from scancore.study.pipeline.measuring import missing_software
 from scancore.study.pipeline.resources import Wildcards
 from scancore.study.pipeline.slurm import Site
@@ -46,7 +47,7 @@ class Schedule:
 
     def record(self, cell: Cell) -> Record:
         """The cell's identity, as it would be measured now."""
-        return cell.record(self.available(cell, "cores"))
+        return cell.record(self.available(cell, "cores"), self._config.kernels[cell.variant])
 
     def priority(self, wildcards: Wildcards) -> int:
         return self._priorities.get((Cell.of(wildcards), int(wildcards.round)), 0)
@@ -75,8 +76,14 @@ class Schedule:
             obstacle = self._obstacle(cell)
             numbers = range(1, 1 if obstacle else self._config.rounds + 1)
             rounds = [cell.path(ROUND, round=number) for number in numbers]
-            yield {"path": cell.path(), "cell": cell, "rounds": rounds, "obstacle": obstacle}
-        emulated = cells.emulated_cells(self._config)
+            yield {
+                "path": cell.path(),
+                "cell": cell,
+                "rounds": rounds,
+                "obstacle": obstacle,
+                "variant": asdict(self._config.kernels[cell.variant]) if obstacle else None,
+            }
+        emulated = list(cells.emulated_cells(self._config))
         for cell in dict.fromkeys(cell._replace(variant=REFERENCE, balance="static") for cell in emulated):
             yield {"path": cell.path(_EMULATED_RECORD), "rounds": [cell.path(ANSWER)]}
         for cell in emulated:

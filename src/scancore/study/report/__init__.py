@@ -5,6 +5,7 @@ PLOT_NAMES = (
     "variants",
     "size",
     "eps",
+    "params",
     "phases",
     "rev_deg",
     "gpu_scaling",
@@ -12,5 +13,5 @@ PLOT_NAMES = (
     "published",
 )
 PLOT_FORMATS = ("png", "pdf")
-TABLE_NAMES = ("summary", "comparisons", "core_checking", "scaling", "published")
+TABLE_NAMES = ("summary", "comparisons", "core_checking", "scaling", "params", "published")
 TABLE_FORMATS = ("md", "tex")

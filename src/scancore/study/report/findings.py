@@ -10,6 +10,7 @@ from scancore.study.bench.record import EMULATED, OK, UNTIMED, Record
 from scancore.study.datasets.catalogue import MACHINE, ORDERS
 from scancore.study.report import scaling
 from scancore.study.report.means import in_words, means
+from scancore.study.report.parameters import sweeps, values_of
 from scancore.study.report.reproduction import HELD, Comparison, Verdict, comparisons
 from scancore.study.report.statistics import (
     DIFFERENT_RESOURCES,
@@ -40,6 +41,7 @@ def findings(section: Section, study: Sequence[Section] = ()) -> list[Finding]:
         Finding("Fastest on a GPU", _fastest(section, on_gpu=True)),
         Finding("Fastest on the CPU", _fastest(section, on_gpu=False)),
         Finding("Mean speed-up", "\n".join(sentence[0].upper() + sentence[1:] for sentence in in_words(own))),
+        Finding("Parameters", _parameters(section)),
         Finding("Vertex order", _rev_deg(section)),
         *(Finding(f"More {noun}s", _scaling(section, dimension)) for dimension, noun in NOUNS.items()),
         *_published(section),
@@ -118,6 +120,18 @@ def _lead(variant: str, wins: int, races: list[list[Record]]) -> str:
 def _why_no_winner(race: list[Record]) -> str:
     reasons = (gain(other, race[0]).why_undecided for other in race[1:])
     return next(filter(None, reasons), "no lead beyond its interval")
+
+
+def _parameters(section: Section) -> str:
+    found = (sweep for dataset in section.datasets for sweep in sweeps(dataset))
+    lines = []
+    for family, own in grouped(found, lambda sweep: sweep.timed[0].family).items():
+        wins = Counter(values_of(best) for sweep in own if (best := winner(sweep.timed)))
+        outcomes = [f"best in {count} with {values}" for values, count in wins.most_common()]
+        if undecided := len(own) - wins.total():
+            outcomes.append(f"no combination beat all others in {undecided}")
+        lines.append(f"For {family}, of {counted(len(own), 'case')}: {'; '.join(outcomes)}.")
+    return "\n".join(lines)
 
 
 def _rev_deg(section: Section) -> str:

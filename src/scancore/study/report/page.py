@@ -6,7 +6,6 @@ from pathlib import Path
 
 import jinja2
 
-from scancore.kernel.variant import NOTHING
 from scancore.study.bench.record import EMULATED, WRONG, Record
 from scancore.study.report import statistics
 from scancore.study.report.agreement import Agreement, compare, faults
@@ -85,13 +84,13 @@ def agreement_sentence(agreements: list[Agreement], records: Sequence[Record]) -
     if faulty := [agreement for agreement in agreements if agreement.faults]:
         names = listed(agreement.records[0].dataset for agreement in faulty)
         return f"The answers disagree on {names}. Trust none of these times."
-    compared = [agreement for agreement in agreements if len(agreement.records) > 1]
-    if not compared:
-        return "No graph has two answers in these records, so there was nothing to compare."
-    runs = sum(len(agreement.records) for agreement in compared)
-    graphs = len({graph_key(agreement.records[0]) for agreement in compared})
-    text = f"All answers agree: {counted(runs, 'run')} on {counted(graphs, 'graph')} were compared."
-    unchecked = [record.variant for record in records if record.checked == NOTHING]
+    text = "No graph has two answers in these records, so there was nothing to compare."
+    if compared := [agreement for agreement in agreements if len(agreement.records) > 1]:
+        runs = sum(len(agreement.records) for agreement in compared)
+        graphs = len({graph_key(agreement.records[0]) for agreement in compared})
+        text = f"All answers agree: {counted(runs, 'run')} on {counted(graphs, 'graph')} were compared."
+    checked = {record.variant for agreement in agreements for record in agreement.records}
+    unchecked = [record.variant for record in records if record.variant not in checked]
     return text + (f" No answer could be checked for {listed(unchecked)}." if unchecked else "")
 
 

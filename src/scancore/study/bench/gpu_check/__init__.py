@@ -14,10 +14,13 @@ from scancore.cuda.discovery import gpu_names, require_gpus
 from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
+from scancore.kernel.params import Grid, combinations
+from scancore.kernel.variant import Variant
+from scancore.scan.registry import KERNELS, kernel_named
 from scancore.study.bench.gpu_check import graphs
 from scancore.study.bench.gpu_check.folder import Folder
 from scancore.study.bench.gpu_check.graphs import Dataset, Suite
-from scancore.study.bench.gpu_check.isolation import TimeIsUpError
+from scancore.study.bench.gpu_check.isolation import TimeIsUpError, isolated
 from scancore.study.bench.gpu_check.targets import (
     BILLION,
     CLUSTERING,
@@ -32,20 +35,33 @@ from scancore.study.bench.gpu_check.targets import (
     verdicts,
 )
 from scancore.study.bench.gpu_check.timing import TIMEOUT_S, Timing
-from scancore.study.bench.gpu_check.verification import Case, verify
+from scancore.study.bench.gpu_check.verification import PRETEND_CARDS, Case, open_every_card, verify
+from scancore.study.bench.machine import cuda_versions, versions
 from scancore.study.bench.record import FAILED, KERNELS_ALONE, OK, WRONG, Record
-from scancore.support.errors import InputError, ScancoreError
+from scancore.support.errors import InputError, ScancoreError, UnavailableError
 
 # What a run on the generated graphs may take. A machine that is lent for ten needs the rest for its files.
 USUAL_MINUTES = 9.0
-_PRETEND_CARDS = 2
+
+
+def chosen_variants(kernels: list[str], grid: Grid) -> dict[str, Variant]:
+    """By name. Parameters without a kernel are those of cuda-pivot."""
+    named = [kernel_named(kernel) for kernel in dict.fromkeys(kernels or [OURS] * bool(grid))]
+    for variant in named:
+        if not variant.gpu:
+            raise InputError(
+                f"{variant.name!r} is not a CUDA kernel; choose from {', '.join([OURS, *PUBLISHED])}"
+            )
+    if len({variant.name for variant in named}) < len(named):
+        raise InputError("two kernels have the same file name, and so would their records")
+    return {one.name: one for variant in named for one in combinations(variant, grid)}
 
 
 @dataclass(frozen=True)
 class GpuCheck:
     options: Options
     datasets: list[Dataset]  # the user's own, in place of the generated ones
-    kernels: list[str]  # none for all
+    kernels: dict[str, Variant]  # none for all of ours
     target: str | None
     quick: bool
     repeats: int
@@ -57,8 +73,6 @@ class GpuCheck:
     _records: dict[Cell, Record] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for kernel in set(self.kernels) - {OURS, *PUBLISHED}:
-            raise InputError(f"{kernel!r} is not a CUDA kernel; choose from {', '.join([OURS, *PUBLISHED])}")
         if self.target not in (None, *TARGETS):
             raise InputError(f"unknown target {self.target!r}; choose one of {', '.join(TARGETS)}")
         if self.quick and (self.target or self.datasets):
@@ -70,15 +84,16 @@ class GpuCheck:
 
     def run(self) -> None:
         """Raises at the end if a kernel failed, or if the one target that was asked for is not met."""
-        deadline, matrix = monotonic() + 60 * self._minutes, self._matrix()
-        _say("Emulated: nothing is timed." if self.options.emulate else f"GPUs: {', '.join(gpu_names())}")
+        deadline = monotonic() + 60 * self._minutes
+        self._check_the_host()
+        matrix = self._matrix()
         is_verified = self.target is not None
         try:
             if not is_verified:
                 self._verify(deadline)
                 is_verified = True
             if not self.quick:
-                self._time(matrix.most_telling_first(self.target, self.kernels), deadline)
+                self._time(matrix.most_telling_first(self.target, list(self.kernels)), deadline)
         except TimeIsUpError:
             _say(f"The {self._minutes:g} minutes are up. --resume goes on from here.")
         finally:  # Ctrl-C too leaves a verdict
@@ -98,18 +113,33 @@ class GpuCheck:
         )
         return self.minutes or (inf if takes_its_time else USUAL_MINUTES)
 
+    def _check_the_host(self) -> None:
+        """A fault of the set-up is named once, and no kernel is blamed for it."""
+        found = versions() | cuda_versions()
+        _say("Versions: " + ", ".join(f"{name} {version}" for name, version in found.items()))
+        if self.options.emulate:
+            return _say("Emulated: nothing is timed.")
+        require_gpus(max(self.options.gpus, 2 if self.target == SCALING else 1))
+        _say(f"GPUs: {', '.join(gpu_names())}")
+        try:
+            with isolated(open_every_card, self.options.gpus) as next_item:
+                next_item(self.timeout_s or TIMEOUT_S)
+        except ScancoreError as error:
+            raise UnavailableError(f"no kernel was tried, since CUDA does not work here: {error}") from None
+
+    def _variant(self, name: str) -> Variant:
+        return self.kernels.get(name) or kernel_named(name)
+
     def _matrix(self) -> Matrix:
         options = self.options
-        if not options.emulate:
-            require_gpus(max(options.gpus, 2 if self.target == SCALING else 1))
         generated = graphs.tiny_suite() if options.emulate else graphs.suite(options.threads)
-        pretended = _PRETEND_CARDS if self.target == SCALING else 1
+        pretended = PRETEND_CARDS if self.target == SCALING else 1
         cards = pretended if options.emulate else len(gpu_names())
         return Matrix(Suite(self.datasets, [], []) if self.datasets else generated, options.gpus, cards)
 
     def _verify(self, deadline: float) -> None:
         threads, small = self.options.threads, self.quick or self.options.emulate
-        kernels = self.kernels or [OURS, *PUBLISHED]
+        variants = list(map(self._variant, self.kernels or [OURS, *PUBLISHED]))
         long_rows = graphs.with_rows_of(graphs.LONG_ROWS[1:2] if small else graphs.LONG_ROWS)
         cases = [
             Case.of("no edges", graphs.without_edges(), threads),
@@ -122,12 +152,12 @@ class GpuCheck:
                 for name, spec in graphs.MEDIUM_SPECS.items()
             ]
         ours = []  # a published variant may take minutes over such hubs
-        if not self.options.emulate and OURS in kernels:
+        if not self.options.emulate and any(map(_is_pivot, variants)):
             hubs = graphs.with_rows_of(graphs.HUB_ROWS)
             ours.append(Case.of("hubs", hubs, threads, "0.004", every_way=False))
-        for kernel in kernels:
-            own_cases = cases + ours if kernel == OURS else cases
-            agreed, failures = verify(kernel, own_cases, self.options, self.timeout_s or TIMEOUT_S, deadline)
+        for variant in variants:
+            kernel, own_cases = variant.name, cases + ours if _is_pivot(variant) else cases
+            agreed, failures = verify(variant, own_cases, self.options, self.timeout_s or TIMEOUT_S, deadline)
             _say(f"{kernel:<28} {agreed} of {agreed + len(failures)} runs agree with the CPU")
             for failure in failures:
                 _say(indent(failure, "  "))
@@ -136,9 +166,11 @@ class GpuCheck:
 
     def _time(self, cells: list[Cell], deadline: float) -> None:
         self.output.mkdir(parents=True, exist_ok=True)
-        folder, is_usable = Folder(self.output, self.options.gpu_memory), dict[Dataset, bool]()
+        folder, is_usable = Folder(self.output, self.options.gpu_memory, self._variant), dict[Dataset, bool]()
         with TemporaryDirectory(prefix="scancore-") as scratch:
-            timing = Timing(self.options, self.repeats, self.timeout_s, deadline, Path(scratch))
+            timing = Timing(
+                self.options, self.repeats, self.timeout_s, deadline, Path(scratch), self._variant
+            )
             # First of all, so that they count however soon the time is up.
             self._take_earlier([cell for cell in cells if cell.dataset.is_generated], timing, folder)
             last = {cell.dataset: cell for cell in cells}
@@ -191,10 +223,16 @@ class GpuCheck:
         purposes = [self.target] if self.target else [*TARGETS, CLUSTERING]
         judged = [one for purpose in purposes for one in verdicts(purpose, matrix.cells(purpose), records)]
         _say(f"The records of {len(self._records)} cells are in {self.output}")
-        for verdict in judged:
+        if any(variant.params for variant in self.kernels.values()):
+            _say(f"`scancore report {self.output} -o FOLDER` sets time against each parameter")
+        for verdict in judged if not self.kernels or self.kernels.keys() & KERNELS.keys() else ():
             if verdict.goal or verdict.cells:
                 _say(str(verdict))
         return judged
+
+
+def _is_pivot(variant: Variant) -> bool:
+    return OURS in (variant.name, variant.family)
 
 
 def _show(record: Record, remark: str = "") -> None:

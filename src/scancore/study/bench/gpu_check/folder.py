@@ -1,25 +1,26 @@
 """The folder of records: each is written at once, and a later run can go on from those that still hold."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
-from scancore.scan.registry import kernel_named
+from scancore.kernel.variant import Variant
+from scancore.study.bench.fingerprints import of_variant
 from scancore.study.bench.gpu_check.targets import is_finished
 from scancore.study.bench.record import EMULATED, Record
 from scancore.support.errors import InputError
-from scancore.support.source_digest import imported_files, module_file, source_digest
 
 
 @dataclass(frozen=True)
 class Folder:
     path: Path
     gpu_memory: int | None
+    variant_named: Callable[[str], Variant]
 
     def keep(self, record: Record) -> None:
         if self.gpu_memory and record.gpus:
             record.details["gpu_memory"] = self.gpu_memory
-        replace(record, source=_code(record.variant)).write(self._file(record))
+        replace(record, source=self._code(record)).write(self._file(record))
 
     def earlier(self, cell: Record) -> Record | None:
         """The cell's record, if it was finished with today's code and settings."""
@@ -31,9 +32,12 @@ class Folder:
                 f"{self._file(cell)} is from another kind of machine ({_machine(record)}), and its time does "
                 "not compare with this one's; choose another folder with -o"
             )
-        now = _code(cell.variant), cell.threads, self.gpu_memory
+        now = self._code(cell), cell.threads, self.gpu_memory
         is_current = (record.source, record.threads, record.details.get("gpu_memory")) == now
         return record if is_current and (is_finished(record) or record.status == EMULATED) else None
+
+    def _code(self, record: Record) -> str:
+        return of_variant(self.variant_named(record.variant), record.task, over_mpi=False)
 
     def _file(self, cell: Record) -> Path:
         return self.path / f"{cell.dataset}.{cell.order}.{cell.variant}.{cell.gpus}.{cell.balance}.json"
@@ -42,9 +46,3 @@ class Folder:
 def _machine(record: Record) -> str:
     """Not its id: a machine that is rented again is seldom the same one."""
     return " with ".join([*record.hardware.get("gpus", [])[:1], record.hardware.get("cpu", "")])
-
-
-@cache
-def _code(variant: str) -> str:
-    modules = (kernel_named(variant).source.partition(":")[0], "scancore.study.bench.loop")
-    return source_digest(imported_files(filter(None, map(module_file, modules))))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.cuda.pivot.bins import CHUNK, MOST_TILED_KEYS, THREAD_DEGREE, TILE, WARP_DEGREE
+from scancore.cuda.pivot.bins import Limits
 from scancore.graph.build import from_arcs
 from scancore.graph.csr import Graph
 from scancore.graph.generators import generate
@@ -18,12 +18,17 @@ from scancore.kernel.variant import CLUSTER, CORE_CHECKING
 BILLION = "n50_m20_1billion_edge"
 BILLION_SPEC = {"generator": "barabasi_albert", "n": 50_000_000, "m": 20}
 
+_LIMITS = Limits.of({})
 # Rows that end on, before and after the edge of a tile, a buffer or a bin.
 SHORT_ROWS = sorted(
-    {edge + step for edge in (4, 8, THREAD_DEGREE, 32, 64, WARP_DEGREE) for step in (-1, 0, 1)}
+    {
+        edge + step
+        for edge in (4, 8, _LIMITS.thread_degree, 32, 64, _LIMITS.warp_degree)
+        for step in (-1, 0, 1)
+    }
 )
-LONG_ROWS = (TILE, TILE + 1)
-HUB_ROWS = (CHUNK + 1, MOST_TILED_KEYS + 1)
+LONG_ROWS = (_LIMITS.tile, _LIMITS.tile + 1)
+HUB_ROWS = (_LIMITS.chunk + 1, _LIMITS.most_tiled_keys + 1)
 
 # Of about 60M edges: ten times an H100's L2 cache.
 LARGE_SPECS = {

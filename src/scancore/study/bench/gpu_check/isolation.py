@@ -78,5 +78,6 @@ def _serve(sender: Connection, work: Callable[..., Iterator[Any]], arguments: tu
     except Exception as error:
         if not isinstance(error, ScancoreError | MemoryError):
             traceback.print_exc()
-        sender.send((OutOfMemoryError if isinstance(error, MemoryError) else FaultError)(whole_cause(error)))
+        cause = str(error) if isinstance(error, ScancoreError) else whole_cause(error)
+        sender.send((OutOfMemoryError if isinstance(error, MemoryError) else FaultError)(cause))
         os._exit(1)  # after a fault, unloading the kernels would only fail again

@@ -55,6 +55,8 @@ class Matrix:
         else:
             every = (cell for purpose in (*TARGETS, CLUSTERING) for cell in self.cells(purpose))
             wanted = [cell for cell in dict.fromkeys(every) if not kernels or cell.variant in kernels]
+            if others := [kernel for kernel in kernels if kernel not in KERNELS]:
+                wanted += self.cells(SPEED, others)
         return sorted(wanted, key=self._turn)
 
     def _turn(self, cell: Cell) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """Time one cell in a process of its own, and hold its answer to the CPU's."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
@@ -9,14 +9,15 @@ from tempfile import mkdtemp
 from scancore.graph import store
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
-from scancore.kernel.rule import CoreRule
-from scancore.scan.core_checking import check_cores
-from scancore.scan.registry import kernel_named
+from scancore.kernel.variant import Variant
+from scancore.scan.core_checking import check_cores_with
+from scancore.scan.user_kernels import count_function
 from scancore.study.bench import loop
 from scancore.study.bench.gpu_check.graphs import Dataset, tiny
 from scancore.study.bench.gpu_check.isolation import DeadlineError, FaultError, isolated
 from scancore.study.bench.gpu_check.targets import OURS, Cell
 from scancore.study.bench.gpu_check.verification import REFERENCE
+from scancore.study.bench.job import Job
 from scancore.study.bench.machine import cards_in_use, commits, stamped
 from scancore.study.bench.record import FAILED, OUT_OF_MEMORY, TIMED_OUT, WRONG, Record
 
@@ -35,6 +36,7 @@ class Timing:
     timeout_s: float | None  # for each cell
     deadline: float  # for all of them, on the monotonic clock
     scratch: Path
+    variant_named: Callable[[str], Variant]
     _prepared: dict[Dataset, tuple[Path, Record]] = field(default_factory=dict)
 
     def reference(self, dataset: Dataset) -> Record:
@@ -59,7 +61,9 @@ class Timing:
         record = Record(
             name, cell.order, cell.variant, cell.gpus, options.threads, options.balance, task=task
         )
-        return stamped(record, cards_in_use(kernel_named(cell.variant), options))
+        variant = self.variant_named(cell.variant)
+        record.family, record.params = variant.family, variant.params
+        return stamped(record, cards_in_use(variant, options))
 
     def record(self, cell: Cell) -> Record:
         reference, identity = self.reference(cell.dataset), self.identity(cell)
@@ -77,8 +81,9 @@ class Timing:
         path, options = self._prepared[cell.dataset][0] / cell.order, replace(self.options, gpus=cell.gpus)
         is_usual = cell.dataset.is_generated and not cell.dataset.is_huge and not options.emulate
         timeout_s = self.timeout_s or (TIMEOUT_S if is_usual else _LONG_TIMEOUT_S)
+        job = Job(identity, self.variant_named(cell.variant), str(path), repeats=self.repeats)
         tries_once = is_usual and cell.variant != OURS
-        arguments = (path, identity, options, self.repeats, tries_once)
+        arguments = (job, replace(options, params=job.variant.params), tries_once)
         with isolated(_measure, *arguments, deadline=self.deadline) as next_item:
             if tries_once:
                 next_item(timeout_s)
@@ -100,14 +105,15 @@ def _prepare(dataset: Dataset, options: Options, folder: Path) -> Iterator[Recor
     yield loop.measure(graph, cell, Options(threads), repeats=0 if options.emulate or dataset.is_huge else 1)
 
 
-def _measure(
-    path: Path, cell: Record, options: Options, repeats: int, tries_once: bool
-) -> Iterator[Record | str]:
-    graph, rule = store.load(path, options.threads), CoreRule.parse(cell.eps, cell.mu)
+def _measure(job: Job, options: Options, tries_once: bool) -> Iterator[Record | str]:
+    graph = store.load(job.store, options.threads)
     if tries_once:
-        check_cores(tiny().load(), cell.variant, options, rule)  # so that compiling is not taken for slowness
+        count = count_function(job.variant, options.emulate)
+        check_cores_with(
+            tiny().load(), count, options, job.rule
+        )  # so that compiling is not taken for slowness
         yield "ready"
-        if sum(check_cores(graph, cell.variant, options, rule).seconds.values()) > TOO_SLOW_TO_REPEAT_S:
-            repeats = 1
+        if sum(check_cores_with(graph, count, options, job.rule).seconds.values()) > TOO_SLOW_TO_REPEAT_S:
+            job = replace(job, repeats=1)
         yield "quick enough"
-    yield loop.measure(graph, cell, options, repeats)
+    yield loop.measure_kernel(graph, job, options)

@@ -4,26 +4,32 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
+from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 
 from scancore.cuda.discovery import gpu_names, open_devices
+from scancore.cuda.language import Int32s, kernel
 from scancore.cuda.launcher import Method, Request
 from scancore.cuda.plan import measure
+from scancore.cuda.pool import Card, Pool
 from scancore.graph.csr import Graph
 from scancore.kernel.assignment import CORE, Assignment
-from scancore.kernel.contract import Options
+from scancore.kernel.contract import CountFunction, Options
 from scancore.kernel.rank import NOT_OWNED
 from scancore.kernel.rule import CoreRule
-from scancore.kernel.variant import CORE_CHECKING, COUNT
+from scancore.kernel.variant import CORE_CHECKING, COUNT, Variant
 from scancore.scan.core_checking import check_cores, check_cores_with
 from scancore.scan.from_counts import cluster_from_counts
-from scancore.scan.registry import load_kernel
+from scancore.scan.user_kernels import count_function, load
+from scancore.study.bench.gpu_check.graphs import without_edges
 from scancore.study.bench.gpu_check.isolation import isolated
-from scancore.support.errors import ScancoreError
+from scancore.support.errors import ScancoreError, naming_the_users_line
 
 REFERENCE = "cpu-pivot"
 
+PRETEND_CARDS = 2
 _WORKERS = 3
 
 
@@ -43,12 +49,12 @@ class Case:
 
 
 def verify(
-    kernel: str, cases: list[Case], options: Options, timeout_s: float, deadline: float = inf
+    variant: Variant, cases: list[Case], options: Options, timeout_s: float, deadline: float = inf
 ) -> tuple[int, list[str]]:
     """How many runs agreed with the CPU, and a line for each of the others. A fault ends the runs."""
     agreed, failures, run = 0, [], "starting"
     try:
-        with isolated(announced_runs, kernel, cases, options, deadline=deadline) as next_item:
+        with isolated(announced_runs, variant, cases, options, deadline=deadline) as next_item:
             while run := next_item(timeout_s):
                 if next_item(timeout_s):
                     agreed += 1
@@ -59,19 +65,60 @@ def verify(
     return agreed, failures
 
 
-def announced_runs(kernel: str, cases: list[Case], options: Options) -> Iterator[str | bool]:
+def open_every_card(gpus: int) -> Iterator[bool]:
+    """Compile and launch a kernel that cannot be at fault."""
+
+    def launch(card: Card) -> None:
+        card.device.launch(_store_one, 1, card.device.allocate(1, np.int32))
+
+    with Pool(Card, open_devices(without_edges(), Options(gpus=gpus)), threads=1) as pool:
+        pool.load([_store_one], None)
+        pool.phase(launch)
+    yield True
+
+
+@kernel(threads=1)
+def _store_one(word: Int32s) -> None:
+    word[0] = 1
+
+
+def announced_runs(variant: Variant, cases: list[Case], options: Options) -> Iterator[str | bool]:
     """What is about to be run, and then whether it agreed with the CPU."""
-    method, plain = load_kernel(kernel), replace(options, gpus=1, balance="static")
-    for case in cases:
-        for task in method.tasks:
-            ways = list(_ways(method, task, case, plain))
-            for way, agrees in ways if case.every_way else ways[:1]:
-                yield f"{case.name}, {task}, {way}"
-                yield agrees()
+    plain = replace(options, gpus=1, balance="static", params=variant.params)
+    if not variant.ours:
+        yield from _runs_as_a_function(count_function(variant, options.emulate), cases, plain)
+    with naming_the_users_line():
+        method = _loaded(variant, options.emulate)
+        for case in cases if isinstance(method, Method) else ():
+            for task in method.tasks:
+                ways = list(_ways(method, task, case, plain))
+                for way, agrees in ways if case.every_way else ways[:1]:
+                    yield f"{case.name}, {task}, {way}"
+                    yield agrees()
+
+
+def _loaded(variant: Variant, emulate: bool) -> Any:
+    if variant.ours:
+        return resolve_name(variant.source)
+    if not emulate:
+        return load(variant.source)
+    from scancore.cuda.emulator.on_the_host import HostCuda
+
+    with HostCuda(gpus=1).standing_in():
+        return load(variant.source)
+
+
+def _runs_as_a_function(count: CountFunction, cases: list[Case], plain: Options) -> Iterator[str | bool]:
+    """A graph without edges is left out: no study has one, and CUDA refuses a launch of no blocks."""
+    cards = PRETEND_CARDS if plain.emulate else len(gpu_names())
+    for case in (case for case in cases if case.graph.edges):
+        for gpus in sorted({1, cards}) if case.every_way else [1]:
+            yield f"{case.name}, on {gpus} of {cards} GPUs"
+            yield _counts_agree(count, case, replace(plain, gpus=gpus))
 
 
 def _ways(method: Method, task: str, case: Case, plain: Options) -> Iterator[tuple[str, Callable[[], bool]]]:
-    least = method.smallest_budget(measure(case.graph.offsets, resident_blocks=1), task)
+    least = method.smallest_budget(measure(case.graph.offsets, resident_blocks=1, params=plain.params), task)
     cramped = replace(plain, gpu_memory=least + case.graph.neighbours.nbytes * 3 // 4)
     agrees = partial(_agrees, method, task, case)
     yield "one pass", partial(agrees, plain, 1)
@@ -90,8 +137,7 @@ def _ways(method: Method, task: str, case: Case, plain: Options) -> Iterator[tup
 def _agrees(method: Method, task: str, case: Case, options: Options, workers_on_each: int) -> bool:
     devices = [device for _ in range(workers_on_each) for device in open_devices(case.graph, options)]
     if task == COUNT:
-        run = check_cores_with(case.graph, partial(method, devices=devices), options, None)
-        return np.array_equal(run.counts, case.counts)
+        return _counts_agree(partial(method, devices=devices), case, options)
     answer = method.launch(Request(case.graph, options, task, case.rule), devices).answer
     if task == CORE_CHECKING:
         return np.array_equal(np.asarray(answer), case.clusters.roles == CORE)
@@ -99,6 +145,10 @@ def _agrees(method: Method, task: str, case: Case, options: Options, workers_on_
         np.array_equal(np.asarray(given), np.asarray(right))
         for given, right in zip(answer, case.clusters, strict=True)
     )
+
+
+def _counts_agree(count: CountFunction, case: Case, options: Options) -> bool:
+    return np.array_equal(check_cores_with(case.graph, count, options, None).counts, case.counts)
 
 
 def _shares_agree(method: Method, options: Options, case: Case) -> bool:

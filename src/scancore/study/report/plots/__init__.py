@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from scancore.study.bench.record import Record
 from scancore.study.report import PLOT_FORMATS, PLOT_NAMES
+from scancore.study.report.parameters import without_the_slowest
 from scancore.study.report.plots import bars, curves, overview, scatter
 from scancore.study.report.plots.style import Plot, nothing_to_show, styled
 from scancore.study.report.study import APART_NOTE, Section, sections
@@ -38,6 +39,12 @@ PLOTS = {
         "Time against eps",
         "Whiskers span the rounds. Each panel has its own scale.",
         "Only one eps was timed. List more under eps.",
+    ),
+    "params": Plot(
+        curves.against_params,
+        "Time against each parameter",
+        "Whiskers span the rounds. The table of parameters says which differences count.",
+        "No entry with params has a time.",
     ),
     "phases": Plot(
         bars.phases,
@@ -99,6 +106,8 @@ def write_plots(records: Sequence[Record], folder: str | Path) -> None:
 
 def render(plot: Plot, study: list[Section], suffix: str) -> bytes | None:
     """None if the study has no data for the plot. A PDF has no title: it goes under a paper's caption."""
+    if plot is not PLOTS["params"]:
+        study = sections(without_the_slowest([record for section in study for record in section.records]))
     with styled():
         if (figure := plot.draw(study, "" if suffix == "pdf" else plot.title)) is None:
             return None

@@ -1,4 +1,4 @@
-"""How time changes along an axis of the study: GPUs, threads, ranks, the size of the graph, and eps."""
+"""How time changes along an axis of the study: GPUs, threads, ranks, size, eps and parameters."""
 
 import math
 import re
@@ -10,11 +10,23 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, Formatter, LogLocator, NullFormatter
+from matplotlib.ticker import EngFormatter, Formatter, LogLocator, MaxNLocator, NullFormatter
 
+from scancore.kernel.params import as_text
 from scancore.study.bench.record import Record
 from scancore.study.report import scaling
-from scancore.study.report.plots.style import GREY, INK, Frame, Layout, Panel, panels, sheet, variant_styles
+from scancore.study.report.parameters import Sweep, sweeps
+from scancore.study.report.plots.style import (
+    BLUE,
+    GREY,
+    INK,
+    Frame,
+    Layout,
+    Panel,
+    panels,
+    sheet,
+    variant_styles,
+)
 from scancore.study.report.statistics import SpeedUp
 from scancore.study.report.study import (
     NOUNS,
@@ -31,6 +43,7 @@ from scancore.study.report.study import (
 _DASHES: dict[str, Any] = {"static": "-", "dynamic": "--"}
 _SPEED_UP = "speed-up"
 _HEIGHT = 2.1
+_MOST_TICKS = 7
 
 
 class Curve(NamedTuple):
@@ -194,6 +207,37 @@ def against_eps(study: list[Section], title: str) -> Figure | None:
     return _draw_trend(
         title, found, Trend(lambda r: float(r.eps), lambda _: 1, lambda _: 0, "eps", "seconds")
     )
+
+
+def against_params(study: list[Section], title: str) -> Figure | None:
+    """A panel for each dataset and parameter, in the order and on the resources with the lowest time."""
+    found: dict[tuple[Frame, str], Sweep] = {}
+    for section in study:
+        for dataset in section.datasets:
+            for family, own in grouped(sweeps(dataset), lambda sweep: sweep.timed[0].family).items():
+                sweep = min(own, key=lambda sweep: total(sweep.timed[0]).seconds)
+                footing = f"{family}; {sweep.timed[0].order}; {conditions(sweep.timed)}"
+                frame = Frame(section.title, dataset.name, footing, _HEIGHT)
+                found |= {(frame, name): sweep for name in sweep.timed[0].params}
+    if not found:
+        return None
+    line: dict[str, Any] = {"color": BLUE, "marker": "o"}
+    dots: dict[str, Any] = {"color": GREY, "marker": ".", "linestyle": ""}
+    legend = {
+        "the quickest with this value": Line2D([], [], **line),
+        "other combinations": Line2D([], [], **dots),
+    }
+    figure, all_axes = sheet(title, [frame for frame, _ in found], Layout(3, 2.6, 0.8, 0.8), legend)
+    for axes, ((_, name), sweep) in zip(all_axes, found.items(), strict=True):
+        best = {as_text(value): total(record) for value, record in sweep.best_for_each(name).items()}
+        axes.plot(list(best), [time.seconds for time in best.values()], **line, zorder=3)
+        axes.vlines(list(best), [t.low for t in best.values()], [t.high for t in best.values()], color=BLUE)
+        values = [as_text(record.params.get(name)) for record in sweep.timed]
+        axes.plot(values, [total(record).seconds for record in sweep.timed], **dots)
+        axes.xaxis.set_major_locator(MaxNLocator(_MOST_TICKS, integer=True, min_n_ticks=1))
+        axes.set(xlabel=name, ylabel="seconds", ylim=(0, 1.05 * axes.dataLim.y1))
+        axes.grid()
+    return figure
 
 
 def _family(record: Record) -> Hashable:

@@ -1,4 +1,4 @@
-"""The tables, under the fixed names of `report.names`. A file without data says what it lacks."""
+"""The tables, under their fixed names. A file without data says what it lacks."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from scancore.study.bench.record import Record
 from scancore.study.report import TABLE_FORMATS, TABLE_NAMES
 from scancore.study.report.study import Section, sections
-from scancore.study.report.tables import phase_times, published_times, scaling, speed_ups
+from scancore.study.report.tables import params, phase_times, published_times, scaling, speed_ups
 from scancore.study.report.tables.markup import Document, latex, markdown
 from scancore.support.files import atomic_output
 
@@ -19,6 +19,7 @@ def documents(study: list[Section]) -> dict[str, Document]:
         "comparisons": speed_ups.comparisons(study),
         "core_checking": phase_times.document(study),
         "scaling": scaling.document(study),
+        "params": params.document(study),
         "published": published_times.document(study),
     }
 

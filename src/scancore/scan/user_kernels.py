@@ -1,8 +1,11 @@
 """Load a variant's count function. A user's is held to the kernel contract, as compiled code trusts it."""
 
+import math
 import sys
+from collections.abc import Callable
 from functools import partial
 from importlib.util import module_from_spec, spec_from_file_location
+from numbers import Real
 from operator import attrgetter
 from pathlib import Path
 from pkgutil import resolve_name
@@ -10,20 +13,35 @@ from typing import Any
 
 import numpy as np
 
+from scancore.cuda.discovery import require_gpus
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import CountFunction, KernelRun, Options
 from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import Variant
-from scancore.study.bench.verifier import WrongAnswerError
+from scancore.support.errors import ScancoreError, WrongAnswerError, naming_the_users_line
 
 
-def count_function(variant: Variant) -> CountFunction:
+def count_function(variant: Variant, emulate: bool) -> CountFunction:
     if variant.ours:
         return resolve_name(variant.source)
-    return partial(_by_contract, variant.name, _load(variant.source))
+    if emulate:
+        from scancore.cuda.emulator import users_code
+
+        return partial(_by_contract, variant.name, partial(users_code.emulate, partial(load, variant.source)))
+    return partial(_by_contract, variant.name, partial(_call, _call(load, variant.source)))
 
 
-def _load(source: str) -> Any:
+def _call(function: Callable[..., Any], *arguments: Any) -> Any:
+    with naming_the_users_line():
+        try:
+            return function(*arguments)
+        except Exception as error:
+            if type(error).__name__ == "CudaSupportError":
+                require_gpus(1)  # which says why, and what to do
+            raise
+
+
+def load(source: str) -> Any:
     """As Python would run a script, or a module with -m: what lies beside it can be imported."""
     place, _, function = source.rpartition(":")
     if not place.endswith(".py"):
@@ -45,13 +63,25 @@ def _by_contract(name: str, count: Any, graph: Graph, options: Options, rule: Co
     run.counts = _array(name, "counts", run.counts, len(graph.neighbours), np.int32)
     if run.cores is not None:
         run.cores = _array(name, "core flags", run.cores, graph.vertices, np.bool_)
+    if "numba.cuda.simulator_init" in sys.modules:
+        run.details["is_simulated"] = True
+    elif "by_kernel_s" in run.details:
+        run.details["by_kernel_s"] = _seconds(run.details["by_kernel_s"])
     return run
+
+
+def _seconds(by_kernel: Any) -> dict[str, float]:
+    if isinstance(by_kernel, dict) and all(
+        isinstance(s, Real) and 0 <= float(s) < math.inf for s in by_kernel.values()
+    ):
+        return {kernel: float(seconds) for kernel, seconds in by_kernel.items()}
+    raise ScancoreError(f"its by_kernel_s is {by_kernel!r}, and must give each kernel's name its seconds")
 
 
 def _array(name: str, what: str, returned: Any, length: int, dtype: type) -> np.ndarray:
     given = np.asarray(returned)
     if given.dtype.kind not in "biuf":
-        raise TypeError(f"it returned {type(returned).__name__} where an array of {what} is expected")
+        raise ScancoreError(f"it returned {type(returned).__name__} where an array of {what} is expected")
     if given.shape != (length,):
         raise WrongAnswerError(f"{name} returns {what} of shape {given.shape}; the graph needs ({length},)")
     with np.errstate(invalid="ignore"):

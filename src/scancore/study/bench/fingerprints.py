@@ -11,14 +11,14 @@ from typing import cast
 
 from scancore.formats.folders import input_files, is_ppscan
 from scancore.kernel.variant import CLUSTER, COUNT, Variant
+from scancore.study.bench.kernel_files import is_compiled, is_installed, made_from
 from scancore.study.bench.machine import versions
-from scancore.study.pipeline.kernel_files import is_compiled, is_installed, made_from
 from scancore.support.source_digest import PACKAGE, digest_of, imported_files, module_file, source_digest
 
 # Imported by timed code, but unable to change a time. An edit there must not cost days of measurements.
 _UNTIMED = (
     *(f"study.bench.{name}" for name in ("job", "machine", "record", "variants", "verifier")),
-    *("formats", "graph.store", "kernel.details", "kernel.variant", "scan.registry"),
+    *("formats", "graph.store", "kernel.details", "kernel.variant", "scan.registry", "scan.user_kernels"),
     *("support.errors", "support.files", "support.progress"),
 )
 _CLUSTERING = ("scan.from_counts", "scan.roles")
@@ -44,7 +44,13 @@ def of_variant(variant: Variant, task: str, over_mpi: bool) -> str:
         parts.append(versions().get(variant.library[1], ""))
     function = variant.source.rpartition(":")[2]  # its module may move
     parts.append(
-        json.dumps([function if shipped else variant.source, variant.command and asdict(variant.command)])
+        json.dumps(
+            [
+                function if shipped else variant.source,
+                variant.command and asdict(variant.command),
+                variant.params,
+            ]
+        )
     )
     return digest_of(part.encode() for part in (*parts, *variant.build))
 
@@ -74,6 +80,11 @@ def python_file(variant: Variant) -> Path | None:
     if place.endswith(".py"):
         return Path(place).absolute() if Path(place).is_file() else None
     return module_file(place, [_home_of(place)])
+
+
+def is_one_pass(variant: Variant) -> bool:
+    """Whether a user's code builds on `PublishedVariant`. Importing it to find out would run it."""
+    return module_file("scancore.cuda.published") in _python_sources(python_file(variant), variant.source)
 
 
 def own_files(variant: Variant) -> list[Path]:
