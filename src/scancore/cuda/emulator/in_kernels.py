@@ -10,7 +10,6 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from greenlet import getcurrent
 from numba import types
 from numba.extending import is_jitted
 
@@ -58,11 +57,11 @@ _compare_and_swap = _atomic(lambda old, expected, new: new if old == expected el
 
 class _ThreadIndex:
     def __init__(self, threads: Threads) -> None:
-        self._threads = threads
+        self._current = threads.current
 
-    def __getattr__(self, axis: str) -> int:
-        self._threads.told_apart = True
-        return getattr(getcurrent(), axis)
+    x = property(lambda self: self._current().x)
+    y = property(lambda self: self._current().y)
+    z = property(lambda self: self._current().z)
 
 
 class EmulatedCuda:
@@ -92,7 +91,7 @@ class EmulatedCuda:
         self._threads = Threads(cancelled, random)
         self._accesses: Accesses = {}
         self._threads.on_barrier = self._accesses.clear
-        self._bound: dict[tuple[Any, Constants], Any] = {}
+        self._bound: dict[Hashable, Any] = {}
         self.threadIdx, self.blockIdx = _ThreadIndex(self._threads), self._threads.block
         self.blockDim, self.gridDim = SimpleNamespace(), SimpleNamespace()
         self.shared = _Names("cuda.shared", array=self._shared_array)
@@ -117,7 +116,7 @@ class EmulatedCuda:
 
     @property
     def laneid(self) -> int:
-        return self.threadIdx.lane
+        return self._threads.current().lane
 
     def lanemask_lt(self) -> int:
         return _UINT32((1 << self.laneid) - 1)
@@ -184,7 +183,7 @@ class EmulatedCuda:
 
     # Every write is seen at once, and no thread can wait for time to pass.
     threadfence = threadfence_block = threadfence_system = nanosleep = staticmethod(lambda *_: None)
-    popc = staticmethod(lambda word: digits(word).count("1"))
+    popc = staticmethod(lambda word: int(word).bit_count() if word >= 0 else digits(word).count("1"))
     clz = staticmethod(lambda word: len(digits(word).partition("1")[0]))
     ffs = staticmethod(lambda word: digits(word)[::-1].find("1") + 1)
     brev = staticmethod(lambda word: type(word)(digits(word)[::-1], 2))
@@ -229,9 +228,10 @@ class EmulatedCuda:
             raise KernelError(f"a block needs {needed:,} bytes of shared memory, and can have {most:,}")
 
     def _bind(self, source: Any, constants: Constants) -> Any:
-        if (source, constants) not in self._bound:
-            self._bound[source, constants] = bind(source, partial(self._meaning, constants))
-        return self._bound[source, constants]
+        key = source, constants
+        if key not in self._bound:
+            self._bound[key] = bind(source, partial(self._meaning, constants))
+        return self._bound[key]
 
     def _meaning(self, constants: Constants, value: Any) -> Any:
         if isinstance(value, Primitive):

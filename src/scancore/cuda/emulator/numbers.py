@@ -54,12 +54,13 @@ _KINDS = {"int32": _Signed32, "uint32": _Unsigned32, "uint64": _Unsigned}
 def cast_to(dtype: np.dtype) -> Callable[[Any], Any]:
     """It has a `dtype`, so that it also names the type of an array."""
     if dtype.kind in "iu":
-        least = np.iinfo(dtype).min
-        values = 1 << (8 * dtype.itemsize)
+        least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
         kind = _KINDS.get(dtype.name, int)
 
         def cast(value: Any) -> Any:
-            return kind((int(value) - least) % values + least)
+            if least <= value <= most:
+                return kind(value)
+            return kind((int(value) - least) % (most - least + 1) + least)
     else:
 
         def cast(value: Any) -> Any:

@@ -83,6 +83,10 @@ class Threads:
         while self._threads:
             self._threads.pop().throw()
 
+    def current(self) -> Any:
+        self.told_apart = True
+        return getcurrent()
+
     def meet_block(self, place: Hashable, value: Any) -> dict[int, Any]:
         """Wait at one barrier for the whole block, and return each thread's value."""
         thread: Any = getcurrent()
@@ -91,7 +95,7 @@ class Threads:
     def meet_warp(self, operation: Hashable, mask: int, value: Any) -> dict[int, Any]:
         """Wait for the lanes of `mask`, and return their values. Without a mask, take the lanes that come."""
         thread: Any = getcurrent()
-        mask &= (1 << WARP) - 1
+        mask &= 0xFFFFFFFF
         if mask and not (mask >> thread.lane) & 1:
             raise KernelError(f"lane {thread.lane} is not in its own mask, {mask:#x}")
         return self._meet(

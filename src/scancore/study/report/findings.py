@@ -10,7 +10,7 @@ from scancore.study.bench.record import EMULATED, OK, UNTIMED, Record
 from scancore.study.datasets.catalogue import MACHINE, ORDERS
 from scancore.study.report import scaling
 from scancore.study.report.means import in_words, means
-from scancore.study.report.parameters import sweeps, values_of
+from scancore.study.report.parameters import sweeps, values_of, without_the_slowest
 from scancore.study.report.reproduction import HELD, Comparison, Verdict, comparisons
 from scancore.study.report.statistics import (
     DIFFERENT_RESOURCES,
@@ -36,7 +36,10 @@ class Finding(NamedTuple):
 
 def findings(section: Section, study: Sequence[Section] = ()) -> list[Finding]:
     """The rest of the `study` may hold the baseline."""
-    own = [mean for mean in means(study or [section]) if mean.section is section]
+    shown = {record.variant for record in without_the_slowest(section.records)}
+    own = [
+        mean for mean in means(study or [section]) if mean.section is section and mean.record.variant in shown
+    ]
     found = [
         Finding("Fastest on a GPU", _fastest(section, on_gpu=True)),
         Finding("Fastest on the CPU", _fastest(section, on_gpu=False)),

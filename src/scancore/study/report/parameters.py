@@ -7,7 +7,7 @@ from scancore.kernel.params import as_text
 from scancore.study.bench.record import BROKEN, UNAVAILABLE, Record
 from scancore.study.report.study import Dataset, column, graph_key, grouped, setting, timing, total
 
-_MOST_PLOTTED = 8
+_MOST_SHOWN = 8
 
 
 class Sweep(NamedTuple):
@@ -42,10 +42,10 @@ def values_of(record: Record) -> str:
 
 
 def without_the_slowest(records: Sequence[Record]) -> list[Record]:
-    """A plot of variants has room for only the quickest few combinations of an entry on each graph."""
+    """A plot or a sentence has room for only the quickest few combinations of an entry on each graph."""
     swept = grouped((r for r in records if r.family), lambda r: (r.family, graph_key(r), setting(r))).values()
     quickest = (list(dict.fromkeys(record.variant for record in _ranked(own))) for own in swept)
-    kept = {name for names in quickest for name in names[:_MOST_PLOTTED]}
+    kept = {name for names in quickest for name in names[:_MOST_SHOWN]}
     return [record for record in records if not record.family or record.variant in kept]
 
 
