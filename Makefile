@@ -17,10 +17,17 @@ OPEN_MPI ?= /usr/bin/mpiexec.openmpi
 MARKS ?= not slow and not cluster
 RECORDS ?= results/gpu-check
 
-.PHONY: experiment gpu-check environment development test test-slow test-open-mpi test-cluster coverage lint constraints
+.PHONY: experiment compiled gpu-check environment development test test-slow test-open-mpi test-cluster coverage lint constraints
 
-experiment: environment
+experiment: compiled
 	$(BIN)/scancore run --cores $(CORES)
+
+# Run the README's examples in a scratch folder, so that their machine code is cached.
+compiled: environment
+	scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && cd "$$scratch" && PATH='$(CURDIR)/$(BIN)':$$PATH && \
+	printf '1 2\n2 3\n1 3\n' > graph.txt && \
+	sed -n '/^```sh$$/,/^```$$/{/```/!p}' '$(CURDIR)/README.md' | sh -e > /dev/null && \
+	sed -n '/^```python$$/,/^```$$/{/```/!p}' '$(CURDIR)/README.md' | python > /dev/null
 
 # A first run on a card. It installs nothing, and packs the records and the log whatever the outcome.
 gpu-check: SHELL := bash

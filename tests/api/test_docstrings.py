@@ -27,7 +27,11 @@ def test_parameters_result_and_example(function, tmp_path, monkeypatch):
 
 
 def test_no_public_function_or_method_takes_unnamed_options():
-    methods = [method for owner in PUBLIC for _, method in inspect.getmembers(owner, inspect.isfunction)]
+    methods = [
+        method
+        for owner in filter(inspect.isclass, PUBLIC)
+        for _, method in inspect.getmembers(owner, inspect.isfunction)
+    ]
     public = [function for function in FUNCTIONS + methods if not function.__name__.startswith("_")]
     assert scancore.Counts.write in public
     for function in public:
@@ -42,3 +46,8 @@ def test_a_results_further_columns_by_place_and_by_name(tmp_path):
     assert {file.read_text().split()[0] for file in tmp_path.iterdir()} == {"u,v,common,jaccard"}
     assert list(counts.to_pandas(scores=["similarity"])) == ["u", "v", "common", "similarity"]
     assert list(counts.communities().to_pandas(roles=True)) == ["vertex", "community", "role"]
+
+
+def test_a_misspelt_option_is_refused_in_the_functions_own_name():
+    with pytest.raises(TypeError, match=r"truss\(\) got an unexpected keyword argument 'keep_weights'"):
+        scancore.truss([(1, 2)], keep_weights=True)

@@ -124,16 +124,6 @@ def test_a_mistake_is_told_once(tmp_path, arguments, cause):
     assert [path.name for path in tmp_path.iterdir()] == ["g.txt"]
 
 
-@slow
-def test_ranks_compile_even_for_a_small_graph_as_they_share_memory(tmp_path):
-    (tmp_path / "g.txt").write_text("1 2\n2 3\n1 3\n")
-    fresh = {"NUMBA_CACHE_DIR": str(tmp_path)}
-    done = mpiexec(
-        2, "-m", "scancore", "count", tmp_path / "g.txt", "--mpi", "--json", env=fresh, timeout=400
-    )
-    assert json.loads(done.stdout)["triangles"] == 1 and list(tmp_path.rglob("*_orient_rows*.nbc"))
-
-
 def test_network_options_need_mpi():
     assert "--uplinks needs --mpi" in scancore("count", "g.txt", "--uplinks", "2").stderr
 

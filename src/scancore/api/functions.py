@@ -1,6 +1,6 @@
 """The public functions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from scancore.api.communities import Communities, check_groups
 from scancore.api.coreness import Coreness
 from scancore.api.counts import Counts
 from scancore.api.dispatch import AUTO, cluster_with, count_with, make_options
-from scancore.api.reading import graph_of, in_pythons_terms
+from scancore.api.reading import graph_of, in_pythons_terms, read, with_options_of
 from scancore.api.similar import Similar, Wanted
 from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Sweep, parse_grid
 from scancore.api.truss import Truss
@@ -19,6 +19,7 @@ from scancore.kernel.rule import CoreRule, Eps
 from scancore.support.parallel import thread_count
 
 
+@with_options_of(read)
 def count(
     graph: Any,
     kernel: str = AUTO,
@@ -28,16 +29,7 @@ def count(
     gpu_memory: str | int | None = None,
     balance: str = "static",
     emulate: bool = False,
-    format: str | None = None,
-    columns: str | Sequence | None = None,
-    forward_arcs_only: bool = False,
-    header: bool | None = None,
-    member: str | None = None,
-    min_weight: float | None = None,
-    weight: str | int | None = None,
-    weights: bool = True,
-    repeated: str = "sum",
-    two_mode: bool | None = None,
+    **options: Any,
 ) -> Counts:
     """Count the common neighbours of every edge.
 
@@ -46,7 +38,7 @@ def count(
     graph
         Anything that `as_graph` takes. Given `Counts`, nothing is counted again.
     kernel
-        The kernel's name, such as "cpu-pivot" or "cuda-pivot". "auto" chooses.
+        The kernel's name, such as "cpu-pivot" or "cuda-pivot", or your own "FILE.py:NAME". "auto" chooses.
     threads
         CPU threads. None takes every core.
     gpus
@@ -72,30 +64,18 @@ def count(
     >>> counts.triangles, counts.common.tolist()
     (1, [1, 1, 1, 0])
     """
-    return _counted(graph, locals(), keep_weights=True)
+    on_gpus = {"gpus": gpus, "gpu_memory": gpu_memory, "balance": balance, "emulate": emulate}
+    return _counted(graph, kernel, threads, options | on_gpus, keep_weights=True)
 
 
+@with_options_of(count)
 def cluster(
     graph: Any,
     eps: Eps = 0.2,
     mu: int = 5,
     kernel: str = AUTO,
     threads: int | None = None,
-    *,
-    gpus: int = 1,
-    gpu_memory: str | int | None = None,
-    balance: str = "static",
-    emulate: bool = False,
-    format: str | None = None,
-    columns: str | Sequence | None = None,
-    forward_arcs_only: bool = False,
-    header: bool | None = None,
-    member: str | None = None,
-    min_weight: float | None = None,
-    weight: str | int | None = None,
-    weights: bool = True,
-    repeated: str = "sum",
-    two_mode: bool | None = None,
+    **options: Any,
 ) -> Clustering:
     """Find SCAN's clusters, hubs and outliers.
 
@@ -125,15 +105,16 @@ def cluster(
     {1: 3, 4: 3}
     """
     rule = CoreRule.parse(eps, mu)
-    options = make_options(kernel, threads, gpus, gpu_memory, balance, emulate, clustering=True)
-    opened = graph_of(graph, locals(), keep_weights=False)
+    running = make_options(kernel, threads, clustering=True, **_take_gpu_options(options))
+    opened = graph_of(graph, threads=threads, **options)
     with in_pythons_terms():
         refuse_full_matrix(opened)
     if _has_counts_of(graph, opened):
         return replace(graph, graph=opened).cluster_by(rule, {})
-    return cluster_with(opened, kernel, options, rule)
+    return cluster_with(opened, kernel, running, rule)
 
 
+@with_options_of(count)
 def sweep(
     graph: Any,
     eps: Eps | Iterable[Eps] = DEFAULT_EPS,
@@ -141,20 +122,7 @@ def sweep(
     *,
     kernel: str = AUTO,
     threads: int | None = None,
-    gpus: int = 1,
-    gpu_memory: str | int | None = None,
-    balance: str = "static",
-    emulate: bool = False,
-    format: str | None = None,
-    columns: str | Sequence | None = None,
-    forward_arcs_only: bool = False,
-    header: bool | None = None,
-    member: str | None = None,
-    min_weight: float | None = None,
-    weight: str | int | None = None,
-    weights: bool = True,
-    repeated: str = "sum",
-    two_mode: bool | None = None,
+    **options: Any,
 ) -> Sweep:
     """Count once, and cluster at every pair of eps and mu.
 
@@ -183,29 +151,17 @@ def sweep(
     (0.7, 2)
     """
     grid = parse_grid(eps, mu)
-    return _counted(graph, locals()).sweep_over(grid)
+    return _counted(graph, kernel, threads, options).sweep_over(grid)
 
 
+@with_options_of(count)
 def communities(
     graph: Any,
     *,
     groups: int | None = None,
     kernel: str = AUTO,
     threads: int | None = None,
-    gpus: int = 1,
-    gpu_memory: str | int | None = None,
-    balance: str = "static",
-    emulate: bool = False,
-    format: str | None = None,
-    columns: str | Sequence | None = None,
-    forward_arcs_only: bool = False,
-    header: bool | None = None,
-    member: str | None = None,
-    min_weight: float | None = None,
-    weight: str | int | None = None,
-    weights: bool = True,
-    repeated: str = "sum",
-    two_mode: bool | None = None,
+    **options: Any,
 ) -> Communities:
     """Find communities, hubs and outliers, with no parameter to choose. Weights are used if there are any.
 
@@ -232,28 +188,16 @@ def communities(
     {0: 5, 5: 5}
     """
     check_groups(groups)
-    return _counted(graph, locals(), keep_weights=True).communities(groups)
+    return _counted(graph, kernel, threads, options, keep_weights=True).communities(groups)
 
 
+@with_options_of(count)
 def truss(
     graph: Any,
     *,
     kernel: str = AUTO,
     threads: int | None = None,
-    gpus: int = 1,
-    gpu_memory: str | int | None = None,
-    balance: str = "static",
-    emulate: bool = False,
-    format: str | None = None,
-    columns: str | Sequence | None = None,
-    forward_arcs_only: bool = False,
-    header: bool | None = None,
-    member: str | None = None,
-    min_weight: float | None = None,
-    weight: str | int | None = None,
-    weights: bool = True,
-    repeated: str = "sum",
-    two_mode: bool | None = None,
+    **options: Any,
 ) -> Truss:
     """Find the largest k for which each edge lies in a k-truss.
 
@@ -277,9 +221,10 @@ def truss(
     >>> scancore.truss([(1, 2), (2, 3), (1, 3), (3, 4)]).trussness.tolist()
     [3, 3, 3, 2]
     """
-    return _counted(graph, locals()).truss()
+    return _counted(graph, kernel, threads, options).truss()
 
 
+@with_options_of(read)
 def similar(
     graph: Any,
     pairs: Any = None,
@@ -290,16 +235,7 @@ def similar(
     score: str | None = None,
     new: bool = False,
     kind: str | None = None,
-    format: str | None = None,
-    columns: str | Sequence | None = None,
-    forward_arcs_only: bool = False,
-    header: bool | None = None,
-    member: str | None = None,
-    min_weight: float | None = None,
-    weight: str | int | None = None,
-    weights: bool = True,
-    repeated: str = "sum",
-    two_mode: bool | None = None,
+    **options: Any,
 ) -> Similar:
     """Score pairs of vertices by their common neighbours, whether or not they are edges.
 
@@ -339,25 +275,17 @@ def similar(
     [1.0]
     """
     wanted = Wanted(pairs, top, best, score, new, kind)
-    opened = graph_of(graph, locals(), keep_weights=False)
+    opened = graph_of(graph, threads=threads, **options)
     with in_pythons_terms():
         return Similar.of(opened, wanted, thread_count(threads))
 
 
+@with_options_of(read)
 def coreness(
     graph: Any,
     *,
     threads: int | None = None,
-    format: str | None = None,
-    columns: str | Sequence | None = None,
-    forward_arcs_only: bool = False,
-    header: bool | None = None,
-    member: str | None = None,
-    min_weight: float | None = None,
-    weight: str | int | None = None,
-    weights: bool = True,
-    repeated: str = "sum",
-    two_mode: bool | None = None,
+    **options: Any,
 ) -> Coreness:
     """Find the largest k for which each vertex lies in a k-core. That has nothing to do with SCAN's cores.
 
@@ -381,18 +309,26 @@ def coreness(
     >>> scancore.coreness([(1, 2), (2, 3), (1, 3), (3, 4)]).coreness.tolist()
     [2, 2, 2, 1]
     """
-    return Coreness.of(graph_of(graph, locals(), keep_weights=False))
+    return Coreness.of(graph_of(graph, threads=threads, **options))
 
 
-def _counted(source: Any, arguments: Mapping[str, Any], keep_weights: bool = False) -> Counts:
-    names = ("kernel", "threads", "gpus", "gpu_memory", "balance", "emulate")
-    options = make_options(**{name: arguments[name] for name in names})
-    graph = graph_of(source, arguments, keep_weights)
+def _counted(
+    source: Any, kernel: str, threads: int | None, options: dict[str, Any], keep_weights: bool = False
+) -> Counts:
+    running = make_options(kernel, threads, **_take_gpu_options(options))
+    graph = graph_of(source, threads=threads, keep_weights=keep_weights, **options)
     if not _has_counts_of(source, graph):
-        return count_with(graph, arguments["kernel"], options)
-    if graph is source.graph and not arguments["threads"]:
+        return count_with(graph, kernel, running)
+    if graph is source.graph and not threads:
         return source
-    return replace(source, graph=graph, threads=options.threads if arguments["threads"] else source.threads)
+    return replace(source, graph=graph, threads=threads or source.threads)
+
+
+def _take_gpu_options(options: dict[str, Any]) -> dict[str, Any]:
+    """What is left is for the reader."""
+    return {
+        name: options.pop(name) for name in ("gpus", "gpu_memory", "balance", "emulate") if name in options
+    }
 
 
 def _has_counts_of(source: Any, graph: Graph) -> bool:

@@ -4,10 +4,11 @@ import inspect
 import os
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from scancore.api.interop import from_object
 from scancore.api.result import GraphResult
@@ -15,6 +16,8 @@ from scancore.formats.kinds import Doubt
 from scancore.formats.request import Request
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError, ReadingWarning
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = frozenset(inspect.signature(Request.asked).parameters)
 _SWITCHES = {
@@ -83,23 +86,39 @@ def read(
     >>> scancore.read("calls.csv").edges
     2
     """
-    return graph_of(Path(path), locals(), keep_weights=True)
+    options = {name: value for name, value in locals().items() if name != "path"}
+    return graph_of(Path(path), keep_weights=True, **options)
 
 
+def with_options_of(model: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Show and check a function's `**options` as the keywords that `model` has after its first parameter."""
+
+    def decorate(function: Any) -> Any:
+        signature = inspect.signature(function)
+        *own, _ = signature.parameters.values()
+        _, *offered = inspect.signature(model).parameters.values()
+        added = [
+            one.replace(kind=one.KEYWORD_ONLY) for one in offered if one.name not in signature.parameters
+        ]
+        names = {parameter.name for parameter in own + added}
+
+        @wraps(function)
+        def checked(*arguments: Any, **keywords: Any) -> Any:
+            if unknown := keywords.keys() - names:
+                raise TypeError(f"{function.__name__}() got an unexpected keyword argument {min(unknown)!r}")
+            return function(*arguments, **keywords)
+
+        vars(checked)["__signature__"] = signature.replace(parameters=own + added)
+        return checked
+
+    return decorate
+
+
+@with_options_of(read)
 def as_graph(
     source: Any,
     threads: int | None = None,
-    *,
-    format: str | None = None,
-    columns: str | Sequence | None = None,
-    forward_arcs_only: bool = False,
-    header: bool | None = None,
-    member: str | None = None,
-    min_weight: float | None = None,
-    weight: str | int | None = None,
-    weights: bool = True,
-    repeated: str = "sum",
-    two_mode: bool | None = None,
+    **options: Any,
 ) -> Graph:
     """Make a Graph of what you already hold. Directions, loops and repeats are dropped.
 
@@ -125,15 +144,13 @@ def as_graph(
     >>> graph.ids.tolist(), graph.edges, graph.weights.tolist()
     (['ann', 'bo', 'cy'], 2, [2.0, 2.0, 5.0, 5.0])
     """
-    return graph_of(source, locals(), keep_weights=True)
+    return graph_of(source, threads=threads, keep_weights=True, **options)
 
 
-def graph_of(source: Any, arguments: Mapping[str, Any], keep_weights: bool) -> Graph:
-    """`arguments` are those of a public function, among which are the reader's options."""
+def graph_of(source: Any, **options: Any) -> Graph:
+    """`options` are those of `Request.asked`."""
     with in_pythons_terms():
-        request = Request.asked(
-            **{name: arguments[name] for name in _OPTIONS & set(arguments)}, keep_weights=keep_weights
-        )
+        request = Request.asked(**options)
         if isinstance(source, str | os.PathLike):
             from scancore.formats.read import read_path
 

@@ -19,7 +19,6 @@ from scancore.cli.run import run
 from scancore.cli.study import compare, gpu_check, report
 from scancore.support.errors import ScancoreError
 from scancore.support.memory import address_limit, format_size
-from scancore.support.progress import may_interpret
 
 _ROOM_TO_START = 400 << 20  # below it, loading numpy and numba aborts the process
 
@@ -74,7 +73,6 @@ def main() -> None:
     # With stderr closed, print would send messages to stdout, among a table's rows.
     sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
     gc.set_threshold(100_000)  # on a small graph, collecting while numba loads is much of the run
-    may_interpret.set()
     notices = logging.getLogger("scancore")
     notices.setLevel(logging.INFO)
     notices.addHandler(logging.StreamHandler())

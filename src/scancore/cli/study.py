@@ -79,9 +79,7 @@ def gpu_check(
     from scancore.kernel.params import parse_grid
     from scancore.study.bench.gpu_check import GpuCheck, chosen_variants
     from scancore.study.bench.gpu_check.graphs import Dataset
-    from scancore.support.progress import may_interpret
 
-    may_interpret.clear()  # only compiled code is timed
     options, datasets = make_options(AUTO, threads, gpus, gpu_memory, balance, emulate), []
     for path in graphs or []:
         if not path.exists():

@@ -1,6 +1,5 @@
 """Vector operations as generic LLVM: AVX2 or NEON where present, scalar code elsewhere."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -27,10 +26,6 @@ def aligned_zeros(length: int, dtype: type) -> np.ndarray:
     """An array that starts a cache line, so that no block straddles more lines than it must."""
     spare: np.ndarray = np.zeros(length + 64, dtype)
     return spare[-spare.ctypes.data % 64 // spare.itemsize :][:length]
-
-
-def _bits(truths: Iterable) -> int:
-    return sum(1 << lane for lane, truth in enumerate(truths) if truth)
 
 
 def _vector_at(context: Any, builder: Any, array_type: Any, array: Any, index: Any, vector: Any) -> Any:
@@ -69,7 +64,7 @@ def _compare_tags(builder: Any, found: Any, wanted: Any) -> list[Any]:
     return [_mask(builder, same), _mask(builder, builder.and_(flagged, builder.not_(same)))]
 
 
-@intrinsic(None)
+@intrinsic
 def match_lanes(_: Any, keys: Any, start: Any, tags: Any, shift: Any) -> Any:
     """`_compare_tags` for the eight keys from keys[start] on.
 
@@ -87,7 +82,7 @@ def match_lanes(_: Any, keys: Any, start: Any, tags: Any, shift: Any) -> Any:
     return _TWO_MASKS(keys, types.int64, tags, types.uint32), generate
 
 
-@intrinsic(None)
+@intrinsic
 def match_block(_: Any, tags: Any, start: Any, tag: Any) -> Any:
     """`_compare_tags` for the 32 elements from tags[start] on, all with one wanted tag."""
 
@@ -100,7 +95,7 @@ def match_block(_: Any, tags: Any, start: Any, tag: Any) -> Any:
     return _TWO_MASKS(tags, types.int64, tags.dtype), generate
 
 
-@intrinsic(lambda values, start: _bits(values[start : start + BLOCK].tolist()))
+@intrinsic
 def nonzero_bytes(_: Any, values: Any, start: Any) -> Any:
     """A bit for each of the 32 bytes from values[start] on."""
 
@@ -114,11 +109,7 @@ def nonzero_bytes(_: Any, values: Any, start: Any) -> Any:
     return types.int64(values, types.int64), generate
 
 
-def _lanes_after(vertices: Any, start: int, classes: Any, own_class: int, own: int) -> int:
-    return _bits(classes[v] < own_class + (v > own) for v in vertices[start : start + LANES].tolist())
-
-
-@intrinsic(_lanes_after)
+@intrinsic
 def lanes_after(_: Any, vertices: Any, start: Any, classes: Any, own_class: Any, own: Any) -> Any:
     """Which of the eight from vertices[start] on are in a lower class than `own`, or later in its class."""
 
@@ -133,11 +124,7 @@ def lanes_after(_: Any, vertices: Any, start: Any, classes: Any, own_class: Any,
     return types.int64(vertices, types.int64, classes, types.uint32, types.uint32), generate
 
 
-def _number_lanes(first: int, lane_order: int, target: Any, end: int) -> None:
-    target.cells[end : end + LANES] = [first + lane for lane in lane_order.to_bytes(LANES, "little")]
-
-
-@intrinsic(_number_lanes)
+@intrinsic
 def number_lanes(_: Any, first: Any, lane_order: Any, target: Any, end: Any) -> Any:
     """Write the eight numbers from `first` on to the 32-bit target[end] on, in `lane_order`."""
 
@@ -151,12 +138,7 @@ def number_lanes(_: Any, first: Any, lane_order: Any, target: Any, end: Any) -> 
     return types.none(types.uint32, types.uint64, target, types.int64), generate
 
 
-def _copy_lanes(source: Any, start: int, lane_order: int, target: Any, end: int) -> None:
-    source, target = getattr(source, "cells", source), getattr(target, "cells", target)
-    target[end : end + LANES] = [source[start + lane] for lane in lane_order.to_bytes(LANES, "little")]
-
-
-@intrinsic(_copy_lanes)
+@intrinsic
 def copy_lanes(_: Any, source: Any, start: Any, lane_order: Any, target: Any, end: Any) -> Any:
     """Write the eight 32-bit elements from source[start] on to target[end] on, in `lane_order`."""
 
@@ -175,12 +157,7 @@ def copy_lanes(_: Any, source: Any, start: Any, lane_order: Any, target: Any, en
     return types.none(source, types.int64, types.uint64, target, types.int64), generate
 
 
-def _add_bits(counters: Any, start: int, bits: int) -> None:
-    held = counters.cells[start : start + BLOCK]
-    counters.cells[start : start + BLOCK] = [count + (bits >> lane & 1) for lane, count in enumerate(held)]
-
-
-@intrinsic(_add_bits)
+@intrinsic
 def add_bits(_: Any, counters: Any, start: Any, bits: Any) -> Any:
     """Add bit i of a 32-bit word to counters[start + i]."""
 
@@ -194,7 +171,7 @@ def add_bits(_: Any, counters: Any, start: Any, bits: Any) -> Any:
     return types.none(counters, types.int64, types.uint32), generate
 
 
-@intrinsic(lambda values, left, right: len({*values[left : left + LANES]} & {*values[right : right + LANES]}))
+@intrinsic
 def equal_pairs(_: Any, values: Any, left: Any, right: Any) -> Any:
     """How many of the eight 32-bit values from `left` on are among the eight from `right` on."""
 
@@ -207,14 +184,7 @@ def equal_pairs(_: Any, values: Any, left: Any, right: Any) -> Any:
     return types.int64(values, types.int64, types.int64), generate
 
 
-def _equal_masks(values: Any, left: int, left_end: int, right: int, right_end: int) -> tuple[int, int]:
-    ours, theirs = (
-        values.cells[at : min(at + LANES, end)] for at, end in ((left, left_end), (right, right_end))
-    )
-    return _bits(value in theirs for value in ours), _bits(value in ours for value in theirs)
-
-
-@intrinsic(_equal_masks)
+@intrinsic
 def equal_masks(_: Any, values: Any, left: Any, left_end: Any, right: Any, right_end: Any) -> Any:
     """The same as a bit for each on either side. Values are below 2^31, and those past an end match none."""
 

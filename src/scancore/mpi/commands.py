@@ -33,15 +33,14 @@ from scancore.mpi.node import Node
 from scancore.scan.from_counts import cluster_from_counts
 from scancore.scan.registry import is_cuda
 from scancore.support.errors import InputError, ScancoreError
-from scancore.support.progress import may_interpret
 
 
 @contextmanager
 def start(**settings: Any) -> Iterator["MpiCommand"]:
     """The settings are those of a `Network`."""
-    may_interpret.clear()  # ranks share memory, which needs atomic steps
     with world.job() as comm, Collectives(comm, Network(**settings)) as collectives:
-        logging.getLogger("scancore").disabled = comm.rank > 0
+        if comm.rank > 0:
+            logging.getLogger("scancore.compiling").disabled = True
         yield MpiCommand(collectives)
 
 

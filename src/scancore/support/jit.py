@@ -3,54 +3,21 @@
 The machine operations that numba lacks are here too, as portable LLVM: each compiles on x86 and Arm alike.
 """
 
-import operator
-import struct
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
 
-from scancore.support.machine_numbers import WORD, Single, Values
-from scancore.support.numba_internals import compiled_helper, compiled_routine, return_argument, settings
+from scancore.support.numba_internals import inline as inline
+from scancore.support.numba_internals import jit as jit
+from scancore.support.numba_internals import return_argument, settings
 
 # numba's type hints know only part of these, and numpy's do not let its integers stand for int.
 int64: Any = np.int64
+intrinsic: Any = extending.intrinsic
 _INT8, _INT32, _INT64, _INT128 = map(ir.IntType, (8, 32, 64, 128))
 _FALSE = ir.IntType(1)(0)
-
-
-def jit(function: Callable[..., Any]) -> Any:
-    """Compile a function that Python calls. Threads come from `support.parallel`, not from prange."""
-    return compiled_routine(function)
-
-
-def inline(function: Callable[..., Any]) -> Any:
-    """Compile a helper into its callers. It may not allocate, which spares them reference counting."""
-    return compiled_helper(function)
-
-
-def intrinsic(meaning: Callable[..., Any] | None) -> Callable[[Any], Any]:
-    """`meaning` does the same in Python. Without one, a routine that uses it is never interpreted."""
-
-    def define(definition: Any) -> Any:
-        defined: Any = extending.intrinsic(definition)
-        defined.meaning = meaning
-        return defined
-
-    return define
-
-
-def _fetch_and_add(array: Any, index: int, amount: int) -> int:
-    before, array[index] = array[index], array[index] + amount
-    return before
-
-
-def _swap_if_equal(array: Any, index: int, expected: int, value: int) -> bool:
-    is_equal = array[index] == expected
-    array[index] = value if is_equal else array[index]
-    return is_equal
 
 
 def element_pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
@@ -59,7 +26,7 @@ def element_pointer(context: Any, builder: Any, array_type: Any, array: Any, ind
     return builder.gep(array, [index])
 
 
-@intrinsic(lambda array, index: None)
+@intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start loading array[index]. An index past the end is harmless."""
 
@@ -73,12 +40,12 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.none(array, types.int64), generate
 
 
-@intrinsic(lambda word: (word & WORD).bit_count())
+@intrinsic
 def popcount(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, _signature, values: builder.ctpop(values[0])
 
 
-@intrinsic(lambda word: 64 - (word & WORD).bit_length())
+@intrinsic
 def leading_zeros(_: Any, word: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.ctlz(values[0], _FALSE)
@@ -86,7 +53,7 @@ def leading_zeros(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
-@intrinsic(lambda word: (~word & word - 1 & WORD).bit_count())
+@intrinsic
 def trailing_zeros(_: Any, word: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.cttz(values[0], _FALSE)
@@ -94,7 +61,7 @@ def trailing_zeros(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
-@intrinsic(_fetch_and_add)
+@intrinsic
 def atomic_add(_: Any, array: Any, index: Any, amount: Any) -> Any:
     """Add to array[index] and return what it held."""
 
@@ -105,7 +72,7 @@ def atomic_add(_: Any, array: Any, index: Any, amount: Any) -> Any:
     return array.dtype(array, types.int64, array.dtype), generate
 
 
-@intrinsic(lambda a, b, c, d: int(a) * b >= int(c) * d)
+@intrinsic
 def product_at_least(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     """a * b >= c * d for unsigned 64-bit factors, without overflow."""
 
@@ -116,7 +83,7 @@ def product_at_least(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     return types.boolean(*[types.uint64] * 4), generate
 
 
-@intrinsic(lambda array: array.cells if type(array) is Values and array.is_plain else array)
+@intrinsic
 def unchecked(_: Any, array: Any) -> Any:
     """The array as a bare pointer: indexing it skips the test for negative indices.
 
@@ -132,7 +99,7 @@ def unchecked(_: Any, array: Any) -> Any:
     return types.CPointer(types.uint8 if array.dtype == types.boolean else array.dtype)(array), generate
 
 
-@intrinsic(_swap_if_equal)
+@intrinsic
 def compare_and_swap(_: Any, array: Any, index: Any, expected: Any, value: Any) -> Any:
     """Set array[index] to `value` if it still holds `expected`, and say whether it did."""
 
@@ -143,7 +110,7 @@ def compare_and_swap(_: Any, array: Any, index: Any, expected: Any, value: Any) 
     return types.boolean(array, types.int64, array.dtype, array.dtype), generate
 
 
-@intrinsic(operator.getitem)
+@intrinsic
 def load_fresh(_: Any, array: Any, index: Any) -> Any:
     """Read array[index], which another thread may be writing."""
 
@@ -154,7 +121,7 @@ def load_fresh(_: Any, array: Any, index: Any) -> Any:
     return array.dtype(array, types.int64), generate
 
 
-@intrinsic(lambda text, index: struct.unpack_from("<q", text, index)[0])
+@intrinsic
 def load_word(_: Any, text: Any, index: Any) -> Any:
     """The eight bytes from text[index] on, the first in the lowest place."""
 
@@ -169,12 +136,12 @@ def load_word(_: Any, text: Any, index: Any) -> Any:
     return types.int64(text, types.int64), generate
 
 
-@intrinsic(lambda number: struct.unpack("I", struct.pack("f", number))[0])
+@intrinsic
 def bits_of_float(_: Any, number: Any) -> Any:
     return types.uint32(types.float32), lambda _, builder, __, values: builder.bitcast(values[0], _INT32)
 
 
-@intrinsic(lambda bits: Single(*struct.unpack("f", struct.pack("I", bits))))
+@intrinsic
 def float_of_bits(_: Any, bits: Any) -> Any:
     return types.float32(types.uint32), lambda _, builder, __, values: builder.bitcast(
         values[0], ir.FloatType()

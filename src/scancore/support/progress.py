@@ -6,16 +6,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from threading import Event, Lock
+from threading import Lock
 
 _QUIET_SECONDS = 1.0
-
-may_interpret = Event()  # for `interpreter`; it is here so that a command can set it without numpy
 
 
 @cache
 def announce_compiling(target: str) -> None:
-    logging.getLogger("scancore").info(f"scancore: compiling for this {target}; later runs skip this")
+    logging.getLogger("scancore.compiling").warning(
+        f"scancore: compiling for this {target}; later runs skip this"
+    )
 
 
 @contextmanager

@@ -99,22 +99,3 @@ def test_a_mistake_in_the_config_is_named_without_them(tmp_path, entry):
     workspace = Workspace(tmp_path, catalogue={"mine": entry})
     status, said = workspace.attempt()
     assert status == 1 and "catalogue.mine" in said and not leaks(workspace, said)
-
-
-@pytest.mark.slow
-def test_what_release_0_1_wrote_is_cleaned_and_its_download_is_kept(tmp_path, server):
-    url = with_secrets(server.url)
-    workspace = Workspace(tmp_path, catalogue={"mine": {"url": url}})
-    workspace.run("prepare")
-    (pinned,) = workspace.files("downloads/mine/*.sha256")
-    pinned.write_text(f"# {url}\n{pinned.read_text().splitlines()[1]}\n")
-    pinned.with_name("other.part.json").write_text(json.dumps({"version": 2, "url": url}))
-    workspace.files("logs/download/mine/*.log")[0].write_text(f"{url} has the SHA-256 checksum 0\n")
-    with zipfile.ZipFile(workspace.path / "results/bundle.zip", "w") as bundle:
-        bundle.writestr("config.yaml", f"catalogue:\n  mine:\n    url: {url}\n")
-    for recipe in workspace.files("recipes/**/*.recipe"):
-        recipe.unlink()
-    assert len(leaks(workspace)) >= 4
-    workspace.run("prepare")
-    assert not leaks(workspace)
-    assert workspace.run("prepare") == set() and len(server.requests) == 1

@@ -63,11 +63,7 @@ def count_misses(hubs: Hubs, block: int, ranks: np.ndarray, most: int, misses: n
                 _add_misses(misses, WORDS * count, hubs.planes, WORDS * (block * hubs.with_planes + rank))
 
 
-def _add_misses_plainly(misses: Any, at: int, planes: Any, start: int) -> None:
-    misses[at : at + WORDS] |= misses[at - WORDS : at] & ~planes[start : start + WORDS]
-
-
-@intrinsic(_add_misses_plainly)
+@intrinsic
 def _add_misses(_: Any, misses: Any, at: Any, planes: Any, start: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         pointer = ir.VectorType(ir.IntType(64), WORDS).as_pointer()
@@ -81,12 +77,7 @@ def _add_misses(_: Any, misses: Any, at: Any, planes: Any, start: Any) -> Any:
     return types.none(misses, types.int64, planes, types.int64), generate
 
 
-def _changing_words(misses: Any, at: int) -> int:
-    differs = misses[at : at + WORDS] != misses[at + WORDS : at + 2 * WORDS]
-    return sum(1 << word for word in np.flatnonzero(differs).tolist())
-
-
-@intrinsic(_changing_words)
+@intrinsic
 def changing_words(_: Any, misses: Any, at: Any) -> Any:
     """A bit for each word in which the plane at misses[at] differs from the next."""
 

@@ -15,7 +15,7 @@ from typing import Any
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
 
-from scancore.study.pipeline import config, config_files, old_secrets, snakemake_internals
+from scancore.study.pipeline import config, config_files, snakemake_internals
 from scancore.study.pipeline.cells import FAULTS
 from scancore.study.pipeline.jobs import require_agreement
 from scancore.study.pipeline.lock import claim_directory
@@ -107,7 +107,6 @@ class Experiment:
             else:
                 snakemake_internals.keep_scheduler_asleep(self._workflow)
             claim_directory()
-            old_secrets.remove()
             AFTER_FAILURE.unlink(missing_ok=True)
         os.environ[_RUN] = self._run
 
