@@ -1,9 +1,10 @@
 # All-edge common-neighbour counting and SCAN core checking, from graph files to a report.
 #
 #     download -> convert --+
-#                 generate -+-> reorder, answer, build -> measure, in rounds -> timings -> tables, plots, page
+#                 generate -+-> reorder, answer, build -> measure, in rounds -> dataset -> timings -> tables, plots, page
 #
-# Other targets: prepare, bundle, clusters, sweeps, quality, network. The manual is docs/workflow.md.
+# Other targets: results/datasets/NAME.csv, prepare, bundle, clusters, sweeps, quality, network.
+# The manual is docs/workflow.md.
 
 from snakemake.utils import min_version
 
@@ -11,8 +12,8 @@ from scancore.study.pipeline.experiment import Experiment
 
 min_version("9.17")
 
-# It merges `config` into the config.yaml beside this file, and checks it against the schema.
-experiment = Experiment(workflow, config, Path(workflow.snakefile).parent)
+# It merges your config.yaml, or any --configfile, and any --config into the config.yaml beside this file.
+experiment = Experiment(workflow, config)
 config = experiment.config.resolved
 
 
@@ -35,7 +36,6 @@ rule all:
         rules.tables.output,
         rules.plots.output,
         rules.page.output,
-        rules.agreement.output,
     message:
         "Open results/report.html. The figures are also in results/timings.csv, tables/ and plots/."
 
@@ -45,8 +45,8 @@ onstart:
 
 
 onsuccess:
-    experiment.finish(failed=False)
+    experiment.succeed()
 
 
 onerror:
-    experiment.finish(failed=True)
+    experiment.fail()

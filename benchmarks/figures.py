@@ -7,11 +7,11 @@ from pathlib import Path
 
 from scancore.study.bench.record import Record
 from scancore.study.report.baselines import choose_baselines
+from scancore.study.report.grouping import grouped, sections, setting_name, timing, total
 from scancore.study.report.means import Mean
 from scancore.study.report.means import means as means_of
 from scancore.study.report.sources import read_results
 from scancore.study.report.statistics import speed_up
-from scancore.study.report.study import grouped, sections, setting_name, timing, total
 from scancore.study.report.wording import figure
 
 STUDY = Path(__file__).parents[1] / "results/measured/cpu-study"

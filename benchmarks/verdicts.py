@@ -19,9 +19,9 @@ import yaml
 
 from scancore.study.bench.record import Record
 from scancore.study.report.comparisons import matches
+from scancore.study.report.grouping import grouped, runs_of, sections, total
 from scancore.study.report.sources import read_results
 from scancore.study.report.statistics import DIFFERENT_RUNS, FASTER, UNDECIDED, speed_up
-from scancore.study.report.study import grouped, runs_of, sections, total
 
 KERNELS = """
 import os

@@ -17,7 +17,8 @@ SOURCE = REPOSITORY / "src/scancore"
 def test_no_import_circle_not_even_a_lazy_one():
     graph = grimp.build_graph("scancore", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
-    assert len(list(graphlib.TopologicalSorter(imports).static_order())) > 200
+    order = list(graphlib.TopologicalSorter(imports).static_order())
+    assert order.index("scancore.graph.csr") < order.index("scancore.cli.main")
 
 
 def test_no_layer_is_named_in_a_string_from_below():

@@ -1,8 +1,9 @@
-"""Snakemake's logger `scancore`. It sums up a dry run, and gives `scancore run` its brief output.
+"""The logger `scancore`. It sums up a dry run, shows warnings, and gives `scancore run` its brief output.
 
 Snakemake imports every plugin whenever it starts, so this one imports scancore only once it is in use.
 """
 
+import shutil
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -53,6 +54,28 @@ class _Demand:
             )
 
 
+class _Warnings:
+    """Shows the warnings in each job's log as the job ends, such as that a cell has failed."""
+
+    def __init__(self) -> None:
+        self._logs: dict[int, list[str]] = {}
+
+    def take(self, record: Any) -> None:
+        from scancore.support.progress import WARNING
+
+        event = getattr(record, "event", None)
+        if event == LogEvent.JOB_INFO:
+            self._logs[record.jobid] = record.log
+        elif event == LogEvent.JOB_FINISHED:
+            for log in self._logs.pop(record.job_id, []):
+                for line in dict.fromkeys(_lines(log)):
+                    if line.startswith(WARNING):
+                        _say(f"scancore: {line.removeprefix(WARNING)}\n")
+
+    def finish(self) -> None:
+        pass
+
+
 class _Progress:
     """The log is only held until a job starts, so that a run which is refused leaves another's alone."""
 
@@ -68,7 +91,7 @@ class _Progress:
 
     def take(self, record: Any) -> None:
         event = getattr(record, "event", None)
-        if event in (LogEvent.SHELLCMD, LogEvent.DEBUG_DAG):
+        if event == LogEvent.DEBUG_DAG:
             return
         self._held.append(self._format(record))
         if event == LogEvent.RUN_INFO:
@@ -103,9 +126,9 @@ class _Progress:
             _say(f"{self._held[-1]}\n")  # such as that there is nothing to be done
 
     def _causes(self) -> str:
-        """A failed command is quoted whole, and may be megabytes long."""
-        lines = "\n".join(self._errors).splitlines()[-_LAST_LINES:]
-        return "".join(f"{line if len(line) < 400 else f'{line[:99]} ... {line[-200:]}'}\n" for line in lines)
+        if self._failed_logs and not shutil.disk_usage(".").free:  # so the job could not say it in its log
+            return "scancore: No space left on device\n"
+        return "".join(f"{line}\n" for line in "\n".join(self._errors).splitlines()[-_LAST_LINES:])
 
     def _start(self) -> None:
         self._has_started = True
@@ -127,32 +150,35 @@ class LogHandler(LogHandlerBase):
     has_filter = True  # it takes every event, whatever --quiet says
 
     def __post_init__(self) -> None:
-        self._view: _Demand | _Progress | None = None
+        self._views: list[_Demand | _Warnings | _Progress] = [
+            _Demand() if self.common_settings.dryrun else _Warnings()
+        ]
         if self.writes_to_stream:
-            self._view = _Progress(self)
-        elif self.common_settings.dryrun:
-            self._view = _Demand()
+            self._views.append(_Progress(self))
 
     @property
     def writes_to_stream(self) -> bool:
         return bool(getattr(self.settings, "brief", False))
 
     def emit(self, record: LogRecord) -> None:
-        if self._view:
-            self._view.take(record)
+        for view in self._views:
+            view.take(record)
 
     def close(self) -> None:
-        view, self._view = self._view, None
-        if view:
-            view.finish()
+        while self._views:
+            self._views.pop().finish()
         super().close()
 
 
-def _tail(log: str) -> str:
+def _lines(log: str) -> list[str]:
     with suppress(OSError):
-        if lines := Path(log).read_text("utf-8", errors="replace").splitlines()[-_LAST_LINES:]:
-            return "\n".join([*lines, f"scancore: the failed job's log is {log}\n"])
-    return ""
+        return Path(log).read_text("utf-8", errors="replace").splitlines()
+    return []
+
+
+def _tail(log: str) -> str:
+    lines = _lines(log)[-_LAST_LINES:]
+    return "\n".join([*lines, f"scancore: the failed job's log is {log}\n"]) if lines else ""
 
 
 def _say(text: str) -> None:

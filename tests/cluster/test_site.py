@@ -75,7 +75,7 @@ def test_open_mpi_needs_no_setting_and_its_ranks_get_their_cores(tmp_path):
     store.save(make_graph(edges), tmp_path / "g.csr")
     cell = Cell("g", "original", "cpu-pivot", 0, "static", threads, 2, str(Setting()))
     allocation = ["salloc", "-p", "gpu", "-N", "2", "-n", "2", "-c", "2"]
-    job = round_command("round", ["g.csr", ""], 2, cell, slurm_mpi=load_config().slurm["mpi"])
+    job = round_command("round", "g.csr", 2, cell, slurm_mpi=load_config().slurm["mpi"])
     environment = os.environ | OPEN_MPI_ON_LOOPBACK
     subprocess.run([*allocation, *job], cwd=tmp_path, env=environment, timeout=400, check=True)
     record = Record.read(tmp_path / "round")

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scancore.cpu import pivot
-from scancore.cpu.pivot import batch, folded, lists, mirror
+from scancore.cpu.pivot import batch, hashed_tables, lists, mirror
 from scancore.cpu.pivot.layout import choose_tables
 from scancore.cpu.pivot.ranking import Ranking
 from scancore.graph.build import from_arcs
@@ -133,14 +133,14 @@ def test_keys_that_share_a_place_in_the_folded_table(graph, run):
     """Runs of consecutive ids, all with the same low bits: long runs make blocks that collide too."""
     vertices = np.arange(graph.vertices)
     if graph.vertices:
-        crowded = spread(graph, vertices % run + (vertices // run << folded._SMALLEST_SHIFT))
+        crowded = spread(graph, vertices % run + (vertices // run << hashed_tables._SMALLEST_SHIFT))
         assert by_lists(False, False, crowded, 2).tolist() == naive_counts(graph)
 
 
 @pytest.mark.parametrize("layout", LIST_LAYOUTS)
 def test_long_lists_in_blocks_that_collide_and_over_shares(layout):
     dense, vertices = generate({"generator": "uniform", "n": 300, "k": 150, "seed": 1}), np.arange(300)
-    graph = spread(dense, vertices % 50 + (vertices // 50 << folded._SMALLEST_SHIFT))
+    graph = spread(dense, vertices % 50 + (vertices // 50 << hashed_tables._SMALLEST_SHIFT))
     expected = np.array(naive_counts(dense))
     assert np.array_equal(LIST_LAYOUTS[layout](graph, 2), expected)
     cuts = pairwise([0, 20, 40_000, graph.vertices])

@@ -56,15 +56,14 @@ def test_every_truncation_and_every_changed_byte_is_refused(tmp_path):
     whole, path = (KEPT / "v1-names.csr").read_bytes(), tmp_path / "g.csr"
     for at in range(len(whole)):
         path.write_bytes(whole[:at])
-        assert not store.is_whole(path)
         with pytest.raises(InputError, match=r"g\.csr: .*truncated"):
             store.load(path)
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :])
         with pytest.raises(InputError, match=r"corrupt|version|not a scancore store"):
             store.load(path)
     path.write_bytes(whole + b"\0")
-    assert not store.is_whole(path)
-    assert store.is_whole(KEPT / "v1-names.csr")
+    with pytest.raises(InputError):
+        store.notes(path)
 
 
 def test_a_stretch_of_zeros_is_refused(tmp_path):

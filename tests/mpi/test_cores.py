@@ -44,7 +44,7 @@ subprocess.run([*mpiexec(), "-n", "{ranks}", sys.executable, "-c", {SHOW_CORES!r
 
 @pytest.mark.skipif(CORES < 2, reason="needs two cores")
 def test_a_record_states_each_ranks_cores(graph, tmp_path):
-    done = isolated(*round_command(tmp_path / "round", [graph, ""], 4 * CORES, cell("all")), timeout=400)
+    done = isolated(*round_command(tmp_path / "round", graph, 4 * CORES, cell("all")), timeout=400)
     assert done.returncode == 0, done.stderr
     record = Record.read(tmp_path / "round")
     assert (record.status, record.threads, record.details["rank_cores"]) == (

@@ -105,9 +105,17 @@ def test_a_graphs_traffic_is_simulated(graph, tmp_path):
     ],
 )
 def test_a_missing_program_skips_its_part_with_advice(tmp_path, part, advice):
-    files = f"jobs.Files([], [{str(tmp_path / 'out.md')!r}])"
-    code = f"from scancore.study.pipeline import jobs; jobs.network({files}, 1, {part!r}, most_ranks=192)"
-    command = [sys.executable, "-c", code]
+    command = [
+        sys.executable,
+        "-m",
+        "scancore",
+        "step",
+        "network",
+        part,
+        "-o",
+        tmp_path / "out",
+        "--most-ranks=192",
+    ]
     bare = os.environ | {"PATH": str(tmp_path), "SCANCORE_SIMGRID_PYTHON": "absent"}
     done = subprocess.run(command, env=bare, capture_output=True, text=True, check=True)
     assert advice in done.stderr
@@ -116,10 +124,12 @@ def test_a_missing_program_skips_its_part_with_advice(tmp_path, part, advice):
 
 
 @pytest.mark.slow
-def test_the_workflow_builds_the_study_and_notices_simgrid(tmp_path):
+def test_the_workflow_builds_the_study_and_notices_simgrid(tmp_path, monkeypatch):
     require("graph_traffic")
     space = Workspace(tmp_path)
-    space.run("network", "--cores", 2, env=os.environ | {"SCANCORE_SIMGRID_PYTHON": "absent"})
+    with monkeypatch.context() as patched:
+        patched.setenv("SCANCORE_SIMGRID_PYTHON", "absent")
+        space.run("network", "--cores", 2)
     assert (
         "| 8x8x8x2 | 8, 60, 256 | 8, 60, 256 |" in (space.path / "results/network/link_load.md").read_text()
     )

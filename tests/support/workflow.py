@@ -8,7 +8,6 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from itertools import combinations
 
 import numpy as np
@@ -16,11 +15,9 @@ import psutil
 import yaml
 
 from scancore.study.bench.record import Record
-from scancore.study.bench.variants import VARIANTS
 from scancore.study.pipeline import config, config_files
 from scancore.study.pipeline.kernels import variants_of
-from tests.support import oracle
-from tests.support.cli import scancore
+from tests.support import forked, oracle
 from tests.support.graphs import REPOSITORY
 
 SCHEMA = REPOSITORY / "workflow/schemas/config.schema.yaml"
@@ -38,7 +35,7 @@ TABLE = "results/timings.csv"
 def load_config(**changes):
     """The shipped config with `changes`."""
     layers = [config_files.read_file(REPOSITORY / "config.yaml"), config_files.Layer("changes", changes)]
-    return config.load(config_files.merged(layers), SCHEMA)
+    return config.load(config_files.merged(layers))
 
 
 def variant_of(name, entry):
@@ -75,21 +72,21 @@ class Workspace:
     def configure(self, **settings):
         (self.path / "config.yaml").write_text(yaml.safe_dump(SMALL | settings))
 
-    def attempt(self, *arguments, **options):
-        done = scancore("run", *arguments, cwd=self.path, timeout=600, **options)
-        return done.returncode, done.stdout + done.stderr
+    def attempt(self, *arguments):
+        return forked.scancore("run", *arguments, cwd=self.path)
 
-    def run(self, *arguments, **options):
+    def run(self, *arguments):
         """Run to success, and return the files that were made, or in a dry run would be."""
-        status, said = self.attempt("--verbose", *arguments, **options)
+        status, said = self.attempt("--verbose", *arguments)
         assert status == 0, said
         return outputs(said)
 
     def plain_snakemake(self, *arguments):
         """What a successful run without `scancore run` says."""
-        files = ["--configfile", "config.yaml", "--snakefile", REPOSITORY / "Snakefile"]
+        files = ["--snakefile", REPOSITORY / "Snakefile"]
         command = [sys.executable, "-m", "snakemake", *files, *arguments]
-        return subprocess.run(command, cwd=self.path, capture_output=True, text=True, check=True).stderr
+        done = subprocess.run(command, cwd=self.path, capture_output=True, text=True, check=True)
+        return done.stdout + done.stderr
 
     def rows(self, name=TABLE):
         with (self.path / name).open() as table:
@@ -107,9 +104,9 @@ class Workspace:
         return [Record.read(path) for path in self.files("records/**/*.json")]
 
     @contextmanager
-    def running(self, *arguments):
+    def running(self, *arguments, said=subprocess.DEVNULL):
         """A run in the background, killed with all its jobs at the end of the block."""
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": said}
         with psutil.Popen([*RUN, *arguments], cwd=self.path, start_new_session=True, **quiet) as process:
             try:
                 yield process
@@ -180,12 +177,11 @@ def pretend_ppscan(folder, before="", after=""):
     )
 
 
-def round_command(output, inputs, cores, cell, **limits):
+def round_command(output, graph, cores, cell, **limits):
     """A process that measures one round of a shipped variant, as a job of the workflow does."""
-    arguments = {"cell": cell._asdict(), "variant": asdict(VARIANTS[cell.variant]), "code": "", "repeats": 1}
-    files = f"jobs.Files({list(map(str, inputs))!r}, [{str(output)!r}])"
-    call = f"jobs.measure({files}, {cores}, {limits!r}, **{arguments!r})"
-    return [sys.executable, "-c", f"from scancore.study.pipeline import jobs; {call}"]
+    options = cell._asdict() | limits | {"cores": cores, "repeats": 1, "output": output}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    return [sys.executable, "-m", "scancore", "step", "measure", str(graph), *flags]
 
 
 def announcing(workspace, name, seconds, **keys):

@@ -3,91 +3,94 @@
 
 rule prepare:
     input:
-        expand(STORE, dataset=experiment.config.datasets, order=["original", *experiment.config.orders]),
+        graphs=lambda _: experiment.graphs(study.datasets, ["original", *study.orders]),
 
 
 rule download:
-    input:
-        if_stale(recipes.download),
     output:
-        DOWNLOAD,
+        "results/downloads/{dataset}/{file}",
     log:
         "results/logs/download/{dataset}/{file}.log",
     wildcard_constraints:
-        dataset=experiment.names("url"),
+        dataset=datasets_with("url"),
         file=r"[\w.-]+",
     priority: BEFORE_ROUNDS
     localrule: True  # compute nodes often have no internet
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     resources:
         **needs.resources(needs.download),
     params:
-        job=job(recipes.download),
+        address=download_address,
+        sha256=download_checksum,
+        stamp=lambda wildcards: stamps.download(wildcards.dataset, download_path(wildcards)),
     shell:
-        RUN_JOB
+        # Its progress and its errors stay on the terminal.
+        "scancore step download {params.address:q} --sha256={params.sha256} -o {output:q} > {log:q}"
 
 
 rule convert:
     input:
-        recipes.downloads,
-        if_stale(recipes.graph),
+        downloads=downloads,
     output:
-        ORIGINAL,
+        "results/graphs/{dataset}/original.csr",
     log:
         "results/logs/convert/{dataset}.log",
     wildcard_constraints:
-        dataset=experiment.names("path", "url"),
+        dataset=datasets_with("path", "url"),
     priority: BEFORE_ROUNDS
     conda:
-        ENVIRONMENT
-    threads: needs.threads(needs.build)
+        "../envs/shell.yaml"
+    threads: needs.threads(needs.convert)
     resources:
-        **needs.resources(needs.build),
+        **needs.resources(needs.convert),
     params:
-        job=job(recipes.graph),
+        entry=catalogue_entry,
+        source=source_option,
+        stamp=lambda wildcards: stamps.graph(wildcards.dataset),
     shell:
-        RUN_JOB
+        "scancore step graph --entry {params.entry:q} {params.source:q} --stamp {params.stamp} "
+        "--threads {threads} -o {output:q} &> {log:q}"
 
 
 rule generate:
-    input:
-        if_stale(recipes.graph),
     output:
-        ORIGINAL,
+        "results/graphs/{dataset}/original.csr",
     log:
         "results/logs/generate/{dataset}.log",
     wildcard_constraints:
-        dataset=experiment.names("generator"),
+        dataset=datasets_with("generator"),
     priority: BEFORE_ROUNDS
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     threads: needs.threads(needs.generate)
     resources:
         **needs.resources(needs.generate),
     params:
-        job=job(recipes.graph),
+        entry=catalogue_entry,
+        stamp=lambda wildcards: stamps.graph(wildcards.dataset),
     shell:
-        RUN_JOB
+        "scancore step graph --entry {params.entry:q} --stamp {params.stamp} "
+        "--threads {threads} -o {output:q} &> {log:q}"
 
 
 rule reorder:
     input:
-        ORIGINAL,
-        if_stale(recipes.reorder),
+        graph=original_graph,
     output:
-        STORE,
+        "results/graphs/{dataset}/{order}.csr",
     log:
         "results/logs/reorder/{dataset}/{order}.log",
     wildcard_constraints:
         order="rev_deg|random",
     priority: BEFORE_ROUNDS
     conda:
-        ENVIRONMENT
-    threads: needs.threads(needs.build)
+        "../envs/shell.yaml"
+    threads: needs.threads(needs.convert)
     resources:
-        **needs.resources(needs.build),
+        **needs.resources(needs.convert),
     params:
-        job=job(recipes.reorder),
+        stamp=lambda wildcards: stamps.graph(wildcards.dataset, wildcards.order),
     shell:
-        RUN_JOB
+        "scancore convert {input.graph:q} {output:q} --order {wildcards.order} --stamp {params.stamp} "
+        "--threads {threads} &> {log:q}"

@@ -9,14 +9,12 @@ rule network:
         expand("results/network/{part}{suffix}", part=NETWORK_PARTS, suffix=NETWORK_FORMATS),
         expand(
             "results/network/graph_traffic/{dataset}{suffix}",
-            dataset=experiment.config.datasets[:1],
+            dataset=study.datasets[:1],
             suffix=NETWORK_FORMATS,
         ),
 
 
 rule network_part:
-    input:
-        if_stale(recipes.network),
     output:
         report(
             multiext("results/network/{part}", *NETWORK_FORMATS),
@@ -28,19 +26,18 @@ rule network_part:
     wildcard_constraints:
         part="|".join(NETWORK_PARTS),
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     resources:
         **needs.fixed(mem_mb=3000, minutes=60),
     params:
-        job=job(recipes.network),
+        code=lambda wildcards: network_code(wildcards.part),
     shell:
-        RUN_JOB
+        "scancore step network {wildcards.part} -o results/network/{wildcards.part} &> {log:q}"
 
 
 rule graph_traffic:
     input:
-        ORIGINAL,
-        if_stale(recipes.network),
+        graph=original_graph,
     output:
         report(
             multiext("results/network/graph_traffic/{dataset}", *NETWORK_FORMATS),
@@ -50,10 +47,11 @@ rule graph_traffic:
     log:
         "results/logs/network/graph_traffic/{dataset}.log",
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     resources:
         **needs.resources(needs.scan),
     params:
-        job=job(recipes.network),
+        code=lambda _: network_code("graph_traffic"),
     shell:
-        RUN_JOB
+        "scancore step network graph_traffic --graph {input.graph:q} "
+        "-o results/network/graph_traffic/{wildcards.dataset:q} &> {log:q}"

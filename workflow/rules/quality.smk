@@ -1,60 +1,69 @@
 # How well `communities` and other methods recover known groups: `scancore run quality`.
 
-QUALITY = experiment.config.quality
-
 
 rule quality:
     input:
-        recipes.scores(),
-        if_stale(recipes.quality),
+        labelled=[
+            f"results/quality/labelled/{name}.json"
+            for name, entry in study.catalogue.items()
+            if "labels" in entry
+        ],
+        planted=expand("results/quality/lfr/mixing{mixing}.json", mixing=study.quality["mixing"]),
     output:
         report(multiext("results/quality/quality", ".csv", ".md", ".png"), category="Quality"),
     log:
         "results/logs/quality/summary.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     resources:
         **needs.fixed(mem_mb=1500, minutes=20),
     params:
-        job=job(recipes.quality),
+        code=quality_code,
     shell:
-        RUN_JOB
+        "scancore step quality {input.labelled:q} {input.planted:q} -o results/quality &> {log:q}"
 
 
+# From the source, since the study's stores have no weights.
 rule score_labelled:
     input:
-        recipes.downloads,
-        if_stale(recipes.score_labelled),
+        downloads=downloads,
     output:
-        LABELLED,
+        "results/quality/labelled/{dataset}.json",
     log:
         "results/logs/quality/labelled/{dataset}.log",
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     threads: needs.threads(needs.quality)
     resources:
         **needs.resources(needs.quality),
     params:
-        job=job(recipes.score_labelled),
+        labels=labels_file,
+        entry=catalogue_entry,
+        source=source_option,
+        contents=lambda wildcards: (of_input(labels_file(wildcards)), stamps.graph(wildcards.dataset)),
+        code=quality_code,
     shell:
-        RUN_JOB
+        "scancore step score --dataset {wildcards.dataset:q} --labels={params.labels:q} --entry {params.entry:q} "
+        "{params.source:q} --threads {threads} -o {output:q} &> {log:q}"
 
 
 rule score_lfr:
-    input:
-        if_stale(recipes.score_lfr),
     output:
-        PLANTED,
+        "results/quality/lfr/mixing{mixing}.json",
     log:
         "results/logs/quality/lfr/mixing{mixing}.log",
     wildcard_constraints:
         mixing=r"0\.\d+",
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     resources:
-        **needs.fixed(mem_mb=1500 + QUALITY["n"] * QUALITY["k"] // 5000, minutes=30 + QUALITY["n"] // 2000),
+        **needs.fixed(
+            mem_mb=1500 + study.quality["n"] * study.quality["k"] // 5000,
+            minutes=30 + study.quality["n"] // 2000,
+        ),
     params:
-        job=job(recipes.score_lfr),
+        graph=[f"--{key}={study.quality[key]}" for key in ("n", "k", "seed")],
+        code=quality_code,
     shell:
-        RUN_JOB
+        "scancore step score-lfr {params.graph} --mixing {wildcards.mixing} -o {output:q} &> {log:q}"

@@ -1,44 +1,58 @@
 # From rounds to records, and on to tables, plots and the page. These need no GPU and run where Snakemake does.
 
 
+rule dataset:
+    input:
+        rounds=lambda wildcards: experiment.rounds(wildcards.dataset),
+        builds=list(study.builds),  # also those of cells that cannot run here, so that a mistake shows early
+        plan=lambda _: experiment.plan_file,
+    output:
+        "results/datasets/{dataset}.csv",
+    log:
+        "results/logs/merge/{dataset}.log",
+    wildcard_constraints:
+        dataset="|".join(map(re.escape, study.datasets)),
+    localrule: True
+    conda:
+        "../envs/shell.yaml"
+    resources:
+        **needs.fixed(mem_mb=1500, minutes=20),
+    shell:
+        "scancore step merge {input.plan:q} {wildcards.dataset:q} -o {output:q} &> {log:q}"
+
+
 rule timings:
     input:
-        experiment.rounds,
-        recipes.every_build,
-        recipes.other_records,
-        if_stale(recipes.timings),
+        datasets=lambda _: experiment.dataset_tables(),
+        others=lambda _: other_records(study),
+        plan=lambda _: experiment.plan_file,
     output:
         tables=report(
             ["results/timings.csv", "results/comparisons.csv", "results/means.csv"],
             caption="../report/timings.rst",
             category="Timings",
         ),
-        faults=FAULTS,
-        listing="results/records/agreed.jsonl",
+        records="results/records/all_records.jsonl",
     log:
         "results/logs/timings.log",
+    retries: 0  # it fails for a wrong answer
     localrule: True
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     resources:
         **needs.fixed(mem_mb=1500, minutes=20),
     params:
-        job=job(recipes.timings),
+        code=lambda _: of_modules("study.pipeline.merging", "study.report.timings"),
     shell:
-        RUN_JOB
+        "scancore step collect {input.plan:q} -o {output.records:q} &> {log:q}"
 
 
 rule tables:
     input:
-        rules.timings.output.listing,
-        if_stale(recipes.tables),
+        records="results/records/all_records.jsonl",
     output:
         report(
-            expand(
-                "results/tables/{name}.{suffix}",
-                name=report_names.TABLE_NAMES,
-                suffix=report_names.TABLE_FORMATS,
-            ),
+            expand("results/tables/{name}.{suffix}", name=TABLE_NAMES, suffix=TABLE_FORMATS),
             caption="../report/tables.rst",
             category="Tables",
         ),
@@ -46,27 +60,22 @@ rule tables:
         "results/logs/tables.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     resources:
         **needs.fixed(mem_mb=1500, minutes=20),
     params:
-        job=job(recipes.tables),
+        code=lambda _: of_modules("study.report.tables"),
     shell:
-        RUN_JOB
+        "scancore report {input.records:q} --only tables -o results &> {log:q}"
 
 
 rule plots:
     input:
-        rules.timings.output.listing,
-        if_stale(recipes.plots),
+        records="results/records/all_records.jsonl",
     output:
         report("results/plots/captions.md", caption="../report/plots.rst", category="Plots"),
         report(
-            expand(
-                "results/plots/{name}.{suffix}",
-                name=report_names.PLOT_NAMES,
-                suffix=report_names.PLOT_FORMATS,
-            ),
+            expand("results/plots/{name}.{suffix}", name=PLOT_NAMES, suffix=PLOT_FORMATS),
             caption="../report/plots.rst",
             category="Plots",
         ),
@@ -74,19 +83,18 @@ rule plots:
         "results/logs/plots.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     resources:
         **needs.fixed(mem_mb=1500, minutes=20),
     params:
-        job=job(recipes.plots),
+        code=lambda _: of_modules("study.report.plots"),
     shell:
-        RUN_JOB
+        "scancore report {input.records:q} --only plots -o results &> {log:q}"
 
 
 rule page:
     input:
-        rules.timings.output.listing,
-        if_stale(recipes.page),
+        records="results/records/all_records.jsonl",
     output:
         report("results/report.html", caption="../report/page.rst", category="Timings"),
         "results/findings.txt",
@@ -94,55 +102,34 @@ rule page:
         "results/logs/page.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     resources:
         **needs.fixed(mem_mb=1500, minutes=20),
     params:
-        job=job(recipes.page),
+        code=lambda _: of_modules("study.report.page"),
     shell:
-        RUN_JOB
-
-
-# Last, so that one wrong answer does not cost the others their tables.
-rule agreement:
-    input:
-        rules.timings.output.faults,
-        rules.tables.output,
-        rules.plots.output,
-        rules.page.output,
-        if_stale(recipes.agreement),
-    output:
-        "results/records/agreed.txt",
-    log:
-        "results/logs/agreement.log",
-    priority: -1
-    retries: 0
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs.fixed(mem_mb=1500, minutes=20),
-    params:
-        job=job(recipes.agreement),
-    shell:
-        RUN_JOB
+        "scancore report {input.records:q} --only page -o results &> {log:q}"
 
 
 rule bundle:
     input:
-        rules.timings.output.listing,
-        rules.tables.output,
-        if_stale(recipes.bundle),
+        records="results/records/all_records.jsonl",
+        tables=rules.tables.output,
+        config=lambda _: as_input(config),
     output:
         "results/bundle.zip",
     log:
         "results/logs/bundle.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     resources:
         **needs.fixed(mem_mb=1500, minutes=60),
     params:
-        job=job(recipes.bundle),
+        code=lambda _: of_modules("study.pipeline.bundle"),
+        # A new comment changes no record, but it does belong in the bundle.
+        sources=lambda _: [
+            of_input(str(file)) for name in study.variants for file in own_files(study.kernels[name])
+        ],
     shell:
-        RUN_JOB
+        "scancore step bundle {input.records:q} {input.config:q} -o {output:q} &> {log:q}"

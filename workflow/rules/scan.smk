@@ -4,52 +4,57 @@
 rule clusters:
     input:
         expand(
-            CLUSTERS, dataset=experiment.config.datasets, eps=experiment.config.eps, mu=experiment.config.mu
+            "results/clusters/{dataset}/eps{eps}_mu{mu}.tsv",
+            dataset=study.datasets,
+            eps=study.eps,
+            mu=study.mu,
         ),
 
 
 rule sweeps:
     input:
-        expand([SWEEP, SWEEP.replace(".tsv", ".png")], dataset=experiment.config.datasets),
+        expand("results/sweeps/{dataset}/sweep.{suffix}", dataset=study.datasets, suffix=["tsv", "png"]),
 
 
 rule cluster:
     input:
-        ORIGINAL,
-        if_stale(recipes.cluster),
+        graph=original_graph,
     output:
-        CLUSTERS,
+        "results/clusters/{dataset}/eps{eps}_mu{mu}.tsv",
     log:
         "results/logs/cluster/{dataset}/eps{eps}_mu{mu}.log",
     wildcard_constraints:
         eps=r"[\d.]+",
         mu=r"\d+",
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     threads: needs.threads(needs.scan)
     resources:
         **needs.resources(needs.scan),
     params:
-        job=job(recipes.cluster),
+        code=library_code,
     shell:
-        RUN_JOB
+        "scancore cluster {input.graph:q} --eps {wildcards.eps} --mu {wildcards.mu} --threads {threads} "
+        "-o {output:q} &> {log:q}"
 
 
 rule sweep:
     input:
-        ORIGINAL,
-        if_stale(recipes.sweep),
+        graph=original_graph,
     output:
-        SWEEP,
-        report(SWEEP.replace(".tsv", ".png"), caption="../report/sweep.rst", category="Sweeps"),
+        table="results/sweeps/{dataset}/sweep.tsv",
+        plot=report("results/sweeps/{dataset}/sweep.png", caption="../report/sweep.rst", category="Sweeps"),
     log:
         "results/logs/sweep/{dataset}.log",
     conda:
-        ENVIRONMENT
+        "../envs/shell.yaml"
     threads: needs.threads(needs.scan)
     resources:
         **needs.resources(needs.scan),
     params:
-        job=job(recipes.sweep),
+        eps=",".join(study.sweep["eps"]),
+        mu=",".join(map(str, study.sweep["mu"])),
+        code=library_code,
     shell:
-        RUN_JOB
+        "scancore sweep {input.graph:q} --eps {params.eps} --mu {params.mu} --threads {threads} "
+        "-o {output.table:q} --plot {output.plot:q} &> {log:q}"

@@ -31,6 +31,7 @@ properties:
       properties:
         path: *text
         url: {type: string, pattern: "^https?://", description: an http or https address, writeOnly: true}
+        public: *flag
         sha256: {type: string, pattern: "^[0-9a-fA-F]{64}$", description: 64 hexadecimal digits}
         format: *text
         columns:

@@ -9,8 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from scancore.cli import clustering
-from scancore.cli.options import JsonOption, KernelOption, OutputOption, ThreadsOption, check_outputs, show
-from scancore.cli.reading import Source, input_path, reads_a_graph
+from scancore.cli.options import (
+    JsonOption,
+    KernelOption,
+    OutputOption,
+    ThreadsOption,
+    check_outputs,
+    show,
+    with_option_groups,
+)
+from scancore.cli.reading import Source, input_path
 from scancore.support.files import outputs_together
 
 if TYPE_CHECKING:
@@ -19,7 +27,7 @@ if TYPE_CHECKING:
     from scancore.graph.csr import Graph
 
 
-@reads_a_graph
+@with_option_groups
 def communities(
     source: Source,
     output: clustering.GroupsOutputOption = None,
@@ -64,7 +72,7 @@ def communities(
     clustering.sum_up(result, figures, as_json, tables, more)
 
 
-@reads_a_graph
+@with_option_groups
 def truss(
     source: Source,
     output: OutputOption = None,
@@ -78,7 +86,7 @@ def truss(
     show(_write(result, output, seconds), as_json, [output])
 
 
-@reads_a_graph
+@with_option_groups
 def coreness(
     source: Source, output: OutputOption = None, threads: ThreadsOption = None, as_json: JsonOption = False
 ) -> None:
@@ -92,7 +100,7 @@ def coreness(
     show(_write(Coreness.of(graph), output, seconds), as_json, [output])
 
 
-@reads_a_graph
+@with_option_groups
 def similar(
     source: Source,
     pairs: Annotated[

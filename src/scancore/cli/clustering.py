@@ -10,29 +10,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from scancore.cli.options import (
-    AllgatherOption,
-    AlltoallOption,
-    BalanceOption,
-    EmulateOption,
-    GpuMemoryOption,
-    GpusOption,
     JsonOption,
     KernelOption,
-    MpiOption,
+    OnGpus,
     OutputOption,
+    OverMpi,
     ParamOption,
     Paths,
-    RoutingOption,
     ThreadsOption,
-    TopologyOption,
-    TreeOption,
-    UplinksOption,
     check_outputs,
     run_figures,
     show,
-    start,
+    with_option_groups,
 )
-from scancore.cli.reading import Source, reads_a_graph
+from scancore.cli.reading import Source
 from scancore.formats.registry import MARKUP, format_promised_by
 from scancore.support.files import outputs_together
 
@@ -59,7 +50,7 @@ PlotOption = Annotated[
 _SHOWN = 5
 
 
-@reads_a_graph
+@with_option_groups
 def cluster(
     source: Source,
     eps: Annotated[str, typer.Option(metavar="DECIMAL", help="The least similarity, in (0, 1].")] = "0.2",
@@ -71,17 +62,9 @@ def cluster(
     kernel: KernelOption = "auto",
     params: ParamOption = None,
     threads: ThreadsOption = None,
-    gpus: GpusOption = 1,
-    gpu_memory: GpuMemoryOption = None,
-    balance: BalanceOption = "static",
-    emulate: EmulateOption = False,
-    mpi: MpiOption = False,
-    tree: TreeOption = None,
-    topology: TopologyOption = None,
-    uplinks: UplinksOption = None,
-    routing: RoutingOption = None,
-    alltoall: AlltoallOption = None,
-    allgather: AllgatherOption = None,
+    *,
+    on_gpus: OnGpus,
+    over_mpi: OverMpi,
     as_json: JsonOption = False,
 ) -> None:
     """Find SCAN's clusters, with their cores and borders, and the hubs and outliers."""
@@ -92,13 +75,11 @@ def cluster(
     from scancore.kernel.rule import CoreRule
 
     seconds = dict[str, float]()
-    with start(mpi, tree, topology, uplinks, routing, alltoall, allgather) as world:
+    with over_mpi.start() as world:
         rule, layout = CoreRule.parse(eps, mu), check_layout(to)
         own_threads = world.threads(threads) if world else threads
-        options = make_options(
-            kernel, own_threads, gpus, gpu_memory, balance, emulate, clustering=True, params=params or ()
-        )
-        check([source.path, topology], [output, hubs], plot, as_json)
+        options = make_options(kernel, own_threads, *on_gpus, clustering=True, params=params or ())
+        check([source.path, over_mpi.topology], [output, hubs], plot, as_json)
         with timed(seconds, "read"):
             read = partial(
                 source.open, threads, format_promised_by(output or "") in MARKUP, refuse_full_matrix
@@ -112,13 +93,13 @@ def cluster(
                     with timed(seconds, "write"):
                         clustering.write(output, layout)
                 write_further(clustering, hubs, plot)
-            figures = clustering.figures() | run_figures(seconds, emulate, clustering.details)
+            figures = clustering.figures() | run_figures(seconds, on_gpus.emulate, clustering.details)
             sum_up(clustering, figures, as_json, [output, hubs])
             if clustering.advice:
                 print(f"{source.path}: {clustering.advice}", file=sys.stderr)
 
 
-@reads_a_graph
+@with_option_groups
 def sweep(
     source: Source,
     eps: Annotated[
@@ -131,10 +112,8 @@ def sweep(
     ] = None,
     kernel: KernelOption = "auto",
     threads: ThreadsOption = None,
-    gpus: GpusOption = 1,
-    gpu_memory: GpuMemoryOption = None,
-    balance: BalanceOption = "static",
-    emulate: EmulateOption = False,
+    *,
+    on_gpus: OnGpus,
     as_json: JsonOption = False,
 ) -> None:
     """Count once, cluster at every (eps, mu) of a grid, and suggest one."""
@@ -144,7 +123,7 @@ def sweep(
     from scancore.kernel.contract import timed
 
     grid = parse_grid(_items(eps), [int(item) if item.isdecimal() else item for item in _items(mu)])  # type: ignore[misc]
-    options = make_options(kernel, threads, gpus, gpu_memory, balance, emulate)
+    options = make_options(kernel, threads, *on_gpus)
     check_outputs([source.path], [output], as_json, others=[plot])
     if plot:
         from scancore.api.plots import check_plot_path
@@ -160,7 +139,7 @@ def sweep(
             result.write(output)
         if plot:
             result.plot(plot)
-    figures = result.figures() | run_figures(seconds | result.seconds, emulate, counts.details)
+    figures = result.figures() | run_figures(seconds | result.seconds, on_gpus.emulate, counts.details)
     show(figures, as_json, [output], _table(result))
 
 

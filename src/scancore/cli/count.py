@@ -7,32 +7,23 @@ from typing import Annotated
 import typer
 
 from scancore.cli.options import (
-    AllgatherOption,
-    AlltoallOption,
-    BalanceOption,
-    EmulateOption,
-    GpuMemoryOption,
-    GpusOption,
     JsonOption,
     KernelOption,
-    MpiOption,
+    OnGpus,
+    OverMpi,
     ParamOption,
-    RoutingOption,
     ThreadsOption,
-    TopologyOption,
-    TreeOption,
-    UplinksOption,
     check_outputs,
     run_figures,
     show,
-    start,
+    with_option_groups,
 )
-from scancore.cli.reading import Source, reads_a_graph
+from scancore.cli.reading import Source
 from scancore.support.errors import InputError
 from scancore.support.files import outputs_together
 
 
-@reads_a_graph
+@with_option_groups
 def count(
     source: Source,
     output: Annotated[
@@ -53,17 +44,9 @@ def count(
     kernel: KernelOption = "auto",
     params: ParamOption = None,
     threads: ThreadsOption = None,
-    gpus: GpusOption = 1,
-    gpu_memory: GpuMemoryOption = None,
-    balance: BalanceOption = "static",
-    emulate: EmulateOption = False,
-    mpi: MpiOption = False,
-    tree: TreeOption = None,
-    topology: TopologyOption = None,
-    uplinks: UplinksOption = None,
-    routing: RoutingOption = None,
-    alltoall: AlltoallOption = None,
-    allgather: AllgatherOption = None,
+    *,
+    on_gpus: OnGpus,
+    over_mpi: OverMpi,
     as_json: JsonOption = False,
 ) -> None:
     """Count the common neighbours of every edge."""
@@ -74,11 +57,11 @@ def count(
     from scancore.kernel.contract import timed
 
     outputs, seconds = [output, vertex_triangles], dict[str, float]()
-    with start(mpi, tree, topology, uplinks, routing, alltoall, allgather) as world:
+    with over_mpi.start() as world:
         own_threads = world.threads(threads) if world else threads
-        options = make_options(kernel, own_threads, gpus, gpu_memory, balance, emulate, params=params or ())
+        options = make_options(kernel, own_threads, *on_gpus, params=params or ())
         score_names = check_scores(scores)
-        check_outputs([source.path, topology], outputs, as_json, also=["counts"])
+        check_outputs([source.path, over_mpi.topology], outputs, as_json, also=["counts"])
         if is_counts_file(output) and (world or score_names):
             raise InputError(f"a .counts file is written without {'--mpi' if world else '--scores'}")
         with timed(seconds, "read"):
@@ -99,6 +82,6 @@ def count(
                     write(counts.batches(score_names), output)
                 if vertex_triangles:
                     write([{"vertex": counts.ids, "triangles": counts.vertex_triangles}], vertex_triangles)
-        figures = counts.figures() | run_figures(seconds, emulate, counts.details)
+        figures = counts.figures() | run_figures(seconds, on_gpus.emulate, counts.details)
         if not world or world.is_first:
             show(figures, as_json, outputs)

@@ -7,13 +7,19 @@ from typing import Annotated
 
 import typer
 
-from scancore.cli.options import JsonOption, ThreadsOption, check_outputs, show
-from scancore.cli.reading import Source, reads_a_graph
+from scancore.cli.options import (
+    JsonOption,
+    ThreadsOption,
+    check_outputs,
+    show,
+    with_option_groups,
+)
+from scancore.cli.reading import Source
 from scancore.formats.registry import MARKUP
 from scancore.support.errors import InputError
 
 
-@reads_a_graph
+@with_option_groups
 def info(
     source: Source,
     threads: ThreadsOption = None,
@@ -40,7 +46,7 @@ def info(
     show(figures, as_json, [])
 
 
-@reads_a_graph
+@with_option_groups
 def convert(
     source: Source,
     output: Annotated[str, typer.Argument(metavar="OUT", help="A file, a folder/ or - for stdout.")],
@@ -59,6 +65,9 @@ def convert(
     isolated_as_loops: Annotated[
         bool, typer.Option("--isolated-as-loops", help="In an edge list, keep isolated vertices as loops.")
     ] = False,
+    stamp: Annotated[
+        str, typer.Option(help="A note that a store keeps; the workflow's digest of its settings.")
+    ] = "",
     threads: ThreadsOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -76,6 +85,8 @@ def convert(
         opened = source.open(threads, keep_weights=to in ("store", *MARKUP))
     with timed(seconds, "reorder"):
         opened = reorder(opened, order, threads, spill_folder=target.parent)
+    if stamp:
+        opened = opened.with_notes(opened.notes | {"stamp": stamp})
     with timed(seconds, "write"):
         remarks = write(opened, target, to, isolated_as_loops)
     for remark in remarks:

@@ -1,7 +1,6 @@
 """The table of commands, and the one place where an error becomes a message."""
 
 import gc
-import logging
 import os
 import sys
 from pathlib import Path
@@ -10,13 +9,15 @@ from typing import Annotated
 import typer
 
 from scancore import __version__
-from scancore.cli import network
+from scancore.cli import network, steps
 from scancore.cli.analysis import communities, coreness, similar, truss
 from scancore.cli.clustering import cluster, sweep
 from scancore.cli.count import count
 from scancore.cli.graphs import convert, info
 from scancore.cli.run import run
 from scancore.cli.study import compare, gpu_check, report
+from scancore.study.pipeline.lock import RUN, announce_job
+from scancore.support.addresses import without_secrets
 from scancore.support.errors import ScancoreError
 from scancore.support.memory import address_limit, format_size
 
@@ -43,6 +44,8 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
+    if RUN in os.environ:
+        announce_job()
     if limit := address_limit():
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, yet it reserves room for every core
         if limit < _ROOM_TO_START:
@@ -67,20 +70,16 @@ for _command in (
     app.command()(_command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 app.add_typer(network.app, name="network")
+app.add_typer(steps.app, name="step")
 
 
 def main() -> None:
     # With stderr closed, print would send messages to stdout, among a table's rows.
     sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
     gc.set_threshold(100_000)  # on a small graph, collecting while numba loads is much of the run
-    notices = logging.getLogger("scancore")
-    notices.setLevel(logging.INFO)
-    notices.addHandler(logging.StreamHandler())
     try:
         app(prog_name="scancore")
     except (ScancoreError, OSError) as error:
-        from scancore.support.addresses import without_secrets
-
         sys.exit(f"scancore: {without_secrets(str(error))}")
     except MemoryError as error:
         sys.exit(f"scancore: out of memory. {error}")

@@ -1,11 +1,14 @@
 """The options that commands share, apart from those that name a graph, and the checks on them."""
 
+import inspect
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import is_dataclass
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -31,18 +34,53 @@ ParamOption = Annotated[
     typer.Option("--param", metavar="NAME=VALUE", help="A parameter of the kernel; may be repeated."),
 ]
 ThreadsOption = Annotated[int | None, typer.Option(metavar="N", help="CPU threads.  [default: all cores]")]
-GpusOption = Annotated[int, typer.Option(metavar="N", help="GPUs for a CUDA kernel.")]
-GpuMemoryOption = Annotated[
-    str | None,
-    typer.Option(metavar="SIZE", help="Memory to use on each GPU, such as 8G.  [default: what is free]"),
-]
-BalanceOption = Annotated[str, typer.Option(metavar="static|dynamic", help="How GPUs share the work.")]
-EmulateOption = Annotated[
-    bool, typer.Option("--emulate", help="Run a CUDA kernel without a GPU: slowly, and untimed.")
-]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the figures as one JSON object.")]
-_NETWORK = ("tree", "topology", "uplinks", "routing", "alltoall", "allgather")
 Paths = Sequence[Path | None]
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Where a parameter is a dataclass or a named tuple, put its fields on the command line instead."""
+    own = inspect.signature(command).parameters
+    groups = {
+        name: inspect.signature(one.annotation).parameters
+        for name, one in own.items()
+        if is_dataclass(one.annotation) or hasattr(one.annotation, "_fields")
+    }
+    flat = [
+        field.replace(kind=field.KEYWORD_ONLY)
+        for name in own
+        for field in groups.get(name, {name: own[name]}).values()
+    ]
+
+    flat.sort(key=lambda field: field.name in groups.get("source", ()) and field.default is not field.empty)
+
+    @wraps(command)
+    def regrouped(**given: Any) -> None:
+        made = {
+            name: own[name].annotation(**{field: given.pop(field) for field in groups[name]})
+            for name in groups
+        }
+        command(**made, **given)
+
+    vars(regrouped)["__signature__"] = inspect.Signature(flat)
+    regrouped.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return regrouped
+
+
+class OnGpus(NamedTuple):
+    """Its fields are in the order of `make_options`."""
+
+    gpus: Annotated[int, typer.Option(metavar="N", help="GPUs for a CUDA kernel.")] = 1
+    gpu_memory: Annotated[
+        str | None,
+        typer.Option(metavar="SIZE", help="Memory to use on each GPU, such as 8G.  [default: what is free]"),
+    ] = None
+    balance: Annotated[str, typer.Option(metavar="static|dynamic", help="How GPUs share the work.")] = (
+        "static"
+    )
+    emulate: Annotated[
+        bool, typer.Option("--emulate", help="Run a CUDA kernel without a GPU: slowly, and untimed.")
+    ] = False
 
 
 def show(figures: dict[str, Any], as_json: bool, outputs: list[Path | None], text: str = "") -> None:
@@ -70,28 +108,32 @@ def _with_mpi(metavar: str, meaning: str) -> object:
     return typer.Option(metavar=metavar, help=f"With --mpi: {meaning}")
 
 
-MpiOption = Annotated[
-    bool, typer.Option("--mpi", help="Share the work among the ranks that mpiexec started.")
-]
-TreeOption = Annotated[str | None, _with_mpi("M1xM2x...", "the network's tree, from the lowest switch up.")]
-TopologyOption = Annotated[Path | None, _with_mpi("FILE", "a Slurm topology file.")]
-UplinksOption = Annotated[
-    str | None, _with_mpi("W1,W2,...", "a switch's uplinks at each level below the top.")
-]
-RoutingOption = Annotated[str | None, _with_mpi("NAME", "d-mod-k (the default) or coloured.")]
-AlltoallOption = Annotated[str | None, _with_mpi("NAME", "auto, mpi, optimal, skew, shift or xor.")]
-AllgatherOption = Annotated[str | None, _with_mpi("NAME", "auto, mpi, ring, bruck or recursive-doubling.")]
+class OverMpi(NamedTuple):
+    mpi: Annotated[
+        bool, typer.Option("--mpi", help="Share the work among the ranks that mpiexec started.")
+    ] = False
+    tree: Annotated[str | None, _with_mpi("M1xM2x...", "the network's tree, from the lowest switch up.")] = (
+        None
+    )
+    topology: Annotated[Path | None, _with_mpi("FILE", "a Slurm topology file.")] = None
+    uplinks: Annotated[
+        str | None, _with_mpi("W1,W2,...", "a switch's uplinks at each level below the top.")
+    ] = None
+    routing: Annotated[str | None, _with_mpi("NAME", "d-mod-k (the default) or coloured.")] = None
+    alltoall: Annotated[str | None, _with_mpi("NAME", "auto, mpi, optimal, skew, shift or xor.")] = None
+    allgather: Annotated[str | None, _with_mpi("NAME", "auto, mpi, ring, bruck or recursive-doubling.")] = (
+        None
+    )
 
+    def start(self) -> AbstractContextManager["MpiCommand | None"]:
+        given = {name: value for name, value in self._asdict().items() if value is not None}
+        if given.pop("mpi"):
+            from scancore.mpi import commands
 
-def start(mpi: bool, *network: str | Path | None) -> AbstractContextManager["MpiCommand | None"]:
-    given = {name: value for name, value in zip(_NETWORK, network, strict=True) if value is not None}
-    if mpi:
-        from scancore.mpi import commands
-
-        return commands.start(**given)
-    if given:
-        raise InputError(f"--{next(iter(given))} needs --mpi")
-    return nullcontext()
+            return commands.start(**given)
+        if given:
+            raise InputError(f"--{next(iter(given))} needs --mpi")
+        return nullcontext()
 
 
 def is_stdout(path: Path | None) -> bool:

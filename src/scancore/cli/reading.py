@@ -1,12 +1,10 @@
 """The arguments that name a graph, shared by every command that reads one."""
 
-import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,16 +14,10 @@ if TYPE_CHECKING:
     from scancore.graph.csr import Graph
 
 
-@dataclass(frozen=True)
-class Source:
+@dataclass(frozen=True, kw_only=True)
+class Reading:
     """Its fields are the command line's, and those of `scancore.read`."""
 
-    path: Annotated[
-        Path,
-        typer.Argument(
-            metavar="GRAPH", help="A file, an archive, a folder, or - for stdin.", show_default=False
-        ),
-    ]
     format: Annotated[
         str | None,
         typer.Option(
@@ -84,6 +76,20 @@ class Source:
         ),
     ] = None
 
+
+@dataclass(frozen=True)
+class Source(Reading):
+    graph: Annotated[
+        Path,
+        typer.Argument(
+            metavar="GRAPH", help="A file, an archive, a folder, or - for stdin.", show_default=False
+        ),
+    ]
+
+    @property
+    def path(self) -> Path:
+        return input_path(self.graph)
+
     def open(
         self, threads: int | None, keep_weights: bool = False, check: Callable[["Graph"], None] | None = None
     ) -> "Graph":
@@ -91,7 +97,8 @@ class Source:
         from scancore.formats.read import read
         from scancore.formats.registry import MAPPED
 
-        graph = read(**asdict(self), threads=threads, keep_weights=keep_weights)
+        options = asdict(self)
+        graph = read(input_path(options.pop("graph")), **options, threads=threads, keep_weights=keep_weights)
         if check:
             check(graph)
         loops, repeats = graph.notes.get("loops_dropped", 0), graph.notes.get("repeats_dropped", 0)
@@ -105,24 +112,3 @@ class Source:
 
 def input_path(path: Path) -> Path:
     return Path("/dev/stdin") if str(path) == "-" else path
-
-
-def reads_a_graph(command: Callable[..., None]) -> Callable[..., None]:
-    """Put the fields of Source on the command line, in place of the command's first parameter.
-
-    A command that takes its paths itself is given a function from a path to a Source.
-    """
-    first, *own = inspect.signature(command).parameters.values()
-    path, *options = inspect.signature(Source).parameters.values()
-    parameters = ([path] if first.annotation is Source else []) + own + options
-
-    @wraps(command)
-    def with_source(**given: Any) -> None:
-        source: Callable[..., Source] = partial(
-            Source, **{option.name: given.pop(option.name) for option in options}
-        )
-        command(source(input_path(given.pop(path.name))) if first.annotation is Source else source, **given)
-
-    with_source.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_source.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_source

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import typer
 
-import scancore
 from scancore.support.errors import InputError, UnavailableError
 
 # Snakemake's options that run no job, and whose output is what the user asked for.
@@ -26,10 +25,12 @@ _TARGETS_FIRST = "a target goes before the option"
 def run(context: typer.Context) -> None:
     """Run the workflow into ./results. Takes any Snakemake arguments.
 
-    A config.yaml in this directory is used unless --configfile names another, and all cores unless --cores
-    says otherwise. Paths under profiles/ and workflow/ that do not exist here mean the shipped files.
+    Your config.yaml is used unless --configfile names another, and all cores unless --cores says
+    otherwise. Paths under profiles/ and workflow/ that do not exist here mean the shipped files.
     Snakemake's log goes to results/logs/snakemake.log, or with --verbose to the terminal.
     """
+    from scancore.study.pipeline.config_files import workflow_home
+
     home = workflow_home()
     # typer drops the `--` that parts Snakemake's options from its targets.
     typed = sys.argv[2:] if "--" in sys.argv and sys.argv[1] == "run" else context.args
@@ -38,7 +39,8 @@ def run(context: typer.Context) -> None:
         arguments.remove("--verbose")  # a second one reaches Snakemake, and turns on its debugging
     given = parsed(arguments, home)
     defaults = []
-    if not given.configfile and Path("config.yaml").is_file() and not home.samefile("."):
+    has_its_own = Path(given.directory or ".", "config.yaml").is_file()
+    if not (given.configfile or has_its_own) and Path("config.yaml").is_file():
         given.configfile = ["config.yaml"]
         defaults += ["--configfile", *given.configfile]
     for path in given.configfile or []:
@@ -96,12 +98,6 @@ def _conclude(folder: Path, targets: list[str]) -> None:
         print(f"The graphs are in {results / 'graphs'}.")
     if "bundle" in targets:
         print(f"The bundle is {results / 'bundle.zip'}.")
-
-
-def workflow_home() -> Path:
-    """The Snakefile's folder: inside an installed package, or at the top of a checkout."""
-    package = Path(scancore.__file__).parent
-    return package / "experiment" if (package / "experiment" / "Snakefile").exists() else package.parents[1]
 
 
 def _shipped(argument: str, home: Path) -> str:

@@ -1,23 +1,26 @@
 """scancore gpu-check, scancore compare and scancore report: the study's commands outside the workflow."""
 
 import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from pkgutil import resolve_name
+from typing import Annotated, Any
 
 import typer
 
-from scancore.cli.options import BalanceOption, EmulateOption, GpuMemoryOption, GpusOption, ThreadsOption
-from scancore.cli.reading import Source, reads_a_graph
+from scancore.cli.options import (
+    OnGpus,
+    ThreadsOption,
+    with_option_groups,
+)
+from scancore.cli.reading import Reading, Source
 from scancore.support.errors import InputError
 
 _CANNOT_COMPARE = 2  # not 1, which says that a cell is slower
 
 
-@reads_a_graph
+@with_option_groups
 def gpu_check(
-    source: Callable[[Path], Source],
     graphs: Annotated[
         list[Path] | None,
         typer.Argument(metavar="[GRAPH ...]", help="Graphs to time in place of the generated ones."),
@@ -69,10 +72,9 @@ def gpu_check(
         ),
     ] = None,
     threads: ThreadsOption = None,
-    gpus: GpusOption = 1,
-    gpu_memory: GpuMemoryOption = None,
-    balance: BalanceOption = "static",
-    emulate: EmulateOption = False,
+    *,
+    on_gpus: OnGpus,
+    reading: Reading,
 ) -> None:
     """Verify every CUDA kernel against the CPU, and time them."""
     from scancore.api.dispatch import AUTO, make_options
@@ -80,11 +82,11 @@ def gpu_check(
     from scancore.study.bench.gpu_check import GpuCheck, chosen_variants
     from scancore.study.bench.gpu_check.graphs import Dataset
 
-    options, datasets = make_options(AUTO, threads, gpus, gpu_memory, balance, emulate), []
+    options, datasets = make_options(AUTO, threads, *on_gpus), []
     for path in graphs or []:
         if not path.exists():
             raise InputError(f"there is no file {path}")
-        load = partial(source(path).open, threads)
+        load = partial(Source(path, **vars(reading)).open, threads)
         datasets.append(
             Dataset(path.resolve().name, ("original", "random", "rev_deg"), load, is_generated=False)
         )
@@ -93,8 +95,13 @@ def gpu_check(
 
 
 def compare(
-    old: Annotated[Path, typer.Argument(metavar="OLD", help="The results folder from before a change.")],
-    new: Annotated[Path, typer.Argument(metavar="NEW", help="The results folder from after it.")],
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="The results from before a change.")],
+    new: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[NEW]", help="Those from after it.  [default: OLD, against what it last replaced]"
+        ),
+    ] = None,
 ) -> None:
     """Say for each cell whether NEW is faster than OLD, with a 95% interval.
 
@@ -103,14 +110,14 @@ def compare(
     folders cannot be compared.
     """
     from scancore.study.report.comparisons import changes, describe
-    from scancore.study.report.sources import read_results
+    from scancore.study.report.sources import last_replaced, read_results
 
     try:
-        found = changes(read_results(old), read_results(new))
+        found = changes(read_results(old if new else last_replaced(old)), read_results(new or old))
     except (InputError, OSError) as error:
         print(f"scancore: {error}", file=sys.stderr)
         raise typer.Exit(_CANNOT_COMPARE) from None
-    print(describe(found))
+    print(describe([change for change in found if new or change.old]))
     raise typer.Exit(int(any(change.is_worse for change in found)))
 
 
@@ -119,7 +126,13 @@ def report(
         list[Path],
         typer.Argument(metavar="RESULTS...", help="Results folders, folders of records, or bundles."),
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where to write.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FOLDER", help="Where to write.  [default: RESULTS/so-far]"),
+    ] = None,
+    only: Annotated[
+        str | None, typer.Option(metavar="csv|tables|plots|page", help="Write just this part.")
+    ] = None,
     baseline: Annotated[
         list[str] | None,
         typer.Option(
@@ -128,23 +141,35 @@ def report(
         ),
     ] = None,
 ) -> None:
-    """Rebuild the tables, plots, CSV files and report page from records alone."""
+    """Build the tables, plots, CSV files and report page from records alone, during a run too."""
+    from scancore.study.report import PARTS
     from scancore.study.report.baselines import choose_baselines
-    from scancore.study.report.page import write_page
-    from scancore.study.report.plots import write_plots
-    from scancore.study.report.sources import read_reported, side_by_side
-    from scancore.study.report.tables import write_tables
-    from scancore.study.report.timings import write_csvs
+    from scancore.study.report.sources import side_by_side
 
-    records = side_by_side(map(read_reported, sources))
+    if only not in (None, *PARTS):
+        raise InputError(f"--only is one of {', '.join(PARTS)}, not {only!r}")
+    records = side_by_side(map(_reported, sources))
+    output = output or (sources[0] if sources[0].is_dir() else Path()) / "so-far"
     if baseline:
         known = dict.fromkeys(record.variant for record in records)
         if unknown := [name for name in baseline if name not in known]:
             raise InputError(f"--baseline: the records have no {unknown[0]}; choose from {', '.join(known)}")
         choose_baselines(records, baseline)
     output.mkdir(parents=True, exist_ok=True)
-    write_csvs(records, output)
-    write_tables(records, output / "tables")
-    write_plots(records, output / "plots")
-    write_page(records, output / "report.html")
-    print(f"The report is {output / 'report.html'}. Tables, plots and CSV files are beside it.")
+    for part in [only] if only else PARTS:
+        writer, place = PARTS[part]
+        resolve_name(f"scancore.study.report.{writer}")(records, output / place)
+    if not only:
+        print(f"The report is {output / 'report.html'}. Tables, plots and CSV files are beside it.")
+
+
+def _reported(source: Path) -> list[Any]:
+    """A results folder gives the records of its run so far, or else those of its last report."""
+    from scancore.study.pipeline.merging import UNFINISHED_PLAN, Study
+    from scancore.study.report.sources import read_listing, read_results
+
+    if (source / UNFINISHED_PLAN).is_file():
+        study = Study(source / UNFINISHED_PLAN, source)
+        return study.with_the_others(study.own_records(so_far=True))
+    listing = source if source.suffix == ".jsonl" else max(source.glob("records/*.jsonl"), default=None)
+    return read_listing(listing) if listing else read_results(source)

@@ -81,15 +81,6 @@ def load(path: str | Path, threads: int | None = None) -> Graph:
     return graph
 
 
-def is_whole(path: str | Path) -> bool:
-    """Whether the header is sound and the length right. Unlike `load`, this is quick at any size."""
-    try:
-        _File(path)
-    except InputError:
-        return False
-    return True
-
-
 def notes(path: str | Path) -> dict[str, Any]:
     """The graph's notes, read from the header alone."""
     return dict(_File(path).header["notes"])

@@ -28,4 +28,5 @@ class Details(TypedDict, total=False):
     communication_bytes: int
     # The workflow
     clustering_s: float  # ppSCAN's time for the whole clustering
+    rounds_planned: int  # where fewer are done so far
     offered: int  # the GPUs or cores that a cell found, where they were too few

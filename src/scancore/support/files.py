@@ -63,6 +63,13 @@ def atomic_output(path: str | Path) -> Iterator[Path]:
         batch.finished.append((scratch, target))
 
 
+def write_text(path: str | Path, text: str) -> None:
+    """In UTF-8 and atomically, into a folder that is made if need be."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with atomic_output(path) as scratch:
+        scratch.write_text(text, "utf-8")
+
+
 class Outputs(NamedTuple):
     cleanup: ExitStack
     finished: list[tuple[Path, Path]]  # each scratch path, with the one that it replaces

@@ -8,7 +8,21 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
 
+from scancore.support.addresses import without_secrets
+
 _QUIET_SECONDS = 1.0
+
+
+WARNING = "warning: "  # starts a line of a job's log that the user is shown
+
+
+def say(sentence: str) -> None:
+    print(f"scancore: {without_secrets(sentence)}", file=sys.stderr)
+
+
+def log_as_a_job() -> None:
+    logging.basicConfig(format=f"{WARNING}%(message)s")
+    logging.getLogger("scancore.compiling").disabled = True
 
 
 @cache

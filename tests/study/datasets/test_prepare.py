@@ -1,7 +1,6 @@
 import pytest
 
-from scancore.graph import store
-from scancore.study.datasets.prepare import prepare
+from scancore.study.datasets.prepare import graph_of
 from scancore.support.errors import InputError
 from tests.support.graphs import adjacency_of
 
@@ -11,11 +10,7 @@ def prepared(tmp_path):
     """The graph of an entry whose file has one arc, 3 to 1, that only goes backwards."""
     (tmp_path / "arcs.txt").write_text("1 2\n2 1\n2 3\n3 1\n")
 
-    def graph_of(**entry):
-        prepare(entry, [tmp_path / "arcs.txt"], tmp_path / "g.csr")
-        return store.load(tmp_path / "g.csr")
-
-    return graph_of
+    return lambda **entry: graph_of(entry, tmp_path / "arcs.txt", 1)
 
 
 def test_arcs_are_symmetrised_unless_the_published_cleaning_is_asked_for(prepared):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import time
 import zipfile
 
 import pytest
@@ -78,7 +79,10 @@ def test_a_binary_that_is_older_than_its_source_is_not_timed(tmp_path, build):
 
 @pytest.mark.parametrize(
     ("build", "cause"),
-    [(["no-such-cc"], "no-such-cc cannot be run"), (["true"], "left no executable file ./tc")],
+    [
+        (["no-such-cc"], "unavailable: it was not built: no-such-cc is not installed here"),
+        (["true"], "left no executable file ./tc"),
+    ],
 )
 def test_a_build_that_gives_no_program_marks_its_cells(tmp_path, build, cause):
     workspace = entered(tmp_path, build=build)
@@ -132,3 +136,10 @@ def test_a_bundle_repeats_the_study_elsewhere(tmp_path):
     assert f"\nPyYAML=={yaml.__version__}\n" in (theirs.path / "requirements.txt").read_text()
     assert measured(theirs.run(TABLE)) == kernels.keys()
     assert [row["status"] for row in theirs.rows()] == ["ok"] * 4
+
+
+def test_a_source_that_is_dated_ahead_is_named_as_the_cause(tmp_path):
+    workspace = entered(tmp_path, build=BUILD)
+    os.utime(workspace.path / "src/tc.c", (time.time() + 7200,) * 2)
+    status, said = workspace.attempt(TABLE)
+    assert status == 0 and "tc is older than src/tc.c, which is dated in the future" in said

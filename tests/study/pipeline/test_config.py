@@ -227,8 +227,7 @@ def test_the_network_axes_multiply_only_the_cells_that_exchange():
     cells = list(timed_cells(load_config(ranks=[1, 4], tasks=["count", "cluster"], **one | axes)))
     assert len({cell.path() for cell in cells}) == len(cells)
     assert [
-        (r.task, r.ranks, r.tree, r.alltoall, r.allgather)
-        for r in (cell.record(4, KERNELS[cell.variant]) for cell in cells)
+        (r.task, r.ranks, r.tree, r.alltoall, r.allgather) for r in (cell.record(4) for cell in cells)
     ] == [
         (task, *way)
         for task, allgather in (("count", "auto"), ("cluster", "recursive-doubling"))

@@ -8,7 +8,6 @@ from scancore.study.pipeline.config import load_layers
 from scancore.study.pipeline.config_files import read_arguments, read_file
 from scancore.support.errors import InputError
 from tests.support.graphs import REPOSITORY
-from tests.support.workflow import SCHEMA
 
 SHIPPED = read_file(REPOSITORY / "config.yaml")
 
@@ -20,7 +19,7 @@ def folder(tmp_path, monkeypatch):
 
 def load(text, *arguments):
     Path("mine.yaml").write_text(text, newline="")
-    return load_layers([SHIPPED, read_file(Path("mine.yaml")), *read_arguments(arguments)], SCHEMA)
+    return load_layers([SHIPPED, read_file(Path("mine.yaml")), *read_arguments(arguments)])
 
 
 @pytest.mark.parametrize(
@@ -40,7 +39,7 @@ def test_a_name_stays_as_it_was_written(word):
 @given(st.integers(1, 10**12), st.sampled_from(["{}", "0{}", "+{}", "{:_}", "{}.0", "{:#x}", "'{}'"]))
 def test_a_number_is_the_one_that_was_written(number, spelling):
     layers = [SHIPPED, *read_arguments([f"mu={spelling.format(number)}"])]
-    assert load_layers(layers, SCHEMA).mu == [number]
+    assert load_layers(layers).mu == [number]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import psutil
 import pytest
 
+from scancore.study.bench.record import Record
+from tests.support.cli import scancore
 from tests.support.workflow import (
     RUN,
     TABLE,
@@ -20,6 +22,7 @@ from tests.support.workflow import (
     figures,
     outputs,
     pretend_ppscan,
+    script,
     some_edges,
     wait_for_process,
     wait_until,
@@ -80,12 +83,12 @@ def test_a_kill_during_each_stage(tmp_path, stalling_server, monkeypatch):
     with workspace.running(far) as run:
         wait_until(lambda: any(part.stat().st_size for part in workspace.files("downloads/far/*.part")), run)
     assert workspace.files("downloads/far/*.txt") == []
-    stages = [(["results/logs/convert/far.log"], [far]), (["results/logs/generate/made.log"], [])]
+    stages = [(["graph", far], [far]), (["results/graphs/made/original.csr"], [])]
     later = (
         "results/graphs/made/rev_deg.csr",
         "scancore.study.bench.worker",
-        TABLE,
-        "results/plots/captions.md",
+        "collect",
+        "plots",
     )
     stages += [([word], []) for word in later]
     kept = {}
@@ -137,7 +140,7 @@ def test_a_store_damaged_inside_is_made_again(finished, is_large):
         sound[: len(sound) // 2] + bytes([sound[len(sound) // 2] ^ 1]) + sound[len(sound) // 2 + 1 :]
     )
     limit = (
-        "from scancore.study.pipeline import stale_outputs; stale_outputs._ALWAYS_READ_BYTES = 0\n" * is_large
+        "from scancore.study.pipeline import wanted_files; wanted_files._ALWAYS_READ_BYTES = 0\n" * is_large
     )
     command = [sys.executable, "-c", f"{limit}from scancore.cli.main import main; main()", "run", TABLE]
     if is_large:
@@ -226,3 +229,42 @@ def test_a_full_disk(finished, tmp_path, free_kb):
     assert "No space left on device" in (tmp_path / "full.log").read_text()
     assert [row["status"] for row in finished.rows()] == ["ok"] * 4
     assert before.items() <= products(finished).items()
+
+
+def test_a_run_that_fails_leaves_the_tables_of_what_finished_and_says_what_is_missing(finished):
+    (finished.path / "bad.txt").write_text("This is prose, and so it is no graph at all.\n")
+    catalogue = {"mine": {"path": "g.txt"}, "bad": {"path": "bad.txt"}}
+    finished.configure(catalogue=catalogue, datasets=["mine", "bad"])
+    assert finished.attempt("--keep-going")[0] == 1
+    assert [row["status"] for row in finished.rows()] == ["ok", "ok", "unfinished", "unfinished"]
+    assert "Unfinished: 2 cells of bad, with no round yet" in finished.files("findings.txt")[0].read_text()
+    assert "unfinished" in finished.files("tables/summary.md")[0].read_text()
+    finished.configure()
+    finished.run(TABLE)
+    assert [row["status"] for row in finished.rows()] == ["ok", "ok"]
+
+
+def test_a_run_shows_what_it_has_so_far_and_loses_none_of_it_to_a_kill(tmp_path):
+    workspace = Workspace(tmp_path)
+    waiting = (
+        "import os, time\nopen('runs', 'a').write('.')\nwhile os.path.getsize('runs') > 2: time.sleep(1)"
+    )
+    kernels = {
+        "broken": {"command": ["false"]},
+        "slow": {"command": [script(workspace.path / "slow", waiting)]},
+    }
+    workspace.configure(kernels=kernels, variants=list(kernels), orders=["original"], rounds=3)
+    with (tmp_path / "said").open("w") as said, workspace.running(TABLE, said=said) as run:
+        wait_until(
+            lambda: (workspace.path / "runs").exists() and (workspace.path / "runs").stat().st_size > 2, run
+        )
+        assert (
+            "broken on mine (original): failed: false ended with status 1" in (tmp_path / "said").read_text()
+        )
+        assert scancore("report", "results", "--only", "csv", cwd=workspace.path).returncode == 0
+    rows = workspace.rows("results/so-far/timings.csv")
+    assert [(row["status"], row["rounds"]) for row in rows] == [("failed", ""), ("ok", "1")]
+    script(workspace.path / "slow", "")
+    workspace.run(TABLE, "--config", "rounds=1")
+    (kept,) = map(Record.read, workspace.files("replaced/**/*.json"))
+    assert f"{kept.samples['core_checking_s'][0]:.6g}" == rows[1]["core_checking_s"]

@@ -53,8 +53,10 @@ def of_shipped(task="core-checking"):
         ("scan/at_pivots.py", {"cpu-pivot", "cpu-pruned", "cpu-auto"}),
         ("study/bench/libraries.py", {"networkit", "graphblas"}),
         ("cuda/device.py", {name for name in VARIANTS if VARIANTS[name].gpu}),
-        *((file, set(VARIANTS)) for file in ("support/jit.py", "kernel/rule.py", "study/bench/loop.py")),
+        ("cuda/driver.py", {name for name in VARIANTS if VARIANTS[name].gpu}),
+        ("support/jit.py", set(VARIANTS)),
         *((file, set()) for file in ("study/report/page.py", "support/errors.py", "scan/registry.py")),
+        *((file, set()) for file in ("study/bench/loop.py", "graph/build.py", "cuda/emulator/threads.py")),
         ("scan/from_counts.py", set()),
     ],
 )
@@ -63,7 +65,7 @@ def test_an_edit_concerns_the_variants_that_run_the_file(changed_by, file, varia
 
 
 def test_clustering_code_concerns_the_cluster_task(changed_by):
-    assert "cpu-pivot" in changed_by("scancore/scan/from_counts.py", lambda: of_shipped("cluster"))
+    assert "cpu-merge" in changed_by("scancore/scan/from_counts.py", lambda: of_shipped("cluster"))
 
 
 def test_which_function_an_import_gives_is_part_of_the_code(changed_by):
@@ -72,7 +74,7 @@ def test_which_function_an_import_gives_is_part_of_the_code(changed_by):
     own = Path("scancore/cpu/merge.py")
     text = own.read_text()
     digests = set()
-    for module in ("graph.csr", "kernel.rule"):
+    for module in ("support.jit", "support.parallel"):
         own.write_text(text + line.format(module))
         forget()
         digests.add(of_shipped()["cpu-merge"])

@@ -1,7 +1,8 @@
 """A cell that cannot have a time gets a status, and the reason to measure it again is seen."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -9,14 +10,21 @@ import pytest
 from scancore.cuda import discovery
 from scancore.graph import store
 from scancore.kernel.variant import Command
+from scancore.study.bench.job import Job
 from scancore.study.bench.record import Record
 from scancore.study.bench.variants import VARIANTS
 from scancore.study.pipeline.cells import Cell, Setting
 from scancore.study.pipeline.measuring import Limits, measure
-from scancore.study.pipeline.stale_outputs import flaw_of_record
+from scancore.study.pipeline.wanted_files import WantedFiles
 from scancore.support.errors import OutOfMemoryError, ScancoreError
+from tests.support.cli import scancore
 from tests.support.graphs import make_graph
 from tests.support.workflow import pretend_ppscan, some_edges, variant_of
+
+
+def flaw_of_record(path, retry, available):
+    schedule = SimpleNamespace(available=lambda _, resource: available(resource))
+    return WantedFiles(SimpleNamespace(retry=retry), schedule, None)._read_round(None, path)[1]
 
 
 @pytest.fixture
@@ -28,15 +36,12 @@ def output(tmp_path):
 def cell(tmp_path, output):
     store.save(make_graph(some_edges()), tmp_path / "g.csr")
 
-    def run(
-        variant="ppscan", gpus=0, threads="all", ranks=1, eps="0.2", before="", cores=1, earlier=(), **allowed
-    ):
+    def run(variant="ppscan", gpus=0, threads="all", ranks=1, eps="0.2", before="", cores=1, **allowed):
         if isinstance(variant, str):
             variant = replace(VARIANTS[variant], command=Command([pretend_ppscan(tmp_path, before)]))
         cell = Cell("g", "original", variant.name, gpus, "static", threads, ranks, str(Setting(eps=eps)))
-        description = {"cell": cell._asdict(), "variant": asdict(variant), "code": "", "repeats": 1}
-        inputs = [str(tmp_path / "g.csr"), "", *earlier]
-        measure(description, inputs, output, cores, Limits(**allowed)).write(output)
+        job = Job(cell.record(cores // ranks), variant, str(tmp_path / "g.csr"), output, repeats=1)
+        measure(job, cores, Limits(**allowed)).write(output)
         return Record.read(output)
 
     return run
@@ -69,7 +74,8 @@ def test_a_variant_is_held_to_the_threads_that_its_cell_names(cell):
 
 def test_a_cell_that_failed_is_not_run_in_later_rounds(cell, output, tmp_path):
     first = cell(before="sys.exit(3)")
-    assert cell(earlier=[output]) == first
+    scancore("step", "measure", tmp_path / "g.csr", "--after", output, "-o", tmp_path / "second")
+    assert Record.read(tmp_path / "second") == first
 
 
 @pytest.mark.parametrize(("threads", "ranks"), [(3, 1), (2, 2), ("all", 3)])
@@ -83,8 +89,8 @@ def test_cores_are_never_oversubscribed(cell, output, threads, ranks):
 def test_a_time_out_leaves_no_process_and_no_scratch_files(cell, tmp_path):
     note = tmp_path / "note"
     hang = f"Path({str(note)!r}).write_text(f'{{os.getpid()}} {{sys.argv[1]}}'); time.sleep(600)"
-    record = cell(before=hang, timeout_s=15)
-    assert (record.status, record.message) == ("timed out", "no result within 15 s")
+    record = cell(before=hang, timeout_s=8)
+    assert (record.status, record.message) == ("timed out", "no result within 8 s")
     pid, scratch = note.read_text().split(" ", 1)
     assert not Path(scratch).exists()
     assert not psutil.pid_exists(int(pid)) or psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE

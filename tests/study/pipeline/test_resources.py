@@ -74,7 +74,7 @@ def test_friendster_gets_the_disk_for_its_download_and_its_store():
         SimpleNamespace(dataset="snap_friendster"),
     )
     assert needs.download(friendster).disk_mb > 9000
-    assert needs.build(friendster).disk_mb > (8 * 65_608_366 + 8 * 1_806_067_135) / 2**20
+    assert needs.convert(friendster).disk_mb > (8 * 65_608_366 + 8 * 1_806_067_135) / 2**20
 
 
 def test_each_attempt_doubles_the_memory_up_to_the_largest_node(cluster):

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from scancore.support.addresses import identity, without_secrets
+from scancore.support.addresses import identity, shown, without_secrets
 from tests.support.cli import scancore
 from tests.support.server import serving
 from tests.support.workflow import Workspace, announcing, edge_list, some_edges
@@ -35,7 +35,7 @@ def server(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("text", "shown"),
+    ("text", "cut"),
     [
         ("see https://ann:pw@h.org/g?t=1&u=2, then", "see https://h.org/g?..., then"),
         ("not 'ftp://ann:p/w?#@h.org:21/g'", "not 'ftp://h.org:21/g'"),
@@ -44,8 +44,8 @@ def server(monkeypatch):
         ("http://h:80/@ann/pkg@1 or a@b.org?", "http://h:80/@ann/pkg@1 or a@b.org?"),
     ],
 )
-def test_an_address_in_any_text_is_cut_down(text, shown):
-    assert without_secrets(text) == without_secrets(shown) == shown
+def test_an_address_in_any_text_is_cut_down(text, cut):
+    assert without_secrets(text) == without_secrets(cut) == cut
 
 
 def test_a_query_tells_files_apart_and_a_password_does_not():
@@ -99,3 +99,35 @@ def test_a_mistake_in_the_config_is_named_without_them(tmp_path, entry):
     workspace = Workspace(tmp_path, catalogue={"mine": entry})
     status, said = workspace.attempt()
     assert status == 1 and "catalogue.mine" in said and not leaks(workspace, said)
+
+
+@pytest.mark.slow
+def test_a_secret_from_the_environment_is_in_no_file_and_a_bundle_has_only_the_host(
+    tmp_path, server, monkeypatch
+):
+    url = server.url.replace("/graph", "/${TOKEN}/graph") + "?user=${WHO}"
+    workspace = Workspace(tmp_path, orders=["original"])
+    typed = ["--config", f"catalogue={json.dumps({'mine': {'url': url}})}"]
+    monkeypatch.setenv("WHO", "annabel")
+    assert "needs the environment variable TOKEN" in workspace.attempt("prepare", *typed)[1]
+    monkeypatch.setenv("TOKEN", "t0ken")
+    status, said = workspace.attempt("bundle", "--verbose", "-p", *typed)
+    notes = [path.read_text() for path in (workspace.path / ".snakemake").rglob("*") if path.is_file()]
+    assert status == 0 and not leaks(workspace, said, *notes)
+    assert server.requests == [("/t0ken/graph.txt?user=annabel", None)]
+    with zipfile.ZipFile(workspace.path / "results/bundle.zip") as bundle:
+        assert f"url: {server.url.removesuffix('graph.txt')}...\n".encode() in bundle.read("config.yaml")
+
+
+@pytest.mark.parametrize(
+    ("url", "is_whole"),
+    [
+        ("https://h/${A}/g?key=${B}", True),
+        ("https://ann:${A}@h/g", True),
+        ("https://ann:pw@h/${A}", False),
+        ("https://h/g?key=${A}&sign=abc", False),
+        ("https://token@h/g", False),
+    ],
+)
+def test_an_address_is_shown_whole_only_if_all_its_secrets_are_variables(url, is_whole):
+    assert (shown(url) == url) == is_whole

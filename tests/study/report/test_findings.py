@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from scancore.study.report.findings import findings
-from scancore.study.report.study import sections
+from scancore.study.report.grouping import sections
 from tests.support.records import like_published, record
 
 TIMES = "\N{MULTIPLICATION SIGN}"

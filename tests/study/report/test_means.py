@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from scancore.study.report.findings import findings
-from scancore.study.report.study import sections
+from scancore.study.report.grouping import sections
 from scancore.study.report.tables import write_tables
 from scancore.study.report.timings import write_csvs
 from tests.support.cli import scancore

@@ -1,9 +1,9 @@
 """Entries with parameters: the best values, and time against each parameter."""
 
 from scancore.study.report.findings import findings
+from scancore.study.report.grouping import sections
 from scancore.study.report.parameters import without_the_slowest
 from scancore.study.report.plots import PLOTS
-from scancore.study.report.study import sections
 from scancore.study.report.tables import params
 from tests.support.records import record, untimed
 

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from scancore.scan.registry import is_cuda
 from scancore.study.bench.variants import VARIANTS
 from scancore.study.report import PLOT_FORMATS, PLOT_NAMES
+from scancore.study.report.grouping import sections
 from scancore.study.report.plots import PLOTS, render, write_plots
 from scancore.study.report.plots.style import styled, variant_styles
-from scancore.study.report.study import sections
 from tests.support.records import AWKWARD_NAMES, like_published, on_cpu, record
 
 STUDIES = {

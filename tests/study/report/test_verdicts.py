@@ -9,9 +9,9 @@ import pytest
 from scipy import stats
 
 from scancore.study.report.comparisons import changes, matches
+from scancore.study.report.grouping import sections
 from scancore.study.report.sources import joined, read_results
 from scancore.study.report.statistics import APART, DIFFERENT_RUNS, IN_TURNS, Timing, mean_speed_up, speed_up
-from scancore.study.report.study import sections
 from scancore.study.report.timings import write_csvs
 from scancore.support.errors import InputError
 from tests.support.records import LAPTOP, record, untimed

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from scancore.cpu.pivot import batch, direct, folded
+from scancore.cpu.pivot import batch, direct, hashed_tables
 from scancore.cpu.pivot.batch import Batch
 from scancore.cpu.pivot.layout import choose_tables
 from scancore.cpu.pivot.orientation import Orientation, orient
@@ -27,7 +27,7 @@ class Lists:
         is_direct, is_ranked = choose_tables(oriented, self._ranking, mpi)
         if is_ranked:
             self._ranking.use_ranks_as_keys()
-        self._spare, self._method = spare if is_ranked else None, direct if is_direct else folded
+        self._spare, self._method = spare if is_ranked else None, direct if is_direct else hashed_tables
         self._scratch: dict[tuple[int, type], tuple[Batch, Any]] = {}
         self._gathers = not (is_direct or is_ranked) and graph.edges >= batch.FEWEST_EDGES
         self._gatherers: dict[int, batch.Gatherer] = {}

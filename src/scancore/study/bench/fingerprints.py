@@ -10,33 +10,26 @@ from pathlib import Path
 from typing import cast
 
 from scancore.formats.folders import input_files, is_ppscan
-from scancore.kernel.variant import CLUSTER, COUNT, Variant
+from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT, COUNTS, Variant
 from scancore.study.bench.kernel_files import is_compiled, is_installed, made_from
 from scancore.study.bench.machine import versions
 from scancore.support.source_digest import PACKAGE, digest_of, imported_files, module_file, source_digest
 
 # Imported by timed code, but unable to change a time. An edit there must not cost days of measurements.
 _UNTIMED = (
-    *(f"study.bench.{name}" for name in ("job", "machine", "record", "variants", "verifier")),
-    *("formats", "graph.store", "kernel.details", "kernel.variant", "scan.registry", "scan.user_kernels"),
-    *("support.errors", "support.files", "support.progress"),
+    *("cuda.discovery", "cuda.emulator", "formats", "graph", "scan.recounting", "scan.registry", "study"),
+    *(f"kernel.{name}" for name in ("assignment", "contract", "details", "rule", "variant")),
+    *(f"support.{name}" for name in ("addresses", "errors", "files", "memory", "progress", "source_digest")),
 )
-_CLUSTERING = ("scan.from_counts", "scan.roles")
+# What turns counts into the answer of each task, unless the kernel does.
+_FINISHING = {COUNT: "cpu.forward", CORE_CHECKING: "scan.core_checking", CLUSTER: "scan.from_counts"}
 _LARGEST_HASHED_FILE = 1 << 26
 
 
 def of_variant(variant: Variant, task: str, over_mpi: bool) -> str:
-    """Of all that runs on the clock: the variant, the timing loop, and what they import."""
+    """Of the code that runs on the clock, and of the variant's own files and command."""
     shipped = variant.ours or variant.adapter
-    roots = [module_file("scancore.study.bench.loop"), python_file(variant) if shipped else None]
-    if over_mpi:
-        roots.append(module_file("scancore.study.bench.ranks"))
-    if variant.scan and task != COUNT and not over_mpi:
-        roots.append(module_file(variant.scan.partition(":")[0]))
-    untimed = _UNTIMED if task == CLUSTER else _UNTIMED + _CLUSTERING
-    files = imported_files(filter(None, roots), follows=lambda module: _is_timed(module, untimed))
-    if not shipped:
-        files += _python_sources(python_file(variant), variant.source)
+    files = timed_files(variant, task, over_mpi)
     parts = [source_digest(files)]
     for file in made_from(variant):
         parts.append(source_digest(_python_sources(file)) if file.suffix == ".py" else of_input(str(file)))
@@ -53,6 +46,28 @@ def of_variant(variant: Variant, task: str, over_mpi: bool) -> str:
         )
     )
     return digest_of(part.encode() for part in (*parts, *variant.build))
+
+
+def timed_files(variant: Variant, task: str, over_mpi: bool) -> list[Path]:
+    """A program runs none of scancore's code."""
+    if variant.command:
+        return []
+    if not (variant.ours or variant.adapter):
+        own = _python_sources(python_file(variant), variant.source)
+    else:
+        own = imported_files([cast(Path, python_file(variant))], follows=_is_timed)
+    modules = (
+        [f"scancore.{name}" for name in ("cpu.forward", _FINISHING[task])]
+        if variant.returns == COUNTS
+        else []
+    )
+    if over_mpi:
+        modules.append("scancore.mpi.counting")
+    elif variant.scan and task != COUNT:
+        modules = [variant.scan.partition(":")[0]]
+    if variant.balances:
+        modules.append("scancore.cuda.driver")
+    return sorted({*own, *imported_files(filter(None, map(module_file, modules)), follows=_is_timed)})
 
 
 @cache
@@ -101,8 +116,8 @@ def own_sources(variant: Variant) -> list[Path]:
     return [file for file in files if not (is_installed(file) or is_compiled(file))]
 
 
-def _is_timed(module: str, untimed: tuple[str, ...] = _UNTIMED) -> bool:
-    return not f"{module}.".startswith(tuple(f"scancore.{name}." for name in untimed))
+def _is_timed(module: str) -> bool:
+    return not f"{module}.".startswith(tuple(f"scancore.{name}." for name in _UNTIMED))
 
 
 def _python_sources(file: Path | None, source: str = ".py:") -> list[Path]:

@@ -4,6 +4,7 @@ import os
 import shutil
 import site
 import sysconfig
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -64,9 +65,10 @@ def why_outdated(variant: Variant) -> str | None:
     if not (binaries and code):
         return None
     binary, source = (max(group, key=lambda file: file.stat().st_mtime_ns) for group in (binaries, code))
-    return (
-        f"{binary} is older than {source}" if binary.stat().st_mtime_ns < source.stat().st_mtime_ns else None
-    )
+    if binary.stat().st_mtime_ns >= source.stat().st_mtime_ns:
+        return None
+    cause = ", which is dated in the future" if source.stat().st_mtime > time.time() else ""
+    return f"{binary} is older than {source}{cause}"
 
 
 def is_compiled(file: Path) -> bool:

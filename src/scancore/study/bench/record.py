@@ -8,7 +8,7 @@ from typing import Any
 from scancore.kernel.details import Details
 from scancore.kernel.variant import CORE_CHECKING, CORES, COUNTS
 from scancore.support.errors import InputError
-from scancore.support.files import atomic_output
+from scancore.support.files import write_text
 
 FORMAT_VERSION = 4  # each earlier version lacks the last fields, whose defaults describe it
 OK = "ok"
@@ -22,6 +22,8 @@ TOO_FEW_CORES = "too few cores"
 UNAVAILABLE = "unavailable"  # a library, a program or a task
 FAILED = "failed"  # another's program crashed, or printed no time
 WRONG = "wrong"
+UNFINISHED = "unfinished"  # in the report of a run that is under way, or has failed
+SIMULATED = "NUMBA_ENABLE_CUDASIM is set"  # a message
 ANSWERED = (OK, EMULATED, UNTIMED)
 BROKEN = (FAILED, KILLED, OUT_OF_MEMORY, TIMED_OUT, WRONG)
 # Whose clock gave the time: the timing loop's, the one that a program prints, or its whole process's.
@@ -73,6 +75,7 @@ class Record:
     beside: dict[str, Any] = field(default_factory=dict)  # the baseline's record, if that has since changed
     family: str = ""  # the entry whose lists of parameters gave this variant
     params: dict[str, Any] = field(default_factory=dict)
+    stamp: str = ""  # the digest of the settings and the code that the workflow made it with
 
     def to_json(self, indent: int | None = 1) -> str:
         """A user's kernel may put anything into `details`; what JSON lacks is kept as text."""
@@ -80,8 +83,7 @@ class Record:
         return json.dumps(content, indent=indent, default=str, skipkeys=True) + "\n"
 
     def write(self, path: str | Path) -> None:
-        with atomic_output(path) as scratch:
-            scratch.write_text(self.to_json(), encoding="utf-8")
+        write_text(path, self.to_json())
 
     @classmethod
     def read(cls, path: str | Path) -> "Record":

@@ -11,6 +11,7 @@ from scancore.study.bench.job import OUR_FAULT, Job
 from scancore.study.bench.machine import cards_in_use, marked
 from scancore.study.bench.record import FAILED, OUT_OF_MEMORY, UNAVAILABLE, WRONG, Record
 from scancore.support.errors import ScancoreError, UnavailableError, WrongAnswerError
+from scancore.support.progress import log_as_a_job
 
 
 def work(job: Job) -> None:
@@ -59,6 +60,7 @@ def _failed(cell: Record, error: Exception) -> Record:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C must not wait for a library or a GPU to return
     gc.disable()  # collecting while numba loads is a good part of a short job
+    log_as_a_job()
     given = Job.from_json(sys.argv[1])
     try:
         work(given)

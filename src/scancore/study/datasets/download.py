@@ -27,7 +27,7 @@ from scancore.study.datasets.integrity import (
     published_md5,
 )
 from scancore.study.datasets.partial_file import PartialFile
-from scancore.support.addresses import identity, without_secrets
+from scancore.support.addresses import expanded, identity
 from scancore.support.errors import InputError, ScancoreError
 from scancore.support.files import atomic_output
 from scancore.support.memory import format_size
@@ -136,7 +136,8 @@ def _cause(fault: BaseException) -> str:
         fault = inner
     if isinstance(fault, IncompleteRead):
         return "the connection was cut"
-    return str(without_secrets(getattr(fault, "strerror", None) or str(fault)))
+    cause = getattr(fault, "strerror", None) or str(fault)
+    return re.sub(r"\S*/\S+", "...", cause)  # it may quote an address, whose path can hold a secret
 
 
 def _fetch_rest(part: PartialFile, may_splice: bool) -> bool:
@@ -149,7 +150,9 @@ def _fetch_rest(part: PartialFile, may_splice: bool) -> bool:
     if part.size and part.origin and (validator or may_splice):
         # From its last byte, so that the range exists even if the part is whole.
         headers |= {"Range": f"bytes={part.size - 1}-"} | ({"If-Range": validator} if validator else {})
-    with requests.get(part.secret_url, headers=headers, stream=True, timeout=_TIMEOUT_S) as response:
+    with requests.get(
+        expanded(part.secret_url), headers=headers, stream=True, timeout=_TIMEOUT_S
+    ) as response:
         if response.status_code not in (200, 206, 416):
             raise _refusal(part.url, response)
         length = _start(part, response) if response.status_code == 200 else _resume(part, response)

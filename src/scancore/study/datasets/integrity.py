@@ -16,7 +16,7 @@ import requests
 import urllib3
 from requests.adapters import HTTPAdapter
 
-from scancore.support.addresses import public
+from scancore.support.addresses import expanded, public
 
 GZIP_MAGIC = b"\x1f\x8b"
 PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, *range(520, 525)}  # 52x are Cloudflare's
@@ -60,9 +60,9 @@ def published_md5(url: str, timeout_s: tuple[int, int]) -> str | None:
         3, status_forcelist=PASSING_STATUSES, respect_retry_after_header=False, backoff_factor=1
     )
     with requests.Session() as session:
-        session.mount(address, HTTPAdapter(max_retries=retry))
+        session.mount(expanded(address), HTTPAdapter(max_retries=retry))
         try:
-            with session.get(address, stream=True, timeout=timeout_s) as response:
+            with session.get(expanded(address), stream=True, timeout=timeout_s) as response:
                 listing = response.raw.read(_BLOCK, decode_content=True) if response.ok else b""
         except (requests.RequestException, urllib3.exceptions.HTTPError):
             problem = f"{public(address)} cannot be fetched, so {file.name} is not checked against it"

@@ -1,11 +1,9 @@
-"""From a catalogue entry to its store."""
+"""From a catalogue entry to its graph."""
 
 import logging
-from collections.abc import Sequence
 from pathlib import Path
 
 from scancore.formats.read import read
-from scancore.graph import store
 from scancore.graph.csr import Graph
 from scancore.graph.generators import generate
 from scancore.graph.store import fingerprinted
@@ -18,16 +16,8 @@ _READING_KEYS = (
 )
 
 
-def prepare(
-    entry: Entry, files: Sequence[str | Path], store_path: str | Path, threads: int | None = None
-) -> None:
-    store.save(graph_of(entry, files, threads), store_path)
-
-
-def graph_of(
-    entry: Entry, files: Sequence[str | Path], threads: int | None, keep_weights: bool = False
-) -> Graph:
-    """Generate the graph or read files[0], and check its known size.
+def graph_of(entry: Entry, file: Path | None, threads: int | None, keep_weights: bool = False) -> Graph:
+    """Generate the graph or read the file, and check its known size.
 
     Triangles are not counted here: the known number goes into the graph's notes, and from there into
     every run record, where the agreement check meets it.
@@ -37,7 +27,7 @@ def graph_of(
     else:
         choices = {key: entry[key] for key in _READING_KEYS if key in entry}
         graph = fingerprinted(
-            read(source := str(files[0]), threads=threads, keep_weights=keep_weights, **choices)
+            read(source := str(file or entry["path"]), threads=threads, keep_weights=keep_weights, **choices)
         )
         for remark in graph.notes.get("remarks", []):
             logging.getLogger(__name__).warning(f"{source}: {remark}")

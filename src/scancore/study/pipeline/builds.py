@@ -19,7 +19,8 @@ from scancore.study.bench.kernel_files import (
 from scancore.study.bench.machine import ending
 from scancore.study.bench.record import FAILED, UNAVAILABLE
 from scancore.support.addresses import without_secrets
-from scancore.support.files import atomic_output
+from scancore.support.errors import InputError
+from scancore.support.files import write_text
 from scancore.support.source_digest import digest_of
 
 FORMAT_VERSION = 1
@@ -28,11 +29,12 @@ _QUOTED_LETTERS = 200
 _ABSENT = "is not installed here"
 
 
-def path_of(variant: Variant) -> str:
-    return BUILD.format(build=digest_of([json.dumps(variant.build).encode()]))
+def paths_of(variant: Variant) -> list[str]:
+    """Empty if it has no build."""
+    return [BUILD.format(build=digest_of([json.dumps(variant.build).encode()]))] if variant.build else []
 
 
-def build(variants: Sequence[Variant], output: Path) -> str:
+def build(variants: Sequence[Variant], output: Path, stamp: str) -> str:
     """Return why it failed, if it did. That marks the kernels' cells, and is no failure of the job."""
     before = {file for variant in variants for file in named_files(variant)}
     failure = _run(variants[0].build) or next(filter(None, map(_lack, variants)), "")
@@ -43,8 +45,7 @@ def build(variants: Sequence[Variant], output: Path) -> str:
         listing.writelines(bytes(file) + b"\n" for file in sorted(added))
     programs = {str(file): of_input(str(file)) for variant in variants for file in executed(variant)}
     outcome = {"format_version": FORMAT_VERSION, "failure": without_secrets(failure), "programs": programs}
-    with atomic_output(output) as scratch:
-        scratch.write_text(json.dumps(outcome))
+    write_text(output, json.dumps(outcome | {"stamp": stamp}))
     return failure
 
 
@@ -57,12 +58,16 @@ def why_unfit(path: str) -> tuple[str, str] | None:
     return (FAILED, reason) if reason else None
 
 
-def flaw_of_build(path: str, retry: bool) -> str | None:
+def inspect(retry: bool, path: str) -> tuple[str, str | None]:
+    """Its stamp, and any reason to build again."""
     try:
         outcome = json.loads(Path(path).read_bytes())
-        return "it failed" if retry and outcome["failure"] else _change(outcome["programs"])
-    except (ValueError, KeyError, TypeError):
-        return "it is damaged"
+    except ValueError:
+        raise InputError(f"{path} is damaged") from None
+    failure, stamp = outcome["failure"], outcome.get("stamp", "")
+    if failure.endswith(_ABSENT) and shutil.which(compiler := failure.removesuffix(f" {_ABSENT}")):
+        return stamp, f"{compiler} is installed now"
+    return stamp, "it failed" if retry and failure else _change(outcome["programs"])
 
 
 def _change(programs: dict[str, str]) -> str | None:

@@ -8,17 +8,22 @@ from collections.abc import Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import yaml
 
+from scancore.formats.folders import input_files
 from scancore.kernel.variant import Variant
+from scancore.scan.registry import KERNELS
 from scancore.study.bench.fingerprints import own_files, own_sources
 from scancore.study.bench.kernel_files import absolute, executed
 from scancore.study.bench.machine import commits, versions
 from scancore.study.bench.record import Record
+from scancore.study.datasets.catalogue import PUBLISHED
 from scancore.study.datasets.integrity import checksum
-from scancore.study.pipeline.config import members
-from scancore.study.report.study import machine_names
+from scancore.study.pipeline.cells import STORE
+from scancore.study.pipeline.config import Config, members
+from scancore.study.report.grouping import machine_names
 from scancore.support.addresses import public, without_secrets
 from scancore.support.files import atomic_output
 
@@ -29,7 +34,8 @@ and needs no graph:
     scancore report . -o rebuilt
 
 To measure it again, put the graphs where config.yaml names them, and run `scancore run` here. An address
-there has lost any user, password and query. A compiled program without a `build` is yours to provide.
+there has only its host, unless its entry says that it is public.
+A compiled program without a `build` is yours to provide.
 
 records/          One record for each cell, with every time that was taken.
 config.yaml       The configuration, with every default filled in.
@@ -43,20 +49,14 @@ _OWN_NAMES = ("README.txt", "records", "config.yaml", "versions.yaml", "requirem
 _OPTION = re.compile(r"(-[A-Za-z](?=[/.])|[\w-]+=)?(.*)", re.DOTALL)  # as in -I../include or CC=/opt/cc
 
 
-def write_bundle(
-    records: Sequence[Record],
-    path: Path,
-    config: dict[str, Any],
-    kernels: list[dict[str, Any]],
-    datasets: dict[str, list[str]],
-) -> None:
-    """`kernels` are the variants that are not ours, and `datasets` has the files of each."""
-    variants = list(map(Variant.from_json, kernels))
+def write_bundle(records: Sequence[Record], path: Path, study: Config) -> None:
+    config = study.resolved
+    variants = [study.kernels[name] for name in study.variants if name not in KERNELS]
     layout, machines = _Layout(variants), dict[str, dict[str, str]]()
     for machine, record in zip(machine_names(records), records, strict=True):
         machines.setdefault(machine, {}).update(record.versions)
     checksums = {
-        "datasets": {name: _dataset(name, files, records) for name, files in datasets.items()},
+        "datasets": {name: _dataset(name, _files_of(name, study), records) for name in study.datasets},
         "kernels": {
             variant.name: {layout.places.get(file, file.name): _checksum(file) for file in files}
             for variant in variants
@@ -155,15 +155,21 @@ def _as_run(config: dict[str, Any], checksums: dict[str, Any]) -> dict[str, Any]
             catalogue[name] = dict(entry)
             if "url" in entry:  # without its query, the address might give another file
                 first: dict[str, str] = next(iter(checksums[name]["files"].values()), {})
-                catalogue[name] |= {"url": public(entry["url"])} | (
-                    {"sha256": first["sha256"]} if first else {}
-                )
+                catalogue[name] |= {"url": _address(entry)} | ({"sha256": first["sha256"]} if first else {})
     emulated = [name for name in config["emulated"] if name in {*config["datasets"], *catalogue, *checksums}]
     return config | {
         "catalogue": catalogue,
         "emulated": emulated,
         "records": [] if config["datasets"] else ["records"],
     }
+
+
+def _address(entry: dict[str, Any]) -> str:
+    """A path can hold a secret too, so only the host is given unless the address is known to be public."""
+    url: str = entry["url"]
+    if entry.get("public") or any(url == shipped.get("url") for shipped in PUBLISHED.values()):
+        return url
+    return urlsplit(public(url))._replace(path="/...").geturl()
 
 
 def _pins() -> Iterator[str]:
@@ -174,6 +180,12 @@ def _pins() -> Iterator[str]:
             package.name == "scancore" or "vcs_info" in origin or origin.get("dir_info", {}).get("editable")
         )
         yield f"{'# ' if is_local else ''}{package.name}=={package.version}\n"
+
+
+def _files_of(dataset: str, study: Config) -> list[str]:
+    if path := study.catalogue[dataset].get("path"):
+        return list(map(str, input_files(Path(path))))
+    return list(study.downloads(dataset)) or [STORE.format(dataset=dataset, order="original")]
 
 
 def _dataset(name: str, files: list[str], records: Sequence[Record]) -> dict[str, Any]:

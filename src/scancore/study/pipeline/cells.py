@@ -11,7 +11,6 @@ if TYPE_CHECKING:  # jobs need cells, but not the time that the config's imports
     from scancore.study.pipeline.config import Config
 
 STORE = "results/graphs/{dataset}/{order}.csr"
-DOWNLOAD = "results/downloads/{dataset}/{file}"
 CELL = "{dataset}/{order}/{variant}.gpus_{gpus}.{balance}.threads_{threads}.ranks_{ranks}{exchange}.{setting}"
 EMULATED_CELL = "{dataset}/emulated/{variant}.{balance}.{setting}"
 RECORD = f"results/records/{CELL}.json"
@@ -19,16 +18,12 @@ RECORD = f"results/records/{CELL}.json"
 ROUND = f"results/rounds/{CELL}/{{round}}.round"
 EMULATED_ROUND = f"results/rounds/{EMULATED_CELL}/1.round"
 ANSWER = "results/answers/{dataset}/{setting}.answer"
-FAULTS = "results/records/faults.txt"  # a line for each wrong answer
-CLUSTERS = "results/clusters/{dataset}/eps{eps}_mu{mu}.tsv"
-SWEEP = "results/sweeps/{dataset}/sweep.tsv"
-LABELLED = "results/quality/labelled/{dataset}.json"
-PLANTED = "results/quality/lfr/mixing{mixing}.json"
+EMULATED_RECORD = f"results/records/{EMULATED_CELL}.json"
+DATASET_TABLE = "results/datasets/{dataset}.csv"
+LISTING = "results/records/all_records.jsonl"
 
 ALL_CORES = "all"
 REFERENCE = "cpu-pivot"
-SETTING_NAME = r"count|(?:core-checking|cluster)\.eps_[\d.]+\.mu_\d+"
-EXCHANGE_NAME = r"(?:\.tree_[\dx]+)?(?:\.alltoall_[a-z]+)?(?:\.allgather_[a-z-]+)?"
 
 
 class Setting(NamedTuple):
@@ -51,12 +46,12 @@ class Setting(NamedTuple):
 
 
 class Cell(NamedTuple):
-    dataset: str
-    order: str
-    variant: str
+    dataset: str = "graph"
+    order: str = "original"
+    variant: str = REFERENCE
     gpus: int = 0  # for each rank
     balance: str = "static"
-    threads: int | str = ALL_CORES  # for each rank
+    threads: str = ALL_CORES  # for each rank
     ranks: int = 1
     setting: str = str(Setting())
     exchange: str = ""  # such as .tree_4x2.alltoall_optimal; what it leaves out has the default
@@ -64,7 +59,7 @@ class Cell(NamedTuple):
     @classmethod
     def of(cls, wildcards: Mapping[str, str]) -> "Cell":
         given = {key: value for key, value in wildcards.items() if key in cls._fields}
-        numbers = {key: int(given[key]) for key in ("gpus", "threads", "ranks") if given[key] != ALL_CORES}
+        numbers = {key: int(given[key]) for key in given.keys() & {"gpus", "ranks"}}
         return cls(**given | numbers)  # type: ignore[arg-type]
 
     @property
@@ -78,16 +73,11 @@ class Cell(NamedTuple):
         """For each rank, if it has that many cores."""
         return max(cores, 1) if self.threads == ALL_CORES else int(self.threads)
 
-    def record(self, cores: int, variant: Variant) -> Record:
+    def record(self, cores: int) -> Record:
         """The cell's identity, with nothing measured yet."""
         fields: dict[str, Any] = self._asdict() | {"threads": self.threads_with(cores)}
         fields |= dict(part.split("_") for part in fields.pop("exchange").split(".")[1:])
-        return Record(
-            **Setting.named(fields.pop("setting"))._asdict(),
-            **fields,
-            family=variant.family,
-            params=variant.params,
-        )
+        return Record(**Setting.named(fields.pop("setting"))._asdict(), **fields)
 
 
 def settings(config: "Config") -> list[str]:
@@ -125,7 +115,7 @@ def _ways_to_run(cell: Cell, variant: Variant, config: "Config") -> Iterator[Cel
     rank_counts = config.ranks if variant.edge_owner else [1]
     if not variant.gpu:
         for threads, ranks in product(config.threads, rank_counts):
-            yield cell._replace(threads=threads, ranks=ranks)
+            yield cell._replace(threads=str(threads), ranks=ranks)
         return
     for ranks in rank_counts:
         splits = product(config.gpus, _balances(variant, config)) if ranks == 1 else [(1, "static")]

@@ -10,10 +10,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from scancore.formats.registry import parse_format
 from scancore.graph.generators.spec import check_spec
@@ -21,10 +22,12 @@ from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import Command, Variant
 from scancore.network.tree import Tree
 from scancore.study.bench.variants import VARIANTS
-from scancore.study.datasets.catalogue import PUBLISHED, Entry
+from scancore.study.datasets.catalogue import PUBLISHED, Entry, download_urls
 from scancore.study.pipeline import config_files, kernels
-from scancore.study.pipeline.config_files import ConfigError, advice, checked, mistakes_at
-from scancore.support.addresses import identity
+from scancore.study.pipeline.builds import paths_of
+from scancore.study.pipeline.config_files import ConfigError, advice, checked, mistakes_at, workflow_home
+from scancore.study.report.grouping import grouped
+from scancore.support.addresses import shown
 from scancore.support.errors import InputError
 from scancore.support.memory import parse_size
 
@@ -74,6 +77,22 @@ class Config:
     resolved: dict[str, Any]  # as a config file that gives every key
     addresses: dict[str, str] = field(repr=False)  # each `url` as it was typed; the rest hold no secret
 
+    @cached_property
+    def builds(self) -> dict[str, list[Variant]]:
+        """By its output, the variants that share a build."""
+        built = (self.kernels[name] for name in self.variants if self.kernels[name].build)
+        return grouped(built, lambda variant: paths_of(variant)[0])
+
+    def downloads(self, dataset: str) -> dict[str, str]:
+        """The whole addresses, by the file that each is fetched into. The graph's own comes first."""
+        typed = {"url": self.addresses[dataset]} if dataset in self.addresses else {}
+        urls = download_urls({**self.catalogue[dataset], **typed})
+        return {f"results/downloads/{dataset}/{_file_name(url)}": url for url in urls}
+
+
+def _file_name(url: str) -> str:
+    return re.sub(r"^\W|[^\w.-]", "_", unquote(urlsplit(url).path).rpartition("/")[2]) or "graph"
+
 
 @contextmanager
 def naming_the_source(layers: Sequence[config_files.Layer]) -> Iterator[None]:
@@ -85,14 +104,14 @@ def naming_the_source(layers: Sequence[config_files.Layer]) -> Iterator[None]:
         raise InputError(f"{source}: {error}" if source else str(error)) from None
 
 
-def load_layers(layers: Sequence[config_files.Layer], schema_file: Path) -> Config:
+def load_layers(layers: Sequence[config_files.Layer]) -> Config:
     """Later layers override earlier ones."""
     with naming_the_source(layers):
-        return load(config_files.merged(layers), schema_file)
+        return load(config_files.merged(layers))
 
 
-def load(given: Mapping[str, Any], schema_file: Path) -> Config:
-    values = checked(given, schema_file)
+def load(given: Mapping[str, Any]) -> Config:
+    values = checked(given, workflow_home() / "workflow/schemas/config.schema.yaml")
     addresses = _take_addresses(values["catalogue"])
     values |= {"resolved": copy.deepcopy(values), "addresses": addresses}
     families = {name: members(name, entry) for name, entry in values["catalogue"].items()}
@@ -134,7 +153,7 @@ def _take_addresses(catalogue: dict[str, dict[str, Any]]) -> dict[str, str]:
         except ValueError:
             problem = "its host or port is not valid; in a password, write / ? # [ ] as %2F %3F %23 %5B %5D"
             raise ConfigError(problem, "catalogue", name, "url") from None
-        catalogue[name]["url"] = identity(url)
+        catalogue[name]["url"] = url if catalogue[name].get("public") else shown(url)
     return addresses
 
 

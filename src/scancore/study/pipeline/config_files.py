@@ -18,6 +18,7 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
 from scancore.support.errors import InputError
+from scancore.support.source_digest import PACKAGE
 
 COMMAND_LINE = "--config"
 # An entry that names another source or kind shares nothing with the one that it overrides.
@@ -51,6 +52,11 @@ class _TextLoader(yaml.SafeLoader):
 
 for _kind in ("int", "float", "bool", "timestamp"):
     _TextLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: node.value)
+
+
+def workflow_home() -> Path:
+    """The Snakefile's folder: inside an installed package, or at the top of a checkout."""
+    return PACKAGE / "experiment" if (PACKAGE / "experiment/Snakefile").exists() else PACKAGE.parents[1]
 
 
 def read_file(path: Path) -> Layer:

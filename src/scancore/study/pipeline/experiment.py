@@ -1,148 +1,175 @@
-"""What the Snakefile sees: the checked config, each job's recipe and resources, and the hooks of a run."""
+"""What the Snakefile sees: the checked config, the plan, the inspected inputs, and the hooks of a run."""
 
 import json
 import os
-import re
 import secrets
+import subprocess
 import sys
-from collections.abc import Callable, Iterator, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
-from snakemake.io import ancient
 
 from scancore.study.pipeline import config, config_files, snakemake_internals
-from scancore.study.pipeline.cells import FAULTS
-from scancore.study.pipeline.jobs import require_agreement
-from scancore.study.pipeline.lock import claim_directory
-from scancore.study.pipeline.recipes import Recipes
-from scancore.study.pipeline.resources import Needs, Wildcards
+from scancore.study.pipeline.cells import DATASET_TABLE, LISTING, STORE
+from scancore.study.pipeline.inspection import Inspection
+from scancore.study.pipeline.interleaving import Interleaving
+from scancore.study.pipeline.lock import RUN, claim_directory
+from scancore.study.pipeline.merging import UNFINISHED_PLAN, Planned, Study, read_if_whole
+from scancore.study.pipeline.plan import make_plan
+from scancore.study.pipeline.resources import Needs
 from scancore.study.pipeline.schedule import Schedule
 from scancore.study.pipeline.slurm import Site
-from scancore.study.pipeline.stale_outputs import AFTER_FAILURE, FOLLOWS, Recipe
-from scancore.support.addresses import without_secrets
+from scancore.study.pipeline.stamps import Stamps, stamp_of
+from scancore.study.pipeline.wanted_files import AFTER_FAILURE, WantedFiles
+from scancore.study.report.agreement import require_agreement
 from scancore.support.errors import InputError, ScancoreError
+from scancore.support.files import write_text
+from scancore.support.progress import say
 
 CLUSTER = "SCANCORE_CLUSTER"  # in the environment, where a profile for Slurm puts it
-_RUN = "SCANCORE_RUN"  # in the environment of a run's jobs: rounds of one run took turns with each other
-_NOW = Path(".snakemake/scancore-out-of-date")  # newer than every output
-_SCHEMA = "workflow/schemas/config.schema.yaml"
-
-RecipeOf = Callable[[Wildcards], Recipe]
+_UNFINISHED = Path("results", UNFINISHED_PLAN)
 
 
 class Experiment:
-    def __init__(self, workflow: Any, given: Mapping[str, Any], home: Path) -> None:
-        """`given` is Snakemake's `config`, and `home` is the Snakefile's folder."""
-        # Rules say `python3`, which must be the interpreter that has scancore, activated or not.
+    def __init__(self, workflow: Any, given: Mapping[str, Any]) -> None:
+        """`given` is Snakemake's `config`."""
+        # Rules say `scancore`, which must be that of this interpreter, activated or not.
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        self._is_planning = is_planning = _RUN not in os.environ  # a submitted job reads the workflow again
-        self._workflow, self._run = workflow, os.environ.get(_RUN) or secrets.token_hex(4)
+        self._is_planning = RUN not in os.environ  # a submitted job reads the workflow again
+        self.run = os.environ.get(RUN) or f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{secrets.token_hex(2)}"
+        self._workflow, self._dag = workflow, snakemake_internals.Dag(workflow)
         self._layers: list[config_files.Layer] = []
-        with self._one_line_errors():
-            self._layers += [config_files.read_file(home / "config.yaml")]
+        with self.one_line_errors():
+            self._layers += [config_files.read_file(config_files.workflow_home() / "config.yaml")]
             self._layers += snakemake_internals.typed_config(workflow, given)
-            self.config = config.load_layers(self._layers, home / _SCHEMA)
-            self._site = _site(self.config.slurm, is_planning)
-            if is_planning:
-                _NOW.mkdir(parents=True, exist_ok=True)
-                _NOW.touch()
+            self.config = config.load_layers(self._layers)
+            self._site = _site(self.config.slurm, self._is_planning)
         self.needs = Needs(self.config, self._site)
         # Or the Snakemake inside a submitted job would try again itself, with no more memory.
-        self.retries = self.needs.retries if is_planning else 0
+        self.retries = self.needs.retries if self._is_planning else 0
         self.schedule = Schedule(self.config, self._site, _cores(workflow))
-        self.recipes = Recipes(self.config, self.schedule, home)
-        os.environ.update(self.recipes.secret_addresses())
-        self._said: set[tuple[str, str]] = set()
+        self.stamps = Stamps(self.config)
+        self._wanted = WantedFiles(self.config, self.schedule, self.stamps)
+        self._inspection = Inspection(self._dag)
+        self._measured: set[str] = set()  # the datasets whose rounds this run has asked for
+        self._is_reporting = False
 
-    def names(self, *sources: str) -> str:
-        """A wildcard constraint for the datasets that come from one of `sources`."""
-        catalogue = self.config.catalogue
-        return "|".join(re.escape(name) for name in catalogue if catalogue[name].keys() & set(sources))
+    def graphs(self, datasets: list[str], orders: Iterable[str] = ("original",)) -> list[str]:
+        """The stores of these datasets, as inputs."""
+        self._keep_older_downloads(datasets)
+        self._inspect(file for dataset in datasets for file in self._wanted.graphs(dataset, orders))
+        return [STORE.format(dataset=dataset, order=order) for dataset in datasets for order in orders]
 
-    def variants(self, gpu: bool) -> str:
-        """A wildcard constraint for the variants that do, or do not, run on a GPU."""
-        return "|".join(re.escape(name) for name, kernel in self.config.kernels.items() if kernel.gpu == gpu)
+    def rounds(self, dataset: str) -> list[str]:
+        """The files that a dataset's records are merged from, as inputs."""
+        self._prepare_to_measure([dataset])
+        planned = [Planned(*fields) for fields in self._plan["cells"][dataset]]
+        rounds = [path for one in planned for path in one.rounds]
+        table = DATASET_TABLE.format(dataset=dataset)
+        if self._inspection.stands(table):
+            lost = [one.path for one in planned if not read_if_whole(one.path)]
+            lost += [path for path in rounds if not Path(path).exists()]
+            if lost:
+                self._inspection.make_again(table, "a round or a record is missing or damaged", lost[0])
+        return rounds
 
-    def if_stale(self, recipe_of: RecipeOf) -> Callable[[Wildcards], str]:
-        """An input that is newer than any output. Snakemake is told to heed its date only for a stale one."""
+    def dataset_tables(self) -> list[str]:
+        """What the report is made from, as inputs."""
+        self._is_reporting = True
+        self._prepare_to_measure(self.config.datasets)
+        if _UNFINISHED.exists():  # the tables may be those of a run that failed
+            self._dag.force(LISTING)
+        return [DATASET_TABLE.format(dataset=dataset) for dataset in self.config.datasets]
 
-        def now(wildcards: Wildcards) -> str:
-            with self._one_line_errors():
-                recipe = recipe_of(wildcards)
-                if (reason := recipe.why_stale()) and self._is_planning and Path(recipe.output).exists():
-                    self._announce(recipe, reason)
-            return str(_NOW) if reason else ancient(str(_NOW))
-
-        return now
-
-    def job(self, recipe_of: RecipeOf) -> Callable[..., str]:
-        """The param that tells a job what to do. It takes `resources`, so Snakemake does not track it."""
-
-        def as_json(wildcards: Wildcards, input: Any, resources: Any) -> str:
-            recipe = recipe_of(wildcards)
-            arguments = recipe.entry | recipe.extra
-            if recipe.function in ("answer", "measure"):
-                with self._one_line_errors():
-                    arguments["limits"] = asdict(self.needs.limits(wildcards, resources, self._run))
-            inputs = [str(path) for path in input if path != str(_NOW)]
-            made = {"path": str(recipe.path), "digests": recipe.digests()}
-            return json.dumps({"function": recipe.function, "arguments": arguments, "inputs": inputs, **made})
-
-        return as_json
-
-    def rounds(self, _: Wildcards) -> list[str]:
-        """The files that the records are merged from."""
-        return self._rounds
+    @cached_property
+    def plan_file(self) -> str:
+        return as_input(self._plan)
 
     def start(self) -> None:
         """Once for each run, before its first job."""
-        with self._one_line_errors():
+        with self.one_line_errors():
             if self._site:
                 self._site.require_cluster()
             else:
                 snakemake_internals.keep_scheduler_asleep(self._workflow)
             claim_directory()
             AFTER_FAILURE.unlink(missing_ok=True)
-        os.environ[_RUN] = self._run
+            if self._measured:
+                if _UNFINISHED.exists():  # this run may replace the rounds of one that was killed
+                    Study(_UNFINISHED).keep_what_is_done()
+                write_text(_UNFINISHED, json.dumps(self._plan | {"run": self.run}))
+        os.environ[RUN] = self.run
 
-    def finish(self, failed: bool) -> None:
-        os.environ.pop(_RUN, None)
-        if failed:
-            with suppress(OSError):  # a full disk may be why
-                AFTER_FAILURE.touch()
-        elif Path(FAULTS).exists() and Path(FAULTS).stat().st_mtime >= _NOW.stat().st_mtime:
-            with self._one_line_errors():  # a target such as `tables` does not lead to the rule `agreement`
-                require_agreement()
+    def succeed(self) -> None:
+        os.environ.pop(RUN, None)
+        if self._is_reporting:
+            _UNFINISHED.unlink(missing_ok=True)
+        elif self._measured:  # one dataset's own table does not lead to the rule that checks
+            with self.one_line_errors():
+                study = Study(Path(self.plan_file))
+                require_agreement(
+                    [r for name in self._measured for r in study.records(name, so_far=True).values()]
+                )
 
-    def _announce(self, recipe: Recipe, reason: str) -> None:
-        if Path(recipe.output).stat().st_mtime > _NOW.stat().st_mtime:
-            raise InputError(
-                f"{recipe.output} is out of date, but is dated in the future; touch all the results"
-            )
-        if reason != FOLLOWS and (recipe.function, reason) not in self._said:
-            self._said.add((recipe.function, reason))
-            _say(f"{recipe.output} is out of date: {reason}")
-
-    @cached_property
-    def _rounds(self) -> list[str]:
-        for sentence in self.schedule.left_out():
-            _say(sentence)
-        return [path for entry in self.schedule.entries for path in entry["rounds"]]
+    def fail(self) -> None:
+        """Leave the tables of what has finished."""
+        os.environ.pop(RUN, None)
+        with suppress(ScancoreError, OSError):  # a full disk may be why
+            AFTER_FAILURE.touch()
+            if self._measured and Study(_UNFINISHED).keep_what_is_done():
+                subprocess.run(["scancore", "report", "results", "-o", "results"], check=False)
 
     @contextmanager
-    def _one_line_errors(self) -> Iterator[None]:
+    def one_line_errors(self) -> Iterator[None]:
         """End with the message alone. Snakemake would wrap it in a traceback."""
         try:
             with config.naming_the_source(self._layers):
                 yield
         except (ScancoreError, OSError) as error:
-            _say(str(error))
+            say(str(error))
             sys.exit(1)
+
+    @cached_property
+    def _plan(self) -> dict[str, Any]:
+        for sentence in self.schedule.left_out():
+            say(sentence)
+        return make_plan(self.config, self.schedule, self.stamps)
+
+    def _prepare_to_measure(self, datasets: list[str]) -> None:
+        new = [dataset for dataset in datasets if dataset not in self._measured]
+        self._measured.update(new)
+        self._keep_older_downloads(new)
+        graphs = (file for dataset in new for file in self._wanted.graphs(dataset, self.config.orders))
+        self._inspect(chain(self._wanted.builds(), graphs, *map(self._wanted.measurements, new)))
+        interleaving = Interleaving(self.config, self.schedule, self.stamps, self._inspection)
+        for dataset in new if self.schedule.together != "none" else ():
+            interleaving.arrange(dataset)
+
+    def _inspect(self, files: Iterable[Any]) -> None:
+        if self._is_planning:
+            with self.one_line_errors():
+                self._inspection.look_at(files)
+
+    def _keep_older_downloads(self, datasets: list[str]) -> None:
+        """Release 0.2 left a recipe for each. Its notes are of another rule, and would fetch it again."""
+        for path in (path for dataset in datasets for path in self.config.downloads(dataset)):
+            if (recipe := Path(f"results/recipes/{path.removeprefix('results/')}.recipe")).exists():
+                self._dag.forget(path)
+                recipe.unlink()
+
+
+def as_input(content: Any) -> str:
+    """A JSON file that is named after its content, for what is too long for a command line."""
+    path = Path(f".snakemake/scancore/{stamp_of(content)}.json")
+    if not path.exists():
+        write_text(path, json.dumps(content))
+    return str(path)
 
 
 def _site(settings: dict[str, Any], is_planning: bool) -> Site | None:
@@ -152,7 +179,7 @@ def _site(settings: dict[str, Any], is_planning: bool) -> Site | None:
         raise InputError(f"{CLUSTER} is {kind!r}, and the only kind of cluster is slurm")
     site = Site.ask(settings)
     if not site.nodes and is_planning:
-        _say(f"{site.silence}. This plan is not cut to fit any cluster, and can only be a dry run")
+        say(f"{site.silence}. This plan is not cut to fit any cluster, and can only be a dry run")
     elif not site.nodes:
         site.require_cluster()
     snakemake_internals.notice_jobs_that_left_the_queue()
@@ -164,7 +191,3 @@ def _cores(workflow: Any) -> int:
         return int(workflow.cores)
     except WorkflowError:  # there is no --cores, as under --report
         return sys.maxsize
-
-
-def _say(sentence: str) -> None:
-    print(f"scancore: {without_secrets(sentence)}", file=sys.stderr)

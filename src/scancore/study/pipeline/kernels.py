@@ -36,6 +36,19 @@ _KEYS_OF_KIND = {
 }
 
 
+def variant_named(name: str, entry: list[Any] | None) -> Variant:
+    """`entry` is a name and what the config has under it: in `kernels`, or for ppscan its path."""
+    if not entry:
+        known = VARIANTS
+    elif name == "ppscan":
+        return replace(VARIANTS[name], command=Command([entry[1]]))
+    else:
+        known = {variant.name: variant for variant in variants_of(*entry)}
+    if name not in known:
+        raise InputError(f"unknown variant {name!r}; choose one of {', '.join(known)}")
+    return known[name]
+
+
 def variants_of(name: str, entry: Mapping[str, Any]) -> list[Variant]:
     """One for each combination of the entry's parameters. `entry` has passed the schema."""
     if not re.fullmatch(_NAME, name):

@@ -1,6 +1,6 @@
 """One run at a time in a directory.
 
-Snakemake's own lock is switched off, by the public `nolock` in workflow/profiles. Its files outlive a killed
+Snakemake's own lock is switched off, by the public `nolock` in profiles/default. Its files outlive a killed
 run, and then need `--unlock`; nor can it tell whether that run's jobs are still going. The system's locks end
 with their process.
 """
@@ -15,6 +15,7 @@ from pathlib import Path
 from scancore.support.errors import ScancoreError
 
 _RUN_LOCK, _JOBS_LOCK = Path(".snakemake/scancore-run.lock"), Path(".snakemake/scancore-jobs.lock")
+RUN = "SCANCORE_RUN"  # in the environment of a run's jobs, with its name
 _NO_LOCKS_HERE = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 

@@ -3,19 +3,17 @@
 import platform
 import shutil
 import subprocess
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from scancore.kernel.variant import Variant
 from scancore.mpi import world
 from scancore.study.bench.fingerprints import own_sources
 from scancore.study.bench.job import Job
-from scancore.study.bench.machine import commits, marked, usable_cards, usable_cores
+from scancore.study.bench.machine import commits, marked, usable_cards
 from scancore.study.bench.record import (
     KILLED,
-    OK,
     OUT_OF_MEMORY,
     TOO_FEW_CORES,
     TOO_FEW_GPUS,
@@ -23,9 +21,8 @@ from scancore.study.bench.record import (
     Record,
 )
 from scancore.study.bench.supervisor import supervise
-from scancore.study.bench.variants import VARIANTS
 from scancore.study.pipeline import builds
-from scancore.study.pipeline.cells import REFERENCE, Cell
+from scancore.study.pipeline.limits import Limits
 from scancore.support.addresses import without_secrets
 from scancore.support.errors import OutOfMemoryError
 
@@ -33,67 +30,44 @@ _PRETEND_GPUS = 2
 _EMULATION_LIMIT_S = 3600
 
 
-@dataclass(frozen=True)
-class Limits:
-    """How a cell is run. Unlike its description, none of this makes a finished record stale."""
-
-    timeout_s: float = 3600
-    run: str = ""  # the same for rounds that took turns with each other
-    slurm_mpi: str | None = None  # the config's slurm.mpi; None when not on Slurm, as are the rest
-    slurm_gpus: int = 0  # requested for each rank
-    slurm_cores: int = 0
-    attempt: int = 1
-    attempts: int = 1
-
-
-def measure(
-    description: dict[str, Any], inputs: list[str], output: str, cores: int, limits: Limits
-) -> Record:
-    """Time one round. On Slurm, `cores` are each rank's; otherwise the ranks share them."""
-    store, reference, *others = inputs
-    earlier_round = [path for path in others if not path.endswith(".build")]
-    if earlier_round and (earlier := Record.read(earlier_round[0])).status != OK:
-        return earlier  # what hung or crashed is not tried in every round
-    cell, variant = Cell.of(description["cell"]), Variant.from_json(description["variant"])
-    ranks_per_node = 1 if limits.slurm_mpi else cell.ranks
-    cores = min(cores, len(usable_cores()))  # --cores may promise more than there are
-    record = replace(cell.record(cores // ranks_per_node, variant), source=description["code"])
-    record.build = without_secrets(variant.build)
-    if variant.build and (reason := builds.why_unfit(builds.path_of(variant))):
-        return marked(record, *reason)
-    if lacking := _lack(record, variant, cores, ranks_per_node, limits):
+def measure(job: Job, cores: int, limits: Limits) -> Record:
+    """One round, or with no repeats just the answer. The ranks on a node share `cores`."""
+    record, variant = job.record, job.variant
+    record.family, record.params, record.build = (
+        variant.family,
+        variant.params,
+        without_secrets(variant.build),
+    )
+    for build in builds.paths_of(variant):
+        if reason := builds.why_unfit(build):
+            return marked(record, *reason)
+    if job.emulate:
+        return _emulate(job)
+    if lacking := _lack(record, variant, cores, limits):
         return lacking
     launcher = []
-    if cell.ranks > 1:
+    if record.ranks > 1:
         starter = srun(limits.slurm_mpi, cores) if limits.slurm_mpi else mpiexec()
-        launcher = [*starter, "-n", str(cell.ranks)]
-    job = Job(record, variant, store, output, description["repeats"], reference=reference)
-    record = _attempt(replace(job, gpu_memory=description.get("gpu_memory")), launcher, limits)
-    taken = {"machine": record.hardware["id"], "run": limits.run} | (
-        {"queue": "slurm"} if limits.slurm_mpi else {}
-    )
+        launcher = [*starter, "-n", str(record.ranks)]
+    record = _attempt(job, launcher, limits)
+    if not job.repeats:
+        return record
+    taken = {"machine": record.hardware["id"], "run": limits.run}
+    if limits.slurm_mpi:
+        taken["queue"] = "slurm"
     own_file = next(iter(own_sources(variant)), None)
     return replace(record, rounds=[taken], versions=record.versions | commits(own_file))
 
 
-def answer(cell: dict[str, Any], inputs: list[str], output: str, cores: int, limits: Limits) -> Record:
-    """The answer that every variant is held to. It is not timed."""
-    record = Cell(**cell, order="original", variant=REFERENCE).record(cores, VARIANTS[REFERENCE])
-    return _attempt(Job(record, VARIANTS[REFERENCE], inputs[0], output, repeats=0), [], limits)
-
-
-def emulate(description: dict[str, Any], inputs: list[str], output: str) -> Record:
-    """Get one kernel's answer, without a GPU and without a time."""
-    (store, reference, *_), variant = inputs, Variant.from_json(description["variant"])
-    cell = Cell(**description["cell"], order="original", gpus=_PRETEND_GPUS).record(1, variant)
-    if variant.build and (reason := builds.why_unfit(builds.path_of(variant))):
-        return marked(cell, *reason)
-    if variant.command:
-        return marked(cell, UNAVAILABLE, "a program cannot be emulated, so its answer is unchecked")
-    job = Job(replace(cell, source=description["code"]), variant, store, output, 0, True, reference=reference)
+def _emulate(job: Job) -> Record:
+    job = replace(job, record=replace(job.record, gpus=_PRETEND_GPUS))
+    if job.variant.command:
+        return marked(job.record, UNAVAILABLE, "a program cannot be emulated, so its answer is unchecked")
     # A device no larger than the store cannot hold the counts as well, so the kernel works in passes.
     for stores in (1, 4, 64):
-        record = supervise(replace(job, gpu_memory=stores * Path(store).stat().st_size), _EMULATION_LIMIT_S)
+        record = supervise(
+            replace(job, gpu_memory=stores * Path(job.store).stat().st_size), _EMULATION_LIMIT_S
+        )
         if record.status != OUT_OF_MEMORY:
             break
     return record
@@ -108,8 +82,9 @@ def missing_software(variant: Variant, ranks: int, on_slurm: bool) -> str | None
     return None
 
 
-def _lack(record: Record, variant: Variant, cores: int, ranks_per_node: int, limits: Limits) -> Record | None:
-    """The marked record, if the `ranks_per_node` ranks on this machine would not get what the cell names."""
+def _lack(record: Record, variant: Variant, cores: int, limits: Limits) -> Record | None:
+    """The marked record, if the ranks on this machine would not get what the cell names."""
+    ranks_per_node = limits.ranks_per_node(record.ranks)
     if record.gpus and (found := len(usable_cards(variant))) < (needed := record.gpus * ranks_per_node):
         record.details["offered"] = max(found // ranks_per_node, limits.slurm_gpus)
         return marked(record, TOO_FEW_GPUS, f"it needs {needed}, and {platform.node()} has {found}")

@@ -1,22 +1,161 @@
-"""From the rounds to one record for each cell, and to the list of records that the report shows."""
+"""From a study's plan and its rounds to one record for each cell, and to the records of the report."""
 
 import glob
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from scancore.graph import store
-from scancore.kernel.variant import Variant
 from scancore.study.bench.machine import marked, usable_cores
-from scancore.study.bench.record import OK, WRONG, Record
-from scancore.study.pipeline.cells import STORE, Cell
+from scancore.study.bench.record import OK, UNFINISHED, WRONG, Record
+from scancore.study.pipeline.cells import Cell
 from scancore.study.report.baselines import as_measured_beside, baseline_cell, choose_baselines
-from scancore.study.report.study import cell_key, grouped, host_name, runs_of, setting, timing
+from scancore.study.report.grouping import TOTAL, cell_key, grouped, host_name, runs_of, setting, timing
+from scancore.study.report.sources import joined
 from scancore.support.errors import InputError
+from scancore.support.files import write_text
 
-_RECORDS = Path("results/records")
+PLAN_VERSION = 1
+UNFINISHED_PLAN = "unfinished.json"  # in a results folder, from the start of a run until its report is whole
+
+
+class Accepted:
+    """The changes that --touch has accepted, as pairs of an old stamp and a new one."""
+
+    def __init__(self, results: Path) -> None:
+        self._path = results / "accepted.json"
+        stored = json.loads(self._path.read_bytes())["pairs"] if self._path.exists() else []
+        self._pairs = set(map(tuple, stored))
+
+    def matches(self, found: str, wanted: str) -> bool:
+        return found == wanted or (found, wanted) in self._pairs
+
+    def add(self, found: str, wanted: str) -> None:
+        if not self.matches(found, wanted):
+            self._pairs.add((found, wanted))
+            write_text(self._path, json.dumps({"format_version": 1, "pairs": sorted(self._pairs)}))
+
+
+class Planned(NamedTuple):
+    """A record to be. Its paths start at the folder that holds `results`."""
+
+    path: str
+    cell: list[Any]
+    rounds: list[str]
+    stamp: str
+    obstacle: list[str] | None  # the status and the message of a cell that gets no job
+    family: str
+    params: dict[str, Any]
+
+
+class Study:
+    def __init__(self, plan_file: Path, results: Path = Path("results")) -> None:
+        self._plan, self._results = json.loads(plan_file.read_bytes()), results
+        if self._plan["format_version"] != PLAN_VERSION:
+            raise InputError(f"{plan_file} is from a later release; upgrade scancore to read it")
+        self._accepted = Accepted(results)
+
+    @property
+    def datasets(self) -> list[str]:
+        return list(self._plan["cells"])
+
+    def records(self, dataset: str, so_far: bool = False) -> dict[Path, Record]:
+        """Those of the planned cells, and the earlier ones that still stand. Nothing is written."""
+        planned = [Planned(*fields) for fields in self._plan["cells"][dataset]]
+        found = {self._place(one.path): self._from_rounds(one, so_far) for one in planned}
+        beside = next((record for record in found.values() if record and record.status == OK), None)
+        records = {
+            path: record or self._reusable_record(path, one.stamp) or _skipped_record(one, beside)
+            for one, (path, record) in zip(planned, found.items(), strict=True)
+        }
+        records.update(self._at_other_settings(planned))
+        choose_baselines(list(records.values()), self._plan["baselines"])
+        _keep_baseline_times(records)
+        return records
+
+    def keep(self, records: dict[Path, Record], run: str) -> None:
+        """A record whose times would be lost moves to the folder of the run that replaces it."""
+        for path, record in records.items():
+            before = read_if_whole(path)
+            if record == before or record.status == UNFINISHED:
+                continue
+            times = before.samples.get(TOTAL, []) if before else []
+            if before and times != record.samples.get(TOTAL, [])[: len(times)]:
+                kept = self._results / "replaced" / run / path.relative_to(self._results / "records")
+                write_text(kept, before.to_json())
+            write_text(path, record.to_json())
+
+    def keep_what_is_done(self) -> bool:
+        """After a run that was cut short. Returns whether it has anything to show."""
+        found = [self.records(dataset, so_far=True) for dataset in self.datasets]
+        for records in found:
+            self.keep(records, self._plan["run"])
+        return any(record.source for records in found for record in records.values())
+
+    def own_records(self, so_far: bool = False) -> list[Record]:
+        return [record for dataset in self.datasets for record in self.records(dataset, so_far).values()]
+
+    def with_the_others(self, own: list[Record]) -> list[Record]:
+        """Other machines' records, and those of version 1 here that have not been measured again."""
+        remeasured = {(host_name(record), cell_key(record)) for record in own if record.status == OK}
+        paths = sorted(self._results.glob("records/**/[!.]*.ranks_*[0-9].json"))
+        old = [record for path in paths if ".mu_" not in path.name and (record := read_if_whole(path))]
+        old = [r for r in old if r.status == OK and (host_name(r), cell_key(r)) not in remeasured]
+        return joined([*own, *old], map(Path, self._plan["others"]))
+
+    def _from_rounds(self, planned: Planned, so_far: bool) -> Record | None:
+        rounds: list[Record] = []
+        for path in planned.rounds:
+            record = read_if_whole(self._place(path))
+            is_current = record and self._accepted.matches(record.stamp, planned.stamp)
+            if not (is_current or so_far):
+                raise InputError(
+                    f"{path} is not as planned; make it again with: scancore run --forcerun {path}"
+                )
+            # While a cell is being measured again, its later rounds are still the old ones.
+            if not (record and is_current) or (so_far and rounds and record.created < rounds[-1].created):
+                break
+            rounds.append(record)
+        if not rounds:
+            return None
+        merged = merge_rounds(rounds)
+        if merged.status == OK and len(rounds) < len(planned.rounds):
+            merged.details["rounds_planned"] = len(planned.rounds)
+        return merged
+
+    def _reusable_record(self, path: Path, stamp: str = "") -> Record | None:
+        """An earlier time, if neither the code nor the graph has changed since."""
+        record = read_if_whole(path)
+        if not record or record.status != OK:
+            return None
+        code = self._plan["codes"].get(f"{record.variant} {record.task} {record.ranks > 1}")
+        graph = self._plan["graphs"].get(f"{record.dataset} {record.order}")
+        is_unchanged = (record.source, record.graph_notes.get("stamp")) == (code, graph)
+        return record if is_unchanged or (stamp and self._accepted.matches(record.stamp, stamp)) else None
+
+    def _at_other_settings(self, planned: list[Planned]) -> Iterator[tuple[Path, Record]]:
+        paths = {self._place(one.path) for one in planned}
+        for cell in dict.fromkeys(Cell(*one.cell)._replace(setting="") for one in planned):
+            start = self._place(cell.path().removesuffix(".json"))
+            for path in sorted(set(start.parent.glob(f"{glob.escape(start.name)}*.json")) - paths):
+                if record := self._reusable_record(path):
+                    yield path, record
+
+    def _place(self, path: str) -> Path:
+        return self._results / path.removeprefix("results/")
+
+
+def _skipped_record(planned: Planned, beside: Record | None) -> Record:
+    """It is listed with the machine that did the rest, which on a cluster is not this one."""
+    cell = Cell(*planned.cell)
+    record = replace(
+        cell.record(len(usable_cores()) // cell.ranks), family=planned.family, params=planned.params
+    )
+    record = marked(record, *planned.obstacle or (UNFINISHED, ""))
+    beside = beside or record
+    return replace(record, hardware=beside.hardware | {"gpus": []}, created=beside.created)
 
 
 def merge_rounds(rounds: list[Record]) -> Record:
@@ -41,70 +180,6 @@ def merge_rounds(rounds: list[Record]) -> Record:
         peak_memory_bytes=max(filter(None, (one.peak_memory_bytes for one in rounds)), default=None),
         created=max(one.created for one in rounds),
     )
-
-
-def own_records(plan: dict[str, Any]) -> list[Record]:
-    """Write the record of each planned cell. Return them, and the earlier records that still stand."""
-    entries = {Path(entry["path"]): entry for entry in plan["cells"]}
-    records = {
-        path: merge_rounds(list(map(Record.read, entry["rounds"])))
-        for path, entry in entries.items()
-        if entry["rounds"]
-    }
-    measured = list(records.values())
-    for path, entry in entries.items():
-        if path not in records:  # a time is kept when the GPUs go
-            records[path] = _standing(path, plan) or _unable(entry, measured)
-    records = {path: records[path] for path in entries} | dict(_at_other_settings(entries, plan))
-    choose_baselines(list(records.values()), plan["baselines"])
-    _keep_baseline_times(records)
-    for path, record in records.items():
-        if record != read_if_whole(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            record.write(path)
-    return list(records.values())
-
-
-def from_version_1(own: list[Record]) -> list[Record]:
-    """What the first release stored here, unless this machine has measured the cell again."""
-    remeasured = {(host_name(record), cell_key(record)) for record in own if record.status == OK}
-    paths = sorted(_RECORDS.glob("**/[!.]*.ranks_*[0-9].json"))
-    records = [record for path in paths if ".mu_" not in path.name and (record := read_if_whole(path))]
-    return [r for r in records if r.status == OK and (host_name(r), cell_key(r)) not in remeasured]
-
-
-def _unable(entry: dict[str, Any], measured: list[Record]) -> Record:
-    """It is listed with the machine that did the rest, which on a cluster is not this one."""
-    cell, variant = Cell(*entry["cell"]), Variant.from_json(entry["variant"])
-    record = marked(cell.record(len(usable_cores()) // cell.ranks, variant), *entry["obstacle"])
-    beside = next((other for other in measured if other.status == OK), record)
-    return replace(record, hardware=beside.hardware | {"gpus": []}, created=beside.created)
-
-
-def _at_other_settings(entries: dict[Path, Any], plan: dict[str, Any]) -> Iterator[tuple[Path, Record]]:
-    cells = dict.fromkeys(
-        Cell(*entry["cell"])._replace(setting="") for entry in entries.values() if "cell" in entry
-    )
-    for cell in cells:
-        start = Path(cell.path().removesuffix(".json"))
-        for path in sorted(start.parent.glob(f"{glob.escape(start.name)}*.json")):
-            if path not in entries and (record := _standing(path, plan)):
-                yield path, record
-
-
-def _standing(path: Path, plan: dict[str, Any]) -> Record | None:
-    """An earlier time, if neither the code nor the graph has changed since."""
-    record = read_if_whole(path)
-    if not record or record.status != OK:
-        return None
-    is_same_code = record.source == plan["codes"].get(f"{record.variant} {record.task} {record.ranks > 1}")
-    return record if is_same_code and _fingerprint(record) == record.graph_notes.get("fingerprint") else None
-
-
-def _fingerprint(record: Record) -> str | None:
-    """Of the dataset's graph as it is now. Without a store, nothing says that it has changed."""
-    path = STORE.format(dataset=record.dataset, order="original")
-    return (store.notes(path) if Path(path).exists() else record.graph_notes).get("fingerprint")
 
 
 def _keep_baseline_times(records: dict[Path, Record]) -> None:

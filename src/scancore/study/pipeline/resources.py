@@ -9,7 +9,7 @@ from typing import Any
 from scancore.study.datasets.catalogue import estimate_size
 from scancore.study.pipeline.cells import ALL_CORES, STORE, Cell
 from scancore.study.pipeline.config import Config
-from scancore.study.pipeline.measuring import Limits
+from scancore.study.pipeline.limits import Limits
 from scancore.study.pipeline.slurm import ALONE, Site
 from scancore.support.errors import InputError
 
@@ -48,14 +48,14 @@ class Needs:
         edges, _ = self._size(wildcards.dataset)
         return Need(_BASE_MB, _text_mb(edges), _minutes(edges, "download"), threads=1)
 
-    def build(self, wildcards: Wildcards) -> Need:
+    def convert(self, wildcards: Wildcards) -> Need:
         """Converting or reordering; either may spill a second copy to disk."""
         edges, csr_mb = self._size(wildcards.dataset)
         return Need(_BASE_MB + _BUILDING * csr_mb, 3 * csr_mb, _minutes(edges, "build"))
 
     def generate(self, wildcards: Wildcards) -> Need:
         if self._config.catalogue[wildcards.dataset]["generator"] != "lfr":
-            return self.build(wildcards)
+            return self.convert(wildcards)
         edges, csr_mb = self._size(wildcards.dataset)
         return Need(_BASE_MB + _LFR * csr_mb, 2 * csr_mb, _minutes(edges, "lfr"))
 

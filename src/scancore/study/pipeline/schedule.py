@@ -1,23 +1,22 @@
 """Which cells get jobs, and in what order."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import cache, cached_property
-from typing import Any
 
 from scancore.study.bench.kernel_files import why_outdated
 from scancore.study.bench.machine import usable_cards, usable_cores
 from scancore.study.bench.record import FAILED, TOO_FEW_CORES, TOO_FEW_GPUS, UNAVAILABLE, Record
 from scancore.study.pipeline import cells
-from scancore.study.pipeline.cells import ANSWER, EMULATED_CELL, EMULATED_ROUND, REFERENCE, ROUND, Cell
+from scancore.study.pipeline.cells import ROUND, Cell
 from scancore.study.pipeline.config import Config
 from scancore.study.pipeline.measuring import missing_software
 from scancore.study.pipeline.resources import Wildcards
 from scancore.study.pipeline.slurm import Site
+from scancore.study.report.grouping import grouped
+from scancore.study.report.wording import counted
 
 # Graphs and answers come before any round, so that all cells of a dataset are ready to take turns.
 BEFORE_ROUNDS = 10**9
-_EMULATED_RECORD = f"results/records/{EMULATED_CELL}.json"
 
 
 class Schedule:
@@ -33,34 +32,31 @@ class Schedule:
         return list(cells.timed_cells(self._config))
 
     @cached_property
-    def runnable(self) -> list[Cell]:
-        return [cell for cell in self.timed if not self._obstacle(cell)]
+    def runnable(self) -> dict[str, list[Cell]]:
+        """By dataset."""
+        return grouped((cell for cell in self.timed if not self.obstacle(cell)), lambda cell: cell.dataset)
 
     @cached_property
-    def entries(self) -> list[dict[str, Any]]:
-        """Each record of the study, and the files that it is merged from."""
-        return list(self._entries())
+    def emulated(self) -> dict[str, list[Cell]]:
+        return grouped(cells.emulated_cells(self._config), lambda cell: cell.dataset)
 
-    def earlier_round(self, wildcards: Wildcards) -> list[str]:
-        number = int(wildcards.round)
-        return [Cell.of(wildcards).path(ROUND, round=number - 1)] if number > 1 else []
+    def rounds(self, cell: Cell) -> list[str]:
+        pattern = cell.path(ROUND, round="{}")
+        return [pattern.format(number) for number in range(1, self._config.rounds + 1)]
 
     def record(self, cell: Cell) -> Record:
         """The cell's identity, as it would be measured now."""
-        return cell.record(self.available(cell, "cores"), self._config.kernels[cell.variant])
+        return cell.record(self.available(cell, "cores"))
 
     def priority(self, wildcards: Wildcards) -> int:
         return self._priorities.get((Cell.of(wildcards), int(wildcards.round)), 0)
 
     def left_out(self) -> Iterator[str]:
         """A sentence for each reason why cells get no job."""
-        variants: dict[tuple[str, str], list[str]] = {}
-        for cell in self.timed:
-            if obstacle := self._obstacle(cell):
-                variants.setdefault(obstacle, []).append(cell.variant)
-        for (status, message), own in variants.items():
-            count = "1 cell" if len(own) == 1 else f"{len(own):,} cells"
-            yield f"left out {count} of {', '.join(dict.fromkeys(own))}: {status} ({message})"
+        for obstacle, own in grouped(self.timed, self.obstacle).items():
+            if obstacle:
+                variants = ", ".join(dict.fromkeys(cell.variant for cell in own))
+                yield f"left out {counted(len(own), 'cell')} of {variants}: {obstacle[0]} ({obstacle[1]})"
 
     def available(self, cell: Cell, resource: str) -> int:
         """How many "GPUs" or "cores" each of the cell's ranks would get."""
@@ -71,39 +67,18 @@ class Schedule:
             return self._cards(cell.variant) // cell.ranks
         return min(self._cores, len(usable_cores())) // cell.ranks
 
-    def _entries(self) -> Iterator[dict[str, Any]]:
-        for cell in self.timed:
-            obstacle = self._obstacle(cell)
-            numbers = range(1, 1 if obstacle else self._config.rounds + 1)
-            rounds = [cell.path(ROUND, round=number) for number in numbers]
-            yield {
-                "path": cell.path(),
-                "cell": cell,
-                "rounds": rounds,
-                "obstacle": obstacle,
-                "variant": asdict(self._config.kernels[cell.variant]) if obstacle else None,
-            }
-        emulated = list(cells.emulated_cells(self._config))
-        for cell in dict.fromkeys(cell._replace(variant=REFERENCE, balance="static") for cell in emulated):
-            yield {"path": cell.path(_EMULATED_RECORD), "rounds": [cell.path(ANSWER)]}
-        for cell in emulated:
-            yield {"path": cell.path(_EMULATED_RECORD), "rounds": [cell.path(EMULATED_ROUND)]}
-
     @cached_property
     def _priorities(self) -> dict[tuple[Cell, int], int]:
         """Round by round, and in each the datasets one after another, so a cell's rounds lie far apart."""
-        by_dataset: dict[str, list[Cell]] = {}
-        for cell in self.runnable:
-            by_dataset.setdefault(cell.dataset, []).append(cell)
         turns = [
             (cell, number)
             for number in range(1, self._config.rounds + 1)
-            for own in by_dataset.values()
+            for own in self.runnable.values()
             for cell in cells.in_turns(own, number)
         ]
         return {turn: len(turns) - place for place, turn in enumerate(turns)}
 
-    def _obstacle(self, cell: Cell) -> tuple[str, str] | None:
+    def obstacle(self, cell: Cell) -> tuple[str, str] | None:
         """The status and the message of a cell that cannot run."""
         return self._why_not(cell._replace(dataset="", order=""))
 

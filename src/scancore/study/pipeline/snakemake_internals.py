@@ -8,7 +8,11 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
+
+from snakemake.io import IOFile
+from snakemake.settings.types import RerunTrigger
 
 from scancore.study.pipeline.config_files import Layer, read_arguments, read_file
 
@@ -26,7 +30,41 @@ def typed_config(workflow: Any, given: Mapping[str, Any]) -> list[Layer]:
     settings = workflow.config_settings
     if given != settings.overwrite_config:
         return [Layer("config", given)]
-    return [*map(read_file, settings.configfiles), *read_arguments(settings.config_args)]
+    own = [Path("config.yaml")] if Path("config.yaml").is_file() else []
+    return [*map(read_file, map(Path, settings.configfiles or own)), *read_arguments(settings.config_args)]
+
+
+class Dag:
+    """The jobs of this run, while Snakemake is working them out."""
+
+    def __init__(self, workflow: Any) -> None:
+        self._workflow = workflow
+
+    @property
+    def is_touching(self) -> bool:
+        return bool(self._workflow.touch)
+
+    def force(self, path: str) -> None:
+        """As --forcerun would, but without making it a target."""
+        self._workflow.dag.forcefiles.add(path)
+
+    def is_forced(self, path: str, rule: str) -> bool:
+        """In a module, a rule's name has a prefix."""
+        dag = self._workflow.dag
+        return path in dag.forcefiles or any(forced.name.endswith(rule) for forced in dag.forcerules)
+
+    def notices(self, path: str, stamp: str) -> bool:
+        """Whether its notes show that the file was made without this param, so that it will be made again."""
+        params = self._workflow.persistence.params(IOFile(path))
+        return (
+            params is not None
+            and repr(stamp) not in params
+            and RerunTrigger.PARAMS in self._workflow.rerun_triggers
+        )
+
+    def forget(self, path: str) -> None:
+        """As --cleanup-metadata would."""
+        self._workflow.persistence.cleanup_metadata(IOFile(path))
 
 
 def keep_scheduler_asleep(workflow: Any) -> None:

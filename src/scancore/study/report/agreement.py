@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from scancore.kernel.variant import NOTHING
 from scancore.study.bench.record import ANSWERED, WRONG, Record
 from scancore.study.datasets.catalogue import PUBLISHED, counts_are_exact
-from scancore.study.report.study import graph_key, grouped, setting
+from scancore.study.report.grouping import graph_key, grouped, setting
 from scancore.study.report.wording import listed
+from scancore.support.errors import WrongAnswerError
 
 _ANSWER_FIELDS = (
     "vertices",
@@ -32,6 +33,11 @@ class Agreement:
 
     def answer(self, field: str) -> int | None:
         return next((value for r in self.records if (value := getattr(r, field)) is not None), None)
+
+
+def require_agreement(records: Sequence[Record]) -> None:
+    if found := faults(records):
+        raise WrongAnswerError("; ".join(found))
 
 
 def faults(records: Sequence[Record]) -> list[str]:

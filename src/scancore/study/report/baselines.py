@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from scancore.study.bench.record import Record
-from scancore.study.report.study import exchange, exchange_place, grouped, resources, setting, timing
+from scancore.study.report.grouping import exchange, exchange_place, grouped, resources, setting, timing
 
 
 def choose_baselines(records: Sequence[Record], candidates: Sequence[str]) -> None:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from scancore.study.bench.record import BROKEN, Record
 from scancore.study.report.baselines import as_measured_beside, baseline_cell
-from scancore.study.report.statistics import DIFFERENT_RUNS, SLOWER, UNDECIDED, SpeedUp, speed_up, why_apart
-from scancore.study.report.study import (
+from scancore.study.report.grouping import (
     APART_MARK,
     Dataset,
     Section,
@@ -26,6 +25,7 @@ from scancore.study.report.study import (
     total,
     variants_of,
 )
+from scancore.study.report.statistics import DIFFERENT_RUNS, SLOWER, UNDECIDED, SpeedUp, speed_up, why_apart
 from scancore.study.report.wording import counted, figure, one_line
 from scancore.support.errors import InputError
 
@@ -127,7 +127,9 @@ def _current(records: list[Record]) -> list[Record]:
 
 
 def _partner(record: Record, earlier: list[Record]) -> Record | None:
-    return max(earlier, key=lambda other: host(other) == host(record), default=None)
+    """The latest from the same machine. Where one folder has several, all but the first have a longer id."""
+    machine = host(record)[1]
+    return max(earlier, key=lambda other: (host(other)[1].startswith(machine), other.created), default=None)
 
 
 def _change(old: Record | None, new: Record | None) -> Change:

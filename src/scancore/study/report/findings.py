@@ -6,9 +6,10 @@ from itertools import permutations
 from typing import NamedTuple
 
 from scancore.kernel.variant import NOTHING
-from scancore.study.bench.record import EMULATED, OK, UNTIMED, Record
+from scancore.study.bench.record import EMULATED, OK, UNFINISHED, UNTIMED, Record
 from scancore.study.datasets.catalogue import MACHINE, ORDERS
 from scancore.study.report import scaling
+from scancore.study.report.grouping import NOUNS, Dataset, Section, grouped, name_of, total, winner
 from scancore.study.report.means import in_words, means
 from scancore.study.report.parameters import sweeps, values_of, without_the_slowest
 from scancore.study.report.reproduction import HELD, Comparison, Verdict, comparisons
@@ -22,7 +23,6 @@ from scancore.study.report.statistics import (
     mean_speed_up,
     speed_up,
 )
-from scancore.study.report.study import NOUNS, Dataset, Section, grouped, name_of, total, winner
 from scancore.study.report.wording import counted, figure, listed
 
 _NOT_MEASURED = "Not measured"
@@ -236,6 +236,13 @@ def _not_measured(section: Section) -> str:
             f"Emulation checked the answers of {counted(len(emulated), 'CUDA run')}, and gives no times."
         )
     lines = [" ".join(sentences)]
+    unfinished = untimed.pop(UNFINISHED, [])
+    partial = [record for record in section.records if "rounds_planned" in record.details]
+    for state, own in (("no round yet", unfinished), ("only some rounds", partial)):
+        if own:
+            lines.append(
+                f"Unfinished: {counted(len(own), 'cell')} of {listed(r.dataset for r in own)}, with {state}."
+            )
     for status, own in untimed.items():
         example = f" For {own[0].variant}, {own[0].message.rstrip('.')}." if own[0].message else ""
         lines.append(

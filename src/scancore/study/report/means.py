@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from scancore.study.bench.record import BROKEN, Record
 from scancore.study.report.comparisons import Match, matches
+from scancore.study.report.grouping import APART_MARK, Section, column, grouped, kernels_alone, total
 from scancore.study.report.statistics import FASTER, SLOWER, UNDECIDED, SpeedUp, mean_speed_up
-from scancore.study.report.study import APART_MARK, Section, column, grouped, kernels_alone, total
 from scancore.study.report.wording import counted
 
 

@@ -10,8 +10,8 @@ from scancore.study.bench.record import EMULATED, WRONG, Record
 from scancore.study.report import statistics
 from scancore.study.report.agreement import Agreement, compare, faults
 from scancore.study.report.findings import findings, plain_lines
+from scancore.study.report.grouping import Section, graph_key, grouped, sections, setting_name
 from scancore.study.report.plots import PLOTS, render
-from scancore.study.report.study import Section, graph_key, grouped, sections, setting_name
 from scancore.study.report.tables import documents
 from scancore.study.report.tables.markup import Table
 from scancore.study.report.wording import counted, listed, one_line

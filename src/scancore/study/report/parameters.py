@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from scancore.kernel.params import as_text
 from scancore.study.bench.record import BROKEN, UNAVAILABLE, Record
-from scancore.study.report.study import Dataset, column, graph_key, grouped, setting, timing, total
+from scancore.study.report.grouping import Dataset, column, graph_key, grouped, setting, timing, total
 
 _MOST_SHOWN = 8
 

@@ -8,8 +8,8 @@ from itertools import combinations
 from scancore.kernel.variant import CORE_CHECKING
 from scancore.study.bench.record import Record
 from scancore.study.datasets.catalogue import EPS, MU, ORDERS, PUBLISHED, estimate_size, published_timings
+from scancore.study.report.grouping import TOTAL, Dataset, Section, total
 from scancore.study.report.statistics import direction, published_direction, speed_up
-from scancore.study.report.study import TOTAL, Dataset, Section, total
 from scancore.study.report.wording import counted, listed, times
 
 HELD, PARTLY, FAILED, OPEN = "held", "held in part", "did not hold", "undecided"

@@ -4,8 +4,7 @@ import statistics
 from dataclasses import dataclass
 
 from scancore.study.bench.record import Record
-from scancore.study.report.statistics import DIFFERENT_RESOURCES, SpeedUp, speed_up
-from scancore.study.report.study import (
+from scancore.study.report.grouping import (
     NOUNS,
     Dataset,
     exchange,
@@ -13,6 +12,7 @@ from scancore.study.report.study import (
     timing,
     total,
 )
+from scancore.study.report.statistics import DIFFERENT_RESOURCES, SpeedUp, speed_up
 
 
 @dataclass(frozen=True)

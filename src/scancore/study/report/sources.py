@@ -7,11 +7,10 @@ from itertools import count
 from pathlib import Path
 
 from scancore.study.bench.record import Record
-from scancore.study.report.study import host
+from scancore.study.report.grouping import cell_key, grouped, host, timing
 from scancore.support.errors import InputError
-from scancore.support.files import atomic_output
+from scancore.support.files import write_text
 
-_LISTING = "agreed.jsonl"
 _LARGEST_RECORD = 1 << 26
 
 
@@ -30,10 +29,12 @@ def read_results(source: Path) -> list[Record]:
     return records
 
 
-def read_reported(source: Path) -> list[Record]:
-    """As `read_results`, but a results folder gives the records of its last report, in their order."""
-    listing = source / "records" / _LISTING
-    return read_listing(listing) if listing.is_file() else read_results(source)
+def last_replaced(results: Path) -> Path:
+    if not (folders := sorted(results.glob("replaced/*"))):
+        raise InputError(
+            f"no run has replaced a record in {results}; name a second folder to compare it with"
+        )
+    return folders[-1]
 
 
 def joined(own: Sequence[Record], others: Iterable[Path]) -> list[Record]:
@@ -52,12 +53,6 @@ def side_by_side(origins: Iterable[Sequence[Record]]) -> list[Record]:
 
     Version 1 records have no machine id, and cloned machines may share one.
     """
-    from scancore.study.report.study import (  # planning a run needs only `record_files`
-        cell_key,
-        grouped,
-        timing,
-    )
-
     found, seen = list[Record](), set[str]()
     for origin in origins:
         taken = {(host(record), cell_key(record)) for record in found if timing(record)}
@@ -77,8 +72,7 @@ def side_by_side(origins: Iterable[Sequence[Record]]) -> list[Record]:
 
 
 def write_listing(records: Iterable[Record], path: Path) -> None:
-    with atomic_output(path) as scratch:
-        scratch.write_text("".join(record.to_json(indent=None) for record in records), "utf-8")
+    write_text(path, "".join(record.to_json(indent=None) for record in records))
 
 
 def read_listing(path: Path) -> list[Record]:

@@ -8,10 +8,7 @@ from typing import Any
 from scancore.kernel.variant import COUNT
 from scancore.study.bench.record import ANSWERED, COUNTING_PHASE, KERNELS_ALONE, TIME_COLUMNS, Record
 from scancore.study.report.comparisons import Match, matches
-from scancore.study.report.means import Mean, means
-from scancore.study.report.scaling import imbalance
-from scancore.study.report.statistics import UNDECIDED
-from scancore.study.report.study import (
+from scancore.study.report.grouping import (
     TOTAL,
     is_queued,
     machine_names,
@@ -20,6 +17,9 @@ from scancore.study.report.study import (
     timing,
     total,
 )
+from scancore.study.report.means import Mean, means
+from scancore.study.report.scaling import imbalance
+from scancore.study.report.statistics import UNDECIDED
 from scancore.support.files import atomic_output
 
 _DETAILS = ("peak_device_bytes", "copied_bytes", "communication_s", "communication_bytes")

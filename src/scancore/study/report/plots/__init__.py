@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 
 from scancore.study.bench.record import Record
 from scancore.study.report import PLOT_FORMATS, PLOT_NAMES
+from scancore.study.report.grouping import APART_NOTE, Section, sections
 from scancore.study.report.parameters import without_the_slowest
 from scancore.study.report.plots import bars, curves, overview, scatter
 from scancore.study.report.plots.style import Plot, nothing_to_show, styled
-from scancore.study.report.study import APART_NOTE, Section, sections
 from scancore.study.report.tables.markup import markdown_text
 from scancore.support.files import atomic_output
 

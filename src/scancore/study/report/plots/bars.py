@@ -12,6 +12,18 @@ from matplotlib.patches import Patch
 from scancore.kernel.variant import CORE_CHECKING
 from scancore.study.bench.record import Record
 from scancore.study.report.findings import gain, order_pairs
+from scancore.study.report.grouping import (
+    APART_MARK,
+    TOTAL,
+    Dataset,
+    Section,
+    conditions,
+    grouped,
+    name_of,
+    seconds_by_column,
+    total,
+    variants_of,
+)
 from scancore.study.report.plots.style import (
     BLUE,
     GREEN,
@@ -29,18 +41,6 @@ from scancore.study.report.plots.style import (
     sheet,
 )
 from scancore.study.report.statistics import SpeedUp, direction, why_apart
-from scancore.study.report.study import (
-    APART_MARK,
-    TOTAL,
-    Dataset,
-    Section,
-    conditions,
-    grouped,
-    name_of,
-    seconds_by_column,
-    total,
-    variants_of,
-)
 from scancore.study.report.wording import rounded_count, times
 
 Bars = tuple[Axes, dict[str, int]]  # a panel, and each variant's row in it

@@ -15,6 +15,17 @@ from matplotlib.ticker import EngFormatter, Formatter, LogLocator, MaxNLocator, 
 from scancore.kernel.params import as_text
 from scancore.study.bench.record import Record
 from scancore.study.report import scaling
+from scancore.study.report.grouping import (
+    NOUNS,
+    Dataset,
+    Section,
+    caveats,
+    conditions,
+    graph_key,
+    grouped,
+    name_of,
+    total,
+)
 from scancore.study.report.parameters import Sweep, sweeps
 from scancore.study.report.plots.style import (
     BLUE,
@@ -28,17 +39,6 @@ from scancore.study.report.plots.style import (
     variant_styles,
 )
 from scancore.study.report.statistics import SpeedUp
-from scancore.study.report.study import (
-    NOUNS,
-    Dataset,
-    Section,
-    caveats,
-    conditions,
-    graph_key,
-    grouped,
-    name_of,
-    total,
-)
 
 _DASHES: dict[str, Any] = {"static": "-", "dynamic": "--"}
 _SPEED_UP = "speed-up"

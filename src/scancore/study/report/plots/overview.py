@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from scancore.study.bench.record import Record
+from scancore.study.report.grouping import Section, conditions, grouped, name_of, total, variants_of, winner
 from scancore.study.report.plots.style import BLUE, INK, LETTER, LINE, Frame, Layout, Panel, panels, sheet
-from scancore.study.report.study import Section, conditions, grouped, name_of, total, variants_of, winner
 
 _SHADES = {
     "fastest, with 95% confidence": BLUE,

@@ -7,9 +7,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter
 
 from scancore.study.datasets.catalogue import MACHINE, ORDERS, published_timings
+from scancore.study.report.grouping import Section, caveats, grouped, total
 from scancore.study.report.plots.style import GREY, Frame, Layout, sheet, variant_styles
 from scancore.study.report.reproduction import comparisons
-from scancore.study.report.study import Section, caveats, grouped, total
 
 Point = tuple[str, float, float]  # variant, published seconds, ours
 

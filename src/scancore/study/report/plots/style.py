@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from scancore.study.bench.variants import VARIANTS
-from scancore.study.report.study import Dataset, Section, grouped
+from scancore.study.report.grouping import Dataset, Section, grouped
 
 # Okabe and Ito's palette. Variants differ in marker too, so colour never stands alone.
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK = PALETTE = (

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scancore.study.bench.record import Record
 from scancore.study.report import TABLE_FORMATS, TABLE_NAMES
-from scancore.study.report.study import Section, sections
+from scancore.study.report.grouping import Section, sections
 from scancore.study.report.tables import params, phase_times, published_times, scaling, speed_ups
 from scancore.study.report.tables.markup import Document, latex, markdown
 from scancore.support.files import atomic_output

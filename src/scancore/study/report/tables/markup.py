@@ -5,7 +5,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 
-from scancore.study.report.study import APART_MARK, APART_NOTE
+from scancore.study.report.grouping import APART_MARK, APART_NOTE
 from scancore.study.report.wording import one_line
 
 ABSENT = "\N{EN DASH}"

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from scancore.kernel.params import as_text
 from scancore.study.report import statistics
+from scancore.study.report.grouping import Dataset, Section, grouped, total, winner
 from scancore.study.report.parameters import Sweep, in_order, sweeps, values_of
-from scancore.study.report.study import Dataset, Section, grouped, total, winner
 from scancore.study.report.tables.markup import ABSENT, Chapter, Document, Table
 from scancore.study.report.wording import listed
 

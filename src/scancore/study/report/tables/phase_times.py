@@ -11,7 +11,7 @@ from scancore.study.bench.record import (
     Record,
 )
 from scancore.study.report import statistics
-from scancore.study.report.study import (
+from scancore.study.report.grouping import (
     Dataset,
     Section,
     conditions,

@@ -1,9 +1,9 @@
 """Our times beside the published ones: a table for each published dataset."""
 
 from scancore.study.datasets.catalogue import CITATION, MACHINE, ORDERS, PUBLISHED
+from scancore.study.report.grouping import Section, caveats, conditions, total
 from scancore.study.report.reproduction import Comparison, comparisons
 from scancore.study.report.statistics import against_published
-from scancore.study.report.study import Section, caveats, conditions, total
 from scancore.study.report.tables.markup import ABSENT, Chapter, Document, Table
 from scancore.study.report.wording import figure
 

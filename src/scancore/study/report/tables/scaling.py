@@ -2,7 +2,7 @@
 
 from scancore.study.bench.record import Record
 from scancore.study.report import scaling
-from scancore.study.report.study import NOUNS, Dataset, Section
+from scancore.study.report.grouping import NOUNS, Dataset, Section
 from scancore.study.report.tables.markup import ABSENT, Chapter, Document, Table
 from scancore.study.report.wording import counted, size
 

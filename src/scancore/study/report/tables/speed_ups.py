@@ -11,9 +11,7 @@ from scancore.study.bench.record import (
 )
 from scancore.study.report import statistics
 from scancore.study.report.comparisons import Match, matches
-from scancore.study.report.means import Mean, in_words, means
-from scancore.study.report.statistics import UNDECIDED, SpeedUp
-from scancore.study.report.study import (
+from scancore.study.report.grouping import (
     Dataset,
     Section,
     column,
@@ -24,6 +22,8 @@ from scancore.study.report.study import (
     total,
     winners,
 )
+from scancore.study.report.means import Mean, in_words, means
+from scancore.study.report.statistics import UNDECIDED, SpeedUp
 from scancore.study.report.tables.markup import ABSENT, Chapter, Document, Table
 from scancore.study.report.wording import counted, listed, times
 

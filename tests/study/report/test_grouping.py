@@ -1,7 +1,7 @@
 import pytest
 
 from scancore.study.report import scaling
-from scancore.study.report.study import seconds_by_column, sections
+from scancore.study.report.grouping import seconds_by_column, sections
 from tests.support.records import SERVER, record, untimed
 
 
