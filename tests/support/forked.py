@@ -1,6 +1,6 @@
 """Run the command line in a fresh process, forked from one that has already imported the slow libraries.
 
-Importing Snakemake takes longer than most of the plans that the tests make. scancore is imported anew each time.
+Importing Snakemake takes longer than most of the plans that the tests make. scancore is imported anew.
 """
 
 import multiprocessing

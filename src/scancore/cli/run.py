@@ -41,10 +41,7 @@ def run(context: typer.Context) -> None:
     defaults = []
     has_its_own = Path(given.directory or ".", "config.yaml").is_file()
     if not (given.configfile or has_its_own) and Path("config.yaml").is_file():
-        given.configfile = ["config.yaml"]
-        defaults += ["--configfile", *given.configfile]
-    for path in given.configfile or []:
-        check_config_file(Path(path))
+        defaults += ["--configfile", "config.yaml"]
     if not (given.cores or given.jobs or given.profile or given.executor):
         defaults += ["--cores", "all"]
     _find_cache(Path(given.directory or "."))
@@ -66,6 +63,8 @@ def _snakemake(arguments: list[str], verbose: bool) -> None:
     except SystemExit:
         print(said.getvalue(), end="", file=sys.stderr)
         raise
+    for path in settings.configfile or []:
+        check_config_file(Path(path))
     if settings.executor == "slurm":  # a site's own profile need not say so
         os.environ.setdefault("SCANCORE_CLUSTER", "slurm")
     if not snakemake.cli.args_to_api(settings, parser):

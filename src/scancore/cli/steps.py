@@ -134,7 +134,7 @@ def merge(
 @app.command()
 def collect(plan: Path, output: Output) -> None:
     """List every record of the report, and write its CSV files. It fails if an answer is wrong."""
-    from scancore.study.pipeline.merging import Study
+    from scancore.study.pipeline.merging import UNFINISHED_PLAN, Study
     from scancore.study.report.agreement import require_agreement
     from scancore.study.report.sources import write_listing
     from scancore.study.report.timings import write_csvs
@@ -145,6 +145,7 @@ def collect(plan: Path, output: Output) -> None:
     records = study.with_the_others(own)
     write_csvs(records, Path("results"))
     write_listing(records, output)
+    Path("results", UNFINISHED_PLAN).unlink(missing_ok=True)
 
 
 @app.command()

@@ -54,7 +54,7 @@ def of_shipped(task="core-checking"):
         ("study/bench/libraries.py", {"networkit", "graphblas"}),
         ("cuda/device.py", {name for name in VARIANTS if VARIANTS[name].gpu}),
         ("cuda/driver.py", {name for name in VARIANTS if VARIANTS[name].gpu}),
-        ("support/jit.py", set(VARIANTS)),
+        ("support/jit.py", set(VARIANTS) - {"ppscan"}),
         *((file, set()) for file in ("study/report/page.py", "support/errors.py", "scan/registry.py")),
         *((file, set()) for file in ("study/bench/loop.py", "graph/build.py", "cuda/emulator/threads.py")),
         ("scan/from_counts.py", set()),

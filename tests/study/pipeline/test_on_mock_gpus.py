@@ -7,6 +7,7 @@ import pytest
 from scancore.study.bench.record import EMULATED, KERNELS_ALONE, OK, TIME_COLUMNS
 from scancore.study.report.tables import write_tables
 from tests.support import mock_driver
+from tests.support.cli import scancore
 from tests.support.graphs import expected_figures, sample
 from tests.support.workflow import Workspace
 
@@ -27,10 +28,9 @@ def gpu_rows(table):
 def test_one_card_and_two_as_far_as_the_five_column_table(tmp_path):
     settings = {"catalogue": {"mine": {"path": str(sample(FILE))}}, "orders": ["rev_deg"], "gpus": [1, 2]}
     space = Workspace(tmp_path, variants=[*VARIANTS, "cpu-pivot"], **settings)
-    status, said = space.attempt(
-        "--verbose", env=mock_driver.environment(mock_driver.build(tmp_path), cards=2)
-    )
-    assert status == 0 and said.count("rule measure_gpu:") == 4, said
+    environment = mock_driver.environment(mock_driver.build(tmp_path), cards=2)
+    done = scancore("run", "--verbose", cwd=space.path, env=environment)
+    assert done.returncode == 0 and done.stderr.count("rule measure_gpu:") == 4, done.stderr
 
     right = next(row for row in expected_figures() if row["file"] == FILE)
     on_cards = [record for record in space.records() if record.gpus]

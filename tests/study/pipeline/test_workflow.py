@@ -85,7 +85,7 @@ def test_a_config_that_is_not_yaml_is_named(tmp_path, monkeypatch, content, caus
     monkeypatch.chdir(tmp_path)
     Path("config.yaml").write_bytes(content)
     with pytest.raises(InputError, match=rf"^config\.yaml:? .*{cause}.*$"):
-        run(SimpleNamespace(args=[]))
+        run(SimpleNamespace(args=["--configfile", "config.yaml"]))
 
 
 @pytest.mark.parametrize(

@@ -52,10 +52,13 @@ def timed_files(variant: Variant, task: str, over_mpi: bool) -> list[Path]:
     """A program runs none of scancore's code."""
     if variant.command:
         return []
+    follows = (
+        _is_timed if task == CLUSTER else lambda module: _is_timed(module) and module != "scancore.scan.roles"
+    )
     if not (variant.ours or variant.adapter):
         own = _python_sources(python_file(variant), variant.source)
     else:
-        own = imported_files([cast(Path, python_file(variant))], follows=_is_timed)
+        own = imported_files([cast(Path, python_file(variant))], follows=follows)
     modules = (
         [f"scancore.{name}" for name in ("cpu.forward", _FINISHING[task])]
         if variant.returns == COUNTS
@@ -67,7 +70,7 @@ def timed_files(variant: Variant, task: str, over_mpi: bool) -> list[Path]:
         modules = [variant.scan.partition(":")[0]]
     if variant.balances:
         modules.append("scancore.cuda.driver")
-    return sorted({*own, *imported_files(filter(None, map(module_file, modules)), follows=_is_timed)})
+    return sorted({*own, *imported_files(filter(None, map(module_file, modules)), follows=follows)})
 
 
 @cache

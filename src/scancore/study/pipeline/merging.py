@@ -18,7 +18,7 @@ from scancore.support.errors import InputError
 from scancore.support.files import write_text
 
 PLAN_VERSION = 1
-UNFINISHED_PLAN = "unfinished.json"  # in a results folder, from the start of a run until its report is whole
+UNFINISHED_PLAN = "unfinished.json"  # in a results folder, from the start of a run until all are merged
 
 
 class Accepted:
