@@ -11,7 +11,7 @@ from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
 from scancore.kernel.rule import CoreRule
 from scancore.scan import at_pivots, auto, pruned
-from scancore.scan.auto import Outlook, foresee
+from scancore.scan.auto import Outlook, estimate_costs
 from scancore.support.errors import OutOfMemoryError
 from tests.support import oracle
 from tests.support.graphs import adjacency_of, expected_figures, graphs, make_graph, sample
@@ -23,7 +23,7 @@ EPS = st.sampled_from(["0.1", "0.2", "0.25", "0.4", "0.5", "0.6", "0.75", "0.8",
 def cluster(graph, eps, mu, way, threads=2):
     """Left to itself, cpu-pruned makes no signatures for a small graph."""
     outlook = Outlook(1, 0, 1) if way == "signed" else Outlook(0, 1, 1)
-    with patch.object(auto, "foresee", return_value=outlook):
+    with patch.object(auto, "estimate_costs", return_value=outlook):
         return scancore.cluster(graph, eps, mu, way.replace("signed", "cpu-pruned"), threads)
 
 
@@ -91,7 +91,10 @@ def test_auto_counts_every_edge_only_where_little_can_be_pruned():
         found = scancore.cluster(graph, eps, 5)
         assert found.kernel == kernel
         assert rows_of(found) == rows_of(cluster(graph, eps, 5, "cpu-merge"))
-    assert [foresee(graph, CoreRule.parse(eps, 5), 2).signatures_help for eps in (0.01, 0.5)] == [False, True]
+    assert [estimate_costs(graph, CoreRule.parse(eps, 5), 2).signatures_help for eps in (0.01, 0.5)] == [
+        False,
+        True,
+    ]
     with patch.object(at_pivots, "require_memory", side_effect=OutOfMemoryError("none is free")):
         assert scancore.cluster(graph, 0.2, 5).kernel == "cpu-pruned"
 

@@ -9,14 +9,17 @@ import numpy as np
 from scancore.graph.csr import Graph
 from scancore.support.jit import jit, prefetch, unchecked
 from scancore.support.memory import require_memory
-from scancore.support.parallel import if_long, run_pieces
+from scancore.support.parallel import progress_label, run_pieces
 
 
 def core_numbers(graph: Graph) -> np.ndarray:
     require_memory(20 * graph.vertices, "coreness")
     degrees = graph.degrees.astype(np.int32)
     run_pieces(
-        lambda *_: _peel(graph.offsets, graph.neighbours, degrees), [None], 1, if_long("Peeling", graph.edges)
+        lambda *_: _peel(graph.offsets, graph.neighbours, degrees),
+        [None],
+        1,
+        progress_label("Peeling", graph.edges),
     )
     return degrees
 

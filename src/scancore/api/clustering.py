@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from scancore.api.grouping import Grouping
-from scancore.api.result import Batch, in_id_order
-from scancore.kernel.assignment import BORDER, CORE, HUB, OUTLIER, ROLES, Assignment
+from scancore.api.result import Batch
+from scancore.kernel.assignment import BORDER, CORE, ROLES, Assignment
 from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule
 from scancore.support.errors import InputError
@@ -25,6 +25,7 @@ class Clustering(Grouping):
 
     GROUP = "cluster"
     ROLES = ROLES
+    FIGURES = "vertices edges cores clusters borders hubs outliers kernel"
 
     rule: CoreRule
     assignment: Assignment
@@ -38,29 +39,21 @@ class Clustering(Grouping):
 
     @property
     def cores(self) -> int:
-        return self._with_role(CORE)
+        return self.with_role("core")
 
     @property
     def borders(self) -> int:
-        return self._with_role(BORDER)
-
-    @property
-    def hubs(self) -> int:
-        return self._with_role(HUB)
-
-    @property
-    def outliers(self) -> int:
-        return self._with_role(OUTLIER)
+        return self.with_role("border")
 
     @cached_property
     def roles(self) -> np.ndarray:
         """0 for a core, 1 for a border, 2 for a hub and 3 for an outlier."""
-        return in_id_order(self.graph, self.assignment.roles)
+        return self.graph.in_id_order(self.assignment.roles)
 
     @cached_property
     def labels(self) -> np.ndarray:
         """The position in `ids` of the vertex's smallest cluster, or -1 where it is in none."""
-        return in_id_order(self.graph, self.assignment.labels)
+        return self.graph.in_id_order(self.assignment.labels)
 
     @property
     def advice(self) -> str | None:
@@ -79,9 +72,7 @@ class Clustering(Grouping):
         return f"{setting} give {what}; try `communities`, which needs no parameter"
 
     def figures(self) -> dict[str, Any]:
-        names = ("vertices", "edges", "cores", "clusters", "borders", "hubs", "outliers", "kernel")
-        setting = {"eps": float(self.rule.eps), "mu": self.rule.mu}
-        return {name: getattr(self, name) for name in names} | setting | {"seconds": self.seconds}
+        return super().figures() | {"eps": float(self.rule.eps), "mu": self.rule.mu, "seconds": self.seconds}
 
     def batches(self) -> Iterator[Batch]:
         """The columns vertex, role and cluster, by vertex and then cluster."""
@@ -104,15 +95,8 @@ class Clustering(Grouping):
         else:
             write_rows("c/n vertex_id cluster_id\n", self._ppscan_batches(), self.output(path), " ")
 
-    def __repr__(self) -> str:
-        shown = (f"{name}={value!r}" for name, value in self.figures().items() if name != "seconds")
-        return f"Clustering({', '.join(shown)})"
-
     def _repr_html_(self) -> str:
         return super()._repr_html_() + (f"<p>{escape(self.advice)}.</p>" if self.advice else "")
-
-    def _with_role(self, role: int) -> int:
-        return int(np.count_nonzero(self.assignment.roles == role))
 
     def memberships(self) -> tuple[np.ndarray, np.ndarray]:
         shared = self.graph.id_positions()[self.assignment.shared_borders].astype(np.int64)

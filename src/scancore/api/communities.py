@@ -72,15 +72,7 @@ class Communities(Grouping):
 
     @property
     def members(self) -> int:
-        return int(np.count_nonzero(self.roles == MEMBER))
-
-    @property
-    def hubs(self) -> int:
-        return int(np.count_nonzero(self.roles == HUB))
-
-    @property
-    def outliers(self) -> int:
-        return int(np.count_nonzero(self.roles == OUTLIER))
+        return self.with_role("member")
 
     def figures(self) -> dict[str, Any]:
         weighted = "" if self.graph.weights is None else "weighted_modularity"
@@ -123,9 +115,6 @@ class Communities(Grouping):
             **weighted,
             "best_connected": np.array(names, object),
         }
-
-    def __repr__(self) -> str:
-        return f"Communities(communities={self.communities}, hubs={self.hubs}, outliers={self.outliers})"
 
     def _level_columns(self, are_wanted: bool) -> Batch:
         levels = self.levels if are_wanted else []

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from scancore.analysis.coreness import core_numbers
-from scancore.api.result import Batch, GraphResult, in_id_order
+from scancore.api.result import Batch, GraphResult
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import timed
 
@@ -16,13 +15,15 @@ from scancore.kernel.contract import timed
 class Coreness(GraphResult):
     """`coreness` goes with `ids`."""
 
+    FIGURES = "vertices edges max_coreness vertices_at_max seconds"
+
     coreness: np.ndarray
     seconds: dict[str, float]
 
     @classmethod
     def of(cls, graph: Graph) -> "Coreness":
         with timed(seconds := dict[str, float](), "coreness"):
-            numbers = in_id_order(graph, core_numbers(graph))
+            numbers = graph.in_id_order(core_numbers(graph))
         return cls(graph, numbers, seconds)
 
     @property
@@ -33,12 +34,5 @@ class Coreness(GraphResult):
     def vertices_at_max(self) -> int:
         return int(np.count_nonzero(self.coreness == self.max_coreness))
 
-    def figures(self) -> dict[str, Any]:
-        names = ("vertices", "edges", "max_coreness", "vertices_at_max", "seconds")
-        return {name: getattr(self, name) for name in names}
-
     def batches(self) -> Iterator[Batch]:
         yield {"vertex": self.ids, "coreness": self.coreness}
-
-    def __repr__(self) -> str:
-        return f"Coreness(vertices={self.vertices}, edges={self.edges}, max_coreness={self.max_coreness})"

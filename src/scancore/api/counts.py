@@ -11,7 +11,7 @@ import numpy as np
 from scancore.api.clustering import Clustering
 from scancore.api.communities import Communities, check_groups
 from scancore.api.reading import in_pythons_terms
-from scancore.api.result import Batch, EdgeResult, data_frame, edge_slots, in_id_order, write_batches
+from scancore.api.result import Batch, EdgeResult, data_frame, edge_slots, write_batches
 from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Grid, Sweep, parse_grid, sweep_counts
 from scancore.api.truss import Truss
 from scancore.formats.full_matrices import refuse_full_matrix, require_strengths
@@ -38,6 +38,8 @@ SCORES = {
 class Counts(EdgeResult):
     """Common neighbours of every edge. `u`, `v`, `common` and the scores have an element for each edge."""
 
+    FIGURES = "vertices edges triangles kernel passes seconds"
+
     entry_counts: np.ndarray  # int32, aligned with graph.neighbours
     kernel: str
     passes: int
@@ -60,16 +62,16 @@ class Counts(EdgeResult):
 
     @cached_property
     def similarity(self) -> np.ndarray:
-        return self._score("similarity")
+        return self._column("similarity", ["similarity"])
 
     @cached_property
     def jaccard(self) -> np.ndarray:
-        return self._score("jaccard")
+        return self._column("jaccard", ["jaccard"])
 
     @cached_property
     def vertex_triangles(self) -> np.ndarray:
         """The triangles at each of `ids`."""
-        return in_id_order(self.graph, vertex_triangles(self.graph, self.entry_counts, self.threads))
+        return self.graph.in_id_order(vertex_triangles(self.graph, self.entry_counts, self.threads))
 
     @cached_property
     def local_clustering(self) -> np.ndarray:
@@ -84,10 +86,6 @@ class Counts(EdgeResult):
     def global_clustering(self) -> float:
         """Transitivity: the share of all pairs of neighbours that are edges."""
         return 3 * self.triangles / max(float(self._neighbour_pairs.sum(dtype=float)), 1)
-
-    def figures(self) -> dict[str, Any]:
-        names = ("vertices", "edges", "triangles", "kernel", "passes", "seconds")
-        return {name: getattr(self, name) for name in names}
 
     def cluster(self, eps: Eps = 0.2, mu: int = 5) -> Clustering:
         """SCAN from these counts, without counting again."""
@@ -140,7 +138,7 @@ class Counts(EdgeResult):
 
     def batches(self, scores: Sequence[str] = ()) -> Iterator[Batch]:
         """The columns u, v, common and any of SCORES, by u and then v, with u < v."""
-        scores, degrees = check_scores(scores), in_id_order(self.graph, self.graph.degrees)
+        scores, degrees = check_scores(scores), self.graph.in_id_order(self.graph.degrees)
         for smaller, larger, common in self.counted_edges():
             batch = {"u": self.ids[smaller], "v": self.ids[larger], "common": common}
             yield batch | {name: SCORES[name](common, degrees[smaller], degrees[larger]) for name in scores}
@@ -150,20 +148,14 @@ class Counts(EdgeResult):
             (smaller, larger, self.entry_counts[slots]) for smaller, larger, slots in edge_slots(self.graph)
         )
 
-    def __repr__(self) -> str:
-        return f"Counts(vertices={self.vertices}, edges={self.edges}, triangles={self.triangles})"
-
     @property
     def _neighbour_pairs(self) -> np.ndarray:
-        degrees = in_id_order(self.graph, self.graph.degrees)
+        degrees = self.graph.in_id_order(self.graph.degrees)
         return degrees * (degrees - 1) // 2
 
     def _refuse_full_matrix(self) -> None:
         with in_pythons_terms():
             refuse_full_matrix(self.graph)
-
-    def _score(self, name: str) -> np.ndarray:
-        return np.concatenate([batch[name] for batch in self.batches([name])])
 
 
 def is_counts_file(path: str | Path | None) -> bool:

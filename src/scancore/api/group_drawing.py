@@ -1,6 +1,6 @@
 """The picture of clusters or communities: a small graph itself, or else its largest groups."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib
 import networkx
@@ -28,17 +28,8 @@ _HUES = np.array(matplotlib.color_sequences["tab20"])[[*range(0, 14, 2), 16, 18,
 _COLOURS = np.vstack([_HUES, to_rgb("#C9CDD3")])  # the last is for all smaller groups
 
 
-class Groups(NamedTuple):
-    """What is drawn of a clustering or of communities."""
-
-    graph: Graph
-    labels: np.ndarray
-    roles: np.ndarray
-    role_names: tuple[str, ...]
-    noun: str  # for one group
-
-
-def draw_groups(result: Groups) -> Figure:
+def draw_groups(result: Any) -> Figure:
+    """`result` is a `Grouping`."""
     figure, graph = ShownFigure((11.5, 7.5), layout="constrained"), result.graph
     axes = figure.subplots()
     axes.set_axis_off()
@@ -46,7 +37,7 @@ def draw_groups(result: Groups) -> Figure:
     count = len(figures.groups)
     rank = np.full(graph.vertices + 1, count)  # its last place serves the label -1
     rank[figures.groups] = np.arange(count)
-    plural = f"{result.noun}s".replace("ys", "ies") if count != 1 else result.noun
+    plural = f"{result.GROUP}s".replace("ys", "ies") if count != 1 else result.GROUP
     title = f"{graph.vertices:,} vertices, {graph.edges:,} edges, {count:,} {plural}"
     if graph.vertices <= _MOST_VERTICES:
         title += _draw_vertices(axes, result, rank[result.labels], figures)
@@ -57,7 +48,7 @@ def draw_groups(result: Groups) -> Figure:
     return figure
 
 
-def _draw_vertices(axes: Axes, result: Groups, ranks: np.ndarray, figures: GroupFigures) -> str:
+def _draw_vertices(axes: Axes, result: Any, ranks: np.ndarray, figures: GroupFigures) -> str:
     """Return the rest of the title."""
     graph, is_member = result.graph, ranks < len(figures.groups)
     u, v, slots = map(np.concatenate, zip(*edge_slots(graph), strict=True))
@@ -79,7 +70,7 @@ def _draw_vertices(axes: Axes, result: Groups, ranks: np.ndarray, figures: Group
         x[is_member], y[is_member], s=size, c=_colours(ranks[is_member]), edgecolors="white", zorder=2
     )
     for role, marker, colour in (("hub", "D", "black"), ("outlier", "x", _GREY)):
-        if (chosen := result.roles == result.role_names.index(role)).any():
+        if (chosen := result.roles == result.ROLES.index(role)).any():
             axes.scatter(x[chosen], y[chosen], s=size / 2, c=colour, marker=marker, label=role, zorder=3)
     named = (
         range(graph.vertices) if graph.vertices <= _MOST_NAMED else figures.best_connected[: len(_HUES), 0]
@@ -119,7 +110,7 @@ def _draw_largest(axes: Axes, graph: Graph, ranks: np.ndarray, figures: GroupFig
     return f"\nThe {count} largest, each with its best-connected member, its size and its strongest links"
 
 
-def _add_legend(figure: Figure, result: Groups, figures: GroupFigures, roles: list[Any]) -> None:
+def _add_legend(figure: Figure, result: Any, figures: GroupFigures, roles: list[Any]) -> None:
     ids, texts = result.graph.ids, []
     for group, size, best, _ in zip(
         figures.groups, figures.sizes, figures.best_connected, _HUES, strict=False
@@ -132,7 +123,7 @@ def _add_legend(figure: Figure, result: Groups, figures: GroupFigures, roles: li
         legend = figure.legend(
             [*dots, *roles],
             [*texts, *(f" {role.get_label()}" for role in roles)],
-            title=f"{result.noun.capitalize()} (size): best-connected members",
+            title=f"{result.GROUP.capitalize()} (size): best-connected members",
             loc="outside right center",
             alignment="left",
             frameon=False,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from scancore.api.interop import is_matrix, row_labels, vertex_labels
-from scancore.api.result import Batch, GraphResult, in_id_order, write_batches
+from scancore.api.result import Batch, GraphResult, spans, write_batches
 from scancore.formats.registry import MARKUP, check_table_name, format_promised_by
 from scancore.kernel.assignment import NO_CLUSTER
 from scancore.support.errors import InputError
@@ -38,6 +38,17 @@ class Grouping(GraphResult):
     def memberships(self) -> tuple[np.ndarray, np.ndarray]:
         """A position in `ids` and a label for each row of the table, by position."""
 
+    def with_role(self, role: str) -> int:
+        return int(np.count_nonzero(self.roles == self.ROLES.index(role)))
+
+    @property
+    def hubs(self) -> int:
+        return self.with_role("hub")
+
+    @property
+    def outliers(self) -> int:
+        return self.with_role("outlier")
+
     @cached_property
     def sizes(self) -> dict[Any, int]:
         """The vertices in each group, by its id, the largest first."""
@@ -60,14 +71,14 @@ class Grouping(GraphResult):
         """A row for each hub, or for the first `most`, and each group among its neighbours."""
         hubs, graph = np.flatnonzero(self.roles == self.ROLES.index("hub"))[:most], self.graph
         positions, labels = self.memberships()
-        starts, degrees = in_id_order(graph, graph.offsets[:-1]), in_id_order(graph, graph.degrees)
+        starts, degrees = graph.in_id_order(graph.offsets[:-1]), graph.in_id_order(graph.degrees)
         for part in np.split(hubs, range(_HUBS_AT_ONCE, len(hubs), _HUBS_AT_ONCE)):
-            around = graph.id_positions()[graph.neighbours[_spans(starts[part], degrees[part])]].astype(
+            around = graph.id_positions()[graph.neighbours[spans(starts[part], degrees[part])]].astype(
                 np.int32
             )
             first = np.searchsorted(positions, around)
             counts = np.searchsorted(positions, around, "right") - first
-            owners, groups = np.repeat(np.repeat(part, degrees[part]), counts), labels[_spans(first, counts)]
+            owners, groups = np.repeat(np.repeat(part, degrees[part]), counts), labels[spans(first, counts)]
             keys = np.unique((owners << 32 | groups)[groups != NO_CLUSTER])
             yield {"hub": self.ids[keys >> 32], self.GROUP: self.ids[keys & 0xFFFFFFFF]}
 
@@ -99,11 +110,10 @@ class Grouping(GraphResult):
 
     def plot(self, path: str | Path | None = None) -> "Figure":
         """Draw a small graph, or else its largest groups and their links. `path` is a PNG, PDF or SVG."""
-        from scancore.api.group_drawing import Groups, draw_groups
+        from scancore.api.group_drawing import draw_groups
         from scancore.api.plots import finished
 
-        groups = Groups(self.graph, self.labels, self.roles, self.ROLES, self.GROUP)
-        return finished(lambda: draw_groups(groups), self.output(path))
+        return finished(lambda: draw_groups(self), self.output(path))
 
     def write_rows_or_graph(
         self, batches: Iterable[Batch], path: str | Path, further: Batch | None = None
@@ -134,8 +144,3 @@ class Grouping(GraphResult):
         if self.ids.dtype == object:
             return np.where(labels == NO_CLUSTER, np.array(None), self.ids[labels])
         return np.ma.MaskedArray(self.ids[labels], labels == NO_CLUSTER)
-
-
-def _spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The ranges of these starts and lengths, end to end."""
-    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)

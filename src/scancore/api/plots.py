@@ -44,24 +44,26 @@ def finished(draw: Callable[[], Figure], path: str | Path | None) -> Figure:
     return figure
 
 
-def draw_sweep(points: list[dict[str, Any]], suggested: dict[str, Any] | None) -> Figure:
+def draw_sweep(points: list[Any], suggested: Any) -> Figure:
     """`points` fill a grid, by eps and then mu."""
-    mus = sorted({point["mu"] for point in points})
-    eps = [point["eps"] for point in points[:: len(mus)]]
+    mus = sorted({point.mu for point in points})
+    eps = [point.eps for point in points[:: len(mus)]]
     width, height = (min(len(values), _MOST_LABELS) for values in (eps, mus))
     figure = ShownFigure(
         (3 * max(1.4 + 0.55 * width, 3.4), max(1.5 + 0.4 * height, 2.8)), layout="constrained"
     )
     for axes, (name, title) in zip(figure.subplots(1, 3), _PANELS.items(), strict=True):
-        _panel(axes, np.array([point[name] for point in points]).reshape(len(eps), len(mus)).T, eps, mus)
+        _panel(
+            axes, np.array([getattr(point, name) for point in points]).reshape(len(eps), len(mus)).T, eps, mus
+        )
         axes.set(title=title, xlabel="eps", ylabel="mu")
         if suggested:
-            corner = (eps.index(suggested["eps"]) - 0.5, mus.index(suggested["mu"]) - 0.5)
+            corner = (eps.index(suggested.eps) - 0.5, mus.index(suggested.mu) - 0.5)
             axes.add_patch(
                 Rectangle(corner, 1, 1, fill=False, edgecolor="#D55E00", lw=3, clip_on=False, zorder=3)
             )
     if suggested:
-        figure.suptitle(f"Suggested (outlined): eps {suggested['eps']:g}, mu {suggested['mu']}")
+        figure.suptitle(f"Suggested (outlined): eps {suggested.eps:g}, mu {suggested.mu}")
     else:
         figure.suptitle("No setting gives a cluster")
     return figure

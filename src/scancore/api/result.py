@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -21,13 +21,9 @@ Batch = dict[str, np.ndarray]
 _SHOWN_ROWS = 25
 
 
-def in_id_order(graph: Graph, values: np.ndarray) -> np.ndarray:
-    """A value for each vertex, rearranged to go with `graph.ids`."""
-    if graph.id_index is None:
-        return values
-    arranged = np.empty_like(values)
-    arranged[graph.id_index] = values
-    return arranged
+def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The ranges of these starts and lengths, end to end."""
+    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
 
 
 def edge_slots(graph: Graph, rows: Rows | None = None) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -37,9 +33,9 @@ def edge_slots(graph: Graph, rows: Rows | None = None) -> Iterator[tuple[np.ndar
     With `rows`, the batches are cut alike, but keep only the edges whose smaller end is among them.
     """
     share, degrees = graph.share(rows), graph.degrees
-    offsets = np.concatenate([[0], np.cumsum(in_id_order(graph, degrees))])
+    offsets = np.concatenate([[0], np.cumsum(graph.in_id_order(degrees))])
     degrees[: share.first] = degrees[share.last :] = 0
-    starts, degrees = in_id_order(graph, graph.offsets[:-1]), in_id_order(graph, degrees)
+    starts, degrees = graph.in_id_order(graph.offsets[:-1]), graph.in_id_order(degrees)
     for first, last in row_ranges(offsets, 1) or [(0, 0)]:
         lengths = degrees[first:last]
         smaller = np.repeat(np.arange(first, last, dtype=np.uint32), lengths)
@@ -49,7 +45,7 @@ def edge_slots(graph: Graph, rows: Rows | None = None) -> Iterator[tuple[np.ndar
             kept = np.flatnonzero(smaller < larger)
             yield smaller[kept], larger[kept], kept + start
             continue
-        slots = np.arange(len(smaller)) + np.repeat(starts[first:last] - lengths.cumsum() + lengths, lengths)
+        slots = spans(starts[first:last], lengths)
         larger = graph.id_index[share.neighbours[slots - share.base]]
         kept = np.flatnonzero(smaller < larger)
         kept = kept[np.argsort(smaller[kept].astype(np.int64) << 32 | larger[kept])]
@@ -59,18 +55,23 @@ def edge_slots(graph: Graph, rows: Rows | None = None) -> Iterator[tuple[np.ndar
 class Result(ABC):
     """A table, and the figures that sum it up."""
 
+    FIGURES: ClassVar[str]  # the names of its attributes that sum it up
+
     @property
     @abstractmethod
     def inputs(self) -> tuple[Path, ...]:
         """The files that it comes from."""
 
-    @abstractmethod
     def figures(self) -> dict[str, Any]:
         """What `--json` prints."""
+        return {name: getattr(self, name) for name in self.FIGURES.split()}
 
     @abstractmethod
     def batches(self) -> Iterable[Batch]:
         """The table, some rows at a time."""
+
+    def _column(self, name: str, *options: Any) -> np.ndarray:
+        return np.concatenate([batch[name] for batch in self.batches(*options)])
 
     def to_pandas(self) -> "pd.DataFrame":
         """The table."""
@@ -86,17 +87,20 @@ class Result(ABC):
             refuse_as_output(path, self.inputs)
         return path
 
-    def _repr_html_(self) -> str:
-        """For a notebook: the figures, and the first rows."""
-        figures = [
-            f"{name} {value}"
+    def __repr__(self) -> str:
+        shown = (
+            f"{name}={value!r}"
             for name, value in self.figures().items()
             if isinstance(value, int | float | str)
-        ]
+        )
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    def _repr_html_(self) -> str:
+        """For a notebook: the figures, and the first rows."""
         first = next(iter(self.batches()))
         cells = zip(*(column[:_SHOWN_ROWS].tolist() for column in first.values()), strict=True)
         rows = [_row("th", first), *(_row("td", row) for row in cells)]
-        caption = escape(f"{type(self).__name__}: {', '.join(figures)}. to_pandas() has all the rows.")
+        caption = escape(f"{self!r}. to_pandas() has all the rows.")
         return f"<table><caption>{caption}</caption>{''.join(rows)}</table>"
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from scancore.analysis.pairs.best import best_pairs
 from scancore.analysis.pairs.scores import JACCARD, SCORES, SHARES, Scored, score_pairs, shares_of
-from scancore.api.result import Batch, GraphResult, in_id_order
+from scancore.api.result import Batch, GraphResult
 from scancore.api.vertex_lookup import VertexLookup
 from scancore.graph.csr import Graph
 from scancore.graph.reorder import by_ids
@@ -62,6 +62,8 @@ class Wanted:
 class Similar(GraphResult):
     """`u`, `v`, `common`, `jaccard`, `similarity` and `score` have an element for each pair."""
 
+    FIGURES = "vertices edges pairs seconds"
+
     positions: np.ndarray  # of the shape (2, pairs), in `ids`
     scored: Scored
     score_name: str | None  # None if the table has no column for it
@@ -98,17 +100,14 @@ class Similar(GraphResult):
 
     @cached_property
     def jaccard(self) -> np.ndarray:
-        return np.concatenate([batch["jaccard"] for batch in self.batches()])
+        return self._column("jaccard")
 
     @cached_property
     def similarity(self) -> np.ndarray:
-        return np.concatenate([batch["similarity"] for batch in self.batches()])
-
-    def figures(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("vertices", "edges", "pairs", "seconds")}
+        return self._column("similarity")
 
     def batches(self) -> Iterator[Batch]:
-        degrees = in_id_order(self.graph, self.graph.degrees)
+        degrees = self.graph.in_id_order(self.graph.degrees)
         for start in range(0, max(self.pairs, 1), _BATCH_ROWS):
             part = slice(start, start + _BATCH_ROWS)
             (u, v), common = self.positions[:, part], self.common[part]
@@ -125,9 +124,6 @@ class Similar(GraphResult):
                     self.scored.sums[part] if self.score_name in SHARES else batch[self.score_name]
                 )
             yield batch
-
-    def __repr__(self) -> str:
-        return f"Similar(vertices={self.vertices}, edges={self.edges}, pairs={self.pairs})"
 
 
 def _found(graph: Graph, wanted: Wanted, threads: int) -> tuple[np.ndarray, Scored]:

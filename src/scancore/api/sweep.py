@@ -44,6 +44,8 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Sweep(Result):
+    FIGURES = "vertices edges points seconds"
+
     vertices: int
     edges: int
     points: list[Point]  # by eps and then mu
@@ -56,13 +58,9 @@ class Sweep(Result):
         return max((p for p in self.points if p.clusters), key=lambda point: point.modularity, default=None)
 
     def figures(self) -> dict[str, Any]:
-        points = [point._asdict() for point in self.points]
-        suggested = self.suggested._asdict() if self.suggested else None
-        return {
-            "vertices": self.vertices,
-            "edges": self.edges,
-            "points": points,
-            "seconds": self.seconds,
+        suggested = self.suggested and self.suggested._asdict()
+        return super().figures() | {
+            "points": [point._asdict() for point in self.points],
             "suggested": suggested,
         }
 
@@ -74,10 +72,7 @@ class Sweep(Result):
         """Draw heat maps. `path` is a PNG, PDF or SVG."""
         from scancore.api.plots import draw_sweep, finished
 
-        return finished(
-            lambda: draw_sweep([point._asdict() for point in self.points], self.figures()["suggested"]),
-            self.output(path),
-        )
+        return finished(lambda: draw_sweep(self.points, self.suggested), self.output(path))
 
 
 def parse_grid(eps: Eps | Iterable[Eps], mu: int | Iterable[int]) -> Grid:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +11,8 @@ from scancore.api.result import Batch, EdgeResult, edge_slots
 @dataclass(frozen=True, eq=False, repr=False)
 class Truss(EdgeResult):
     """`u`, `v` and `trussness` have an element for each edge."""
+
+    FIGURES = "vertices edges max_trussness edges_at_max kernel seconds"
 
     entry_trussness: np.ndarray  # aligned with graph.neighbours
     kernel: str
@@ -29,14 +30,7 @@ class Truss(EdgeResult):
     def trussness(self) -> np.ndarray:
         return self._columns["trussness"]
 
-    def figures(self) -> dict[str, Any]:
-        names = ("vertices", "edges", "max_trussness", "edges_at_max", "kernel", "seconds")
-        return {name: getattr(self, name) for name in names}
-
     def batches(self) -> Iterator[Batch]:
         """The columns u, v and trussness, by u and then v, with u < v."""
         for smaller, larger, slots in edge_slots(self.graph):
             yield {"u": self.ids[smaller], "v": self.ids[larger], "trussness": self.entry_trussness[slots]}
-
-    def __repr__(self) -> str:
-        return f"Truss(vertices={self.vertices}, edges={self.edges}, max_trussness={self.max_trussness})"

@@ -1,8 +1,6 @@
 """scancore communities, truss, coreness and similar"""
 
-from collections.abc import Callable
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,7 +22,6 @@ from scancore.support.files import outputs_together
 if TYPE_CHECKING:
     from scancore.api.counts import Counts
     from scancore.api.result import Result
-    from scancore.graph.csr import Graph
 
 
 @with_option_groups
@@ -50,16 +47,14 @@ def communities(
     from scancore.api.communities import check_groups
     from scancore.formats.full_matrices import require_strengths
     from scancore.formats.write.table import write_table
-    from scancore.kernel.contract import timed
 
     check_groups(groups)
     clustering.check([source.path], tables := [output, hubs, summary], plot, as_json)
-    read = partial(source.open, keep_weights=True, check=require_strengths)
-    result = _count(read, kernel, threads, seconds := dict[str, float]()).communities(groups)
-    with timed(result.seconds, "levels") if levels else nullcontext():
+    result = _count(source, kernel, threads, keep_weights=True, check=require_strengths).communities(groups)
+    with source.timed("levels") if levels else nullcontext():
         counts = [level.communities for level in result.levels] if levels else []
     with outputs_together():
-        figures = _write(result, output, seconds, levels=levels)
+        figures = _write(result, output, source, levels=levels)
         clustering.write_further(result, hubs, plot)
         if summary:
             write_table([result.summary_batch()], summary)
@@ -82,8 +77,7 @@ def truss(
 ) -> None:
     """Find every edge's trussness."""
     check_outputs([source.path], [output], as_json)
-    result = _count(source.open, kernel, threads, seconds := dict[str, float]()).truss()
-    show(_write(result, output, seconds), as_json, [output])
+    show(_write(_count(source, kernel, threads).truss(), output, source), as_json, [output])
 
 
 @with_option_groups
@@ -92,12 +86,9 @@ def coreness(
 ) -> None:
     """Find every vertex's k-core number, which has nothing to do with SCAN's cores."""
     from scancore.api.coreness import Coreness
-    from scancore.kernel.contract import timed
 
     check_outputs([source.path], [output], as_json)
-    with timed(seconds := dict[str, float](), "read"):
-        graph = source.open(threads)
-    show(_write(Coreness.of(graph), output, seconds), as_json, [output])
+    show(_write(Coreness.of(source.open(threads)), output, source), as_json, [output])
 
 
 @with_option_groups
@@ -131,38 +122,27 @@ def similar(
 ) -> None:
     """Score given pairs of vertices, or find the most similar ones, to predict links or to recommend."""
     from scancore.api.similar import Similar, Wanted
-    from scancore.kernel.contract import timed
     from scancore.support.parallel import thread_count
 
     wanted = Wanted(pairs := pairs and input_path(pairs), top, best, score, new, kind)
     output = output or (None if as_json else Path("-"))
     check_outputs([source.path, pairs], [output], as_json)
-    with timed(seconds := dict[str, float](), "read"):
-        graph = source.open(threads)
-    show(_write(Similar.of(graph, wanted, thread_count(threads)), output, seconds), as_json, [output])
+    result = Similar.of(source.open(threads), wanted, thread_count(threads))
+    show(_write(result, output, source), as_json, [output])
 
 
-def _count(
-    read: Callable[[int | None], "Graph"], kernel: str, threads: int | None, seconds: dict[str, float]
-) -> "Counts":
+def _count(source: Source, kernel: str, threads: int | None, **reading: Any) -> "Counts":
     from scancore.api.dispatch import count_with, make_options
-    from scancore.kernel.contract import timed
 
     options = make_options(kernel, threads)
-    with timed(seconds, "read"):
-        graph = read(threads)
-    return count_with(graph, kernel, options)
+    return count_with(source.open(threads, **reading), kernel, options)
 
 
-def _write(
-    result: "Result", output: Path | None, seconds: dict[str, float], **options: bool
-) -> dict[str, Any]:
+def _write(result: "Result", output: Path | None, source: Source, **options: bool) -> dict[str, Any]:
     """Return the figures, with all the phases."""
-    from scancore.kernel.contract import timed
-
     figures = result.figures()
-    seconds = seconds | figures["seconds"]
+    source.seconds.update(figures["seconds"])
     if output:
-        with timed(seconds, "write"):
+        with source.timed("write"):
             result.write(output, **options)
-    return figures | {"seconds": seconds}
+    return figures | {"seconds": source.seconds}

@@ -71,29 +71,24 @@ def cluster(
     from scancore.api.clustering import check_layout
     from scancore.api.dispatch import cluster_with, make_options
     from scancore.formats.full_matrices import refuse_full_matrix
-    from scancore.kernel.contract import timed
     from scancore.kernel.rule import CoreRule
 
-    seconds = dict[str, float]()
     with over_mpi.start() as world:
         rule, layout = CoreRule.parse(eps, mu), check_layout(to)
         own_threads = world.threads(threads) if world else threads
         options = make_options(kernel, own_threads, *on_gpus, clustering=True, params=params or ())
         check([source.path, over_mpi.topology], [output, hubs], plot, as_json)
-        with timed(seconds, "read"):
-            read = partial(
-                source.open, threads, format_promised_by(output or "") in MARKUP, refuse_full_matrix
-            )
-            opened = world.open(read) if world else read()
+        read = partial(source.open, threads, format_promised_by(output or "") in MARKUP, refuse_full_matrix)
+        opened = world.open(read, source.seconds) if world else read()
         clustering = (world.cluster if world else cluster_with)(opened, kernel, options, rule)
-        seconds |= clustering.seconds
+        source.seconds.update(clustering.seconds)
         if not world or world.is_first:
             with outputs_together():
                 if output:
-                    with timed(seconds, "write"):
+                    with source.timed("write"):
                         clustering.write(output, layout)
                 write_further(clustering, hubs, plot)
-            figures = clustering.figures() | run_figures(seconds, on_gpus.emulate, clustering.details)
+            figures = clustering.figures() | run_figures(source.seconds, on_gpus.emulate, clustering.details)
             sum_up(clustering, figures, as_json, [output, hubs])
             if clustering.advice:
                 print(f"{source.path}: {clustering.advice}", file=sys.stderr)
@@ -120,26 +115,18 @@ def sweep(
     from scancore.api.dispatch import count_with, make_options
     from scancore.api.sweep import parse_grid
     from scancore.formats.full_matrices import refuse_full_matrix
-    from scancore.kernel.contract import timed
 
     grid = parse_grid(_items(eps), [int(item) if item.isdecimal() else item for item in _items(mu)])  # type: ignore[misc]
     options = make_options(kernel, threads, *on_gpus)
-    check_outputs([source.path], [output], as_json, others=[plot])
-    if plot:
-        from scancore.api.plots import check_plot_path
-
-        check_plot_path(plot)
-    seconds = dict[str, float]()
-    with timed(seconds, "read"):
-        opened = source.open(threads, check=refuse_full_matrix)
-    counts = count_with(opened, kernel, options)
+    check([source.path], [output], plot, as_json, also=())
+    counts = count_with(source.open(threads, check=refuse_full_matrix), kernel, options)
     result = counts.sweep_over(grid)
     with outputs_together():
         if output:
             result.write(output)
         if plot:
             result.plot(plot)
-    figures = result.figures() | run_figures(seconds | result.seconds, on_gpus.emulate, counts.details)
+    figures = result.figures() | run_figures(source.seconds | result.seconds, on_gpus.emulate, counts.details)
     show(figures, as_json, [output], _table(result))
 
 
@@ -159,8 +146,8 @@ def _table(result: "Sweep") -> str:
     return "\n".join([*lines, "", "No setting gives a cluster; try a lower eps or mu."])
 
 
-def check(inputs: Paths, tables: Paths, plot: Path | None, as_json: bool) -> None:
-    check_outputs(inputs, tables, as_json, others=[plot], also=MARKUP)
+def check(inputs: Paths, tables: Paths, plot: Path | None, as_json: bool, also: Any = MARKUP) -> None:
+    check_outputs(inputs, tables, as_json, [plot], also)
     if plot:
         from scancore.api.plots import check_plot_path
 

@@ -54,9 +54,8 @@ def count(
     from scancore.api.dispatch import count_with, make_options
     from scancore.formats.write.table import write_table
     from scancore.graph.store import CountedGraph
-    from scancore.kernel.contract import timed
 
-    outputs, seconds = [output, vertex_triangles], dict[str, float]()
+    outputs = [output, vertex_triangles]
     with over_mpi.start() as world:
         own_threads = world.threads(threads) if world else threads
         options = make_options(kernel, own_threads, *on_gpus, params=params or ())
@@ -64,24 +63,23 @@ def count(
         check_outputs([source.path, over_mpi.topology], outputs, as_json, also=["counts"])
         if is_counts_file(output) and (world or score_names):
             raise InputError(f"a .counts file is written without {'--mpi' if world else '--scores'}")
-        with timed(seconds, "read"):
-            read = partial(source.open, threads, keep_weights=is_counts_file(output))
-            opened = world.open(read) if world else read()
+        read = partial(source.open, threads, keep_weights=is_counts_file(output))
+        opened = world.open(read, source.seconds) if world else read()
         if world and isinstance(opened, CountedGraph):  # there is no work to share
             if not world.is_first:
                 return
             world = None
         counts = (world.count if world else count_with)(opened, kernel, options)
-        seconds |= counts.seconds
+        source.seconds.update(counts.seconds)
         write = world.write if world else write_table
         if output or vertex_triangles:
-            with timed(seconds, "write"), outputs_together():
+            with source.timed("write"), outputs_together():
                 if output and is_counts_file(output):
                     counts.write(output)
                 elif output:
                     write(counts.batches(score_names), output)
                 if vertex_triangles:
                     write([{"vertex": counts.ids, "triangles": counts.vertex_triangles}], vertex_triangles)
-        figures = counts.figures() | run_figures(seconds, on_gpus.emulate, counts.details)
+        figures = counts.figures() | run_figures(source.seconds, on_gpus.emulate, counts.details)
         if not world or world.is_first:
             show(figures, as_json, outputs)

@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from time import perf_counter
 from typing import Annotated
 
 import typer
@@ -26,9 +25,8 @@ def info(
     as_json: JsonOption = False,
 ) -> None:
     """Show a graph's size and degrees, and what reading it dropped."""
-    start = perf_counter()
     opened = source.open(threads)
-    seconds, degrees = {"read": perf_counter() - start}, opened.degrees
+    degrees = opened.degrees
     figures = {
         "format": opened.notes["format"],
         "vertices": opened.vertices,
@@ -41,7 +39,7 @@ def info(
         "repeats_dropped": opened.notes.get("repeats_dropped", 0),
         "csr_bytes": opened.nbytes,
         "remarks": opened.notes.get("remarks", []),
-        "seconds": seconds,
+        "seconds": source.seconds,
     }
     show(figures, as_json, [])
 
@@ -74,22 +72,20 @@ def convert(
     """Write a graph as a store, an edge list, Matrix Market, GraphML, GML or a ppSCAN folder."""
     from scancore.formats.write import files_written, output_format, write
     from scancore.graph.reorder import ORDERS, reorder
-    from scancore.kernel.contract import timed
 
-    to, target, seconds = output_format(output, to), Path(output), dict[str, float]()
+    to, target = output_format(output, to), Path(output)
     if order not in ORDERS:
         raise InputError(f"unknown order {order!r}; choose one of {', '.join(ORDERS)}")
     is_new_folder = to == "ppscan" and not target.exists()
     check_outputs([source.path], [], as_json, others=[target] if is_new_folder else files_written(target, to))
-    with timed(seconds, "read"):
-        opened = source.open(threads, keep_weights=to in ("store", *MARKUP))
-    with timed(seconds, "reorder"):
+    opened = source.open(threads, keep_weights=to in ("store", *MARKUP))
+    with source.timed("reorder"):
         opened = reorder(opened, order, threads, spill_folder=target.parent)
     if stamp:
-        opened = opened.with_notes(opened.notes | {"stamp": stamp})
-    with timed(seconds, "write"):
+        opened = opened.but(notes=opened.notes | {"stamp": stamp})
+    with source.timed("write"):
         remarks = write(opened, target, to, isolated_as_loops)
     for remark in remarks:
         print(f"{target}: {remark}", file=sys.stderr)
-    figures = {"format": to, "vertices": opened.vertices, "edges": opened.edges, "seconds": seconds}
+    figures = {"format": to, "vertices": opened.vertices, "edges": opened.edges, "seconds": source.seconds}
     show(figures, as_json, [target])

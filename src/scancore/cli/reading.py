@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -86,6 +88,16 @@ class Source(Reading):
         ),
     ]
 
+    @cached_property
+    def seconds(self) -> dict[str, float]:
+        """By phase, of the command that reads it."""
+        return {}
+
+    def timed(self, phase: str) -> AbstractContextManager[None]:
+        from scancore.kernel.contract import timed
+
+        return timed(self.seconds, phase)
+
     @property
     def path(self) -> Path:
         return input_path(self.graph)
@@ -98,7 +110,10 @@ class Source(Reading):
         from scancore.formats.registry import MAPPED
 
         options = asdict(self)
-        graph = read(input_path(options.pop("graph")), **options, threads=threads, keep_weights=keep_weights)
+        with self.timed("read"):
+            graph = read(
+                input_path(options.pop("graph")), **options, threads=threads, keep_weights=keep_weights
+            )
         if check:
             check(graph)
         loops, repeats = graph.notes.get("loops_dropped", 0), graph.notes.get("repeats_dropped", 0)

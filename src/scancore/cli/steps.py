@@ -56,7 +56,7 @@ def graph(
     from scancore.study.datasets.prepare import graph_of
 
     made = graph_of(entry, source, threads)
-    store.save(made.with_notes(made.notes | {"stamp": stamp}), output)
+    store.save(made.but(notes=made.notes | {"stamp": stamp}), output)
     print(f"{output}: {made.vertices:,} vertices, {made.edges:,} edges, {made.notes}")
 
 

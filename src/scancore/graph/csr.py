@@ -91,6 +91,14 @@ class Graph:
             return self.id_index
         return read_only(np.arange(self.vertices, dtype=np.uint32), np.uint32)
 
+    def in_id_order(self, values: np.ndarray) -> np.ndarray:
+        """A value for each vertex, rearranged to go with `ids`."""
+        if self.id_index is None:
+            return values
+        arranged = np.empty_like(values)
+        arranged[self.id_index] = values
+        return arranged
+
     def share(self, rows: tuple[int, int] | None = None) -> Share:
         """The rows from first to last, the latter excluded, or all of them."""
         first, last = map(int, rows or (0, self.vertices))
@@ -104,9 +112,6 @@ class Graph:
     def glance(self, slots: np.ndarray) -> np.ndarray:
         """Scattered entries, for an estimate. In such a store they are not checked."""
         return self.neighbours[slots]
-
-    def with_notes(self, notes: dict[str, Any]) -> "Graph":
-        return self.but(notes=notes)
 
     def but(
         self, *, notes: Any = ..., weights: Any = ..., inputs: Any = ..., attributes: Any = ...

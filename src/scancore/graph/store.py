@@ -261,4 +261,4 @@ def _map(descriptor: int) -> tuple[dict[str, Any], dict[str, int], dict[str, np.
 def fingerprinted(graph: Graph) -> Graph:
     """The graph with a checksum of its rows in its notes, which reordering and run records carry along."""
     checksum = zlib.crc32(graph.neighbours.data, zlib.crc32(graph.offsets.data))
-    return graph.with_notes({**graph.notes, "fingerprint": f"{checksum:08x}"})
+    return graph.but(notes={**graph.notes, "fingerprint": f"{checksum:08x}"})

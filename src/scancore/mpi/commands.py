@@ -55,8 +55,12 @@ class MpiCommand:
     def threads(self, asked: int | None) -> int:
         return self._node.own_threads() if asked is None else asked
 
-    def open(self, read: Callable[[], Graph]) -> Graph:
-        return open_mapped(self._ranks.comm, self._node, read)
+    def open(self, read: Callable[[], Graph], seconds: dict[str, float]) -> Graph:
+        """Its time includes the waiting, and replaces any that `read` has noted."""
+        with timed(whole := dict[str, float](), "read"):
+            graph = open_mapped(self._ranks.comm, self._node, read)
+        seconds.update(whole)
+        return graph
 
     def count(self, graph: Graph, kernel: str, options: Options) -> DistributedCounts:
         comm = self._ranks.comm

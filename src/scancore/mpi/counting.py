@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from scancore.api.counts import Counts, Edges
-from scancore.api.result import edge_slots, in_id_order
+from scancore.api.result import edge_slots
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import MIRROR, KernelRun, Options, timed
 from scancore.mpi import world
@@ -68,7 +68,7 @@ class DistributedCounts(Counts):
     @cached_property
     def vertex_triangles(self) -> np.ndarray:
         own = vertex_triangles(self.graph, self.entry_counts, self.threads, self.rank.rows)
-        return in_id_order(self.graph, self.rank.allgather(own))
+        return self.graph.in_id_order(self.rank.allgather(own))
 
     def counted_edges(self) -> Iterator[Edges]:
         """For rank 0, while the others `serve`."""

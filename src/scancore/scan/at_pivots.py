@@ -9,7 +9,7 @@ from scancore.graph.csr import Graph, Share
 from scancore.kernel.contract import Options, TaskRun
 from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import CLUSTER
-from scancore.scan.digest import join_digests, owned_digest
+from scancore.scan.digest import hash_rows, join_digests
 from scancore.scan.forest import join
 from scancore.scan.similar_edges import (
     VERTEX_BYTES,
@@ -56,9 +56,8 @@ def totals(graph: Graph, cores: np.ndarray, threads: int) -> tuple[int, str]:
     positions = graph.id_positions()
 
     def use(rows: Rows, counts: np.ndarray) -> tuple[int, int]:
-        return int(counts.clip(0).sum(dtype=np.int64)), owned_digest(
-            graph.share(rows), positions, counts, cores
-        )
+        part = hash_rows(*rows, graph.share(rows), positions, counts, cores, False)
+        return int(counts.clip(0).sum(dtype=np.int64)), part
 
     parts, _ = count_in_pieces(graph, threads, use)
     return sum(common for common, _ in parts) // 3, join_digests([part for _, part in parts])

@@ -40,7 +40,7 @@ _LONG_LIST, _LONG_LIST_GAIN = 64, 4  # past about this length, lists are scanned
 
 def cluster_cheapest(graph: Graph, rule: CoreRule, threads: int) -> tuple[str, Assignment]:
     """The kernel that ran, and the clusters."""
-    outlook = foresee(graph, rule, threads)
+    outlook = estimate_costs(graph, rule, threads)
     if not outlook.pruning_helps:
         from scancore.scan.at_pivots import scan
 
@@ -51,12 +51,12 @@ def cluster_cheapest(graph: Graph, rule: CoreRule, threads: int) -> tuple[str, A
 
 
 def cluster_pruned(graph: Graph, rule: CoreRule, threads: int) -> Assignment:
-    with_signatures = foresee(graph, rule, threads).signatures_help
+    with_signatures = estimate_costs(graph, rule, threads).signatures_help
     return similar_edges(graph, rule, threads, with_signatures).clusters(graph, threads)
 
 
 def core_flags_pruned(graph: Graph, rule: CoreRule, threads: int) -> np.ndarray:
-    with_signatures = foresee(graph, rule, threads).signatures_help
+    with_signatures = estimate_costs(graph, rule, threads).signatures_help
     return similar_edges(graph, rule, threads, with_signatures).tallies >= rule.mu
 
 
@@ -76,7 +76,7 @@ class Outlook(NamedTuple):
         return min(self.signed, self.unsigned) < self.counting
 
 
-def foresee(graph: Graph, rule: CoreRule, threads: int) -> Outlook:
+def estimate_costs(graph: Graph, rule: CoreRule, threads: int) -> Outlook:
     if graph.edges < _FEWEST_EDGES:
         return Outlook(0, 1, 1)
     u, v, short, long = sample_entries(graph, (0, graph.vertices), _SAMPLES).lower_first()

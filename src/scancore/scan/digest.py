@@ -20,22 +20,8 @@ def partial_digest(
 ) -> int:
     """The part for `rows`, which `counts` covers. `cores` covers the whole graph."""
     share = graph.share(rows)
-    arguments = (share, graph.id_positions(), counts, cores)
-    return sum(over_rows(_hash_rows, graph.offsets, threads, *arguments, rows=share.rows))
-
-
-@jit
-def owned_digest(share: Share, positions: np.ndarray, counts: np.ndarray, cores: np.ndarray) -> np.uint64:
-    """The part for a share's cores, and for both entries of the edges that have a count in it."""
-    total = np.uint64(0)
-    for u in range(share.first, share.last):
-        if cores[u]:
-            total += _mix(_pair(positions[u], positions[u]))
-        for slot in range(share.offsets[u] - share.base, share.offsets[u + 1] - share.base):
-            if counts[slot] != NOT_OWNED:
-                ours, theirs = positions[u], positions[share.neighbours[slot]]
-                total += _hash_entry(ours, theirs, counts[slot]) + _hash_entry(theirs, ours, counts[slot])
-    return total
+    arguments = (share, graph.id_positions(), counts, cores, True)
+    return sum(over_rows(hash_rows, graph.offsets, threads, *arguments, rows=share.rows))
 
 
 def join_digests(parts: list[int]) -> str:
@@ -62,13 +48,24 @@ def _hash_entry(row: int, neighbour: int, common: int) -> np.uint64:
 
 
 @jit
-def _hash_rows(
-    first: int, last: int, share: Share, positions: np.ndarray, counts: np.ndarray, cores: np.ndarray
+def hash_rows(
+    first: int,
+    last: int,
+    share: Share,
+    positions: np.ndarray,
+    counts: np.ndarray,
+    cores: np.ndarray,
+    is_mirrored: bool,
 ) -> np.uint64:
+    """Unless the counts are mirrored, an entry that has one stands for both entries of its edge."""
     total = np.uint64(0)
     for u in range(first, last):
         if cores[u]:
             total += _mix(_pair(positions[u], positions[u]))
         for slot in range(share.offsets[u] - share.base, share.offsets[u + 1] - share.base):
-            total += _hash_entry(positions[u], positions[share.neighbours[slot]], counts[slot])
+            ours, theirs = positions[u], positions[share.neighbours[slot]]
+            if is_mirrored:
+                total += _hash_entry(ours, theirs, counts[slot])
+            elif counts[slot] != NOT_OWNED:
+                total += _hash_entry(ours, theirs, counts[slot]) + _hash_entry(theirs, ours, counts[slot])
     return total

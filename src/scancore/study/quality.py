@@ -24,7 +24,7 @@ from scancore.formats.tabular.pairs import read_pairs
 from scancore.graph.csr import Graph
 from scancore.study.report.plots.style import PALETTE
 from scancore.support.errors import InputError
-from scancore.support.files import atomic_output
+from scancore.support.files import write_text
 
 OURS, BEST_LEVEL = "communities", "best level"
 KINDS = {"labelled": "Graphs with known groups", "lfr": "LFR graphs"}
@@ -100,8 +100,7 @@ def steadiness(graph: Graph, threads: int) -> dict[str, float]:
 def write_scores(kind: str, name: str, graph: Graph, known: np.ndarray, output: Path, threads: int) -> None:
     sizes = {"vertices": graph.vertices, "edges": graph.edges, "scored_vertices": int((known >= 0).sum())}
     measures = {"scores": scores(graph, known, threads), "steadiness": steadiness(graph, threads)}
-    with atomic_output(output) as scratch:
-        scratch.write_text(json.dumps({"kind": kind, "graph": name, **sizes, **measures}))
+    write_text(output, json.dumps({"kind": kind, "graph": name, **sizes, **measures}))
 
 
 def _each_alone(labels: np.ndarray) -> np.ndarray:
@@ -122,7 +121,7 @@ def _disturbed(graph: Graph, chance: np.random.Generator) -> tuple[Graph, np.nda
     (ends, weights), numbers = _edges(graph), chance.permutation(graph.vertices)
     kept = chance.random(graph.edges) >= _DROPPED
     matrix = scipy.sparse.coo_array((weights[kept], numbers[ends[:, kept]]), (graph.vertices,) * 2)
-    return as_graph(matrix).with_notes({}), numbers  # the original's values are known to be strengths
+    return as_graph(matrix).but(notes={}), numbers  # the original's values are known to be strengths
 
 
 def _for_each_peer(graph: Graph, measure: Callable[[str, Method], float]) -> dict[str, float]:
@@ -156,14 +155,12 @@ def write_summary(records: list[dict[str, Any]], folder: Path) -> None:
         | {f"steadiness of {method}": value for method, value in record["steadiness"].items()}
         for record in records
     ]
-    with atomic_output(folder / "quality.csv") as scratch:
-        pd.DataFrame(rows).to_csv(scratch, index=False)
+    write_text(folder / "quality.csv", pd.DataFrame(rows).to_csv(index=False))
     kinds = {kind: own for kind in KINDS if (own := [row for row in records if row["kind"] == kind])}
     parts = [f"{title}:\n\n{_markdown(kinds, measure)}\n" for measure, title in MEASURES.items()]
     if "Leiden" not in _methods(kinds, "scores"):
         parts.append("Leiden and Infomap are left out, because igraph is not installed.\n")
-    with atomic_output(folder / "quality.md") as scratch:
-        scratch.write_text("\n".join(parts), "utf-8")
+    write_text(folder / "quality.md", "\n".join(parts))
     finished(lambda: _plot(kinds), folder / "quality.png")
 
 

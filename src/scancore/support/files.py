@@ -64,10 +64,14 @@ def atomic_output(path: str | Path) -> Iterator[Path]:
 
 
 def write_text(path: str | Path, text: str) -> None:
-    """In UTF-8 and atomically, into a folder that is made if need be."""
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: str | Path, content: bytes) -> None:
+    """Atomically, into a folder that is made if need be."""
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with atomic_output(path) as scratch:
-        scratch.write_text(text, "utf-8")
+        scratch.write_bytes(content)
 
 
 class Outputs(NamedTuple):

@@ -81,7 +81,7 @@ def run_pieces(
     return [results[index] for index in range(len(results))]
 
 
-def if_long(label: str, edges: int) -> str | None:
+def progress_label(label: str, edges: int) -> str | None:
     """The label for `run_pieces`, unless the graph is so small that no piece can take long."""
     return label if edges > _FEW_EDGES else None
 

@@ -7,12 +7,11 @@ A few vector operations then show which of its vertices lack at most so many of 
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
 from numba import types
 
-from scancore.cpu.vectors import aligned_zeros
+from scancore.cpu.vectors import aligned_zeros, load_vector, mask_of, store_vector
 from scancore.graph.csr import Graph
-from scancore.support.jit import element_pointer, inline, intrinsic, jit, trailing_zeros
+from scancore.support.jit import ARRAY, INDEX, INT64, inline, jit, operation, trailing_zeros
 from scancore.support.memory import require_memory
 
 HUB_DEGREE = 1024
@@ -63,32 +62,19 @@ def count_misses(hubs: Hubs, block: int, ranks: np.ndarray, most: int, misses: n
                 _add_misses(misses, WORDS * count, hubs.planes, WORDS * (block * hubs.with_planes + rank))
 
 
-@intrinsic
-def _add_misses(_: Any, misses: Any, at: Any, planes: Any, start: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        pointer = ir.VectorType(ir.IntType(64), WORDS).as_pointer()
-        target = builder.bitcast(element_pointer(context, builder, misses, *values[:2]), pointer)
-        plane = builder.bitcast(element_pointer(context, builder, planes, *values[2:]), pointer)
-        before = builder.gep(target, [ir.IntType(64)(-1)])
-        old, fewer, present = (builder.load(address, align=8) for address in (target, before, plane))
-        builder.store(builder.or_(old, builder.and_(fewer, builder.not_(present))), target, align=8)
-        return context.get_dummy_value()
-
-    return types.none(misses, types.int64, planes, types.int64), generate
+@operation(types.none, ARRAY, INDEX, ARRAY, INDEX)
+def _add_misses(builder: Any, misses: Any, at: Any, planes: Any, start: Any) -> None:
+    old = load_vector(builder, misses, at, WORDS)
+    fewer = load_vector(builder, misses, builder.sub(at, INT64(WORDS)), WORDS)
+    absent = builder.not_(load_vector(builder, planes, start, WORDS))
+    store_vector(builder, misses, at, builder.or_(old, builder.and_(fewer, absent)))
 
 
-@intrinsic
-def changing_words(_: Any, misses: Any, at: Any) -> Any:
+@operation(types.int64, ARRAY, INDEX)
+def changing_words(builder: Any, misses: Any, at: Any) -> Any:
     """A bit for each word in which the plane at misses[at] differs from the next."""
-
-    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        pointer = ir.VectorType(ir.IntType(64), WORDS).as_pointer()
-        plane = builder.bitcast(element_pointer(context, builder, misses, *values), pointer)
-        both = (builder.load(builder.gep(plane, [ir.IntType(64)(step)]), align=8) for step in (0, 1))
-        differs = builder.bitcast(builder.icmp_unsigned("!=", *both), ir.IntType(WORDS))
-        return builder.zext(differs, ir.IntType(64))
-
-    return types.int64(misses, types.int64), generate
+    both = (load_vector(builder, misses, start, WORDS) for start in (at, builder.add(at, INT64(WORDS))))
+    return mask_of(builder, builder.icmp_unsigned("!=", *both))
 
 
 @jit

@@ -29,7 +29,7 @@ from scancore.kernel.details import Details
 from scancore.kernel.rank import NOT_OWNED, Rank, rows_of
 from scancore.kernel.rule import CoreRule
 from scancore.support.memory import require_memory
-from scancore.support.parallel import Rows, for_one_pass, if_long, row_ranges, run_pieces
+from scancore.support.parallel import Rows, for_one_pass, progress_label, row_ranges, run_pieces
 
 Result = TypeVar("Result")
 
@@ -92,7 +92,7 @@ def _over_share(
 
 
 def _label(graph: Graph) -> str | None:
-    return if_long("Counting", graph.edges)
+    return progress_label("Counting", graph.edges)
 
 
 def count_in_pieces(

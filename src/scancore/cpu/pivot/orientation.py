@@ -17,7 +17,7 @@ from scancore.cpu.vectors import LANE_ORDERS, LANES, copy_lanes, lanes_after
 from scancore.graph.csr import Share
 from scancore.kernel.rank import Rank
 from scancore.support.jit import atomic_add, inline, int64, jit, popcount, unchecked
-from scancore.support.parallel import Rows, if_long, row_ranges, run_pieces
+from scancore.support.parallel import Rows, progress_label, row_ranges, run_pieces
 
 START_SHIFT = 24
 HAS_BLOCKS = 1 << 23
@@ -77,7 +77,9 @@ def orient(
             *rows, offsets, piece_of(rows), ranking.classes, padding, orientation, used, scratch[worker]
         )
 
-    run_pieces(orient_rows, row_ranges(offsets, threads, share.rows), threads, if_long("Orienting", keys))
+    run_pieces(
+        orient_rows, row_ranges(offsets, threads, share.rows), threads, progress_label("Orienting", keys)
+    )
     if node:
         node.node_barrier()
     return orientation

@@ -45,4 +45,4 @@ def generate(spec: Mapping[str, Any], threads: int | None = None) -> Graph:
         "spec": {"generator": name, **parameters},
         "mean_degree": round(2 * graph.edges / graph.vertices, 3),
     }
-    return fingerprinted(graph.with_notes(notes | graph.notes))
+    return fingerprinted(graph.but(notes=notes | graph.notes))

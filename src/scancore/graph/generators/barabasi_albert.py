@@ -18,7 +18,7 @@ from scancore.support.jit import inline, jit
 def generate(n: int, m: int, seed: int, threads: int) -> Graph:
     graph = from_draws(partial(_draw, seed_key(seed), m), n, n * m, threads, group=m)
     # The clique's edges are drawn from both ends, which is no news to a user.
-    return graph.with_notes({})
+    return graph.but(notes={})
 
 
 @inline

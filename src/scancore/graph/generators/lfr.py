@@ -73,7 +73,7 @@ def generate(n: int, k: int, clustering: float, seed: int, threads: int) -> Grap
         "mixing": round(shape.mixing, 4),
         "smallest_community": round(shape.community_size),
     }
-    return graph.with_notes(notes)
+    return graph.but(notes=notes)
 
 
 def _calibrate(n: int, k: int, target: float, seed: int) -> Shape:

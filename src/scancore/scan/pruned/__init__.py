@@ -14,7 +14,7 @@ from scancore.scan.pruned.signatures import bits_per_neighbour, sign
 from scancore.scan.similar_edges import VERTEX_BYTES, SimilarEdges, most_pending
 from scancore.scan.similarity import Bound, degree_table
 from scancore.support.memory import require_memory
-from scancore.support.parallel import Rows, if_long, row_ranges, run_pieces
+from scancore.support.parallel import Rows, progress_label, row_ranges, run_pieces
 
 # Small pivots go first: the clusters that they form cheaply spare the large ones most of their edges.
 _DEGREE_BANDS = (128, 1024)
@@ -36,5 +36,5 @@ def similar_edges(graph: Graph, rule: CoreRule, threads: int, with_signatures: b
     cuts = [rule.mu, *(cut for cut in (*_DEGREE_BANDS, 2**31) if cut > rule.mu)]
     ranges = row_ranges(graph.offsets, threads)
     pieces = [(rows, band) for band in pairwise(cuts) if band[0] <= largest_degree for rows in ranges]
-    run_pieces(decide, pieces, threads, if_long("Clustering", graph.edges))
+    run_pieces(decide, pieces, threads, progress_label("Clustering", graph.edges))
     return similar

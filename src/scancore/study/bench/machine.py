@@ -18,13 +18,16 @@ from typing import TYPE_CHECKING, Any
 
 from scancore import __version__
 from scancore.kernel.variant import Variant
-from scancore.study.bench.record import Record
+from scancore.study.bench.record import OUT_OF_MEMORY, UNAVAILABLE, WRONG, Record
 from scancore.support.addresses import without_secrets
+from scancore.support.errors import UnavailableError, WrongAnswerError
 
 if TYPE_CHECKING:
     from scancore.kernel.contract import Options
 
 _PACKAGES = ("numpy", "numba", "numba-cuda", "networkit", "suitesparse-graphblas", "mpi4py")
+_STATUSES = {MemoryError: OUT_OF_MEMORY, UnavailableError: UNAVAILABLE, WrongAnswerError: WRONG}
+_QUOTED_LETTERS = 200
 _CUDA_PACKAGES = ("cuda-bindings", "cuda-toolkit")
 
 
@@ -38,6 +41,12 @@ def stamped(record: Record, gpus: list[str]) -> Record:
 def marked(record: Record, status: str, message: str) -> Record:
     """The record of a cell that has no time."""
     return replace(stamped(record, []), status=status, message=without_secrets(message))
+
+
+def marked_for(record: Record, error: Exception) -> Record | None:
+    """None unless the error has a status of its own."""
+    statuses = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    return next((marked(record, status, str(error)) for status in statuses), None)
 
 
 def hardware(gpus: list[str]) -> dict[str, Any]:
@@ -142,6 +151,11 @@ def high_water_mark(pid: int) -> int | None:
 def ending(status: int) -> str:
     """How a process ended, from its exit status as subprocess gives it."""
     return f"ended with status {status}" if status >= 0 else f"crashed ({signal.strsignal(-status)})"
+
+
+def last_words(printed: str) -> str:
+    words = " ".join(printed[-_QUOTED_LETTERS:].split())
+    return f"; its last output was: {words}" if words else ""
 
 
 def _identity(cpu: str, memory: int) -> str:

@@ -27,14 +27,13 @@ from scancore.scan.recounting import common_neighbours, edge_name, miscount
 from scancore.scan.similarity import core_flags
 from scancore.study.bench import variants
 from scancore.study.bench.job import Job
-from scancore.study.bench.machine import ending, high_water_mark
+from scancore.study.bench.machine import ending, high_water_mark, last_words
 from scancore.study.bench.record import OWN_CLOCK, WALL_CLOCK
 from scancore.study.bench.trial import Outcome, Trial, single_phase
 from scancore.study.bench.verifier import wrong
 from scancore.support.errors import OutOfMemoryError, ScancoreError
 
 _POLL_S = 0.05
-_QUOTED_LETTERS = 200
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _GROUPED_DIGITS = re.compile(r"\d{1,3}([,_]\d{3})+")
 _EXPONENT = re.compile(r"[eE][-+]?\d+")
@@ -55,7 +54,7 @@ class Finished(NamedTuple):
         }
         if not texts:
             raise ScancoreError(
-                f"it printed no {what}: nothing matches '{pattern}'{_last_words(self.printed)}"
+                f"it printed no {what}: nothing matches '{pattern}'{last_words(self.printed)}"
             )
         if len(texts) > 1:
             raise ScancoreError(
@@ -107,13 +106,8 @@ def run(command: list[str], folder: Path) -> Finished:
     ):  # the job is being cancelled, which says nothing of the cell
         signal.raise_signal(-status)
     if status:
-        raise ScancoreError(f"{command[0]} {ending(status)}{_last_words(printed)}")
+        raise ScancoreError(f"{command[0]} {ending(status)}{last_words(printed)}")
     return Finished(printed, wall_s, max(filter(None, peaks), default=None))
-
-
-def _last_words(printed: str) -> str:
-    words = " ".join(printed[-_QUOTED_LETTERS:].split())
-    return f"; its last output was: {words}" if words else ""
 
 
 @contextmanager

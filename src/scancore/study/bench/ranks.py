@@ -20,11 +20,9 @@ from scancore.scan.from_counts import cluster_from_counts
 from scancore.scan.similarity import core_flags
 from scancore.study.bench import loop, machine
 from scancore.study.bench.job import Job
-from scancore.study.bench.record import OUT_OF_MEMORY, TOO_FEW_CORES, UNAVAILABLE, WRONG
+from scancore.study.bench.record import TOO_FEW_CORES, UNAVAILABLE
 from scancore.study.bench.trial import Outcome, Trial, phase_columns
-from scancore.support.errors import InputError, UnavailableError, WrongAnswerError
-
-_STATUSES = {MemoryError: OUT_OF_MEMORY, UnavailableError: UNAVAILABLE, WrongAnswerError: WRONG}
+from scancore.support.errors import InputError
 
 
 def work_as_rank(job: Job, options: Options) -> None:
@@ -55,9 +53,9 @@ def work_as_rank(job: Job, options: Options) -> None:
 
         try:
             record = loop.measure_trials(graph, job, trial, machine.cards_in_use(job.variant, options))
-        except tuple(_STATUSES) as error:
-            status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
-            machine.marked(cell, status, str(error)).write(job.output)
+        except Exception as error:
+            if untimed := machine.marked_for(cell, error):
+                untimed.write(job.output)
             raise  # the other ranks are waiting for this one
         record.details["rank_cores"] = cores
         record.details["nodes"] = len(set(comm.allgather(platform.node())))

@@ -46,7 +46,7 @@ class Outcome:
     def answer(self, graph: Graph, threads: int) -> Answer:
         answer = Answer()
         if self.cores is not None:
-            cores_digest = _hashed(np.packbits(_by_id(graph, self.cores)))
+            cores_digest = _hashed(np.packbits(graph.in_id_order(self.cores)))
             answer = Answer(int(self.cores.sum()), cores_digest)
         if self.counts is not None:
             cores = np.zeros(graph.vertices, np.bool_) if self.cores is None else self.cores
@@ -54,7 +54,7 @@ class Outcome:
             answer = replace(answer, triangles=triangles, digest=digest(graph, self.counts, cores, threads))
         if (found := self.assignment) is not None:
             further = graph.id_positions()[found.shared_borders].astype(np.int64) << 32 | found.further_labels
-            parts = _by_id(graph, found.roles), _by_id(graph, found.labels), np.sort(further)
+            parts = graph.in_id_order(found.roles), graph.in_id_order(found.labels), np.sort(further)
             answer = replace(answer, clusters=int(found.clusters), clusters_digest=_hashed(*parts))
         return answer
 
@@ -109,12 +109,6 @@ def phase_columns(seconds: dict[str, float], transfer_wait_s: float) -> dict[str
 def single_phase(seconds: float) -> dict[str, float]:
     """The time columns of a variant that has one time for the whole task."""
     return dict.fromkeys(TIME_COLUMNS, seconds) | {"bin_search_s": 0.0, "sim_cal_s": 0.0}
-
-
-def _by_id(graph: Graph, values: np.ndarray) -> np.ndarray:
-    ordered = np.empty_like(values)
-    ordered[graph.id_positions()] = values
-    return ordered
 
 
 def _hashed(*arrays: np.ndarray) -> str:

@@ -8,9 +8,9 @@ import traceback
 from pkgutil import resolve_name
 
 from scancore.study.bench.job import OUR_FAULT, Job
-from scancore.study.bench.machine import cards_in_use, marked
-from scancore.study.bench.record import FAILED, OUT_OF_MEMORY, UNAVAILABLE, WRONG, Record
-from scancore.support.errors import ScancoreError, UnavailableError, WrongAnswerError
+from scancore.study.bench.machine import cards_in_use, marked, marked_for
+from scancore.study.bench.record import FAILED, Record
+from scancore.support.errors import ScancoreError
 from scancore.support.progress import log_as_a_job
 
 
@@ -37,16 +37,11 @@ def work(job: Job) -> None:
                 record = loop.measure_trials(graph, job, trial, cards_in_use(job.variant, options))
         else:
             record = loop.measure_kernel(graph, job, options)
-    except MemoryError as error:
-        record = marked(cell, OUT_OF_MEMORY, str(error))
-    except UnavailableError as error:
-        record = marked(cell, UNAVAILABLE, str(error))
-    except WrongAnswerError as error:
-        record = marked(cell, WRONG, str(error))
     except Exception as error:
-        if job.variant.must_work or graph is None or isinstance(error, WrongReferenceError):
+        is_ours = job.variant.must_work or graph is None or isinstance(error, WrongReferenceError)
+        if not (untimed := marked_for(cell, error)) and is_ours:
             raise
-        record = _failed(cell, error)
+        record = untimed or _failed(cell, error)
     record.write(job.output)
 
 

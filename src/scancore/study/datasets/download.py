@@ -29,7 +29,7 @@ from scancore.study.datasets.integrity import (
 from scancore.study.datasets.partial_file import PartialFile
 from scancore.support.addresses import expanded, identity
 from scancore.support.errors import InputError, ScancoreError
-from scancore.support.files import atomic_output
+from scancore.support.files import atomic_output, write_text
 from scancore.support.memory import format_size
 from scancore.support.progress import progress
 
@@ -85,8 +85,7 @@ def download(
             if part.origin["encoding"] and not expected.is_met_by(part.path):
                 _decode(part)
             found = _verify(part, expected, None if sha256 else record)
-            with atomic_output(record) as scratch:
-                scratch.write_text(f"# {identity(url)}\n{found}  {path.name}\n", "utf-8")
+            write_text(record, f"# {identity(url)}\n{found}  {path.name}\n")
             part.path.replace(path)
         except DownloadError:
             part.discard()

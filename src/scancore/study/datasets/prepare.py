@@ -39,7 +39,7 @@ def graph_of(entry: Entry, file: Path | None, threads: int | None, keep_weights:
         notes["size_warning"] = mismatch
     if "triangles" in entry:
         notes |= {"known_triangles": entry["triangles"], "known_exactly": counts_are_exact(entry)}
-    return graph.with_notes(notes)
+    return graph.but(notes=notes)
 
 
 def _size_mismatch(graph: Graph, entry: Entry) -> str:

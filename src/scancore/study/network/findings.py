@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from scancore.network.tree import Fabric, Tree
-from scancore.study.report.plots import style
+from scancore.study.report.plots import image_of, style
 from scancore.study.report.tables import markup
-from scancore.support.files import atomic_output
+from scancore.support.files import write_bytes, write_text
 
 LOAD_TREES = ("4x2", "2x2x2x2", "3x4x2", "7x5x3", "8x8x8x2", "16x16x16")
 # Each with its uplinks per switch.
@@ -75,12 +75,10 @@ class Findings:
             else "table\n",
         }
         for suffix, text in texts.items():
-            with atomic_output(f"{stem}.{suffix}") as scratch:
-                scratch.write_text(text, "utf-8")
+            write_text(f"{stem}.{suffix}", text)
         with style.styled():
             for suffix, title in (("png", self.title), ("pdf", "")):  # a paper has its own captions
-                with atomic_output(f"{stem}.{suffix}") as scratch:
-                    self._plot(title).savefig(scratch, format=suffix)
+                write_bytes(f"{stem}.{suffix}", image_of(self._plot(title), suffix))
 
     def _plot(self, title: str) -> Figure:
         if not self.panels:

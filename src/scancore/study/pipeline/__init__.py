@@ -1,1 +1,1 @@
-"""The logic behind the Snakefile. `experiment` plans and loads no numba; `jobs` is what the rules run."""
+"""The logic behind the Snakefile. `experiment` plans and loads no numba; the rules run `cli/steps.py`."""

@@ -16,7 +16,7 @@ from scancore.study.bench.kernel_files import (
     named_files,
     why_outdated,
 )
-from scancore.study.bench.machine import ending
+from scancore.study.bench.machine import ending, last_words
 from scancore.study.bench.record import FAILED, UNAVAILABLE
 from scancore.support.addresses import without_secrets
 from scancore.support.errors import InputError
@@ -25,7 +25,6 @@ from scancore.support.source_digest import digest_of
 
 FORMAT_VERSION = 1
 LIMIT_MINUTES = 60
-_QUOTED_LETTERS = 200
 _ABSENT = "is not installed here"
 
 
@@ -88,12 +87,7 @@ def _run(command: Sequence[str]) -> str:
     except OSError as error:
         return f"{command[0]} cannot be run: {error.strerror}"
     print(printed := without_secrets(done.stdout.decode(errors="replace")))
-    last_words = " ".join(printed[-_QUOTED_LETTERS:].split())
-    return (
-        ": ".join(filter(None, (f"{command[0]} {ending(done.returncode)}", last_words)))
-        if done.returncode
-        else ""
-    )
+    return f"{command[0]} {ending(done.returncode)}{last_words(printed)}" if done.returncode else ""
 
 
 def _lack(variant: Variant) -> str | None:

@@ -15,7 +15,7 @@ from scancore.study.report.plots import PLOTS, render
 from scancore.study.report.tables import documents
 from scancore.study.report.tables.markup import Table
 from scancore.study.report.wording import counted, listed, one_line
-from scancore.support.files import atomic_output
+from scancore.support.files import write_text
 
 _MOST_LINES = 30  # of findings.txt, which ends a run on the terminal
 _GRAPH_NOTES = {
@@ -56,10 +56,8 @@ def write_page(records: Sequence[Record], path: str | Path) -> None:
         graphs=graph_table(study),
         machines=machine_table(study),
     )
-    with atomic_output(path) as scratch:
-        scratch.write_text(page, encoding="utf-8")
-    with atomic_output(Path(path).with_name("findings.txt")) as scratch:
-        scratch.write_text(_plain_findings(study, agreement), encoding="utf-8")
+    write_text(path, page)
+    write_text(Path(path).with_name("findings.txt"), _plain_findings(study, agreement))
 
 
 def _plain_findings(study: list[Section], agreement: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from scancore.cuda.discovery import gpu_names, open_devices
-from scancore.cuda.language import Int32s, kernel
+from scancore.cuda.language import WARP, Int32s, kernel
 from scancore.cuda.launcher import Method, Request
 from scancore.cuda.plan import measure
 from scancore.cuda.pool import Card, Pool
@@ -77,7 +77,7 @@ def open_every_card(gpus: int) -> Iterator[bool]:
     yield True
 
 
-@kernel(threads=1)
+@kernel(threads=WARP)
 def _store_one(word: Int32s) -> None:
     word[0] = 1
 

@@ -13,7 +13,7 @@ from scancore.study.report.parameters import without_the_slowest
 from scancore.study.report.plots import bars, curves, overview, scatter
 from scancore.study.report.plots.style import Plot, nothing_to_show, styled
 from scancore.study.report.tables.markup import markdown_text
-from scancore.support.files import atomic_output
+from scancore.support.files import write_bytes, write_text
 
 PLOTS = {
     "overview": Plot(
@@ -87,7 +87,6 @@ _WITHOUT_DATES = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None
 def write_plots(records: Sequence[Record], folder: str | Path) -> None:
     """Also captions.md, which has the titles that the PDF files leave to a paper."""
     study, folder = sections(records), Path(folder)
-    folder.mkdir(parents=True, exist_ok=True)
     blocks = [
         "# Plots",
         *(f"Measured on {markdown_text(name)}." for name in dict.fromkeys(s.machine for s in study)),
@@ -100,8 +99,7 @@ def write_plots(records: Sequence[Record], folder: str | Path) -> None:
         blocks.append(
             f"- `{name}`: {plot.title}. {plot.caption if all(drawn) else f'Nothing to show. {plot.lacking}'}"
         )
-    with atomic_output(folder / "captions.md") as scratch:
-        scratch.write_text("\n\n".join(blocks) + "\n", "utf-8")
+    write_text(folder / "captions.md", "\n\n".join(blocks) + "\n")
 
 
 def render(plot: Plot, study: list[Section], suffix: str) -> bytes | None:
@@ -111,10 +109,10 @@ def render(plot: Plot, study: list[Section], suffix: str) -> bytes | None:
     with styled():
         if (figure := plot.draw(study, "" if suffix == "pdf" else plot.title)) is None:
             return None
-        return _image(figure, suffix)
+        return image_of(figure, suffix)
 
 
-def _image(figure: Figure, suffix: str) -> bytes:
+def image_of(figure: Figure, suffix: str) -> bytes:
     figure.savefig(buffer := io.BytesIO(), format=suffix, metadata=_WITHOUT_DATES[suffix])
     return buffer.getvalue()
 
@@ -122,6 +120,6 @@ def _image(figure: Figure, suffix: str) -> bytes:
 def _save(plot: Plot, study: list[Section], path: Path) -> bool:
     """Whether there was data for it."""
     image = render(plot, study, path.suffix[1:])
-    with styled(), atomic_output(path) as scratch:
-        scratch.write_bytes(image or _image(nothing_to_show(plot.title, plot.lacking), path.suffix[1:]))
+    with styled():
+        write_bytes(path, image or image_of(nothing_to_show(plot.title, plot.lacking), path.suffix[1:]))
     return image is not None

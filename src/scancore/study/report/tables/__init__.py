@@ -8,7 +8,7 @@ from scancore.study.report import TABLE_FORMATS, TABLE_NAMES
 from scancore.study.report.grouping import Section, sections
 from scancore.study.report.tables import params, phase_times, published_times, scaling, speed_ups
 from scancore.study.report.tables.markup import Document, latex, markdown
-from scancore.support.files import atomic_output
+from scancore.support.files import write_text
 
 _WRITERS = {"md": markdown, "tex": latex}
 
@@ -26,8 +26,6 @@ def documents(study: list[Section]) -> dict[str, Document]:
 
 def write_tables(records: Sequence[Record], folder: str | Path) -> None:
     by_name = documents(sections(records))
-    Path(folder).mkdir(parents=True, exist_ok=True)
     for name in TABLE_NAMES:
         for suffix in TABLE_FORMATS:
-            with atomic_output(Path(folder) / f"{name}.{suffix}") as scratch:
-                scratch.write_text(_WRITERS[suffix](by_name[name]), encoding="utf-8")
+            write_text(Path(folder) / f"{name}.{suffix}", _WRITERS[suffix](by_name[name]))
