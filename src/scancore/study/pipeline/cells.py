@@ -58,9 +58,8 @@ class Cell(NamedTuple):
 
     @classmethod
     def of(cls, wildcards: Mapping[str, str]) -> "Cell":
-        given = {key: value for key, value in wildcards.items() if key in cls._fields}
-        numbers = {key: int(given[key]) for key in given.keys() & {"gpus", "ranks"}}
-        return cls(**given | numbers)  # type: ignore[arg-type]
+        """Each field has the type of its default."""
+        return cls._make(type(usual)(wildcards.get(key, usual)) for key, usual in cls._field_defaults.items())
 
     @property
     def task(self) -> str:

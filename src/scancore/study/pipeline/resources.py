@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,7 @@ Estimate = Callable[[Wildcards], Need]
 class Needs:
     def __init__(self, config: Config, site: Site | None = None) -> None:
         self._config, self._site = config, site
+        self._estimates = cache(lambda dataset: estimate_size(config.catalogue[dataset]))
         self.retries = config.slurm["retries"] if site else 0  # of a job that is watched for lack of memory
 
     def download(self, wildcards: Wildcards) -> Need:
@@ -146,9 +148,9 @@ class Needs:
 
     def _size(self, dataset: str) -> tuple[int, float]:
         """Edges, and megabytes of the CSR: from the store once it exists, else from the catalogue."""
-        vertices, edges = estimate_size(self._config.catalogue[dataset])
-        store = Path(STORE.format(dataset=dataset, order="original"))
-        if store.exists() and not self._config.catalogue[dataset].keys() & {"generator", "edges"}:
+        vertices, edges = self._estimates(dataset)
+        is_guess = not self._config.catalogue[dataset].keys() & {"generator", "edges"}
+        if is_guess and (store := Path(STORE.format(dataset=dataset, order="original"))).exists():
             vertices, edges = 0, store.stat().st_size // 8
         return edges, 8 * (vertices + edges) / 2**20
 
