@@ -11,7 +11,7 @@ from scancore.study.report.grouping import grouped, sections, setting_name, timi
 from scancore.study.report.means import Mean
 from scancore.study.report.means import means as means_of
 from scancore.study.report.sources import read_results
-from scancore.study.report.statistics import speed_up
+from scancore.study.report.statistics import SpeedUp, mean_speed_up, speed_up
 from scancore.study.report.wording import figure
 
 STUDY = Path(__file__).parents[1] / "results/measured/cpu-study"
@@ -50,6 +50,12 @@ def seconds(cells: Cells, variant: str) -> str:
     return figure(total(cells[variant]).seconds) if variant in cells else "no time"
 
 
+def lead_over_the_best() -> SpeedUp:
+    """In counting, over whichever of the other programs is quicker on each graph."""
+    every = races("count").values()
+    return mean_speed_up((total(cells["cpu-pivot"]), total(best(cells, COUNTERS))) for cells in every)
+
+
 def counting() -> str:
     rows = [
         [
@@ -60,6 +66,7 @@ def counting() -> str:
         ]
         for (dataset, _), cells in races("count").items()
     ]
+    rows.append(["Geometric mean", "", "", "", "", str(lead_over_the_best())])
     return table(["Graph", "Edges", "cpu-pivot", *COUNTERS, "Against the best"], rows)
 
 

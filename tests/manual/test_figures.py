@@ -26,14 +26,14 @@ def reported(study, folder, table, *options):
 
 
 @pytest.mark.slow
-def test_the_readmes_figures_are_those_of_the_ordinary_report(tmp_path):
+def test_the_readmes_figures_are_those_of_the_records(tmp_path):
     readme = " ".join((REPOSITORY / "README.md").read_text("utf-8").split())
     means = reported(
         "cpu-study", tmp_path, "means.csv", *(f"--baseline={name}" for name in figures.BASELINES)
     )
     (counting,) = (row for row in means if (row["variant"], row["task"]) == ("cpu-pivot", "count"))
     clustering = [row for row in means if row["variant"] == "cpu-auto"]
-    ratios = [counting["speedup"], *(row["with_cores_speedup"] for row in clustering)]
+    ratios = [figures.lead_over_the_best().ratio, *(row["with_cores_speedup"] for row in clustering)]
     assert re.findall(r"\*\*([\d.]+) times", readme) == [f"{float(ratio):.1f}" for ratio in ratios]
     assert f"over {counting['datasets']} graphs" in readme
     assert "on the {}, {} and {} graphs".format(*(row["with_cores"] for row in clustering)) in readme
