@@ -1,4 +1,4 @@
-"""The compiled code under other conditions than this process's, each with a cache of its own."""
+"""The compiled code under other conditions than this process's. The compile cache keeps them apart."""
 
 import os
 import signal
@@ -26,7 +26,7 @@ AVX2 = pytest.param({"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}, [
         *[AVX2] * get_host_cpu_features().get("avx512f", False),
     ],
 )
-def test_the_oracle_tests_pass_when_compiled_otherwise(setting, files, tmp_path):
+def test_the_oracle_tests_pass_when_compiled_otherwise(setting, files):
     command = [
         sys.executable,
         "-m",
@@ -38,7 +38,7 @@ def test_the_oracle_tests_pass_when_compiled_otherwise(setting, files, tmp_path)
         "not real_graphs",
         *files,
     ]
-    environment = os.environ | setting | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    environment = os.environ | setting
     result = subprocess.run(
         command, cwd=REPOSITORY, env=environment, capture_output=True, text=True, check=False
     )

@@ -34,6 +34,11 @@ def test_a_version_3_record_opens():
     assert (record.edges, record.alltoall, record.build, len(record.rounds)) == (999_999_790, "auto", [], 3)
 
 
+def test_a_version_4_record_opens():
+    record = Record.read(VERSION_1.with_name("record_version_4.json"))
+    assert (record.triangles, record.params, len(record.stamp), len(record.rounds)) == (727_044, {}, 16, 3)
+
+
 def test_a_record_cut_anywhere_is_refused(tmp_path):
     whole, path = VERSION_1.read_bytes().rstrip(), tmp_path / "cut.json"
     for length in range(0, len(whole), 7):

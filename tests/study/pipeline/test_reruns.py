@@ -290,4 +290,6 @@ onstart:
     assert TABLE in run()
     assert workspace.answers() == {figures(workspace.edges)}
     assert run() == set()
-    assert sum(path.endswith(".round") for path in run("-n", "--config", "repeats=2")) == 2
+    with (workspace.path / "Snakefile").open("a") as snakefile:
+        snakefile.write("onsuccess:\n    study.onsuccess()\nonerror:\n    study.onerror()\n")
+    assert sum(path.endswith(".round") for path in run("--config", "repeats=2")) == 2
