@@ -49,7 +49,7 @@ def as_rank(what, path):
         comm = world.start().COMM_WORLD
 
         def cluster(graph=None):
-            graph = graph or together.open(lambda: scancore.read(path))
+            graph = graph or together.open(lambda: scancore.read(path), {})
             together.cluster(graph, KERNEL, Options(), CoreRule.parse(0.2, 5))
 
         if what == "memory":

@@ -240,7 +240,8 @@ assert compiler.compiled(baseline.intersect_by_thread).stats.cache_path is None
 
 @pytest.mark.slow
 def test_gpu_check_verifies_every_kernel(run):
-    lines = run(GPU_CHECK + "assert gpu_check('--quick') == 0").stdout.splitlines()
+    versions, *lines = run(GPU_CHECK + "assert gpu_check('--quick') == 0").stdout.splitlines()
+    assert versions.startswith("Versions: scancore ")
     assert lines[0] == "GPUs: Mock H100"
     assert len(lines) == 8 and lines[1].endswith("32 of 32 runs agree with the CPU")
     assert all(line.endswith("11 of 11 runs agree with the CPU") for line in lines[2:])
