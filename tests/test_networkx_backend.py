@@ -118,6 +118,27 @@ def test_edits_are_seen_through_the_cache_a_view_and_a_running_generator():
     assert adding(backend="scancore") == adding()
 
 
+def test_edits_that_fail_half_way_are_seen():
+    graph = nx.karate_club_graph()
+    nx.triangles(graph, backend="scancore")
+    # Together they leave every degree as it was.
+    for edit, edges in (
+        (graph.remove_edges_from, [(0, 1), (32, 33)]),
+        (graph.add_edges_from, [(0, 33), (1, 32)]),
+    ):
+        with pytest.raises((TypeError, nx.NetworkXError)):
+            edit([*edges, None])
+    assert nx.triangles(graph, backend="scancore") == nx.triangles(graph, backend="networkx")
+
+
+def test_a_question_about_one_node_of_a_view_looks_at_few_others():
+    seen = set()
+    view = nx.subgraph_view(nx.cycle_graph(1000), filter_node=lambda node: not seen.add(node))
+    assert nx.clustering(view, 500, backend="scancore") == 0
+    assert interface.should_run("clustering", (view, 500), {}) is not True
+    assert len(seen) < 20
+
+
 def test_a_truss_shares_no_data_and_a_pickle_needs_no_scancore():
     graph = nx.karate_club_graph()
     truss = nx.k_truss(graph, 3, backend="scancore")

@@ -174,3 +174,16 @@ def test_a_mistake_is_named(tmp_path, monkeypatch, arguments, cause):
     (tmp_path / "bad.txt").write_text("1 2\n\n3 x\n")
     with pytest.raises(scancore.InputError, match=cause):
         scancore.similar([(1, 2), (2, 3)], **arguments)
+
+
+@pytest.mark.parametrize("order", ["original", "rev_deg"])
+@pytest.mark.parametrize("score", ["jaccard", "adamic-adar"])
+def test_a_pair_with_an_unknown_vertex_can_score_zero(tmp_path, order, score):
+    graph = reorder(scancore.as_graph([(1, 2), (2, 3), (3, 1), (3, 4), (4, 5)]), order)
+    (path := tmp_path / "pairs.txt").write_text("9 8\n1 4\n2 6\n")
+    with pytest.raises(scancore.InputError, match='unknown="zero"'):
+        scancore.similar(graph, path)
+    table = scancore.similar(graph, path, score=score, unknown="zero").to_pandas()
+    known = scancore.similar(graph, [(1, 4)], score=score).to_pandas().to_numpy().tolist()
+    assert table.to_numpy().tolist() == [[9, 8, 0, 0, 0, 0], *known, [2, 6, 0, 0, 0, 0]]
+    assert scancore.similar(graph, [(1, "x")], unknown="zero").v.tolist() == ["x"]

@@ -59,14 +59,16 @@ def test_info_on_an_empty_graph(folder):
 )
 def test_convert_picks_the_format_and_can_run_again(arguments, format):
     for order in ("original", "rev_deg"):
-        figures = json.loads(run("convert", "g.csv", *arguments, "--order", order, "--json").stdout)
+        figures = json.loads(
+            run("convert", "g.csv", *arguments, "--order", order, "--json", "--lossy").stdout
+        )
         graph = read(arguments[0])
         assert (graph.notes["format"], graph.edges, figures["edges"]) == (format, 2, 2)
     assert format not in ("store", "mtx", "ppscan") or graph.degrees.tolist() == [2, 1, 1, 0]
 
 
 def test_convert_to_stdout():
-    assert run("convert", "g.csv", "-").stdout == "# Nodes: 3 Edges: 2\n5\t7\n7\t9\n"
+    assert run("convert", "g.csv", "-", "--lossy").stdout == "# Nodes: 3 Edges: 2\n5\t7\n7\t9\n"
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def workbook(**sheets):
             ["d"],
         ),
         ('*Vertices 3\n1 same\n2 same\n3 d\n*Arcs :1 "x"\n1 2\n', [(1, 2)], [3]),
-        ('*Vertices 2\n1 "é"\n2 "è"\n*Edges\n1 2\n'.encode("latin-1"), [("\\xe9", "\\xe8")], ()),
+        ('*Vertices 2\n1 "é"\n2 "è"\n*Edges\n1 2\n', [("é", "è")], ()),
         (
             "graph [ node [ id 5 ] node [ id 7 ] edge [ source 5 target 7 w NaN ] "
             "edge [ source 7 target 5 ] ]",

@@ -71,4 +71,7 @@ def test_nothing_is_lost_to_a_name_that_is_taken_or_a_type_that_is_lacking(tmp_p
     own = {"input_community": "north", "input_role": "boss", "place": "[1, 2]", "share": 0.5}
     assert written.nodes["a"] == own | {"community": "a", "role": "member"}
     assert {"Bo", "B"} < set(written.nodes["b"].values())
-    assert list(written.edges(data=True)) == [("a", "b", {"weight": 3}), ("b", "c", {"weight": 4})]
+    assert list(written.edges(data=True)) == [
+        ("a", "b", {"weight": 3, "input_weight": 1}),
+        ("b", "c", {"weight": 4, "input_weight": 4}),
+    ]

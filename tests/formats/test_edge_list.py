@@ -94,7 +94,7 @@ def test_more_spellings_of_numbers(load, content):
         [("New York", "Los Angeles"), ("São Paulo", "New York")],
         [("#python", "#numpy"), ("#numpy", "100%")],
         [('"Weird Al" Y', "it's"), ("=1+1", "<b>")],
-        [("é", "e\u0301"), ("É", "é")],
+        [("é", "o\u0301"), ("É", "é")],
         [("ann", "1"), ("1", "2"), ("2", "3"), ("3", "4")],
         [("ann", "bob"), ("bob", "2"), ("2", "3"), ("3", "4"), ("4", "5")],
         [("go", "from"), ("from", "to"), ("to", "be")],
@@ -139,10 +139,10 @@ def test_forward_arcs_follow_the_order_of_the_columns(load):
 
 
 def test_a_doubtful_header_is_refused_and_can_be_settled(load, refusal):
-    content = "Who,Whom\n" + lines(NAMED, "{},{}\n")
+    content = "Wer,Wem\n" + lines(NAMED, "{},{}\n")
     assert "use --header to skip it, or --no-header" in refusal(content)
     assert_graph(load(content, header=True), NAMED)
-    assert_graph(load(content, header=False), [("Who", "Whom"), *NAMED])
+    assert_graph(load(content, header=False), [("Wer", "Wem"), *NAMED])
     assert_graph(load(content, format="edges-header"), NAMED)
     assert_graph(load("source,target\n", format="edges-no-header"), [("source", "target")])
     assert_graph(load("0,1\n5,6\n", format="edges-header"), [(5, 6)])
@@ -161,7 +161,6 @@ def test_a_doubtful_header_is_refused_and_can_be_settled(load, refusal):
         ("9 3\n0 1 5\n1 2 5\n2 3 5\n", "took line 1 as the numbers of vertices and edges"),
         ("Ann,Bob\nCy,Di\n", "took line 1 as an edge"),
         ("1.001;1.002\n", "'1.001' is no integer"),
-        ("é,b\nb,e\u0301\n", "is encoded otherwise on line 1"),
         ("day,who,whom\n1,2,3\n", "the ends are in columns 2 and 3"),
         ("1 2\n1 3 4 5\n", "from 2 to 4 fields"),
         ("1 2\n2 3\n3 x\n", "line 3: 'x' is no integer"),
@@ -206,7 +205,7 @@ def test_nothing_is_skipped_silently(load, content, remark):
         ("% sym unweighted\n% 9 3 3\n1 2\n", "line 2: the header promises 9 edges"),
         ("a b\nb c\x07\n", "line 2: 'c\\x07' holds a control character"),
         ("1 2\n3 4\n\0\0\0", "line 3: there is a NUL byte"),
-        ("a b\nb é\n".encode("latin-1"), "line 2: '\ufffd' is not UTF-8"),
+        ("a b\nb é\n".encode("latin-1"), "line 2: the text is not UTF-8"),
         ("1 2\n".encode("utf-16"), "UTF-16"),
         ("<!DOCTYPE html>\n<title>Not found</title>", "HTML page"),
         ('{"nodes": [1, 2]}', "JSON"),

@@ -57,9 +57,9 @@ def test_one_column_rule_serves_every_holder_of_a_table(tmp_path, top, pattern, 
 
 def test_every_holder_refuses_the_same_table_and_takes_columns(tmp_path):
     for holder in every_holder(table("nr,wer,wen\n", "{row},{},{}"), tmp_path):
-        with pytest.raises(scancore.InputError, match=r"""1,2"\) or 'wer' and 'wen' \(columns="2,3"\)"""):
+        with pytest.raises(scancore.InputError, match=r"""1,2"\), or 'wer' and 'wen' \(columns="2,3"\)"""):
             scancore.as_graph(holder)
-        assert_graph(scancore.as_graph(holder, columns=["wer", 3]), EDGES)
+        assert_graph(scancore.as_graph(holder, columns=["wer", 3], two_mode=False), EDGES)
 
 
 def test_every_holder_may_be_a_matrix(tmp_path):
@@ -108,7 +108,7 @@ TRIANGLE = [(0, 1), (0, 2), (1, 2)]
     [
         (table("", "{half}00 {} {}"), "--columns 2,3", {"columns": "2,3"}, EDGES),
         (table("", "{},binds,{}", GENES), "--columns 1,3", {"columns": "1,3"}, GENES),
-        ("Who Whom\nAnn Bob\nBob Cyril\nAnn Cyril\n", "--header", {"header": True}, FRIENDS),
+        ("Wer Wem\nAnn Bob\nBob Cyril\nAnn Cyril\n", "--header", {"header": True}, FRIENDS),
         (
             table("fee,lender,borrower\n", "1{half},{},{}", EDGES[::-1]),
             "--columns 2,3",

@@ -97,11 +97,6 @@ def test_headings_of_one_kind_are_not_asked_about(load, top):
     assert_graph(load(f"{top}\n1,2\n2,3\n3,3\n"), [(1, 2), (2, 3)])
 
 
-def test_a_loop_under_unknown_headings_over_the_same_numbers_is_only_doubted():
-    with pytest.warns(scancore.ReadingWarning, match="took equal numbers as one vertex"):
-        assert scancore.as_graph(pd.DataFrame({"wer": [1, 2, 3, 3], "wen": [2, 3, 1, 3]})).vertices == 3
-
-
 def test_numbers_that_do_not_overlap_keep_their_ids(load):
     assert_graph(load("userId,movieId\n1,101\n2,101\n"), [(1, 101), (2, 101)])
 

@@ -1,13 +1,19 @@
 import csv
+import html
+from itertools import combinations
 
+import igraph
+import networkx as nx
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import scancore
 from scancore.formats.read import read
-from scancore.formats.write import write
+from scancore.formats.registry import SUFFIXES
+from scancore.formats.write import FORMATS, write
 from scancore.formats.write.table import write_table
 from scancore.graph.build import from_arcs
 from scancore.graph.reorder import reorder
@@ -54,11 +60,92 @@ def test_awkward_names_come_back(tmp_path, name):
     assert_graph(read(tmp_path / name), entries(graph))
 
 
-def test_what_an_edge_list_loses_is_said(tmp_path):
+def test_a_loss_is_refused_until_it_is_accepted(tmp_path):
     graph = from_arcs(np.array([0]), np.array([1]), np.array(["=1+1", "a", "b"], object))
-    isolated, formulas = write(graph, tmp_path / "g.csv")
-    assert "left out 1 isolated" in isolated and "1 names got a leading '" in formulas
+    with pytest.raises(InputError, match=r"--isolated-as-loops.*--lossy"):
+        write(graph, tmp_path / "g.csv")
+    with pytest.raises(InputError, match=r"'=1\+1' would change.*--lossy"):
+        write(graph, tmp_path / "g.csv", isolated_as_loops=True)
+    assert not list(tmp_path.iterdir())
+    write(graph, tmp_path / "g.csv", lossy=True)
     assert (tmp_path / "g.csv").read_text() == "source,target\n'=1+1,a\n"
+
+
+AWKWARD = [
+    *NAMES,
+    "NA",
+    "null",
+    "two\nlines",
+    "=1",
+    "7",
+    "7.0",
+    "1e+05",
+    "a\xa0b",
+    "a b",
+    "weight",
+    "n0",
+    "n1",
+]
+WEIGHTS = [1.0, 2.0, 0.1, 1e-5, 1e22, 1e308, -3.0, 0.0, np.nan, np.inf, 1.6e9, 1200.0]
+
+
+@st.composite
+def awkward_graphs(draw):
+    pool = draw(st.sampled_from([AWKWARD, list("abcdefg"), list(range(7)), [-5, 3, 2**40, 9, 10]]))
+    ids = sorted(draw(st.sets(st.sampled_from(pool), min_size=2, max_size=6)))
+    pairs = sorted(draw(st.sets(st.sampled_from(list(combinations(ids, 2))), min_size=1)))
+    choices = draw(st.sampled_from([WEIGHTS[:1], WEIGHTS[:7], WEIGHTS]))
+    theirs = nx.Graph((*pair, {"weight": draw(st.sampled_from(choices))}) for pair in pairs)
+    theirs.add_nodes_from(ids if draw(st.booleans()) else ())
+    return scancore.as_graph(theirs).but(attributes=None)
+
+
+def as_text(graph, names=None):
+    """The names and the weighted edges. `names` leads from a numbering back to the ids."""
+    name = {own: (names or {}).get(str(own), str(own)) for own in graph.ids.tolist()}
+    weights = [1.0] * len(graph.neighbours) if graph.weights is None else graph.weights.tolist()
+    edges = zip(entries(graph), weights, strict=True)
+    return sorted(name.values()), {(name[u], name[v], repr(weight)) for (u, v), weight in edges}
+
+
+@pytest.mark.parametrize("to", FORMATS)
+@given(graph=awkward_graphs())
+def test_a_graph_comes_back_or_is_refused_with_the_flag(tmp_path_factory, to, graph):
+    path = (folder := tmp_path_factory.mktemp("out")) / f"g{SUFFIXES[to]}"
+    try:
+        write(graph, path, to)
+    except InputError as error:
+        assert "--lossy" in str(error) and not list(folder.iterdir())
+        is_plain = graph.degrees.all() and not set(graph.ids.tolist()) & set(AWKWARD)
+        is_held = graph.weights is None or (to != "ppscan" and np.isin(graph.weights, WEIGHTS[:7]).all())
+        assert not (is_plain and is_held), error
+        write(graph, path, to, lossy=True)
+        return
+    names = {
+        number: own.removeprefix("'") for file in folder.rglob("*ids.tsv") for number, own in table(file)
+    }
+    assert as_text(read(path, keep_weights=True), names) == as_text(graph)
+
+
+@pytest.mark.parametrize("to", ["graphml", "gml"])
+@given(weights=st.lists(st.sampled_from(WEIGHTS[1:8]), min_size=3, max_size=3))
+def test_networkx_and_igraph_read_the_same_graph(tmp_path, to, weights):
+    edges = [("a b", "c&d", weights[0]), ("a b", 'e"', weights[1]), ("c&d", 'e"', weights[2])]
+    write(
+        scancore.as_graph(nx.Graph((u, v, {"weight": w}) for u, v, w in edges)), path := tmp_path / f"g.{to}"
+    )
+    assert list(getattr(nx, f"read_{to}")(path).edges(data="weight")) == edges
+    theirs = igraph.read(str(path))
+    names = list(map(html.unescape, theirs.vs["label" if to == "gml" else "id"]))
+    assert [(names[edge.source], names[edge.target], edge["weight"]) for edge in theirs.es] == edges
+
+
+@pytest.mark.parametrize("to", ["graphml", "gml"])
+def test_markup_has_the_graphs_own_weights(tmp_path, to):
+    source = nx.Graph([("a", "b", {"weight": 5, "score": 2}), ("b", "c", {"weight": 7, "score": 3})])
+    for options, weights in (({"weight": "score"}, [2, 3]), ({"weights": False}, [None] * 2), ({}, [5, 7])):
+        scancore.cluster(source, **options).write(path := tmp_path / f"g.{to}")
+        assert [weight for *_, weight in getattr(nx, f"read_{to}")(path).edges(data="weight")] == weights
 
 
 def test_a_truncated_edge_list_of_ours_is_noticed(tmp_path, refusal):

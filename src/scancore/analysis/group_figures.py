@@ -69,13 +69,13 @@ def _sum_ties(
     offsets: np.ndarray, neighbours: np.ndarray, weights: np.ndarray, heaviest: float, labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     edges, inside, strengths = np.zeros(len(labels), np.int64), np.zeros(len(labels)), np.zeros(len(labels))
+    scale = 2.0 ** max(
+        np.floor(np.log2(heaviest)) - 1, 0
+    )  # so that no sum overflows, and none is rounded otherwise
     for u in range(len(labels)):
         for entry in range(offsets[u], offsets[u + 1]):
-            weight = (
-                min(max(weights[entry], 0), heaviest)
-                if len(weights) and not np.isnan(weights[entry])
-                else 1.0
-            )
+            is_weighed = len(weights) and not np.isnan(weights[entry])
+            weight = (min(max(weights[entry], 0), heaviest) if is_weighed else 1.0) / scale
             strengths[u] += weight
             if labels[neighbours[entry]] == labels[u]:
                 edges[u] += 1

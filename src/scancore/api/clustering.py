@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from scancore.api.result import Batch
 from scancore.kernel.assignment import BORDER, CORE, ROLES, Assignment
 from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule
+from scancore.support.caching import cached_property
 from scancore.support.errors import InputError
 
 _BATCH_ROWS = 1 << 20

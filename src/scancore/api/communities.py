@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,7 @@ from scancore.analysis.group_figures import figures_of, weighted_modularity
 from scancore.api.grouping import Grouping
 from scancore.api.result import Batch, data_frame
 from scancore.scan.measures import quality_of
+from scancore.support.caching import cached_property
 from scancore.support.errors import InputError
 
 if TYPE_CHECKING:

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from scancore.analysis.strengths import refuse_full_matrix, require_strengths
 from scancore.api.clustering import Clustering
 from scancore.api.communities import Communities, check_groups
 from scancore.api.reading import in_pythons_terms
 from scancore.api.result import Batch, EdgeResult, data_frame, edge_slots, write_batches
 from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Grid, Sweep, parse_grid, sweep_counts
 from scancore.api.truss import Truss
-from scancore.formats.full_matrices import refuse_full_matrix, require_strengths
 from scancore.graph import store
 from scancore.graph.reorder import by_ids
 from scancore.kernel.contract import timed
@@ -22,6 +21,7 @@ from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule, Eps
 from scancore.scan.from_counts import cluster_from_counts
 from scancore.scan.measures import vertex_triangles
+from scancore.support.caching import cached_property
 from scancore.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ class Counts(EdgeResult):
         check_groups(groups)
         with timed(seconds := dict(self.seconds), "communities"):
             with in_pythons_terms():
-                require_strengths(self.graph)
+                require_strengths(self.graph, self.entry_counts)
             graph, counts = by_ids(self.graph, self.threads, self.entry_counts)
             hierarchy = Hierarchy.of(graph, counts, self.threads)
             labels = hierarchy.chosen.labels if groups is None else hierarchy.with_count(int(groups))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from scancore.analysis.strengths import refuse_full_matrix
 from scancore.api.clustering import Clustering
 from scancore.api.communities import Communities, check_groups
 from scancore.api.coreness import Coreness
@@ -13,7 +14,6 @@ from scancore.api.reading import graph_of, in_pythons_terms, read, with_options_
 from scancore.api.similar import Similar, Wanted
 from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Sweep, parse_grid
 from scancore.api.truss import Truss
-from scancore.formats.full_matrices import refuse_full_matrix
 from scancore.graph.csr import Graph
 from scancore.kernel.rule import CoreRule, Eps
 from scancore.support.parallel import thread_count
@@ -65,7 +65,7 @@ def count(
     (1, [1, 1, 1, 0])
     """
     on_gpus = {"gpus": gpus, "gpu_memory": gpu_memory, "balance": balance, "emulate": emulate}
-    return _counted(graph, kernel, threads, options | on_gpus, keep_weights=True)
+    return _counted(graph, kernel, threads, options | on_gpus)
 
 
 @with_options_of(count)
@@ -106,7 +106,7 @@ def cluster(
     """
     rule = CoreRule.parse(eps, mu)
     running = make_options(kernel, threads, clustering=True, **_take_gpu_options(options))
-    opened = graph_of(graph, threads=threads, **options)
+    opened = graph_of(graph, threads=threads, keep_weights=True, **options)
     with in_pythons_terms():
         refuse_full_matrix(opened)
     if _has_counts_of(graph, opened):
@@ -188,7 +188,7 @@ def communities(
     {0: 5, 5: 5}
     """
     check_groups(groups)
-    return _counted(graph, kernel, threads, options, keep_weights=True).communities(groups)
+    return _counted(graph, kernel, threads, options).communities(groups)
 
 
 @with_options_of(count)
@@ -221,7 +221,7 @@ def truss(
     >>> scancore.truss([(1, 2), (2, 3), (1, 3), (3, 4)]).trussness.tolist()
     [3, 3, 3, 2]
     """
-    return _counted(graph, kernel, threads, options).truss()
+    return _counted(graph, kernel, threads, options, keep_weights=False).truss()
 
 
 @with_options_of(read)
@@ -235,6 +235,7 @@ def similar(
     score: str | None = None,
     new: bool = False,
     kind: str | None = None,
+    unknown: str = "refuse",
     **options: Any,
 ) -> Similar:
     """Score pairs of vertices by their common neighbours, whether or not they are edges.
@@ -257,6 +258,8 @@ def similar(
         Leave out the pairs that are edges.
     kind
         In a two-mode graph, find only the pairs of this kind of vertex.
+    unknown
+        With "zero", a pair with a vertex that the graph lacks scores 0. With "refuse", it is an error.
     format, columns, forward_arcs_only, header, member, min_weight, weight, weights, repeated, two_mode
         As for `read`.
 
@@ -274,7 +277,7 @@ def similar(
     >>> scancore.similar(square, best=1, score="resource-allocation", new=True).score.tolist()
     [1.0]
     """
-    wanted = Wanted(pairs, top, best, score, new, kind)
+    wanted = Wanted(pairs, top, best, score, new, kind, unknown)
     opened = graph_of(graph, threads=threads, **options)
     with in_pythons_terms():
         return Similar.of(opened, wanted, thread_count(threads))
@@ -313,7 +316,7 @@ def coreness(
 
 
 def _counted(
-    source: Any, kernel: str, threads: int | None, options: dict[str, Any], keep_weights: bool = False
+    source: Any, kernel: str, threads: int | None, options: dict[str, Any], keep_weights: bool = True
 ) -> Counts:
     running = make_options(kernel, threads, **_take_gpu_options(options))
     graph = graph_of(source, threads=threads, keep_weights=keep_weights, **options)

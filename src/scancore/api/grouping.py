@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -13,6 +12,7 @@ from scancore.api.interop import is_matrix, row_labels, vertex_labels
 from scancore.api.result import Batch, GraphResult, spans, write_batches
 from scancore.formats.registry import MARKUP, check_table_name, format_promised_by
 from scancore.kernel.assignment import NO_CLUSTER
+from scancore.support.caching import cached_property
 from scancore.support.errors import InputError
 
 if TYPE_CHECKING:

@@ -3,17 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from scancore.api.result import GraphResult
-from scancore.formats.labels import from_labels, number_labels
+from scancore.formats.labels import from_columns, from_labels, number_labels
+from scancore.formats.registry import TABLES
 from scancore.formats.request import Request
 from scancore.formats.stream import Stream, build, reread, with_attributes
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
+
+_WIDEST_ROW = 4  # two ends, a weight and a time
 
 
 def from_object(source: Any, request: Request) -> Graph:
@@ -22,7 +25,7 @@ def from_object(source: Any, request: Request) -> Graph:
     is_graph = isinstance(source, Graph) or library in ("networkx", "igraph", "networkit")
     what = f"a {type(source).__name__}"
     request.refuse_all_but("" if is_graph else "modes" if library == "scipy" else "columns modes", what)
-    if request.format not in (None, *(() if is_graph else ("edges", "matrix"))):
+    if request.format not in (None, *(() if is_graph else TABLES)):
         raise InputError(f"--format {request.format} is for files, and this is {what}")
     if isinstance(source, Graph):
         return reread(source, request.values)
@@ -75,15 +78,16 @@ def _from_rows(source: Any, request: Request) -> Graph:
 
         array = np.asarray(source) if np.size(source) else np.empty((0, 2), int)
         # A 2 x 2 array has an edge in each row.
-        are_pairs = array.shape == (2, 2) and request.format != "matrix"
+        are_pairs = array.shape == (2, 2) and request.format is None
         return from_array(array, 0, replace(request, format="edges") if are_pairs else request)
     if isinstance(source, Mapping) and {"links", "edges", "elements"} & source.keys():
         from scancore.formats.json_graphs import from_document
 
         return from_document(source, request)
     try:
+        given = list(source)
         rows = [
-            row if isinstance(row, Mapping) else () if isinstance(row, str) else tuple(row) for row in source
+            row if isinstance(row, Mapping) else () if isinstance(row, str) else tuple(row) for row in given
         ]
     except TypeError:
         rows = [()]
@@ -92,8 +96,11 @@ def _from_rows(source: Any, request: Request) -> Graph:
         raise InputError(
             f"this {type(source).__name__} is neither a graph, nor pairs of vertices, triples or records"
         )
-    if are_records or request.columns or request.format == "matrix":
+    if are_records or request.columns or request.format in ("matrix", "adjlist"):
         return _from_pandas(_frame(rows), request)
+    if rows and not request.format and _are_columns(rows, given[0]):
+        sources, targets = (np.array(row, object) for row in rows[:2])
+        return from_columns(sources, targets, rows[2] if rows[2:] else None, request)
     lasts = [row[-1] if len(row) > 2 else None for row in rows] if widths - {2} else None
     if lasts and isinstance(lasts[0], Mapping):  # as from NetworkX's edges(data=True)
         lasts, shape = (
@@ -108,7 +115,28 @@ def _from_rows(source: Any, request: Request) -> Graph:
         return _from_pandas(_frame(rows), request)
     else:
         shape = "table"
+        if widths == {3} and not request.format and not isinstance(given[0], tuple):
+            return _from_pandas(
+                _frame(rows), request
+            )  # as from tolist(), where a third number may be a neighbour
     return from_labels([end for row in rows for end in row[:2]], lasts, None, request, shape)  # type: ignore[arg-type, index]
+
+
+def _are_columns(rows: list, first: Any) -> bool:
+    """Whether these are all the sources, all the targets and perhaps the weights, as `nonzero` gives them."""
+    lengths = set(map(len, rows))
+    if len(rows) not in (2, 3) or len(lengths) > 1 or len(rows[0]) <= len(rows):
+        return False
+    if len({isinstance(end, Integral) or type(end) for end in rows[0] + rows[1]}) > 1:
+        return False
+    if hasattr(first, "__array__") or (len(rows) == 2 and len(rows[0]) > _WIDEST_ROW):
+        return True
+    if len(rows) == 2 and isinstance(first, tuple):
+        return False
+    raise InputError(
+        f"these {len(rows)} sequences may be edges, or their sources, targets and weights; use --columns 1,2 "
+        "if each is an edge, or else pass zip(*sequences)"
+    )
 
 
 def _is_square_matrix(rows: list) -> bool:

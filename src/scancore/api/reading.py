@@ -19,14 +19,15 @@ from scancore.support.errors import InputError, ReadingWarning
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = frozenset(inspect.signature(Request.asked).parameters)
+_OPTIONS = {*inspect.signature(Request.asked).parameters, "unknown"}
 _SWITCHES = {
     **{"header": "header=True", "no-header": "header=False", "no-weights": "weights=False"},
     **{"two-mode": "two_mode=True", "one-mode": "two_mode=False"},
 }
 # What a message quotes from the input stays as it is.
 _FLAG = re.compile(
-    r"""(?<!\w)'[^']*'|"[^"]*"|(?<![\w/.-])--(?P<flag>[a-z-]+)(?: (?P<value>\d+,\d+|(?<=--format )[\w-]+))?"""
+    r"""(?<!\w)'[^']*'|"[^"]*"|(?<![\w/.-])--(?P<flag>[a-z-]+)"""
+    r"""(?: (?P<value>\d+,\d+|(?<=--format )[\w-]+|zero|count))?"""
 )
 
 
@@ -70,7 +71,7 @@ def read(
     weights
         False ignores all values, so that every listed row or stored entry is an edge.
     repeated
-        The weight of repeated rows is their "sum" or their "max".
+        The weight of repeated rows is their "sum" or their "max". With "count", it is their number.
     two_mode
         Whether the two ends are different kinds of thing. None works it out.
 

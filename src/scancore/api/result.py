@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -12,6 +11,7 @@ import numpy as np
 
 from scancore.formats.folders import refuse_as_output
 from scancore.graph.csr import Graph
+from scancore.support.caching import cached_property
 from scancore.support.parallel import Rows, row_ranges
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import os
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from scancore.api.vertex_lookup import VertexLookup
 from scancore.graph.csr import Graph
 from scancore.graph.reorder import by_ids
 from scancore.kernel.contract import timed
+from scancore.support.caching import cached_property
 from scancore.support.errors import InputError
 from scancore.support.parallel import Rows
 
@@ -34,6 +35,7 @@ class Wanted:
     score: str | None = None
     new: bool = False
     kind: str | None = None
+    unknown: str = "refuse"
 
     def __post_init__(self) -> None:
         if sum(choice is not None for choice in (self.pairs, self.top, self.best)) != 1:
@@ -48,6 +50,8 @@ class Wanted:
                 raise InputError(f"{name} must be a whole number of at least 1, not {count!r}")
         if self.score is not None and self.score_name not in SCORES:
             raise InputError(f"unknown score {self.score!r}; choose one of {', '.join(SCORES)}")
+        if self.unknown not in ("refuse", "zero"):
+            raise InputError(f"unknown is refuse or zero, not {self.unknown!r}")
         if self.kind is not None and self.pairs is not None:
             raise InputError("a kind of vertex is for finding pairs, and these are given")
         if isinstance(self.pairs, str | os.PathLike) and not Path(self.pairs).exists():
@@ -64,7 +68,8 @@ class Similar(GraphResult):
 
     FIGURES = "vertices edges pairs seconds"
 
-    positions: np.ndarray  # of the shape (2, pairs), in `ids`
+    labels: np.ndarray  # `ids`, and then the given vertices that the graph lacks
+    positions: np.ndarray  # of the shape (2, pairs), in `labels`
     scored: Scored
     score_name: str | None  # None if the table has no column for it
     seconds: dict[str, float]
@@ -92,11 +97,11 @@ class Similar(GraphResult):
 
     @property
     def u(self) -> np.ndarray:
-        return self.ids[self.positions[0]]
+        return self.labels[self.positions[0]]
 
     @property
     def v(self) -> np.ndarray:
-        return self.ids[self.positions[1]]
+        return self.labels[self.positions[1]]
 
     @cached_property
     def jaccard(self) -> np.ndarray:
@@ -107,13 +112,13 @@ class Similar(GraphResult):
         return self._column("similarity")
 
     def batches(self) -> Iterator[Batch]:
-        degrees = self.graph.in_id_order(self.graph.degrees)
+        degrees = np.pad(self.graph.in_id_order(self.graph.degrees), (0, len(self.labels) - self.vertices))
         for start in range(0, max(self.pairs, 1), _BATCH_ROWS):
             part = slice(start, start + _BATCH_ROWS)
             (u, v), common = self.positions[:, part], self.common[part]
             batch = {
-                "u": self.ids[u],
-                "v": self.ids[v],
+                "u": self.labels[u],
+                "v": self.labels[v],
                 "common": common,
                 "jaccard": common / np.maximum(degrees[u] + degrees[v] - common, 1),
                 "similarity": (common + 2 * self.scored.is_edge[part])
@@ -126,21 +131,27 @@ class Similar(GraphResult):
             yield batch
 
 
-def _found(graph: Graph, wanted: Wanted, threads: int) -> tuple[np.ndarray, Scored]:
+def _found(graph: Graph, wanted: Wanted, threads: int) -> tuple[np.ndarray, np.ndarray, Scored]:
     count, rows = int(wanted.top or wanted.best or 0), _rows_of_kind(graph, wanted.kind)
     choices = {"is_global": wanted.top is None, "only_new": bool(wanted.new)}
-    return best_pairs(by_ids(graph, threads)[0], wanted.score_name, count, rows, threads, **choices)
+    return graph.ids, *best_pairs(
+        by_ids(graph, threads)[0], wanted.score_name, count, rows, threads, **choices
+    )
 
 
-def _given(graph: Graph, wanted: Wanted, threads: int) -> tuple[np.ndarray, Scored]:
-    positions = _positions_of_pairs(graph, wanted.pairs, threads)
+def _given(graph: Graph, wanted: Wanted, threads: int) -> tuple[np.ndarray, np.ndarray, Scored]:
+    labels, positions = _positions_of_pairs(graph, wanted, threads)
     graph = by_ids(graph, threads)[0] if wanted.score_name in SHARES else graph  # sums have an order
-    vertices = positions if graph.id_index is None else np.argsort(graph.id_index)[positions]
+    vertices = positions
+    if graph.id_index is not None:
+        vertices = np.append(np.argsort(graph.id_index), np.arange(graph.vertices, len(labels)))[positions]
+    if strangers := len(labels) - graph.vertices:  # they are scored as isolated vertices
+        graph = Graph(np.pad(graph.offsets, (0, strangers), "edge"), graph.neighbours, trusted=True)
     scored = score_pairs(graph, vertices, shares_of(graph, wanted.score_name), threads)
     if not wanted.new:
-        return positions, scored
+        return labels, positions, scored
     is_new = ~scored.is_edge
-    return positions[:, is_new], Scored(*(column[is_new[: len(column)]] for column in scored))
+    return labels, positions[:, is_new], Scored(*(column[is_new[: len(column)]] for column in scored))
 
 
 def _rows_of_kind(graph: Graph, kind: str | None) -> Rows:
@@ -155,17 +166,18 @@ def _rows_of_kind(graph: Graph, kind: str | None) -> Rows:
     return bisect_left(graph.ids, f"{kind}:"), bisect_left(graph.ids, f"{kind};")
 
 
-def _positions_of_pairs(graph: Graph, pairs: Any, threads: int) -> np.ndarray:
-    find = VertexLookup(graph.ids)
+def _positions_of_pairs(graph: Graph, wanted: Wanted, threads: int) -> tuple[np.ndarray, np.ndarray]:
+    pairs, find = wanted.pairs, VertexLookup(graph.ids)
+    locate = partial(_located, graph.ids, find, wanted.unknown)
     if not isinstance(pairs, str | os.PathLike):
-        return _located(_columns_of(pairs, threads), find, "pair", None)
+        return locate(_columns_of(pairs, threads), "pair", None)
     from scancore.formats.tabular.pairs import read_pairs
 
     try:
         if Path(pairs).suffix.lower() == ".parquet":
-            return _located(_columns_of(_parquet_table(pairs), threads), find, "row", None)
+            return locate(_columns_of(_parquet_table(pairs), threads), "row", None)
         columns, lines = read_pairs(Path(pairs), lambda cells: bool((find(cells[:2]) >= 0).all()), threads)
-        return _located(columns, find, "line", lines)
+        return locate(columns, "line", lines)
     except (InputError, OSError) as error:
         raise InputError(f"{pairs}: {getattr(error, 'strerror', None) or error}") from None
 
@@ -201,11 +213,23 @@ def _columns_of(pairs: Any, threads: int) -> list[list]:
         raise InputError("pairs must be a file, a table, or rows of two vertices each") from None
 
 
-def _located(columns: list[list], find: VertexLookup, unit: str, places: np.ndarray | None) -> np.ndarray:
-    positions = np.stack(list(map(find, columns)))
+def _located(
+    ids: np.ndarray,
+    find: VertexLookup,
+    unknown: str,
+    columns: list[list],
+    unit: str,
+    places: np.ndarray | None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The ids, followed by any unknown vertices, and where each end stands among them."""
+    positions, strangers = np.stack(list(map(find, columns))), dict[Any, int]()
+    for side, row in np.argwhere(positions < 0).tolist() if unknown == "zero" else ():
+        positions[side, row] = len(ids) + strangers.setdefault(columns[side][row], len(strangers))
     if (faulty := np.flatnonzero((positions < 0).any(axis=0) | (positions[0] == positions[1]))).size:
         row = faulty[0]
         vertex = columns[int(positions[:, row].argmin())][row]
-        cause = "is not a vertex of the graph" if positions[:, row].min() < 0 else "is paired with itself"
+        lacking = "is not a vertex of the graph; --unknown zero scores such a pair 0"
+        cause = lacking if positions[:, row].min() < 0 else "is paired with itself"
         raise InputError(f"{unit} {row + 1 if places is None else places[row]}: {vertex!r} {cause}")
-    return positions
+    are_like_ids = all(type(own) is int and 0 <= own < 2**63 for own in strangers)
+    return np.append(ids, np.fromiter(strangers, ids.dtype if are_like_ids else object)), positions

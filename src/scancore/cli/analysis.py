@@ -44,13 +44,15 @@ def communities(
     as_json: JsonOption = False,
 ) -> None:
     """Find communities, hubs and outliers, with no parameter to choose."""
+    from scancore.analysis.strengths import require_strengths
     from scancore.api.communities import check_groups
-    from scancore.formats.full_matrices import require_strengths
     from scancore.formats.write.table import write_table
 
     check_groups(groups)
     clustering.check([source.path], tables := [output, hubs, summary], plot, as_json)
-    result = _count(source, kernel, threads, keep_weights=True, check=require_strengths).communities(groups)
+    counted = _count(source, kernel, threads, keep_weights=True, check=require_strengths)
+    require_strengths(counted.graph, counted.entry_counts)  # here, its message names the flags
+    result = counted.communities(groups)
     with source.timed("levels") if levels else nullcontext():
         counts = [level.communities for level in result.levels] if levels else []
     with outputs_together():
@@ -111,6 +113,9 @@ def similar(
     kind: Annotated[
         str | None, typer.Option(metavar="NAME", help="In a two-mode graph, only the pairs of this kind.")
     ] = None,
+    unknown: Annotated[
+        str, typer.Option(metavar="refuse|zero", help="What to do with a pair whose vertex the graph lacks.")
+    ] = "refuse",
     output: Annotated[
         Path | None,
         typer.Option(
@@ -124,7 +129,7 @@ def similar(
     from scancore.api.similar import Similar, Wanted
     from scancore.support.parallel import thread_count
 
-    wanted = Wanted(pairs := pairs and input_path(pairs), top, best, score, new, kind)
+    wanted = Wanted(pairs := pairs and input_path(pairs), top, best, score, new, kind, unknown)
     output = output or (None if as_json else Path("-"))
     check_outputs([source.path, pairs], [output], as_json)
     result = Similar.of(source.open(threads), wanted, thread_count(threads))

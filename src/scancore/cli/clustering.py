@@ -68,9 +68,9 @@ def cluster(
     as_json: JsonOption = False,
 ) -> None:
     """Find SCAN's clusters, with their cores and borders, and the hubs and outliers."""
+    from scancore.analysis.strengths import refuse_full_matrix
     from scancore.api.clustering import check_layout
     from scancore.api.dispatch import cluster_with, make_options
-    from scancore.formats.full_matrices import refuse_full_matrix
     from scancore.kernel.rule import CoreRule
 
     with over_mpi.start() as world:
@@ -112,9 +112,9 @@ def sweep(
     as_json: JsonOption = False,
 ) -> None:
     """Count once, cluster at every (eps, mu) of a grid, and suggest one."""
+    from scancore.analysis.strengths import refuse_full_matrix
     from scancore.api.dispatch import count_with, make_options
     from scancore.api.sweep import parse_grid
-    from scancore.formats.full_matrices import refuse_full_matrix
 
     grid = parse_grid(_items(eps), [int(item) if item.isdecimal() else item for item in _items(mu)])  # type: ignore[misc]
     options = make_options(kernel, threads, *on_gpus)

@@ -14,7 +14,6 @@ from scancore.cli.options import (
     with_option_groups,
 )
 from scancore.cli.reading import Source
-from scancore.formats.registry import MARKUP
 from scancore.support.errors import InputError
 
 
@@ -63,6 +62,9 @@ def convert(
     isolated_as_loops: Annotated[
         bool, typer.Option("--isolated-as-loops", help="In an edge list, keep isolated vertices as loops.")
     ] = False,
+    lossy: Annotated[
+        bool, typer.Option("--lossy", help="Write even what would not be read back as the same graph.")
+    ] = False,
     stamp: Annotated[
         str, typer.Option(help="A note that a store keeps; the workflow's digest of its settings.")
     ] = "",
@@ -78,13 +80,13 @@ def convert(
         raise InputError(f"unknown order {order!r}; choose one of {', '.join(ORDERS)}")
     is_new_folder = to == "ppscan" and not target.exists()
     check_outputs([source.path], [], as_json, others=[target] if is_new_folder else files_written(target, to))
-    opened = source.open(threads, keep_weights=to in ("store", *MARKUP))
+    opened = source.open(threads, keep_weights=True)
     with source.timed("reorder"):
         opened = reorder(opened, order, threads, spill_folder=target.parent)
     if stamp:
         opened = opened.but(notes=opened.notes | {"stamp": stamp})
     with source.timed("write"):
-        remarks = write(opened, target, to, isolated_as_loops)
+        remarks = write(opened, target, to, isolated_as_loops, lossy)
     for remark in remarks:
         print(f"{target}: {remark}", file=sys.stderr)
     figures = {"format": to, "vertices": opened.vertices, "edges": opened.edges, "seconds": source.seconds}

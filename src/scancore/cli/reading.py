@@ -4,13 +4,13 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from scancore.formats.registry import FORMATS
+from scancore.support.caching import cached_property
 
 if TYPE_CHECKING:
     from scancore.graph.csr import Graph
@@ -26,7 +26,8 @@ class Reading:
             "--format",
             metavar="FORMAT",
             help=f"Override the detected format: {', '.join(FORMATS)}. To the first three, add any of "
-            "-names, -comments, -tab, -comma, -semicolon, -pipe and -space.",
+            "-names, -comments, -tab, -comma, -semicolon, -pipe and -space. With adjlist-from-0 or -from-1, "
+            "row i lists the neighbours of vertex i.",
         ),
     ] = None
     columns: Annotated[
@@ -67,7 +68,9 @@ class Reading:
     ] = True
     repeated: Annotated[
         str,
-        typer.Option("--repeated", metavar="sum|max", help="The weight of an edge that has several rows."),
+        typer.Option(
+            "--repeated", metavar="sum|max|count", help="The weight of an edge that has several rows."
+        ),
     ] = "sum"
     two_mode: Annotated[
         bool | None,

@@ -14,6 +14,7 @@ from scancore.formats.folders import choose_member
 from scancore.formats.labels import from_columns
 from scancore.formats.request import Request
 from scancore.formats.stream import Stream, build
+from scancore.formats.tabular import lists
 from scancore.formats.tabular.column_names import source_and_target, twins
 from scancore.formats.tabular.columns import choose_ends, choose_values
 from scancore.formats.tabular.sample import MOST_ROWS
@@ -49,14 +50,14 @@ def read_npz(file: IO[bytes], request: Request) -> Graph:
             if _GRAPH_NAME.fullmatch(prefix[:-1] or "a") and request.member in (None, prefix[:-1]):
                 parts = tuple(stored[prefix + part] for part in ("data", "indices", "indptr"))
                 return from_sparse(scipy.sparse.csr_array(parts, tuple(stored[prefix + "shape"])), 0, request)
-        lists = [name for name, shape in shapes.items() if len(shape) == 1]
-        pair = source_and_target(lists) or next(twins(lists), None)
+        flat = [name for name, shape in shapes.items() if len(shape) == 1]
+        pair = source_and_target(flat) or next(twins(flat), None)
         if pair and not request.member and "shape" not in shapes:
             weight = next(
-                (name for name in lists if name.lower() == (request.values.column or "weight").lower()), None
+                (name for name in flat if name.lower() == (request.values.column or "weight").lower()), None
             )
             request.values.place = f"the array {weight!r}" if weight else ""
-            sources, targets = _load(lambda: (stored[lists[pair[0]]], stored[lists[pair[1]]]))
+            sources, targets = _load(lambda: (stored[flat[pair[0]]], stored[flat[pair[1]]]))
             values = _load(lambda: stored[weight]) if weight else None
             return from_columns(sources, targets, values, request)
         name = _choose(shapes, request)
@@ -77,7 +78,7 @@ def read_mat(file: IO[bytes], request: Request) -> Graph:
     return _noting(from_array(arrays[name], 1, request), name, list(arrays))
 
 
-def from_sparse(sparse: Any, first_id: int, request: Request) -> Graph:
+def from_sparse(sparse: Any, first_id: int, request: Request, is_directed: bool = False) -> Graph:
     import scipy.sparse  # slow to load, and gpu-check does without it
 
     if len(sparse.shape) != 2:
@@ -93,13 +94,18 @@ def from_sparse(sparse: Any, first_id: int, request: Request) -> Graph:
             stored = stored.astype(
                 np.result_type(stored.dtype, np.float32 if stored.dtype == np.float32 else float)
             )
-            stored.sum_duplicates()  # that sum is the matrix's entry, and it may be 0
+            stored = stored.tocsr().tocoo()  # repeats are added up, and their sum may be 0
     ids, held = (
         np.arange(first_id, first_id + sparse.shape[0]),
         request.values.take(stored.data, "the matrix"),
     )
     column_ids = np.arange(first_id, first_id + sparse.shape[1]) if request.two_mode else None
-    return build(Stream.of(stored.row, stored.col, held, ids, shape="matrix", column_ids=column_ids), request)
+    return build(
+        Stream.of(
+            stored.row, stored.col, held, ids, shape="matrix", column_ids=column_ids, is_directed=is_directed
+        ),
+        request,
+    )
 
 
 def _load(load: Callable[[], Any]) -> Any:
@@ -154,6 +160,8 @@ def from_array(array: Any, first_id: int, request: Request) -> Graph:
         header, columns = list(array.dtype.names), [array[name] for name in array.dtype.names]
     elif array.ndim != 2 or array.dtype.kind not in "biufUSO":
         raise InputError(f"this is not a graph: it is an array of {array.dtype} with the shape {array.shape}")
+    elif request.format == "adjlist":
+        return lists.from_rows(array.tolist(), request)
     elif not request.columns and _is_matrix(array, request):
         return from_dense(array, ([], []), request, first_id)
     else:
@@ -161,7 +169,8 @@ def from_array(array: Any, first_id: int, request: Request) -> Graph:
         if len(columns) > _WIDEST_TABLE and not request.columns:
             raise InputError(
                 f"this is not a graph: the shape {array.shape} is neither square nor that of pairs; "
-                "use --two-mode if it is a matrix of two kinds of thing, or --columns if it is a table"
+                "use --two-mode if it is a matrix of two kinds of thing, --columns if it is a table, or "
+                "--format adjlist-from-0 if row i lists the neighbours of vertex i"
             )
     rows = [
         list(map(str, row)) for row in zip(*(column[:MOST_ROWS].tolist() for column in columns), strict=True)

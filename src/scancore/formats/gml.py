@@ -16,7 +16,7 @@ _ODD_NUMBER = re.compile(r'"[^"]*"|(?<=\s)(?:([-+]?\d+)(?=[eE][-+]?\d+\s)|(NaN|n
 
 
 def read(text: Text, request: Request) -> Graph:
-    content = "\n".join(line for _, line in text.all_lines("backslashreplace"))
+    content = "\n".join(line for _, line in text.all_lines())
     # NetworkX refuses a repeated edge unless the file announces it.
     content = _GRAPH.sub(lambda found: found[0] + (" multigraph 1 " if found[1] else ""), content)
     content = _ODD_NUMBER.sub(

@@ -31,8 +31,6 @@ def read(text: Text, request: Request) -> Graph:
 
 def from_document(document: Any, request: Request) -> Graph:
     nodes, edges, is_cytoscape = _nodes_and_edges(document)
-    key = next((key for key in ("id", "key", "name", "label") if all(key in node for node in nodes)), None)
-    own_ids = [_text(node[key]) if key else str(index) for index, node in enumerate(nodes)]
     ends = [
         edge.get(side, edge.get(other))
         for edge in edges
@@ -40,11 +38,17 @@ def from_document(document: Any, request: Request) -> Graph:
     ]
     if lacking := [index for index, end in enumerate(ends) if end in (None, "")]:
         raise InputError(f"edge {lacking[0] // 2 + 1} lacks its source or its target")
+    keys = [key for key in ("id", "key", "value", "name", "label") if all(key in node for node in nodes)]
+    named = {_text(end) for end in ends if not isinstance(end, dict)}
+    listed = {key: len(named & {_text(node[key]) for node in nodes}) for key in keys}
+    # Cytoscape's value is NetworkX's node, where that has an attribute id of its own.
+    key = max((key for key in keys if key != "value" or is_cytoscape), key=listed.__getitem__, default=None)
+    own_ids = [_text(node[key]) if key else str(index) for index, node in enumerate(nodes)]
     # d3 puts a node itself in place of its id once it has run.
     ends = [end.get(key) if isinstance(end, dict) else end for end in ends]
     place = {own: index for index, own in enumerate(own_ids)}
     # d3 refers to nodes by their places, unless it is told to use their ids.
-    are_ids = key in ("id", "key") and all(_text(end) in place for end in ends)
+    are_ids = key in ("id", "key", "value") and any(_text(end) in place for end in ends)
     are_places = not are_ids and all(type(end) is int and 0 <= end < len(nodes) for end in ends)
     labels = [node.get("name") for node in nodes] if is_cytoscape else own_ids
     if len(place) < len(nodes):

@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 # 1.000 is left out, as it may be a thousand.
 _WHOLE = re.compile(r"(?!-?\d{1,3}\.000\Z)-?(0|[1-9][0-9]{0,19})(\.[0-9]{1,20})?([eE]\+[01][0-9])?")
 _DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T].*)?|\d\d?:\d\d:\d\d(\.\d+)?")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _WORDS = {"false": 0.0, "true": 1.0, "na": math.nan, "none": math.nan}
 
 
@@ -43,6 +44,11 @@ def number_of(cell: Any) -> float | None:
     if is_number(number := re.sub(r",(?=\d)", ".", text)) or text.lstrip("+-").lower() in ("inf", "infinity"):
         return float(number)
     return math.nan if not text or text in MISSING else _WORDS.get(text.lower())
+
+
+def weight_of(cell: Any) -> float | None:
+    """As `number_of`, but 1,200 is no number: its comma may be a point, or set off the thousands."""
+    return None if isinstance(cell, str) and _THOUSANDS.fullmatch(cell) else number_of(cell)
 
 
 def whole_number(cell: str) -> int | None:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
+from scancore.formats.arrays import from_sparse
 from scancore.formats.declared import rectangular, require_declared
 from scancore.formats.kinds import excerpt
 from scancore.formats.parser import Text
@@ -17,6 +19,7 @@ from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
 from scancore.support.errors import InputError
 
+_SKEW = b"skew-symmetric"
 _BANNER = re.compile(rb"\s*%+ *MatrixMarket([^\r\n]*)", re.IGNORECASE)
 
 
@@ -41,25 +44,38 @@ def read(text: Text, request: Request) -> Graph:
             if rows.numbers and b"complex" in banner:
                 imaginary = column_of(rows.block, rows.numbers.starts, " ", 3, "", values.are_loaded).values
                 np.hypot(rows.numbers.values, imaginary, out=rows.numbers.values)
-            spool.add(rows.ends - 1, rows.values(values))
+            rows.values(values)
+            spool.add(rows.ends - 1, rows.numbers.values if rows.numbers else None)
         if entries != promised:
             raise InputError(
                 f"line {line}: the header promises {promised:,} entries and the file holds {entries:,}"
                 + (", so it is truncated" if entries < promised else "")
             )
-        is_mirrored = bool({b"symmetric", b"skew-symmetric", b"hermitian"} & set(banner))
+        is_mirrored, is_directed = (
+            bool({b"symmetric", _SKEW, b"hermitian"} & set(banner)),
+            b"general" in banner,
+        )
+        if entries and (values.low < 0 or (is_mirrored and request.two_mode)):
+            matrix = _whole_matrix(spool, size, is_mirrored * (-1 if _SKEW in banner else 1))
+            return from_sparse(matrix, 1, request, is_directed)
+        ids, column_ids = np.arange(1, size[0] + 1), np.arange(1, size[1] + 1) if request.two_mode else None
 
         def chunks() -> Iterator[Chunk]:
-            for (rows, columns), held in spool:
-                yield rows, columns, held
-                if is_mirrored and request.two_mode:
-                    apart = rows != columns
-                    yield columns[apart], rows[apart], None if held is None else held[apart]
+            return ((rows, columns, held) for (rows, columns), held in spool)
 
-        ids, column_ids = np.arange(1, size[0] + 1), np.arange(1, size[1] + 1) if request.two_mode else None
-        return build(
-            Stream(chunks, ids, "matrix", True, column_ids, is_directed=b"general" in banner), request
-        )
+        return build(Stream(chunks, ids, "matrix", True, column_ids, is_directed=is_directed), request)
+
+
+def _whole_matrix(spool: Spool, size: tuple[int, int], mirror_sign: int) -> Any:
+    """Entries may cancel, or stand for their mirror images too, and so are left to SciPy."""
+    import scipy.sparse
+
+    ends = np.hstack([ends for ends, _ in spool])
+    numbers = np.hstack([np.ones(part.shape[1]) if held is None else held for part, held in spool])
+    if mirror_sign:
+        apart = ends[0] != ends[1]
+        ends, numbers = np.hstack([ends, ends[::-1, apart]]), np.append(numbers, mirror_sign * numbers[apart])
+    return scipy.sparse.coo_array((numbers, ends), size)
 
 
 def lacks_only_banner(sample: Sample) -> bool:

@@ -29,7 +29,7 @@ def read(text: Text, request: Request) -> Graph:
     section, size, labels, ends, cell = "", None, dict[int, str | None](), array("q"), 0
     weights: list[Any] = []
     size_line, shape, has_lists = 0, (0, 0), False  # a two-mode network's matrix is rectangular
-    for line, content in text.all_lines("backslashreplace"):
+    for line, content in text.all_lines():
         fields = content.split()
         if not fields or fields[0].startswith(("%", "#", "/*")):
             continue

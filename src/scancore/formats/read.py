@@ -67,6 +67,7 @@ def _read_file(path: Path, request: Request, may_be_archive: bool = True) -> Gra
     format, name = request.format or recognise.by_path(path), path.name
     if format in ("ppscan", "bvgraph") and not (request.format and recognise.is_named_like_an_archive(path)):
         return _run(format, path, request)
+    folders.refuse_several_graphs(path)
     with ExitStack() as stack:
         file, zipped = stack.enter_context(path.open("rb")), None
         if packing_of(file) == ".zip":

@@ -7,7 +7,7 @@ from pathlib import Path
 from scancore.formats import matrix_market, metis
 from scancore.formats.folders import DEGREES, NEIGHBOURS, companion
 from scancore.formats.parser import LINE_END, Text
-from scancore.formats.registry import BY_SUFFIX, FORMATS, TEXT, split_suffix
+from scancore.formats.registry import BY_SUFFIX, FORMATS, TABLES, TEXT, split_suffix
 from scancore.formats.request import Request
 from scancore.formats.tabular import edge_list, lists, matrix
 from scancore.formats.tabular.sample import Sample, take_sample
@@ -61,9 +61,7 @@ def by_content(path: Path, text: Text, name: str, request: Request) -> str:
         name for name, format in FORMATS.items() if format.signature and re.match(format.signature, start)
     )
     format = next(signed, None)
-    if not (
-        format in ("npy", "mat", "parquet") and request.format in ("edges", "matrix")
-    ):  # they hold either
+    if not (format in ("npy", "mat", "parquet") and request.format in TABLES):  # they hold either
         format = request.format or format or _by_suffix(path, text, split_suffix(name)[0])
     if format in ("sif", "mitab") and request.columns and not request.format:
         format = "edges"

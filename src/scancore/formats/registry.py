@@ -9,6 +9,7 @@ from scancore.support.errors import InputError
 
 # What a reader is given: the text as it streams by, a file in which it can seek, or a path.
 TEXT, FILE, PATH = "text", "file", "path"
+TABLES = ("edges", "adjlist", "matrix")  # the ways to read rows and columns, however they are stored
 MARKUP = ("graphml", "gml")  # the outputs that have room for attributes
 
 
@@ -113,6 +114,8 @@ _TEXT_OPTIONS: dict[str, dict[str, Any]] = {
     "no-header": {"header": False},
     "names": {"names": True},
     "comments": {"comments": True},
+    "from-0": {"first_row": 0},
+    "from-1": {"first_row": 1},
     **{name: {"separator": mark} for name, mark in SEPARATORS.items()},
 }
 

@@ -25,6 +25,7 @@ class Request:
     two_mode: bool | None = None
     separator: str | None = None
     names: bool = False  # every end is a name, even 7
+    first_row: int | None = None  # the vertex of the first of lists that do not start with their own
     comments: bool = False  # every line that starts with # or % is a comment
     partition_keys: tuple[str, ...] = ()  # columns that a folder of parts keeps in its subfolders' names
     allowance: Allowance = field(default_factory=Allowance)
@@ -61,11 +62,13 @@ class Request:
             raise InputError("--no-weights ignores the values that --min-weight and --weight are about")
         if repeated not in REPEATS:
             raise InputError(f"--repeated is {' or '.join(REPEATS)}, not {repeated!r}")
+        if repeated == "count" and (weight is not None or not weights):
+            raise InputError("--repeated count makes the weights, so leave out --weight and --no-weights")
         least, column = (
             None if min_weight is None else float(min_weight),
             None if weight is None else str(weight),
         )
-        values = Values(least, column, not weights, keep_weights, repeated)
+        values = Values(least, column, not weights or repeated == "count", keep_weights, repeated)
         choices = {"columns": _column_pair(columns), "member": member, "two_mode": two_mode, **layout}
         return cls(thread_count(threads), forward_arcs_only, values=values, **choices)
 

@@ -13,7 +13,7 @@ from scancore.support.errors import InputError
 def read_lgl(text: Text, request: Request) -> Graph:
     """`# vertex`, and then each neighbour with an optional weight."""
     places, ends, weights, source = dict[str, int](), list[int](), list[str | None](), None
-    for line, content in text.all_lines("backslashreplace"):
+    for line, content in text.all_lines():
         opens, fields = content.startswith("#"), content.removeprefix("#").split()
         if opens and len(fields) == 1:
             source = places.setdefault(fields[0], len(places))
@@ -31,7 +31,7 @@ def read_multiline(text: Text, request: Request) -> Graph:
     """A vertex with the number of its neighbours, and then each neighbour with its attributes."""
     places, ends, weights, source, left = dict[str, int](), list[int](), list[str | None](), 0, 0
     weight = re.compile(re.escape(repr(request.values.column or "weight")) + r": (?:np\.\w+\()?([^,)}]*)")
-    for line, content in text.all_lines("backslashreplace"):
+    for line, content in text.all_lines():
         if not content.strip() or content.startswith("#"):
             continue
         if not (row := re.fullmatch(r"(.+?)\s(\{.*\})\s*" if left else r"(.+)\s(\d{1,18})\s*", content)):

@@ -5,16 +5,16 @@ This is the one place that says what zero, missing, negative and repeated values
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
 from scancore.formats import two_mode
-from scancore.formats.full_matrices import SMALLEST_FULL_MATRIX, is_complete
 from scancore.formats.kinds import Doubt
 from scancore.formats.request import Request
 from scancore.formats.values import REPEATS, Values, ValuesNeededError, is_entry
-from scancore.graph.build import from_arc_chunks
+from scancore.graph.build import Arcs, from_arc_chunks
 from scancore.graph.csr import Attributes, Graph
 from scancore.graph.weights import only_entries, with_weights
 from scancore.support.errors import InputError
@@ -22,7 +22,10 @@ from scancore.support.errors import InputError
 Chunk = tuple[np.ndarray, np.ndarray, np.ndarray | None]  # sources, targets, and what `Values.take` gave
 Shape = Literal["list", "matrix", "table"]  # a table is a matrix if it lists every pair, and else a list
 
+SMALLEST_FULL_MATRIX = 5
+
 _CHUNK = 1 << 20
+_UNREADABLE = "unreadable_weight"
 _NEARLY = 0.999
 _FEWEST_PAIRS = 6  # a triangle with a value of 0 is hardly a matrix
 
@@ -48,6 +51,9 @@ class Stream:
         chunks = [(sources[at], targets[at], None if values is None else values[at]) for at in parts]
         return cls(lambda: chunks, ids, **rest)
 
+    def ends(self) -> Iterator[Arcs]:
+        return (chunk[:2] for chunk in self.chunks())
+
     def where(self, stays: Callable[[Chunk], np.ndarray | None]) -> "Stream":
         def chunks() -> Iterator[Chunk]:
             for chunk in self.chunks():
@@ -62,12 +68,17 @@ class Stream:
 def build(stream: Stream, request: Request, remarks: Iterable[str] = ()) -> Graph:
     values, remarks = request.values, list(remarks)
     stream, notes = _in_modes(stream, request, remarks)
+    listed = stream
     if request.forward_arcs_only and stream.is_directed and "kinds" not in notes:
         notes["backward_arcs_dropped"] = sum(int((u > v).sum()) for u, v, _ in stream.chunks())
         stream = stream.where(lambda chunk: chunk[0] <= chunk[1])
     is_matrix = stream.shape == "matrix"
+    if is_matrix and values.voids and not values.filters:
+        _refuse_zero_distances(stream, values)
     stream = _entries(stream, values) if is_matrix else stream
     graph = _rows(stream, request)
+    if request.two_mode is None and stream.shape == "table":
+        remarks += two_mode.ask_if_two_kinds(stream.headings, graph, listed.ends)
     if stream.shape == "table" and (values.place or values.question) and _lists_every_pair(stream, graph):
         if values.are_skipped:
             raise ValuesNeededError
@@ -94,10 +105,12 @@ def build(stream: Stream, request: Request, remarks: Iterable[str] = ()) -> Grap
 
 def reread(graph: Graph, values: Values) -> Graph:
     """The same options, for a Graph that exists already, such as a store's."""
-    if values.column is not None:
+    if values.column is not None or values.repeated == "count":
         raise InputError(
-            "--weight picks a column or an attribute, and this graph has only its one set of weights"
+            "--weight and --repeated count need rows, and this graph has only its one set of weights"
         )
+    if values.filters:
+        require_readable_weights(graph)
     if values.filters and graph.edges:
         if graph.weights is None:
             raise InputError("there are no weights for --min-weight")
@@ -107,9 +120,17 @@ def reread(graph: Graph, values: Values) -> Graph:
             raise InputError(f"the edge between {u!r} and {v!r} has no weight, which --min-weight needs")
         graph = _heavy(graph, values, graph.degrees == 0)
     if values.ignored:
-        notes = {key: note for key, note in graph.notes.items() if key != "matrix_values_differ"}
+        notes = {
+            key: note for key, note in graph.notes.items() if key not in ("matrix_values_differ", _UNREADABLE)
+        }
         return graph.but(weights=None, notes=notes)
     return graph
+
+
+def require_readable_weights(graph: Graph) -> None:
+    """For whatever depends on them. The counts do not, so the reader lets such a file pass."""
+    if cause := graph.notes.get(_UNREADABLE):
+        raise InputError(f"{cause}; write it as a plain number, or use --no-weights")
 
 
 def with_attributes(
@@ -121,14 +142,12 @@ def with_attributes(
 
 def _in_modes(stream: Stream, request: Request, remarks: list[str]) -> tuple[Stream, dict[str, Any]]:
     """A two-mode input goes on as a one-mode one, whose ids say which kind they are."""
-    row_ids, column_ids, ends = stream.ids, stream.column_ids, lambda: (c[:2] for c in stream.chunks())
+    row_ids, column_ids = stream.ids, stream.column_ids
     if column_ids is None and not request.two_mode:
-        if request.two_mode is None and stream.headings:
-            remarks += two_mode.ask_if_two_kinds(stream.headings, row_ids, ends)
         return stream, {}
     kinds, used = two_mode.kinds_named(stream.headings), None
     if not stream.declares_vertices:
-        used = two_mode.mentions(len(row_ids), ends)[0] > 0
+        used = two_mode.mentions(len(row_ids), stream.ends)[:2] > 0
     ids, of_row, of_column = two_mode.join(
         kinds, row_ids, row_ids if column_ids is None else column_ids, used
     )
@@ -141,7 +160,7 @@ def _in_modes(stream: Stream, request: Request, remarks: list[str]) -> tuple[Str
 
 
 def _rows(stream: Stream, request: Request) -> Graph:
-    return from_arc_chunks(lambda: (chunk[:2] for chunk in stream.chunks()), stream.ids, request.threads)
+    return from_arc_chunks(stream.ends, stream.ids, request.threads)
 
 
 def _entries(stream: Stream, values: Values) -> Stream:
@@ -149,6 +168,20 @@ def _entries(stream: Stream, values: Values) -> Stream:
     if not values.voids:
         return stream
     return stream.where(lambda chunk: None if chunk[2] is None else is_entry(chunk[2]))
+
+
+def _refuse_zero_distances(stream: Stream, values: Values) -> None:
+    """A sparse matrix with equally long rows lists nearest neighbours, and 0 is the nearest of all."""
+    in_row, _, on_diagonal = two_mode.mentions(len(stream.ids), stream.ends)
+    if values.voids > on_diagonal.sum() and 1 < in_row.min() == in_row.max() < len(in_row) - 1:
+        raise InputError(
+            f"each row of the matrix stores {in_row[0]} entries, and some are 0; use --no-weights if they "
+            "are distances, so that equal points are neighbours, or --min-weight 0 if a 0 is no edge"
+        )
+
+
+def is_complete(graph: Graph) -> bool:
+    return 2 * graph.edges == graph.vertices * (graph.vertices - 1)
 
 
 def _lists_every_pair(stream: Stream, graph: Graph) -> bool:
@@ -160,7 +193,7 @@ def _lists_every_pair(stream: Stream, graph: Graph) -> bool:
     few, many = int(graph.degrees.min()), int(graph.degrees.max())
     if few < 2 or few + many != graph.vertices or few * many != graph.edges:
         return False
-    is_source, is_target = two_mode.mentions(graph.vertices, lambda: (c[:2] for c in stream.chunks()))[0] > 0
+    is_source, is_target = two_mode.mentions(graph.vertices, stream.ends)[:2] > 0
     return not (is_source & is_target).any()
 
 
@@ -185,8 +218,16 @@ def _refuse_nearly_every_pair(graph: Graph, values: Values) -> None:
 
 def _weighed(graph: Graph, stream: Stream, request: Request, is_matrix: bool) -> Graph:
     values, remarks = request.values, graph.notes["remarks"]
+    if values.repeated == "count":
+        if is_matrix:
+            raise InputError("--repeated count is for lists of edges, and this is a matrix")
+        stream = replace(stream, chunks=partial(_one_each, stream))
+        values = replace(values, low=1, high=1, are_weights=True)
     if values.filters or values.column is not None:
         values.require_numbers()
+    if values.wanted and values.are_weights and values.unreadable:
+        graph.notes[_UNREADABLE] = values.unreadable
+        remarks.append(Doubt(f"{values.unreadable}, so that edge has no weight"))
     has_numbers = values.low <= values.high or (values.voids and not is_matrix and not values.lacking)
     if values.filters and values.lacking and not is_matrix and has_numbers:
         raise InputError(f"{values.lacking}, which --min-weight needs")
@@ -210,10 +251,13 @@ def _weighed(graph: Graph, stream: Stream, request: Request, is_matrix: bool) ->
     elif has_numbers and values.are_weights and not are_ones:
         verb = "were read" if values.wanted else "are ignored, as every edge counts alike"
         remarks.append(f"the weights in {values.place} {verb}")
-        if values.wanted and values.unreadable:
-            remarks.append(Doubt(f"{values.unreadable}, so that edge has no weight"))
     is_weighted = values.wanted and values.are_weights and graph.weights is not None
     return graph if is_weighted and (graph.weights != 1).any() else graph.but(weights=None)  # type: ignore[union-attr]
+
+
+def _one_each(stream: Stream) -> Iterator[Chunk]:
+    """Every row with the value 1, and in one direction, so that all the rows of an edge add up."""
+    return ((np.minimum(u, v), np.maximum(u, v), np.ones(len(u))) for u, v in stream.ends())
 
 
 def _heavy(graph: Graph, values: Values, is_named_anyway: np.ndarray) -> Graph:

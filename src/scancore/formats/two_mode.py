@@ -7,14 +7,14 @@ import numpy as np
 from scancore.formats.kinds import Doubt
 from scancore.formats.tabular import column_names
 from scancore.graph.build import Arcs
+from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 from scancore.support.memory import require_memory
 
 BOTH_MODES = "use --two-mode if they are different kinds of thing, or --one-mode if equal ids are one vertex"
 
 _BYTES_PER_NAME = 130
-_TELLING_LOOPS = 5  # where chance would give so many, it gives none less than once in 100 times
-_TELLING_ROWS = 10
+_TELLING = 7  # what chance gives e^-7 of the time, or once in 1,000 tables, is taken for no chance
 
 
 def kinds_named(headings: tuple[str, str] | None) -> tuple[str, str]:
@@ -41,46 +41,59 @@ def join(
     return np.array(names, object)[order], positions[: len(row_ids)], positions[len(row_ids) :]
 
 
-def mentions(vertices: int, arcs: Callable[[], Iterable[Arcs]]) -> tuple[np.ndarray, int, int]:
-    """How often each vertex is a source and a target, the loops, and the arcs to a smaller id."""
-    counts, loops, backward = np.zeros((2, vertices), np.int64), 0, 0
+def mentions(vertices: int, arcs: Callable[[], Iterable[Arcs]]) -> np.ndarray:
+    """How often each vertex is a source, a target, and both at once."""
+    counts = np.zeros((3, vertices), np.int64)
     for sources, targets in arcs():
-        np.add.at(counts[0], sources, 1)
-        np.add.at(counts[1], targets, 1)
-        loops += int(np.count_nonzero(sources == targets))
-        backward += int(np.count_nonzero(sources > targets))
-    return counts, loops, backward
+        for row, ends in zip(counts, (sources, targets, sources[sources == targets]), strict=True):
+            np.add.at(row, ends, 1)
+    return counts
 
 
 def ask_if_two_kinds(
-    headings: tuple[str, str], ids: np.ndarray, arcs: Callable[[], Iterable[Arcs]]
+    headings: tuple[str, str] | None, graph: Graph, arcs: Callable[[], Iterable[Arcs]]
 ) -> list[str]:
     """Refuse a table in which an id of both columns may be two vertices."""
-    if column_names.name_one_kind(headings):
+    are_names = graph.ids.dtype == object
+    if column_names.name_one_kind(headings) if headings else are_names or not _is_lopsided(graph, arcs):
         return []
-    counts, loops, backward = mentions(len(ids), arcs)
-    if not (shared := np.flatnonzero(counts.all(axis=0))).size:
+    counts = mentions(graph.vertices, arcs)
+    if not (shared := graph.ids[counts[:2].all(axis=0)][:1].tolist()):
         return []
-    question = (
-        f"{ids[shared[:1]].tolist()[0]!r} stands under both {headings[0]!r} and {headings[1]!r}; {BOTH_MODES}"
-    )
-    kinds = set(map(column_names.kind_named, headings))
-    if column_names.THING in kinds and None not in kinds:
-        if ids.dtype == object and not all(map(column_names.id_space, headings)):
+    where = "under both {!r} and {!r}".format(*headings) if headings else "in both columns"
+    question = f"{shared[0]!r} stands {where}; {BOTH_MODES}"
+    kinds = set(map(column_names.kind_named, headings or ()))
+    if headings and column_names.THING in kinds and None not in kinds:
+        if are_names and not all(map(column_names.id_space, headings)):
             return [Doubt(f"took equal names as one vertex: {question}")]
-        raise InputError(question)
-    # Two numberings meet in a row by chance. Ends of edges do so far less or more often, or come in order.
-    rows = int(counts[0].sum())
-    fewer, more = sorted((loops, counts[0].astype(float) @ counts[1] / rows))
-    is_ordered = not loops and rows >= _TELLING_ROWS and backward in (0, rows)
-    is_one_kind = is_ordered or 4 * fewer + _TELLING_LOOPS <= more
-    if ids.dtype == object or is_one_kind:
+    elif are_names or _show_one_kind(counts, arcs):
         return []
-    most = np.count_nonzero(counts, axis=1).max()
-    are_keys = all(column_names.words(heading)[-1:] == ["id"] for heading in headings)
-    if are_keys or column_names.THING in kinds or 2 * len(shared) < most >= _TELLING_ROWS:
-        raise InputError(question)
-    # Two kinds of thing are seldom equally many.
-    if loops and len(shared) < 0.9 * most:
-        raise InputError(question)
-    return [Doubt(f"took equal numbers as one vertex: {question}")] if loops else []
+    raise InputError(question)
+
+
+def _is_lopsided(graph: Graph, arcs: Callable[[], Iterable[Arcs]]) -> bool:
+    """Without headings one kind is the custom, unless one column's numbers stop well short of the other's.
+
+    That takes a pass, so it is asked only of rows with loops, or with two for each id, as incidences have.
+    """
+    loops = graph.notes["loops_dropped"]
+    is_twice = graph.edges + loops + graph.notes["repeats_dropped"] == 2 * graph.vertices > 0
+    if loops < _TELLING and not (is_twice and (mentions(graph.vertices, arcs) == 2).all(axis=1).any()):
+        return False
+    highest = np.max(
+        [(sources.max(initial=0), targets.max(initial=0)) for sources, targets in arcs()], axis=0
+    )
+    return highest.min() < 0.9 * highest.max()
+
+
+def _show_one_kind(counts: np.ndarray, arcs: Callable[[], Iterable[Arcs]]) -> bool:
+    """Two numberings meet in a row by chance. Ends do so far less or more often, or come in order."""
+    as_source, as_target, as_loop = counts
+    rows, looped = as_source.sum(), np.count_nonzero(as_loop)
+    fewer, more = sorted((looped, -np.expm1(-as_source / rows * as_target).sum()))
+    if 4 * fewer + _TELLING <= more or (not looped and counts[:2].all()):
+        return True
+    falling = sum(np.count_nonzero(sources > targets) for sources, targets in arcs())
+    smaller, greater = (as_target, as_source) if falling else (as_source, as_target)
+    chance_of_order = (np.cumsum(smaller) - (0 if looped else smaller)) / rows @ greater / rows
+    return falling in (0, rows - as_loop.sum()) and chance_of_order**rows < np.exp(-_TELLING)

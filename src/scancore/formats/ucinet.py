@@ -25,7 +25,7 @@ _LAYOUTS = {
 
 
 def read(text: Text, request: Request) -> Graph:
-    content = "\n".join(line for _, line in text.all_lines("backslashreplace"))
+    content = "\n".join(line for _, line in text.all_lines())
     if not (data := re.search(r"(?i)\bdata\s*:", content)):
         raise InputError("the file ends before its line DATA:, so it is truncated")
     top, body = content[: data.start()], content[data.end() :]

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from scancore.formats.kinds import excerpt, number_of
+from scancore.formats.kinds import excerpt, weight_of
 from scancore.support.errors import InputError
 
-REPEATS = {"sum": np.add, "max": np.maximum}
+REPEATS = {"sum": np.add, "max": np.maximum, "count": np.add}
 
 
 class ValuesNeededError(Exception):
@@ -78,7 +78,7 @@ class Values:
         with suppress(TypeError, ValueError, OverflowError):
             if (array := np.array(cells, float)).ndim == 1:
                 return array
-        numbers = list(map(number_of, cells))
+        numbers = list(map(weight_of, cells))
         if None in numbers:
             self.note_unreadable(cells[index := numbers.index(None)], index, lines)
         return np.array(numbers, float)

@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 
 from scancore.graph.csr import Graph
+from scancore.graph.memory_faults import explain_faults
 from scancore.support.errors import InputError
 from scancore.support.files import atomic_output
 from scancore.support.parallel import run_pieces, thread_count
@@ -32,6 +33,7 @@ COUNTS_SUFFIX = ".counts"
 
 _SECTIONS = frozenset(("offsets", "neighbours", "ids", "id_index", "weights", "counts"))
 _PREFIX = struct.Struct("<8sIII")  # magic, version, length of the header, its CRC-32
+_OVERWRITTEN = "the store has been overwritten since it was opened; open it again"
 _ALIGNMENT = 64
 _BLOCK = 1 << 24
 COPIED_BYTES = 1 << 25  # a smaller store is read into memory, where no change to its file can reach it
@@ -134,6 +136,7 @@ class _File:
         self._state = self._size_and_times()
         self._size = self._state[0]
         self.is_copied, self._sound_blocks = self._size <= COPIED_BYTES, set[int]()
+        explain_faults(self, _File.change)
         with self.named_in_errors():
             self.header, self._starts, self.mapped = _map(self._descriptor)
         self._sums = {section["name"]: section["crc32"] for section in self.header["sections"]}
@@ -189,8 +192,12 @@ class _File:
             return
         sums = (_checksums(array, self._threads) == self._sums[name] for name, array in self._checked.items())
         if state[0] != self._size or not all(sums):
-            raise InputError("the store has been overwritten since it was opened; open it again")
+            raise InputError(_OVERWRITTEN)
         self._state, self._sound_blocks = state, set()
+
+    def change(self) -> str | None:
+        is_written = self._size_and_times()[:2] != self._state[:2]
+        return f"{self.path}: {_OVERWRITTEN}" if is_written else None
 
     def _size_and_times(self) -> tuple[int, int, int]:
         status = os.fstat(self._descriptor)

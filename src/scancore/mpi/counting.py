@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from scancore.mpi.partition import cut_rows
 from scancore.mpi.rank import MpiRank
 from scancore.scan.measures import vertex_triangles
 from scancore.scan.registry import is_cuda, load_kernel
+from scancore.support.caching import cached_property
 from scancore.support.errors import ScancoreError
 
 

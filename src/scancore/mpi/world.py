@@ -80,12 +80,13 @@ def on_first(comm: Comm, work: Callable[[], Result]) -> Result:
 def _avoid_hang_under_srun() -> None:
     """Over UCX, MPICH 5 sends the memory that follows a rank's address, often more than Slurm's pmi2 takes.
 
-    Only pip's MPICH is known to have libfabric as well.
+    Only pip's MPICH is known to have libfabric as well. Its first choice there, sockets, at times hangs too.
     """
     from importlib import metadata
 
     if any(metadata.distributions(name="mpich")):
         os.environ.setdefault("MPIR_CVAR_CH4_NETMOD", "ofi")
+        os.environ.setdefault("FI_PROVIDER", "^sockets")
 
 
 def _check_launch(size: int) -> None:

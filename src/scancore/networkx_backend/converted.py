@@ -1,7 +1,6 @@
 """A NetworkX graph as a Graph whose vertices are numbered in its order, and what the kernels find in it."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain, compress, islice
 from typing import Any
 
@@ -14,6 +13,7 @@ from scancore.analysis.pairs.scores import JACCARD, score_pairs, shares_of
 from scancore.api.counts import Counts
 from scancore.api.functions import count
 from scancore.graph.csr import Graph
+from scancore.support.caching import cached_property
 from scancore.support.parallel import thread_count
 
 _MOST_TERMS = 2  # the rounding of a longer sum depends on the order of NetworkX's sets
@@ -26,11 +26,19 @@ class Converted:
         self.nodes, adjacency = list(source), dict(source.adjacency())
         self.rows = [adjacency[node] for node in self.nodes]
         offsets = np.append(0, np.cumsum(np.fromiter(map(len, self.rows), np.int64, len(self.rows))))
-        self.listed = self._numbers(chain.from_iterable(self.rows), offsets[-1])  # in the rows' own order
+        self._entries = list(chain.from_iterable(self.rows))
+        self.listed = self._numbers(iter(self._entries), offsets[-1])  # in the rows' own order
         entries = np.arange(offsets[-1]), self.listed.copy(), offsets
         matrix = scipy.sparse.csr_array(entries, (len(self.nodes),) * 2)
         matrix.sort_indices()
         self.graph, self.origins = Graph(offsets, matrix.indices, trusted=True), matrix.data
+
+    def is_like(self, source: nx.Graph) -> bool:
+        """Whether the graph still has the same nodes and neighbours, in the same order."""
+        rows = [row for _, row in source.adjacency()]
+        is_alike = list(source) == self.nodes and rows == self.rows
+        is_alike = is_alike and list(map(len, rows)) == self.graph.degrees.tolist()
+        return is_alike and list(chain.from_iterable(rows)) == self._entries
 
     @cached_property
     def places(self) -> dict[Any, int]:

@@ -4,8 +4,8 @@ import inspect
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sized
-from functools import cache, cached_property
-from itertools import islice
+from functools import cache, wraps
+from itertools import islice, repeat
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
@@ -27,19 +27,18 @@ class Held:
 
     def __init__(self, source: nx.Graph) -> None:
         self.source = source
+        self._converted: Converted | None = None
 
     @property
     def converted(self) -> "Converted":
-        """A view changes with the graph behind it, which does not clear the view's cache."""
-        return Held(self.source)._converted if nx.is_frozen(self.source) else self._converted
-
-    @cached_property
-    def _converted(self) -> "Converted":
+        """NetworkX keeps its cache when an edit fails half-way, or changes the graph behind a view."""
         from scancore.networkx_backend.converted import Converted
 
-        if _has_loops(self.source):
-            raise NotImplementedError(_LOOPS)
-        return Converted(self.source)
+        if nx.is_frozen(self.source) or not (self._converted and self._converted.is_like(self.source)):
+            if _has_loops(self.source):
+                raise NotImplementedError(_LOOPS)
+            self._converted = Converted(self.source)
+        return self._converted
 
     def __reduce__(self) -> tuple[Any, ...]:
         """As None, which NetworkX takes for no entry, so that a pickled graph opens without scancore."""
@@ -64,27 +63,44 @@ def can_run(name: str, args: tuple, kwargs: dict) -> bool | str:
         return "weights are not used"
     if not isinstance(given.get("ebunch", ()), Collection | None):
         return "the pairs can be read only once"
-    # A look at every vertex must not slow down a question about a few. Converting looks again.
-    return _LOOPS if _asks_for_many(graph, given, len(graph)) and _has_loops(graph) else True
+    return _LOOPS if _asks_for_many(graph, given) and _has_loops(graph) else True
 
 
 def should_run(name: str, args: tuple, kwargs: dict) -> bool | str:
     graph, given = _arguments(name, args, kwargs)
-    if given.get("core_number") is not None or not _asks_for_many(graph, given, len(graph)):
+    if given.get("core_number") is not None or not _asks_for_many(graph, given):
         return "too little is asked to repay converting the graph"
-    edges = _remembered(graph, "scancore edges", lambda: sum(len(row) for _, row in graph.adjacency()) // 2)
-    work = len(graph) ** 2 // 2 if "ebunch" in given and given["ebunch"] is None else edges
-    return (work >= _FEWEST_EDGES and _asks_for_many(graph, given, edges)) or "the graph is too small to gain"
+    edges = sum(len(row) for _, row in graph.adjacency()) // 2
+    pairs = given.get("ebunch")
+    work = len(graph) ** 2 // 2 if "ebunch" in given and pairs is None else edges
+    is_enough = work >= _FEWEST_EDGES and (pairs is None or _SHARE_ASKED * len(pairs) >= edges)
+    return is_enough or "the graph is too small to gain"
 
 
+def _unless_few(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Even if the backend is named: NetworkX answers a small question before the cache is checked."""
+
+    @wraps(function)
+    def answer(*args: Any, **kwargs: Any) -> Any:
+        graph, given = _arguments(function.__name__, args, kwargs)
+        if _asks_for_many(graph, given):
+            return function(*args, **kwargs)
+        return getattr(nx, function.__name__)(**given | {"G": graph}, backend="networkx")
+
+    return answer
+
+
+@_unless_few
 def triangles(G: Held, nodes: Any = None) -> Any:
-    return _for_nodes(G, nodes, G.converted.triangles)
+    return _for_nodes(G, nodes, "triangles")
 
 
+@_unless_few
 def clustering(G: Held, nodes: Any = None, weight: None = None) -> Any:
-    return _for_nodes(G, nodes, G.converted.clustering)
+    return _for_nodes(G, nodes, "clustering")
 
 
+@_unless_few
 def average_clustering(G: Held, nodes: Any = None, weight: None = None, count_zeros: bool = True) -> float:
     values = [value for value in clustering(G, nodes).values() if value or count_zeros]
     return sum(values) / len(values)
@@ -94,6 +110,7 @@ def transitivity(G: Held) -> float:
     return G.converted.transitivity
 
 
+@_unless_few
 def generalized_degree(G: Held, nodes: Any = None) -> Any:
     converted, adjacency = G.converted, G.source.adj
 
@@ -105,11 +122,11 @@ def generalized_degree(G: Held, nodes: Any = None) -> Any:
 
 
 def core_number(G: Held) -> dict:
-    return _for_nodes(G, None, G.converted.core_numbers)
+    return _for_nodes(G, None, "core_numbers")
 
 
 def k_core(G: Held, k: int | None = None, core_number: dict | None = None) -> nx.Graph:
-    numbers = _for_nodes(G, None, G.converted.core_numbers) if core_number is None else core_number
+    numbers = _for_nodes(G, None, "core_numbers") if core_number is None else core_number
     least = max(numbers.values()) if k is None else k
     return G.source.subgraph(node for node in numbers if numbers[node] >= least).copy()
 
@@ -123,6 +140,7 @@ def k_truss(G: Held, k: int) -> nx.Graph:
     return truss
 
 
+@_unless_few
 def jaccard_coefficient(G: Held, ebunch: Collection | None = None) -> Iterator[tuple]:
     def by_networkx(u: Any, v: Any) -> float:
         union = len(set(G.source[u]) | set(G.source[v]))
@@ -131,6 +149,7 @@ def jaccard_coefficient(G: Held, ebunch: Collection | None = None) -> Iterator[t
     return _predictions(G, ebunch, "jaccard", by_networkx)
 
 
+@_unless_few
 def adamic_adar_index(G: Held, ebunch: Collection | None = None) -> Iterator[tuple]:
     def by_networkx(u: Any, v: Any) -> float:
         return sum(1 / math.log(G.source.degree(w)) for w in nx.common_neighbors(G.source, u, v))
@@ -138,6 +157,7 @@ def adamic_adar_index(G: Held, ebunch: Collection | None = None) -> Iterator[tup
     return _predictions(G, ebunch, "adamic-adar", by_networkx)
 
 
+@_unless_few
 def resource_allocation_index(G: Held, ebunch: Collection | None = None) -> Iterator[tuple]:
     def by_networkx(u: Any, v: Any) -> float:
         return sum(1 / G.source.degree(w) for w in nx.common_neighbors(G.source, u, v))
@@ -149,25 +169,28 @@ def _predictions(
     held: Held, ebunch: Collection | None, score: str, by_networkx: Callable[[Any, Any], float]
 ) -> Iterator[tuple]:
     """NetworkX scores each pair as it is taken, so its way also serves once the graph has been edited."""
-    converted, graph = held.converted, held.source
+    graph = held.source
     for u, v in () if ebunch is None else ebunch:
         if u not in graph or v not in graph:
             raise nx.NodeNotFound(f"Node {v if u in graph else u} not in G.")
-    notes, version = _notes(graph), _remembered(graph, _VERSION, object)
+    notes = _notes(graph)
+    version = notes.setdefault(_VERSION, object())
 
     def scored(pairs: Iterator) -> Iterator[tuple]:
         while part := list(islice(pairs, _PAIRS_AT_ONCE)):
-            for (u, v), value in zip(part, converted.scores(part, score), strict=True):
+            scores = held.converted.scores(part, score) if notes.get(_VERSION) is version else repeat(None)
+            for (u, v), value in zip(part, scores, strict=False):
                 is_current = value is not None and notes.get(_VERSION) is version
                 yield u, v, value if is_current else by_networkx(u, v)
 
     return scored(iter(nx.non_edges(graph) if ebunch is None else ebunch))
 
 
-def _for_nodes(held: Held, nodes: Any, values: list) -> Any:
+def _for_nodes(held: Held, nodes: Any, figure: str) -> Any:
+    values = getattr(converted := held.converted, figure)
     if nodes is None:
         return dict(zip(held.source, values, strict=True))
-    places = held.converted.places
+    places = converted.places
     if nodes in held.source:
         return values[places[nodes]]
     return {node: values[places[node]] for node in held.source.nbunch_iter(nodes)}
@@ -184,22 +207,19 @@ def _arguments(name: str, args: tuple, kwargs: dict) -> tuple[nx.Graph, dict[str
     return convert_to_nx(bound.arguments["G"]), bound.arguments
 
 
-def _asks_for_many(graph: nx.Graph, given: dict[str, Any], pairs_of_all: int) -> bool:
-    asked, of_all = (given["ebunch"], pairs_of_all) if "ebunch" in given else (given.get("nodes"), len(graph))
-    size = len(asked) if isinstance(asked, Sized) and asked not in graph else 1
-    return asked is None or _SHARE_ASKED * size >= of_all
+def _asks_for_many(graph: nx.Graph, given: dict[str, Any]) -> bool:
+    """A view takes long to count its nodes, so no more of them are counted than it takes to know."""
+    if (asked := given.get("ebunch", given.get("nodes"))) is None:
+        return True
+    most = _SHARE_ASKED * (len(asked) if isinstance(asked, Sized) and asked not in graph else 1)
+    return len(list(islice(graph, most + 1))) <= most
 
 
 def _has_loops(graph: nx.Graph) -> bool:
-    return _remembered(graph, "scancore loops", lambda: any(node in row for node, row in graph.adjacency()))
+    return any(node in row for node, row in graph.adjacency())
 
 
 def _notes(graph: nx.Graph) -> dict:
     """NetworkX's cache, which it empties when the graph is edited; or an empty one where that is not sure."""
     notes = getattr(graph, "__networkx_cache__", None)
     return {} if notes is None or nx.is_frozen(graph) or not nx.config.cache_converted_graphs else notes
-
-
-def _remembered(graph: nx.Graph, key: str, find: Callable[[], Any]) -> Any:
-    notes = _notes(graph)
-    return notes[key] if key in notes else notes.setdefault(key, find())

@@ -5,6 +5,7 @@ comment, and keep old code after an edit to a helper in another file. It has no 
 source digest instead.
 """
 
+import os
 import pickle
 import sys
 import zlib
@@ -16,6 +17,7 @@ from typing import Any
 
 from numba import config, njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.runtime import rtsys
 
@@ -25,6 +27,10 @@ from scancore.support.source_digest import digest_of, imported_files, source_dig
 
 settings: Any = config  # numba's type hints know only part of it
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+# A child that was forked while another thread compiled would wait for that thread for ever.
+_unlock = global_compiler_lock.release
+os.register_at_fork(before=global_compiler_lock.acquire, after_in_parent=_unlock, after_in_child=_unlock)
 
 
 def jit(function: Callable[..., Any]) -> Any:

@@ -3,10 +3,11 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, wait
 from functools import partial
 from itertools import pairwise
 from numbers import Integral
+from threading import Semaphore
 from typing import TypeVar
 
 import numpy as np
@@ -137,23 +138,33 @@ def map_ahead(work: Callable[[Item], Result], items: Iterable[Item], threads: in
         yield from map(work, items)
         return
     pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for future in _submitted(pool, work, items):
+    try:
+        for future in _started(work, items, Semaphore(threads)):
             pending.append(future)
             if len(pending) > threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        wait(pending)
 
 
-def _submitted(
-    pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: Iterable[Item]
+def _started(
+    work: Callable[[Item], Result], items: Iterable[Item], turns: Semaphore
 ) -> Iterator[Future[Result]]:
     """A fault of the stream waits its turn too, so that the first fault is the same for any threads."""
+
+    def settle(future: Future[Result], item: Item) -> None:
+        with turns:
+            try:
+                future.set_result(work(item))
+            except BaseException as error:
+                future.set_exception(error)
+
     try:
         for item in items:
-            yield pool.submit(work, item)
+            start_job(partial(settle, future := Future[Result](), item))
+            yield future
     except Exception as error:
-        failed: Future[Result] = Future()
-        failed.set_exception(error)
-        yield failed
+        (future := Future()).set_exception(error)
+        yield future

@@ -10,7 +10,6 @@ Graphs come in the order of their ids, so that the result depends on no other or
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from scancore.analysis.communities.thinning import attracting, thinned
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
 from scancore.scan.core_checking import check_cores
+from scancore.support.caching import cached_property
 from scancore.support.memory import require_memory
 
 _BYTES_PER_EDGE, _BYTES_PER_VERTEX = 28, 80

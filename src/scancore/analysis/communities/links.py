@@ -4,13 +4,13 @@ A weight is the upper half of a 32-bit float. That keeps every magnitude, at hal
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from scancore.analysis.communities.labels import connected_parts, renumber, sums_by
 from scancore.graph.csr import Graph, read_only
 from scancore.graph.weights import own_weights
+from scancore.support.caching import cached_property
 from scancore.support.jit import bits_of_float, float_of_bits, inline, jit, prefetch, unchecked
 from scancore.support.parallel import over_rows
 

@@ -4,8 +4,9 @@ A block always ends with a line feed. Every scan stops at one, which is what kee
 """
 
 import codecs
+import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -41,6 +42,10 @@ class Text:
         self.head = start.removeprefix(codecs.BOM_UTF8)
         self.all_in_head = len(start) < 2 * LONGEST_LINE
 
+    @classmethod
+    def of(cls, text: str) -> "Text":
+        return cls(io.BytesIO(text.encode()).read)
+
     def require_room_for(self, arcs: int) -> None:
         """Refuse a promised size before a long read. A short file is better read, and its promise checked."""
         if not self.all_in_head:
@@ -52,12 +57,12 @@ class Text:
         for number, end in enumerate(LINE_END.finditer(self.head), 1):
             if end.start() - start > LONGEST_LINE:
                 raise _too_long(LONGEST_LINE).at(number)
-            yield number, start, end.end(), self.head[start : end.start()].decode(errors="replace")
+            yield number, start, end.end(), decode(self.head[start : end.start()], [number])
             start = end.end()
         if len(self.head) - start > LONGEST_LINE:
             raise _too_long(LONGEST_LINE).at(number + 1)
         if self.all_in_head and start < len(self.head):
-            yield number + 1, start, len(self.head), self.head[start:].decode(errors="replace")
+            yield number + 1, start, len(self.head), decode(self.head[start:], [number + 1])
 
     def blocks(self, start: int, longest: int = LONGEST_LINE) -> Iterator[bytes]:
         """The content from byte `start` of the head on."""
@@ -79,12 +84,12 @@ class Text:
         if unfinished:
             yield _closed(bytes(unfinished))
 
-    def all_lines(self, errors: str = "surrogateescape") -> Iterator[tuple[int, str]]:
+    def all_lines(self) -> Iterator[tuple[int, str]]:
         """Every line of the file, with its number."""
         number = 1
         try:
             for block in self.blocks(0, LONGEST_LIST):
-                lines = with_line_feeds(block).decode(errors=errors).split("\n")[:-1]
+                lines = decode(with_line_feeds(block), range(number, number + len(block))).split("\n")[:-1]
                 yield from enumerate(lines, number)
                 number += len(lines)
         except LongLineError as error:
@@ -96,6 +101,15 @@ class Text:
             yield self.head[at : at + BLOCK_BYTES]
         while piece := self._read(BLOCK_BYTES):
             yield piece
+
+
+def decode(content: bytes, lines: Sequence[int] | np.ndarray, line_end: bytes = b"\n") -> str:
+    """The one place where an input's bytes become text. `lines` are the numbers of those in `content`."""
+    try:
+        return content.decode()
+    except UnicodeDecodeError as error:
+        line = lines[content.count(line_end, 0, error.start)]
+        raise InputError(f"line {line}: the text is not UTF-8; save the file as UTF-8") from None
 
 
 def with_line_feeds(block: bytes) -> bytes:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain, count, islice
 from operator import lt
 from typing import Any
@@ -12,17 +12,18 @@ from typing import Any
 import numpy as np
 
 from scancore.formats.kinds import excerpt, whole_number
+from scancore.formats.parser import decode
 from scancore.formats.parser.name_table import Mentions, NameTable
 from scancore.formats.request import Request
 from scancore.formats.stream import Chunk, Stream
 from scancore.graph.numbering import IdTable, Positions, number_ids
 from scancore.graph.spool import Block, Spool
+from scancore.support.caching import cached_property
 from scancore.support.errors import InputError
 from scancore.support.parallel import map_ahead
 
 _CONTROL_BYTES = bytes([*range(1, 9), 11, 12, *range(14, 32), 127])
 _CONTROL = re.compile(f"[{_CONTROL_BYTES.decode()}]")
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
 @dataclass(frozen=True)
@@ -97,20 +98,14 @@ class Ends(ExitStack):
         """No name may be added after this."""
         joined, codes = self._table.nearly_sorted() if self._table.size else (b"", np.empty(0, np.int64))
         del self._table
-        text = joined.decode(errors="surrogateescape")
-        texts = text.split("\0")[:-1]
-        if len(texts) != len(codes):
+        if joined.count(b"\0") != len(codes):
             raise InputError("a name holds a NUL byte, so the file is corrupt or not text")
+        places = np.concatenate(self._first_places)
+        texts = decode(joined, places[codes], b"\0").split("\0")[:-1]
         if not all(map(lt, texts, islice(texts, 1, None))):
             order = sorted(range(len(texts)), key=texts.__getitem__)
             texts, codes = [texts[index] for index in order], codes[order]
-        names = Names(texts, codes, np.concatenate(self._first_places)[codes], self._unit)
-        if not text.isascii() and _NOT_UTF8.search(text):
-            index = names.earliest([index for index, name in enumerate(texts) if _NOT_UTF8.search(name)])
-            shown = excerpt(_NOT_UTF8.sub("\ufffd", texts[index]))
-            raise InputError(
-                f"{self._unit} {names.places[index]}: {shown} is not UTF-8; save the file as UTF-8"
-            )
+        names = Names(texts, codes, places[codes], self._unit)
         if len(joined.translate(None, _CONTROL_BYTES)) < len(joined):
             index = names.earliest([index for index, name in enumerate(texts) if _CONTROL.search(name)])
             raise InputError(f"{names.show(index)} holds a control character")

@@ -44,7 +44,7 @@ class Mentions(NamedTuple):
 
     @classmethod
     def of(cls, names: Sequence[str]) -> "Mentions":
-        encoded = [name.encode(errors="surrogateescape") for name in names]
+        encoded = [name.encode() for name in names]
         return cls.end_to_end(b"".join(encoded), np.cumsum([0, *map(len, encoded)]))
 
     def starts_and_lengths(self) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.formats.kinds import number_of
+from scancore.formats.kinds import weight_of
 from scancore.formats.parser import MINUS, ZERO, byte_at, ends_line
 from scancore.formats.parser.fields import field, skip_padding
 from scancore.support.jit import inline, jit
@@ -15,7 +15,6 @@ _PLUS, _POINT, _COMMA, _SEMICOLON, _CLOSING_BRACE, _SMALL_E = b"+.,;}e"
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(251)])
 _LAST_EXACT_POWER = 22  # that a float holds
 _LONGEST = 64
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _NUMPY_SCALAR = re.compile(r"np\.\w+\((.*)\)")
 
 
@@ -40,7 +39,7 @@ def column_of(
     if (worded := np.flatnonzero(states == _WORD)).size:
         words, which = np.unique(_cells(text, spans[worded]), return_inverse=True)
         texts = [_NUMPY_SCALAR.sub(r"\1", word.decode(errors="replace")) for word in words.tolist()]
-        numbers = [None if _THOUSANDS.fullmatch(word) else number_of(word) for word in texts]
+        numbers = list(map(weight_of, texts))
         values[worded] = np.array(numbers, float)[which]
         if (odd := np.flatnonzero(np.array([number is None for number in numbers])[which])).size:
             unreadable = texts[which[odd[0]]], int(worded[odd[0]])

@@ -75,7 +75,8 @@ def read_rows(
     except LongLineError as error:
         raise error.at(line) from None
     if open_row:
-        raise InputError(f"line {line}: {_cause(rows.status, layout)}: {line_at(open_row, 0)}")
+        advice = "; if it is no edge, --header skips it" if line == layout.first_line == 1 else ""
+        raise InputError(f"line {line}: {_cause(rows.status, layout)}: {line_at(open_row, 0)}{advice}")
 
 
 def _parse(block: bytes, layout: Layout, allow_names: bool) -> Rows:

@@ -15,7 +15,7 @@ _ENDS = "source/target source/destination src/dst src/dest src/tgt src/trg origi
 _ENDS += " von/nach quelle/ziel origen/destino"
 _OTHER_TWINS = (
     "origin/dest start/end head/tail subject/object sender/receiver sender/recipient caller/callee bait/prey "
-    "ego/alter parent/child follower/followee citing/cited row/col row/column home/away left/right "
+    "ego/alter parent/child follower/followee citing/cited row/col row/column home/away left/right who/whom "
     "1/2 0/1 a/b i/j x/y s/t h/t"
 )
 _SOURCE_AND_TARGET = [pair.split("/") for pair in _ENDS.split()]
@@ -66,7 +66,7 @@ def id_space(heading: str) -> str | None:
 def name_one_kind(pair: tuple[str, str]) -> bool:
     """As gene1 and gene2 do, user and friend, item and related_item, or headings that say nothing."""
     one, other = (_long_words(id_space(heading) or heading) - {"id", "name"} for heading in pair)
-    return not one or not other or bool(one & other or (one | other) & _ROLES)
+    return not one | other or bool(one & other or (one | other) & _ROLES)
 
 
 def kind_named(heading: str) -> str | None:

@@ -7,13 +7,16 @@ from scancore.formats import kinds
 from scancore.formats.kinds import DATE, FRACTION, INTEGER, NAME, number_of
 from scancore.formats.request import Request
 from scancore.formats.tabular import column_names
-from scancore.formats.tabular.column_names import DISTANCE, INDEX, TIME, Pair
+from scancore.formats.tabular.column_names import DISTANCE, INDEX, TIME, VALUE, Pair
 from scancore.formats.tabular.sample import FEW_ROWS, Table
 from scancore.formats.values import Values
 from scancore.support.errors import InputError
 
+AS_LISTS = "--format adjlist, with --two-mode if they are different kinds of thing"
+
 _ALIKE = 0.25  # the share of their ids that the two ends of edges have in common, at least
 _MOST_COLUMNS = 64
+_TELLING_ROWS = 10
 
 
 class _Column:
@@ -32,7 +35,20 @@ class _Column:
         return shared / (min(sizes) if not complete and shared >= 30 else max(*sizes, 1))
 
     def loops(self, other: "_Column") -> int:
-        return sum(a == b for a, b in zip(self.cells, other.cells, strict=True))
+        return sum(a == b not in ("", None) for a, b in zip(self.cells, other.cells, strict=True))
+
+    def is_a_further_end(self, first: "_Column", second: "_Column") -> bool:
+        """It draws as freely on the same ids, but never on those of its own row, as a weight would."""
+        if self.meaning or self.rises or self.kind != second.kind or 2 * len(self.ids) < len(second.ids):
+            return False
+        ids = second.ids | (first.ids if first.kind == self.kind else set())
+        if self.kind == INTEGER and len(self.cells) >= _TELLING_ROWS:
+            is_alike = 10 * max(abs(max(self.ids) - max(ids)), min(ids) - min(self.ids)) <= max(ids) - min(
+                ids
+            )
+        else:
+            is_alike = self.kind == NAME and 2 * len(self.ids & ids) > len(self.ids) > 2
+        return is_alike and not (self.loops(first) or self.loops(second))
 
     def __str__(self) -> str:
         return repr(self.heading) if self.heading else f"column {self.index + 1}"
@@ -61,20 +77,42 @@ def choose_ends(header: list[str], rows: Table, complete: bool, request: Request
     overlaps = bool(twins) and twins[0][0] <= second.index
     if twins and opening not in twins and not are_named and (overlaps or second.meaning or not own):
         return twins[0]
-    if opening in twins or (are_named and not overlaps) or not rows:
+    if not rows or (opening in twins and second.kind != FRACTION):
         return opening
-    key = next((key for key in request.partition_keys if not column_names.other_meaning(key)), None)
-    if key and not (first.kind == NAME and own):
-        raise InputError(f"the folder is split by {key!r}, which may be an end; pick two with --columns")
-    rival = [_Column(header, rows, index) for index in twins[0]] if overlaps else _rival(left, complete)
-    if rival and not request.two_mode:
-        one, other = (f"{a} and {b} ({_flag(a, b)})" for a, b in ((first, second), rival))
-        lists = ", or each row may list a vertex and its neighbours (--format adjlist)"
-        is_lists = not header and len(first.ids) == len(rows)
-        raise InputError(f"the ends of the edges may be {one} or {other}{lists if is_lists else ''}")
-    if cause := _why_no_graph(left, own, complete):
-        raise InputError(f"this table is not a graph: {cause}; if it is one, use {_flag(first, second)}")
+    rival = None
+    if overlaps or not are_named:
+        key = next((key for key in request.partition_keys if not column_names.other_meaning(key)), None)
+        if key and not (first.kind == NAME and own):
+            raise InputError(f"the folder is split by {key!r}, which may be an end; pick two with --columns")
+        if opening not in twins and not request.two_mode:
+            rival = (
+                [_Column(header, rows, index) for index in twins[0]] if overlaps else _rival(left, complete)
+            )
+        if not rival and (cause := _why_no_graph(left, own, complete)):
+            raise InputError(f"this table is not a graph: {cause}; if it is one, use {_flag(first, second)}")
+    readings = [f"{a} and {b} ({_flag(a, b)})" for a, b in filter(None, [(first, second), rival])]
+    is_wide = not header and len(left) > max(len(rows), 4) and len({column.kind for column in left}) == 1
+    is_settled = request.format or request.values.column
+    if not is_settled and (is_wide or any(column.is_a_further_end(first, second) for column in left[2:])):
+        readings += _readings_as_lists(columns, complete) or [
+            "any other two, as further columns hold ids too"
+        ]
+    if readings[1:]:
+        raise InputError(f"the ends of the edges may be {', or '.join(readings)}")
     return opening
+
+
+def _readings_as_lists(columns: list[_Column], complete: bool) -> list[str]:
+    """Those that the rows allow."""
+    rows = len(columns[0].cells)
+    if len(columns[0].ids) == rows:
+        return [f"each row may list a vertex and its neighbours ({AS_LISTS})"]
+    ids = set().union(*(column.ids for column in columns))
+    return [
+        f"row i may list the neighbours of vertex i, counted from {start} (--format adjlist-from-{start})"
+        for start in (0, 1)
+        if all(type(own) is int and start <= own and (own < rows + start or not complete) for own in ids)
+    ]
 
 
 def _rival(columns: list[_Column], complete: bool) -> list[_Column] | None:
@@ -175,6 +213,8 @@ def choose_values(header: list[str], rows: Table, ends: Pair, values: Values) ->
 def _content(column: _Column) -> str | None:
     numbers = {cell: number_of(cell) for cell in column.texts}
     filled = [numbers[cell] for cell in column.texts if numbers[cell] == numbers[cell]]
+    if column.meaning == VALUE and any(re.fullmatch(r"\W*\d[\d\W]*", cell) for cell in numbers):
+        return "numbers"  # even if they are written like $5 or 1,200,000, so that they are not passed over
     if 2 * filled.count(None) >= len(filled) or column_names.words(column.heading)[-1:] == ["id"]:
         return None
     if not any(kinds.is_number(cell.replace(",", ".")) for cell in numbers):

@@ -9,7 +9,7 @@ from scancore.formats.parser import Text
 from scancore.formats.parser.rows import Layout
 from scancore.formats.request import Request
 from scancore.formats.tabular import column_names
-from scancore.formats.tabular.columns import choose_ends, choose_values
+from scancore.formats.tabular.columns import AS_LISTS, choose_ends, choose_values
 from scancore.formats.tabular.header import BOTH_FLAGS, describe_top, find_header, names_columns
 from scancore.formats.tabular.sample import Row, Sample, Table, split
 from scancore.support.errors import InputError
@@ -159,6 +159,6 @@ def _refuse_unquoted_blanks(rows: list[Row], table: Table, has_attributes: bool)
         if narrowest > 1 and cells[narrowest:] and (has_attributes or not any(map(is_number, cells))):
             raise InputError(
                 f"line {row.line}: cannot tell where the names end in {excerpt(row.text)}; quote names that "
-                "hold blanks, or use --columns 1,2 if the rest is further columns, or --format adjlist if it "
-                "is further neighbours"
+                "hold blanks, or use --columns 1,2 if the rest is further columns; if it is further "
+                f"neighbours, use {AS_LISTS}"
             )

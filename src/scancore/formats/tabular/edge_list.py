@@ -1,6 +1,5 @@
 """Edge lists: SNAP, KONECT, CSV and TSV. Whatever is skipped or assumed is put in the graph's remarks."""
 
-import io
 import re
 from dataclasses import replace
 
@@ -30,7 +29,7 @@ def read(text: Text, request: Request) -> Graph:
     sample = take_sample(text, request)
     if is_transposed(sample, request):
         pairs = "".join(f"{u} {v}\n" for u, v in zip(*sample.table, strict=True))
-        graph = read(Text(io.BytesIO(pairs.encode()).read), replace(request, header=False, separator=" "))
+        graph = read(Text.of(pairs), replace(request, header=False, separator=" "))
         graph.notes["remarks"].append(
             Doubt("took the two rows as sources and targets; --columns 1,2 reads two edges")
         )
@@ -55,7 +54,7 @@ def read(text: Text, request: Request) -> Graph:
         headings = (
             (layout.header[first], layout.header[second]) if len(layout.header) > max(first, second) else None
         )
-        shape = "list" if sample.konect or layout.rows.value_key else "table"
+        shape = "list" if sample.declares_edges or layout.rows.value_key else "table"
         graph = build(
             ends.stream(request, first > second, declared or range(0), shape=shape, headings=headings),
             request,

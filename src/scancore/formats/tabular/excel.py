@@ -40,7 +40,7 @@ def read(file: IO[bytes], request: Request) -> Graph:
                 row[:] = (_result(cell, result, unsolved) for cell, result in zip(row, solved, strict=True))
         csv.writer(content, lineterminator="\n").writerows(rows)
     try:
-        graph = _read_csv(Text(io.BytesIO(content.getvalue().encode()).read), replace(request, separator=","))
+        graph = _read_csv(Text.of(content.getvalue()), replace(request, separator=","))
     except InputError:
         _refuse_any(unsolved)
         raise

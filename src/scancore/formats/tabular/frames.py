@@ -8,7 +8,7 @@ from scancore.formats.declared import from_dense
 from scancore.formats.kinds import excerpt, number_of
 from scancore.formats.labels import from_columns
 from scancore.formats.request import Request
-from scancore.formats.tabular import column_names, matrix
+from scancore.formats.tabular import column_names, lists, matrix
 from scancore.formats.tabular.columns import choose_ends, choose_values
 from scancore.formats.tabular.sample import FEW_ROWS, MOST_ROWS, Table
 from scancore.graph.csr import Graph
@@ -45,7 +45,7 @@ def from_pandas(frame: Any, request: Request) -> Graph:
     if frame.columns.nlevels > 1:
         frame = frame.set_axis(["_".join(filter(None, map(str, name))) for name in frame.columns], axis=1)
     above, index = [str(name).strip() for name in frame.columns], frame.index
-    if not request.columns and request.format != "edges" and _is_labelled_matrix(frame, above):
+    if not request.columns and request.format in (None, "matrix") and _is_labelled_matrix(frame, above):
         return from_frame_matrix(frame, list(map(str, index)), request)
     has_labels = index.nlevels > 1 or index.name is not None or index.dtype.kind not in "iu"
     if has_labels and not (request.counts_columns and len(above) > 1):
@@ -53,6 +53,8 @@ def from_pandas(frame: Any, request: Request) -> Graph:
         if (index.is_unique or index.name is None) and only_labels_rows(names, above):
             names = [""]
         frame, above = frame.reset_index(names=[f" {level}" for level in range(len(names))]), names + above
+    if request.format == "adjlist":
+        return lists.from_rows(frame.itertuples(index=False), request)
     if len(above) < 2:
         raise InputError("an edge table needs two columns")
     top = frame.iloc[: MOST_ROWS if len(above) > 2 else FEW_ROWS, :1000]

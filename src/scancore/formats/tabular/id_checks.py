@@ -15,6 +15,7 @@ from scancore.formats.tabular.sample import CELL_ERRORS
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
+_ODD_BLANK, _UNSEEN = re.compile(r"[^\S\x00-\x7f]"), re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 _SCIENTIFIC = re.compile(r"(?m)^(-?\d[.,]?(\d*)[eE]\+(\d\d))$")
 # What stands among integer ids by accident: a total, or a number with something stuck to it.
 _NO_ID = re.compile(r"(?i)#.*|(grand )?total:?|sum|na|nan|null|none|-?inf|\(?\d+\s.*|[\W\d_]*")
@@ -25,9 +26,17 @@ def check_names(names: Names, graph: Graph, request: Request, format: str) -> li
         advice = f"mend it, or use --format {format}-names to take it as a name"
         raise InputError(f"{names.show(bisect_left(names.texts, name))} {cause}; {advice}")
 
-    remarks = _lookalikes(names)
+    remarks: list[str] = []
     if request.names:
         return remarks
+    if not all(map(str.isascii, names.texts)):
+        firsts: dict[str, int] = {}
+        for index in np.argsort(names.codes).tolist():
+            if (twin := firsts.setdefault(_appearance(names.texts[index]), index)) != index:
+                refuse(
+                    names.texts[index],
+                    f"looks like a name on line {names.places[twin]}, but has other characters",
+                )
     # The names are sorted, so those that start with a sign or a digit stand together.
     numeric = range(bisect_left(names.texts, "+"), bisect_left(names.texts, ":"))
     for number, decimals, exponent in _SCIENTIFIC.findall(
@@ -87,16 +96,9 @@ def refuse_header_among_names(names: Names, pair: list[str], is_judged: bool) ->
         raise InputError(f"the first row looks like a header, yet its names are vertices too; {BOTH_FLAGS}")
 
 
-def _lookalikes(names: Names) -> list[str]:
-    if all(map(str.isascii, names.texts)):
-        return []
-    spellings: dict[str, int] = {}
-    for index, name in enumerate(names.texts):
-        if (twin := spellings.setdefault(unicodedata.normalize("NFC", name), index)) != index:
-            first, later = sorted((twin, index), key=names.places.__getitem__)
-            twice = f"{names.show(later)} is encoded otherwise on line {names.places[first]}"
-            return [Doubt(f"{twice}; they are two vertices")]
-    return []
+def _appearance(name: str) -> str:
+    """Without regard to the kind of a blank, to signs that take no room, and to how an accent is encoded."""
+    return unicodedata.normalize("NFC", _ODD_BLANK.sub(" ", _UNSEEN.sub("", name)).strip(" "))
 
 
 def _is_integer_like(name: str) -> bool:

@@ -1,7 +1,10 @@
 """Adjacency lists: on each line a vertex, and then its neighbours."""
 
+import csv
+import io
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -13,14 +16,15 @@ from scancore.formats.parser.name_table import Mentions
 from scancore.formats.request import Request
 from scancore.formats.stream import build
 from scancore.formats.tabular import id_checks
+from scancore.formats.tabular.columns import AS_LISTS
 from scancore.formats.tabular.header import describe_top, find_header
 from scancore.formats.tabular.sample import Sample, Table, split, take_sample
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
 _BOTH_READINGS = (
-    "use --format adjlist if each row is a vertex and its neighbours, or --format edges if each is an edge "
-    "with further columns"
+    "use --format edges if each row is an edge with further columns; if each is a vertex and its "
+    f"neighbours, use {AS_LISTS}"
 )
 _BATCH_CELLS = 1 << 17
 # The vertex is set off otherwise than its neighbours are, as in "7: 1 2" and "7<tab>1,2".
@@ -48,9 +52,13 @@ def read(text: Text, request: Request) -> Graph:
                 yield line, list(filter(None, cells))
 
     with Ends("line") as ends:
-        heads = collect(rows(), ends)
+        heads = collect(rows() if request.first_row is None else _numbered(rows(), request.first_row), ends)
         graph = build(ends.stream(request, declares_vertices=not request.two_mode), request)
     distinct = len(np.unique(heads))
+    if request.first_row is not None and not request.two_mode and distinct < graph.vertices:
+        raise InputError(
+            f"some neighbours are not among the {distinct:,} rows, counted from {request.first_row}"
+        )
     if not (request.format or request.two_mode) and (
         distinct < len(heads) or 2 * distinct <= graph.vertices > 0
     ):
@@ -63,6 +71,17 @@ def read(text: Text, request: Request) -> Graph:
         [f"skipped {comments} comment lines among the rows"] if comments else []
     )
     return graph
+
+
+def from_rows(rows: Iterable[Iterable], request: Request) -> Graph:
+    """The rows of an array or a frame, by the rules for text."""
+    content = io.StringIO()
+    csv.writer(content).writerows([cell for cell in row if cell == cell] for row in rows)
+    return read(Text.of(content.getvalue()), replace(request, header=False, separator=","))
+
+
+def _numbered(rows: Iterable[tuple[int, list[str]]], first: int) -> Iterator[tuple[int, list[str]]]:
+    return ((line, [str(vertex), *cells]) for vertex, (line, cells) in enumerate(rows, first))
 
 
 def collect(rows: Iterable[tuple[int, list[str]]], ends: Ends) -> np.ndarray:
@@ -150,9 +169,7 @@ def _refuse_further_numbers(rows: Table) -> None:
         what = "the first row may give the graph's size (--header skips it)"
     else:
         return
-    raise InputError(
-        f"these are adjacency lists, but {what}; if every field is a vertex, use --format adjlist"
-    )
+    raise InputError(f"these are adjacency lists, but {what}; if every field is a vertex, use {AS_LISTS}")
 
 
 def _cutter(sample: Sample, request: Request) -> tuple[Callable[[str], list[str]], Table]:

@@ -35,7 +35,7 @@ def read(text: Text, request: Request) -> Graph:
     left, widths, arcs, values = list[str](), dict[int, int](), array("q"), array("d")
     mark = None  # a word on the diagonal, where only a matrix of one mode may have one
     has_blanks = False  # they stand for 0, and are cut from the end of a row
-    for line, content in text.all_lines("backslashreplace"):
+    for line, content in text.all_lines():
         if (
             line < body[0].line
             or sample.is_comment(content)

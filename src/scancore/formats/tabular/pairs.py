@@ -9,7 +9,7 @@ import numpy as np
 
 from scancore.formats import recognise
 from scancore.formats.compression import Unpacked
-from scancore.formats.parser import Text
+from scancore.formats.parser import Text, decode
 from scancore.formats.parser.rows import read_rows
 from scancore.formats.request import Request
 from scancore.formats.tabular.edge_layout import find_layout
@@ -36,11 +36,11 @@ def read_pairs(
             cells = rows.ends.tolist()
             if rows.names:
                 content = rows.names.text.tobytes()
-                starts, lengths = (values.reshape(2, -1) for values in rows.names.starts_and_lengths())
-                cells = [
-                    [content[start:end].decode(errors="replace") for start, end in zip(*bounds, strict=True)]
-                    for bounds in zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
-                ]
+                starts, lengths = rows.names.starts_and_lengths()
+                spans = zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
+                joined = b"\n".join(content[start:end] for start, end in spans)
+                names = decode(joined, np.tile(rows.lines, 2)).split("\n")
+                cells = [names[: len(rows.lines)], names[len(rows.lines) :][: len(rows.lines)]]
             for column, part in zip(found, cells, strict=True):
                 column += part
             lines.append(rows.lines)

@@ -16,6 +16,7 @@ from scancore.formats.parser.edge_builder import Ends
 from scancore.formats.parser.name_table import Mentions
 from scancore.formats.request import Request
 from scancore.formats.stream import build
+from scancore.formats.tabular import lists
 from scancore.formats.tabular.frames import choose_columns, from_frame_matrix, only_labels_rows
 from scancore.formats.tabular.matrix import Labels
 from scancore.formats.tabular.sample import FEW_ROWS, MOST_ROWS, Table
@@ -83,6 +84,10 @@ def _from_batches(header: list[str], batches: Batches, request: Request, has_ind
     """`batches(names, rows)` yields the table in batches that hold at least those columns."""
     if len(set(header)) < len(header):
         raise InputError(f"two columns have the same name: {header}")
+    if request.format == "adjlist":
+        return lists.from_rows(
+            (row for part in batches(None, MOST_ROWS) for row in _as_text(part, header)), request
+        )
     rows: Table = []
     most = MOST_ROWS if len(header) > 2 else FEW_ROWS
     for batch in batches(None, most):

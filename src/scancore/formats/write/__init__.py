@@ -1,24 +1,31 @@
 """Write a graph as a store, an edge list, Matrix Market, GraphML, GML or a ppSCAN folder."""
 
+import shutil
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from scancore.formats import ppscan
+from scancore.formats.compression import packed_output
+from scancore.formats.kinds import excerpt
 from scancore.formats.registry import (
+    MARKUP,
     NUMBERED_FROM,
     SUFFIXES,
     format_promised_by,
     split_suffix,
     written_format,
 )
+from scancore.formats.stream import require_readable_weights
+from scancore.formats.values import is_entry
 from scancore.formats.write.table import FORMULA_IN_CSV, Batch, Style, write_rows, write_table
 from scancore.graph import store
-from scancore.graph.build import Arcs, arcs_of_rows
+from scancore.graph.build import arcs_of_rows
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
-from scancore.support.files import Outputs, descriptor_of, outputs_together
+from scancore.support.files import Outputs, descriptor_of, outputs_together, scratch_folder
 from scancore.support.parallel import row_ranges
 
 FORMATS = tuple(SUFFIXES)
@@ -50,28 +57,40 @@ def output_format(path: str | Path, to: str | None = None) -> str:
 
 
 def write(
-    graph: Graph, path: str | Path, to: str | None = None, isolated_as_loops: bool = False
+    graph: Graph,
+    path: str | Path,
+    to: str | None = None,
+    isolated_as_loops: bool = False,
+    lossy: bool = False,
 ) -> list[str]:
-    """Returns remarks on what the format could not hold."""
+    """What would not be read as the same graph is refused, unless `lossy`. Returns remarks on the output."""
     to = output_format(path, to)
     if to == "store":
         store.save(graph, path)
         return []
-    if to in ("graphml", "gml"):
-        from scancore.formats.write.markup import write_markup  # NetworkX is slow to import
-
-        write_markup(graph, path, to)
+    require_readable_weights(graph)
+    has_voids = graph.weights is not None and not is_entry(graph.weights).all()
+    if (to == "mtx" and has_voids) or (to == "ppscan" and graph.weights is not None):
+        if not lossy:
+            raise _loss(path, "it has no room for these weights, which --no-weights leaves out")
+        graph = graph.but(weights=None)
+    if to in NUMBERED_FROM:
+        return _write_numbered(graph, Path(path), to)
+    if to not in MARKUP and not (lossy or isolated_as_loops or graph.degrees.all()):
+        raise _loss(
+            path, "an edge list has no isolated vertices, unless --isolated-as-loops makes them loops"
+        )
+    if lossy or not (graph.ids.dtype == object or has_voids):
+        _write_with_ids(graph, path, to, isolated_as_loops)
         return []
-    if to not in NUMBERED_FROM:
-        return _write_edge_list(graph, path, to, isolated_as_loops)
-    with outputs_together() as outputs:
-        if to == "mtx":
-            sizes = f"{graph.vertices} {graph.vertices} {graph.edges}"
-            entries = ({"row": high + 1, "column": low + 1} for low, high in _edges(graph))
-            write_rows(f"%%MatrixMarket matrix coordinate pattern symmetric\n{sizes}\n", entries, path, " ")
-        else:
-            ppscan.write(graph, path)
-        return _write_numbering(graph, Path(path), to, outputs)
+    # A reader has to judge names and such values, so it is asked.
+    with scratch_folder() as folder:
+        _write_with_ids(graph, trial := folder / f"graph{SUFFIXES[to]}", to, isolated_as_loops)
+        if cause := _difference(graph, trial):
+            raise _loss(path, cause.replace(f"{trial}: ", ""))
+        with trial.open("rb") as content, packed_output(path) as output:
+            shutil.copyfileobj(content, output)
+    return []
 
 
 def files_written(path: Path, to: str) -> list[Path]:
@@ -81,45 +100,79 @@ def files_written(path: Path, to: str) -> list[Path]:
     return [path, path.with_name(f"{path.name}.ids.tsv")] if to == "mtx" else [path]
 
 
-def _edges(graph: Graph) -> Iterator[Arcs]:
+def _loss(path: str | Path, cause: str) -> InputError:
+    return InputError(
+        f"{path} would not be read as the same graph: {cause}; a store (.csr) keeps everything, and --lossy "
+        "accepts the loss"
+    )
+
+
+def _difference(graph: Graph, path: Path) -> str | None:
+    from scancore.formats.read import read
+
+    try:
+        again = read(path, keep_weights=True)
+    except InputError as error:
+        return str(error).partition("; ")[0]
+    if changed := set(map(str, graph.ids.tolist())).difference(map(str, again.ids.tolist())):
+        return f"the name {excerpt(min(changed))} would change"
+    weights = [
+        np.sort(np.ones(2 * one.edges) if one.weights is None else one.weights) for one in (graph, again)
+    ]
+    is_same = np.array_equal(weights[0], weights[1].astype(weights[0].dtype), equal_nan=True)
+    return None if is_same and again.vertices == graph.vertices else "some edges or weights would change"
+
+
+def _edges(graph: Graph, labels: np.ndarray) -> Iterator[Batch]:
+    """Each once, with the `labels` of its ends, and its weight if the graph has any."""
     for first, last in row_ranges(graph.offsets, 1):
         bounds = graph.offsets[first : last + 1]
         sources, targets = arcs_of_rows(first, np.diff(bounds), graph.neighbours[bounds[0] : bounds[-1]])
         forward = np.flatnonzero(sources < targets)
-        yield sources[forward], targets[forward]
+        batch = {"source": labels[sources[forward]], "target": labels[targets[forward]]}
+        yield batch if graph.weights is None else batch | {"weight": graph.weights[forward + bounds[0]]}
 
 
-def _ids(graph: Graph, vertices: np.ndarray) -> np.ndarray:
-    return graph.ids[vertices if graph.id_index is None else graph.id_index[vertices]]
+def _write_with_ids(graph: Graph, path: str | Path, to: str, isolated_as_loops: bool) -> None:
+    if to in MARKUP:
+        from scancore.formats.write.markup import write_markup  # NetworkX is slow to import
 
-
-def _write_edge_list(graph: Graph, path: str | Path, to: str, isolated_as_loops: bool) -> list[str]:
-    isolated = np.flatnonzero(graph.degrees == 0)
-    loops = _ids(graph, isolated if isolated_as_loops else isolated[:0])
-    remarks = []
-    if len(loops) < len(isolated):
-        remarks.append(f"left out {len(isolated)} isolated vertices; --isolated-as-loops keeps them")
-
-    def batches() -> Iterator[Batch]:
-        yield from ({"source": _ids(graph, u), "target": _ids(graph, v)} for u, v in _edges(graph))
-        yield {"source": loops, "target": loops}
-
+        return write_markup(graph, path, to)
+    ids = graph.ids[graph.id_positions()]
+    isolated = ids[graph.degrees == 0]
+    loops = dict.fromkeys(("source", "target"), isolated if isolated_as_loops else isolated[:0])
+    if graph.weights is not None:
+        loops["weight"] = np.ones(len(loops["source"]), graph.weights.dtype)
+    batches = chain(_edges(graph, ids), [loops])
     if to == "parquet":
         from scancore.formats.write.arrow import write_parquet
 
-        write_parquet(batches(), path)
-    elif to == "csv":
-        write_rows("source,target\n", batches(), path, Style(",", FORMULA_IN_CSV, _QUOTED_STARTS))
-        names = graph.ids.tolist() if graph.ids.dtype == object else []
-        if guarded := sum(bool(FORMULA_IN_CSV.match(str(name))) for name in names):
-            remarks.append(f"{guarded} names got a leading ' so that no spreadsheet runs them; .txt has none")
-    else:
-        vertices, rows = graph.vertices - len(isolated) + len(loops), graph.edges + len(loops)
-        header = f"# Nodes: {vertices} Edges: {rows}\n" + (
-            "source\ttarget\n" if graph.ids.dtype == object else ""
-        )
-        write_rows(header, batches(), path, Style("\t", None, _QUOTED_STARTS))
-    return remarks
+        return write_parquet(batches, path)
+    if to == "csv":
+        return write_rows(",".join(loops) + "\n", batches, path, Style(",", FORMULA_IN_CSV, _QUOTED_STARTS))
+    vertices, rows = graph.vertices - len(isolated) + len(loops["source"]), graph.edges + len(loops["source"])
+    header = f"# Nodes: {vertices} Edges: {rows}\n"
+    if ids.dtype == object or graph.weights is not None:
+        header += ("" if ids.dtype == object else "# ") + "\t".join(loops) + "\n"
+    return write_rows(header, batches, path, Style("\t", None, _QUOTED_STARTS))
+
+
+def _write_numbered(graph: Graph, path: Path, to: str) -> list[str]:
+    with outputs_together() as outputs:
+        if to == "mtx":
+            banner = (
+                f"%%MatrixMarket matrix coordinate {'pattern' if graph.weights is None else 'real'} symmetric"
+            )
+            entries = _edges(graph, np.arange(graph.vertices) + 1)
+            below_diagonal = (
+                edges | {"source": edges["target"], "target": edges["source"]} for edges in entries
+            )
+            write_rows(
+                f"{banner}\n{graph.vertices} {graph.vertices} {graph.edges}\n", below_diagonal, path, " "
+            )
+        else:
+            ppscan.write(graph, path)
+        return _write_numbering(graph, path, to, outputs)
 
 
 def _write_numbering(graph: Graph, path: Path, to: str, outputs: Outputs) -> list[str]:

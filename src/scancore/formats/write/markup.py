@@ -10,12 +10,14 @@ import networkx
 import numpy as np
 
 from scancore.formats.compression import packed_output
+from scancore.formats.stream import require_readable_weights
 from scancore.graph.csr import Attributes, Graph
 from scancore.support.errors import InputError
 from scancore.support.memory import require_memory
 
 _BYTES_PER_ITEM = 1000  # NetworkX's dictionaries, and the XML tree
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_BARE_POINT = re.compile(r"^ *\w+ -?\d+\.(?=E)")  # NetworkX writes 1.E-05, which igraph refuses
 _GML_OWN = {"id", "label"}, {"source", "target"}  # the keys of a node and of an edge
 
 
@@ -23,6 +25,7 @@ def write_markup(
     graph: Graph, path: str | Path, to: str, results: list[dict[str, str]] | None = None
 ) -> None:
     """`results` are further attributes, and go with `graph.ids`."""
+    require_readable_weights(graph)
     require_memory(_BYTES_PER_ITEM * (graph.vertices + graph.edges), f"writing {to}")
     names = np.array([_text(name, to) for name in graph.ids.tolist()], object)
     theirs = networkx.Graph()
@@ -35,17 +38,18 @@ def write_markup(
     slots = slots[np.lexsort((targets[slots], sources[slots]))]
     edges = list(zip(names[sources[slots]], names[targets[slots]], strict=True))
     theirs.add_edges_from(edges)
+    if graph.weights is not None:
+        weighed = zip(edges, graph.weights[slots].tolist(), strict=True)
+        networkx.set_edge_attributes(theirs, {edge: own for edge, own in weighed if own == own}, "weight")
     if graph.attributes:
         _add_attributes(theirs, dict(zip(graph.ids.tolist(), names, strict=True)), graph.attributes, to)
-    if graph.weights is not None:
-        for edge, weight in zip(edges, graph.weights[slots].tolist(), strict=True):
-            if weight == weight and not any(map(_is_weight, theirs.edges[edge])):
-                theirs.edges[edge]["weight"] = weight
     with packed_output(path) as file:
         if to == "graphml":
             networkx.write_graphml_xml(theirs, file, infer_numeric_types=True)
         else:
-            networkx.write_gml(theirs, file)
+            file.writelines(
+                _BARE_POINT.sub(r"\g<0>0", f"{line}\n").encode() for line in networkx.generate_gml(theirs)
+            )
 
 
 def _add_attributes(theirs: networkx.Graph, names: dict[Any, str], attributes: Attributes, to: str) -> None:
@@ -60,14 +64,19 @@ def _add_attributes(theirs: networkx.Graph, names: dict[Any, str], attributes: A
                 if (key, str(value)) != ("label", names[vertex]) or to != "gml"
             }
             theirs.nodes[names[vertex]].update(_values(said, keys, to))
-    keys, met = _keys([item for *_, item in attributes.edges], of_edges, to), set()
-    for u, v, item in attributes.edges:
-        if (edge := theirs.get_edge_data(names.get(u), names.get(v))) is not None:
-            edge.update(_values(item, keys, to) | edge)
-            if (pair := frozenset((u, v))) in met:  # the graph's own weight stands for all of its rows
-                for key in list(filter(_is_weight, edge)):
-                    del edge[key]
-            met.add(pair)
+    rows = [(theirs.get_edge_data(names.get(u), names.get(v)), item) for u, v, item in attributes.edges]
+    rows = [(edge, item) for edge, item in rows if edge is not None]
+    # What a reader would take for the weight keeps its name only if it is the graph's own.
+    stale = {
+        key
+        for edge, item in rows
+        for key, value in item.items()
+        if str(key).casefold() == "weight" or (key == "value" and to == "gml" and "weight" not in edge)
+        if value != edge.get("weight", 1)
+    }
+    keys = _keys([item for _, item in rows], of_edges | stale, to)
+    for edge, item in rows:
+        edge.update(_values(item, keys, to) | edge)
 
 
 def _keys(items: list[dict], taken: Collection[str], to: str) -> dict[Any, str]:
@@ -107,7 +116,3 @@ def _text(value: Any, to: str) -> str:
     if _NOT_IN_XML.search(text := str(value)):
         raise InputError(f"cannot write {text!r} as {to}: it holds a control character")
     return text
-
-
-def _is_weight(key: str) -> bool:
-    return key.casefold() == "weight"

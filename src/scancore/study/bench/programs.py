@@ -117,7 +117,7 @@ def prepared(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
     with TemporaryDirectory(dir=job.scratch) as scratch:
         path = Path(scratch, f"graph{SUFFIXES[command.format]}")
         numbers = np.arange(graph.vertices) + NUMBERED_FROM.get(command.format, 0)
-        write(Graph(graph.offsets, graph.neighbours, numbers, trusted=True), path, command.format)
+        write(Graph(graph.offsets, graph.neighbours, numbers, trusted=True), path, command.format, lossy=True)
         yield partial(_trial, graph, job, command, path)
 
 

@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -28,6 +27,7 @@ from scancore.study.pipeline.builds import paths_of
 from scancore.study.pipeline.config_files import ConfigError, advice, checked, mistakes_at, workflow_home
 from scancore.study.report.grouping import grouped
 from scancore.support.addresses import shown
+from scancore.support.caching import cached_property
 from scancore.support.errors import InputError
 from scancore.support.memory import parse_size
 

@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -28,6 +27,7 @@ from scancore.study.pipeline.slurm import Site
 from scancore.study.pipeline.stamps import Stamps, stamp_of
 from scancore.study.pipeline.wanted_files import AFTER_FAILURE, WantedFiles
 from scancore.study.report.agreement import require_agreement
+from scancore.support.caching import cached_property
 from scancore.support.errors import InputError, ScancoreError
 from scancore.support.files import write_text
 from scancore.support.progress import say

@@ -1,7 +1,7 @@
 """Which cells get jobs, and in what order."""
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 
 from scancore.study.bench.kernel_files import why_outdated
 from scancore.study.bench.machine import usable_cards, usable_cores
@@ -14,6 +14,7 @@ from scancore.study.pipeline.resources import Wildcards
 from scancore.study.pipeline.slurm import Site
 from scancore.study.report.grouping import grouped
 from scancore.study.report.wording import counted
+from scancore.support.caching import cached_property
 
 # Graphs and answers come before any round, so that all cells of a dataset are ready to take turns.
 BEFORE_ROUNDS = 10**9

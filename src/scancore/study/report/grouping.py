@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import TypeVar
 
 from scancore.kernel.variant import CORE_CHECKING, COUNT, NOTHING
@@ -22,6 +21,7 @@ from scancore.study.bench.record import (
 from scancore.study.bench.variants import VARIANTS
 from scancore.study.report.statistics import Timing, why_apart
 from scancore.study.report.wording import counted, figure, listed, one_line
+from scancore.support.caching import cached_property
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)

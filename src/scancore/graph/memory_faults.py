@@ -1,0 +1,32 @@
+"""Name the cause when a mapped file is overwritten under running code, in place of dying by a bare signal."""
+
+import ctypes
+import os
+import signal
+from collections.abc import Callable
+from threading import Lock
+from weakref import WeakKeyDictionary
+
+_libc, _first_fault = ctypes.CDLL(None), Lock()
+_causes: WeakKeyDictionary[object, Callable[..., str | None]] = WeakKeyDictionary()
+
+
+def explain_faults(file: object, cause: Callable[..., str | None]) -> None:
+    """While `file` lives, a fault ends the process with cause(file), if that is a message."""
+    _causes[file] = cause
+    for number in (signal.SIGBUS, signal.SIGSEGV):
+        action = (ctypes.c_void_p * 64)()  # room for a struct sigaction, which starts with the handler
+        _libc.sigaction(number, None, action)
+        if not action[0]:  # a debugger's or a library's own handler stays
+            _libc.signal(number, _on_fault)
+
+
+@ctypes.CFUNCTYPE(None, ctypes.c_int)
+def _on_fault(number: int) -> None:
+    """Python's own handlers would return to the faulting instruction before they ran."""
+    with _first_fault:
+        for message in filter(None, (cause(file) for file, cause in _causes.items())):
+            os.write(2, f"scancore: {message}\n".encode(errors="replace"))
+            os._exit(1)
+        _libc.signal(number, None)
+        signal.raise_signal(number)
