@@ -43,7 +43,7 @@ properties:
         min_weight: {type: number, description: a number}
         weight: *text
         weights: *flag
-        repeated: {enum: [sum, max], description: sum or max}
+        repeated: {enum: [sum, max, count], description: "sum, max or count"}
         two_mode: *flag
         labels: *text
         forward_arcs_only: *flag

@@ -3,7 +3,8 @@
 import io
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from scancore.formats.request import Request
 from scancore.formats.stream import Stream, build
 from scancore.formats.tabular import lists
 from scancore.formats.tabular.column_names import source_and_target, twins
-from scancore.formats.tabular.columns import choose_ends, choose_values
+from scancore.formats.tabular.columns import choose_columns
 from scancore.formats.tabular.sample import MOST_ROWS
 from scancore.graph.build import require_vertices
 from scancore.graph.csr import Graph
@@ -27,18 +28,18 @@ _WIDEST_TABLE = 4
 
 
 def read_npy(file: IO[bytes], request: Request) -> Graph:
-    with naming_damage("NumPy"):
+    with _loading():
         if math.prod(_shape_of(file)) > file.seek(0, io.SEEK_END):
             raise InputError("the NumPy data is truncated: the header promises more than the file holds")
         file.seek(0)
-        array = _load(lambda: np.lib.format.read_array(file, allow_pickle=False))
+        array = np.lib.format.read_array(file, allow_pickle=False)
     return from_array(array, 0, request)
 
 
 def read_npz(file: IO[bytes], request: Request) -> Graph:
     import scipy.sparse
 
-    with naming_damage("NumPy"):
+    with _loading():
         file.seek(0)
         stored = np.load(file, allow_pickle=False)
         # Only headers are read, since a labels' array may be a pickle.
@@ -57,11 +58,10 @@ def read_npz(file: IO[bytes], request: Request) -> Graph:
                 (name for name in flat if name.lower() == (request.values.column or "weight").lower()), None
             )
             request.values.place = f"the array {weight!r}" if weight else ""
-            sources, targets = _load(lambda: (stored[flat[pair[0]]], stored[flat[pair[1]]]))
-            values = _load(lambda: stored[weight]) if weight else None
-            return from_columns(sources, targets, values, request)
+            values = stored[weight] if weight else None
+            return from_columns(stored[flat[pair[0]]], stored[flat[pair[1]]], values, request)
         name = _choose(shapes, request)
-        array = _load(lambda: stored[name])
+        array = stored[name]
     return _noting(from_array(array, 0, request), name, list(shapes))
 
 
@@ -92,7 +92,7 @@ def from_sparse(sparse: Any, first_id: int, request: Request, is_directed: bool 
         stored = scipy.sparse.coo_array(sparse.astype(sparse.dtype.newbyteorder("="), copy=False))
         if not getattr(sparse, "has_canonical_format", True) and request.values.repeated == "sum":
             stored = stored.astype(
-                np.result_type(stored.dtype, np.float32 if stored.dtype == np.float32 else float)
+                np.result_type(stored.dtype, np.float32 if stored.dtype == np.float32 else float), copy=False
             )
             stored = stored.tocsr().tocoo()  # repeats are added up, and their sum may be 0
     ids, held = (
@@ -108,13 +108,17 @@ def from_sparse(sparse: Any, first_id: int, request: Request, is_directed: bool 
     )
 
 
-def _load(load: Callable[[], Any]) -> Any:
-    try:
-        return load()
-    except ValueError as error:
-        if "allow_pickle" in str(error):
-            raise InputError("the array is a pickle, which is never opened because it can run code") from None
-        raise
+@contextmanager
+def _loading() -> Iterator[None]:
+    with naming_damage("NumPy"):
+        try:
+            yield
+        except ValueError as error:
+            if "allow_pickle" in str(error):
+                raise InputError(
+                    "the array is a pickle, which is never opened because it can run code"
+                ) from None
+            raise
 
 
 def _shape_of(file: IO[bytes]) -> tuple[int, ...]:
@@ -175,14 +179,10 @@ def from_array(array: Any, first_id: int, request: Request) -> Graph:
     rows = [
         list(map(str, row)) for row in zip(*(column[:MOST_ROWS].tolist() for column in columns), strict=True)
     ]
-    ends = choose_ends(header, rows if len(columns) > 2 else [], len(rows) < MOST_ROWS, request)
-    if max(ends) >= len(columns):
-        raise InputError(f"there is no column {max(ends) + 1}: the array has only {len(columns)}")
-    if (values := choose_values(header, rows, ends, request.values)) is not None and values >= len(columns):
-        raise InputError(f"there is no column {values + 1} for --weight")
-    headings = (header[ends[0]], header[ends[1]]) if header else None
-    held = None if values is None else columns[values]
-    return from_columns(columns[ends[0]], columns[ends[1]], held, request, headings)
+    chosen = choose_columns(header, rows if columns[2:] else [], len(rows) < MOST_ROWS, len(columns), request)
+    sources, targets, *values = (columns[index] for index in chosen)
+    headings = (header[chosen[0]], header[chosen[1]]) if header else None
+    return from_columns(sources, targets, values[0] if values else None, request, headings)
 
 
 def _is_matrix(array: np.ndarray, request: Request) -> bool:

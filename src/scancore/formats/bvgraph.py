@@ -52,9 +52,7 @@ def read(path: Path, request: Request) -> Graph:
     if not request.forward_arcs_only:
         require_memory(4 * properties.arcs, f"a graph of {properties.arcs:,} arcs")
     ids = np.arange(properties.nodes)
-    return build(
-        Stream(lambda: ((*pair, None) for pair in arcs(path, properties)), ids, is_directed=True), request
-    )
+    return build(Stream.of_batches(lambda: arcs(path, properties), None, ids, is_directed=True), request)
 
 
 def read_properties(path: Path) -> Properties:

@@ -1,6 +1,6 @@
 """Arcs whose ends are arrays, or lists of any Python objects."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 
 from scancore.formats.parser.edge_builder import ids_of_labels
 from scancore.formats.request import Request
-from scancore.formats.stream import Chunk, Shape, Stream, build
+from scancore.formats.stream import Shape, Stream, build
 from scancore.graph.build import numbered_arcs
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
@@ -29,14 +29,7 @@ def from_columns(
     fields: dict[str, Any] = {"shape": "table", "declares_vertices": False, "headings": headings}
     if sources.dtype.kind in "iu" and targets.dtype.kind in "iu":
         ids, arcs = numbered_arcs(sources, targets, request.threads)
-
-        def chunks() -> Iterator[Chunk]:
-            end = 0
-            for pair in arcs():
-                start, end = end, end + len(pair[0])
-                yield *pair, None if held is None else held[start:end]
-
-        return build(Stream(chunks, ids, is_directed=True, **fields), request)
+        return build(Stream.of_batches(arcs, held, ids, is_directed=True, **fields), request)
     ids, positions = number_labels([*sources.tolist(), *targets.tolist()])
     labels = ids.tolist()
     if "" in labels:

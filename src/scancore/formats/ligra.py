@@ -2,14 +2,13 @@
 
 import io
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
 from scancore.formats.compression import naming_damage
 from scancore.formats.parser import LONGEST_LIST, Text
 from scancore.formats.request import Request
-from scancore.formats.stream import Chunk, Stream, build
+from scancore.formats.stream import Stream, build
 from scancore.graph.build import require_vertices
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
@@ -51,14 +50,7 @@ def read(text: Text, request: Request) -> Graph:
             cause = ", so it is truncated" if seen < promised else ""
             raise InputError(f"the header promises {promised:,} numbers and the file holds {seen:,}{cause}")
         held = values.take(np.concatenate(weights)) if loads_weights and header[1] else None
-
-        def chunks() -> Iterator[Chunk]:
-            start = 0
-            for (sources, targets), _ in spool:
-                yield sources, targets, None if held is None else held[start : start + len(sources)]
-                start += len(sources)
-
-        return build(Stream(chunks, np.arange(vertices)), request)
+        return build(Stream.of_batches(spool.chunks, held, np.arange(vertices)), request)
 
 
 def _checked_offsets(offsets: np.ndarray, arcs: int) -> np.ndarray:

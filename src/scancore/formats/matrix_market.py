@@ -1,7 +1,6 @@
 """Matrix Market coordinate files. The banner may be short or missing."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,7 @@ from scancore.formats.parser import Text
 from scancore.formats.parser.numbers import column_of
 from scancore.formats.parser.rows import Layout, read_rows
 from scancore.formats.request import Request
-from scancore.formats.stream import Chunk, Stream, build
-from scancore.formats.tabular.sample import Sample
+from scancore.formats.stream import Stream, build
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
 from scancore.support.errors import InputError
@@ -55,15 +53,21 @@ def read(text: Text, request: Request) -> Graph:
             bool({b"symmetric", _SKEW, b"hermitian"} & set(banner)),
             b"general" in banner,
         )
-        if entries and (values.low < 0 or (is_mirrored and request.two_mode)):
+        may_cancel = values.low < 0 and (_SKEW in banner or not _is_sorted(spool))
+        if entries and (may_cancel or (is_mirrored and request.two_mode)):
             matrix = _whole_matrix(spool, size, is_mirrored * (-1 if _SKEW in banner else 1))
             return from_sparse(matrix, 1, request, is_directed)
         ids, column_ids = np.arange(1, size[0] + 1), np.arange(1, size[1] + 1) if request.two_mode else None
+        return build(Stream(spool.chunks, ids, "matrix", True, column_ids, is_directed=is_directed), request)
 
-        def chunks() -> Iterator[Chunk]:
-            return ((rows, columns, held) for (rows, columns), held in spool)
 
-        return build(Stream(chunks, ids, "matrix", True, column_ids, is_directed=is_directed), request)
+def _is_sorted(spool: Spool) -> bool:
+    """By columns or by rows, and without a repeat, as nearly every file is."""
+    places = (
+        np.hstack([ends[side].astype(np.int64) << 32 | ends[1 - side] for ends, _ in spool])
+        for side in (1, 0)
+    )
+    return any((keys[1:] > keys[:-1]).all() for keys in places)
 
 
 def _whole_matrix(spool: Spool, size: tuple[int, int], mirror_sign: int) -> Any:
@@ -76,16 +80,6 @@ def _whole_matrix(spool: Spool, size: tuple[int, int], mirror_sign: int) -> Any:
         apart = ends[0] != ends[1]
         ends, numbers = np.hstack([ends, ends[::-1, apart]]), np.append(numbers, mirror_sign * numbers[apart])
     return scipy.sparse.coo_array((numbers, ends), size)
-
-
-def lacks_only_banner(sample: Sample) -> bool:
-    """Whether rows open with a square matrix's size. In an edge list, that would be the only weighted row."""
-    rows = [row.text.split() for row in sample.rows]
-    if len(rows) < 2 or len(rows[0]) != 3 or rows[0][0] != rows[0][1]:
-        return False
-    if not all(cell.isdecimal() and len(cell) < 20 for row in rows for cell in row):
-        return False
-    return all(len(row) == 2 and max(map(int, row)) <= int(rows[0][0]) for row in rows[1:])
 
 
 def _read_sizes(text: Text, request: Request) -> tuple[int, int, tuple[int, int], int]:

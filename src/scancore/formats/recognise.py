@@ -4,7 +4,7 @@ import codecs
 import re
 from pathlib import Path
 
-from scancore.formats import matrix_market, metis
+from scancore.formats import metis
 from scancore.formats.folders import DEGREES, NEIGHBOURS, companion
 from scancore.formats.parser import LINE_END, Text
 from scancore.formats.registry import BY_SUFFIX, FORMATS, TABLES, TEXT, split_suffix
@@ -96,8 +96,6 @@ def _by_rows(text: Text, request: Request, by_suffix: str | None) -> str:
     if request.header is None and metis.fits(text):
         return "metis"
     sample = take_sample(text, request)
-    if request.header is None and matrix_market.lacks_only_banner(sample):
-        return "mtx"
     _refuse_prose(sample)
     return table_format(sample, request)
 

@@ -47,9 +47,24 @@ class Stream:
         cls, sources: np.ndarray, targets: np.ndarray, values: Any, ids: np.ndarray, **rest: Any
     ) -> "Stream":
         """Of arcs that are all in memory."""
-        parts = [slice(start, start + _CHUNK) for start in range(0, len(sources), _CHUNK)]
-        chunks = [(sources[at], targets[at], None if values is None else values[at]) for at in parts]
-        return cls(lambda: chunks, ids, **rest)
+        cuts = range(_CHUNK, len(sources), _CHUNK)
+        return cls.of_batches(
+            lambda: zip(np.split(sources, cuts), np.split(targets, cuts), strict=True), values, ids, **rest
+        )
+
+    @classmethod
+    def of_batches(
+        cls, arcs: Callable[[], Iterable[Any]], values: Any, ids: np.ndarray, **rest: Any
+    ) -> "Stream":
+        """Of arcs that come in batches, while any values are all in memory."""
+
+        def chunks() -> Iterator[Chunk]:
+            end = 0
+            for sources, targets, *_ in arcs():
+                start, end = end, end + len(sources)
+                yield sources, targets, None if values is None else values[start:end]
+
+        return cls(chunks, ids, **rest)
 
     def ends(self) -> Iterator[Arcs]:
         return (chunk[:2] for chunk in self.chunks())
@@ -68,7 +83,6 @@ class Stream:
 def build(stream: Stream, request: Request, remarks: Iterable[str] = ()) -> Graph:
     values, remarks = request.values, list(remarks)
     stream, notes = _in_modes(stream, request, remarks)
-    listed = stream
     if request.forward_arcs_only and stream.is_directed and "kinds" not in notes:
         notes["backward_arcs_dropped"] = sum(int((u > v).sum()) for u, v, _ in stream.chunks())
         stream = stream.where(lambda chunk: chunk[0] <= chunk[1])
@@ -78,7 +92,7 @@ def build(stream: Stream, request: Request, remarks: Iterable[str] = ()) -> Grap
     stream = _entries(stream, values) if is_matrix else stream
     graph = _rows(stream, request)
     if request.two_mode is None and stream.shape == "table":
-        remarks += two_mode.ask_if_two_kinds(stream.headings, graph, listed.ends)
+        remarks += two_mode.ask_if_two_kinds(stream.headings, graph, stream.ends)
     if stream.shape == "table" and (values.place or values.question) and _lists_every_pair(stream, graph):
         if values.are_skipped:
             raise ValuesNeededError

@@ -1,6 +1,7 @@
 """Graphs whose two ends are different kinds of thing. A vertex's id starts with its kind: userId:1."""
 
 from collections.abc import Callable, Iterable
+from itertools import accumulate
 
 import numpy as np
 
@@ -80,10 +81,8 @@ def _is_lopsided(graph: Graph, arcs: Callable[[], Iterable[Arcs]]) -> bool:
     is_twice = graph.edges + loops + graph.notes["repeats_dropped"] == 2 * graph.vertices > 0
     if loops < _TELLING and not (is_twice and (mentions(graph.vertices, arcs) == 2).all(axis=1).any()):
         return False
-    highest = np.max(
-        [(sources.max(initial=0), targets.max(initial=0)) for sources, targets in arcs()], axis=0
-    )
-    return highest.min() < 0.9 * highest.max()
+    highest = accumulate(([ends.max(initial=0) for ends in pair] for pair in arcs()), np.maximum)
+    return all(min(so_far) < 0.9 * (graph.vertices - 1) for so_far in highest)
 
 
 def _show_one_kind(counts: np.ndarray, arcs: Callable[[], Iterable[Arcs]]) -> bool:

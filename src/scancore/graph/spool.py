@@ -59,6 +59,10 @@ class Spool(ExitStack):
                 ends = _read(file, 2 * arcs, of_ends).reshape(2, -1)
                 yield ends, None if of_values is None else _read(file, arcs, of_values)
 
+    def chunks(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray | None]]:
+        """The sources, the targets and the values."""
+        return ((ends[0], ends[1], values) for ends, values in self)
+
     def _release(self) -> None:
         self._held.clear()
         if self._file:

@@ -154,17 +154,27 @@ def _started(
 ) -> Iterator[Future[Result]]:
     """A fault of the stream waits its turn too, so that the first fault is the same for any threads."""
 
-    def settle(future: Future[Result], item: Item) -> None:
+    def in_turn(item: Item) -> Result:
         with turns:
-            try:
-                future.set_result(work(item))
-            except BaseException as error:
-                future.set_exception(error)
+            return work(item)
 
     try:
         for item in items:
-            start_job(partial(settle, future := Future[Result](), item))
-            yield future
+            yield in_background(partial(in_turn, item))
     except Exception as error:
-        (future := Future()).set_exception(error)
-        yield future
+        (failed := Future[Result]()).set_exception(error)
+        yield failed
+
+
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """Python's own pool takes no work once the main thread has ended."""
+
+    def settle() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    future = Future[Result]()
+    start_job(settle)
+    return future

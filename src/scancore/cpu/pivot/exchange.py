@@ -9,7 +9,7 @@ A message is a run of records: a vertex, the flags and length of its list, and t
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ from scancore.cpu.vectors import LANES
 from scancore.graph.csr import Share
 from scancore.kernel.rank import NOT_OWNED, Rank
 from scancore.support.jit import inline, int64, jit, unchecked
-from scancore.support.parallel import over_rows, row_ranges, run_pieces
+from scancore.support.parallel import in_background, over_rows, row_ranges, run_pieces
 
 HEAD = 2
 _SHORTEST_STEP = 1 << 20  # words; shorter steps would save no memory worth their passes over the rows
@@ -63,11 +63,10 @@ def count_in_steps(
 
     counts.fill(0 if steps > 1 else NOT_OWNED)
     received = mpi.alltoall(*post.messages(_Step(0, steps), sizes if steps == 1 else None))
-    with ThreadPoolExecutor(1) as counter:  # this thread alone may call MPI
-        for number in range(1, steps):
-            counting = counter.submit(count_step, _Step(number - 1, steps), received)
-            received = mpi.alltoall(*post.messages(_Step(number, steps)))
-            counting.result()
+    for number in range(1, steps):
+        counting = in_background(partial(count_step, _Step(number - 1, steps), received))
+        received = mpi.alltoall(*post.messages(_Step(number, steps)))  # this thread alone may call MPI
+        counting.result()
     count_step(_Step(steps - 1, steps), received)
     if steps > 1:
         over_rows(_disown, share.offsets, threads, share, own, counts, rows=share.rows)

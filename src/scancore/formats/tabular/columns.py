@@ -60,6 +60,15 @@ def _columns(header: list[str], rows: Table) -> list[_Column]:
     return [column for column in columns if column.kind or column.heading]
 
 
+def choose_columns(header: list[str], rows: Table, complete: bool, width: int, request: Request) -> list[int]:
+    """Those of the ends and of any values, in a table that is so wide."""
+    ends = choose_ends(header, rows, complete, request)
+    values = choose_values(header, rows, ends, request.values)
+    if max(columns := [*ends] if values is None else [*ends, values]) >= width:
+        raise InputError(f"there is no column {max(columns) + 1}: the table has only {width}")
+    return columns
+
+
 def choose_ends(header: list[str], rows: Table, complete: bool, request: Request) -> Pair:
     """`rows` are the table's first, and `complete` says that there are no more."""
     if request.columns:
@@ -90,16 +99,18 @@ def choose_ends(header: list[str], rows: Table, complete: bool, request: Request
             )
         if not rival and (cause := _why_no_graph(left, own, complete)):
             raise InputError(f"this table is not a graph: {cause}; if it is one, use {_flag(first, second)}")
-    readings = [f"{a} and {b} ({_flag(a, b)})" for a, b in filter(None, [(first, second), rival])]
+    others = [_reading(*rival)] if rival else []
     is_wide = not header and len(left) > max(len(rows), 4) and len({column.kind for column in left}) == 1
-    is_settled = request.format or request.values.column
-    if not is_settled and (is_wide or any(column.is_a_further_end(first, second) for column in left[2:])):
-        readings += _readings_as_lists(columns, complete) or [
-            "any other two, as further columns hold ids too"
-        ]
-    if readings[1:]:
-        raise InputError(f"the ends of the edges may be {', or '.join(readings)}")
+    is_unexplained = is_wide or any(column.is_a_further_end(first, second) for column in left[2:])
+    if is_unexplained and not (request.format or request.values.column):
+        others = others + _readings_as_lists(columns, complete) or [_reading(*left[1:3])]
+    if others:
+        raise InputError(f"the ends of the edges may be {', or '.join([_reading(first, second), *others])}")
     return opening
+
+
+def _reading(first: _Column, second: _Column) -> str:
+    return f"{first} and {second} ({_flag(first, second)})"
 
 
 def _readings_as_lists(columns: list[_Column], complete: bool) -> list[str]:

@@ -9,13 +9,13 @@ from scancore.formats.kinds import excerpt, number_of
 from scancore.formats.labels import from_columns
 from scancore.formats.request import Request
 from scancore.formats.tabular import column_names, lists, matrix
-from scancore.formats.tabular.columns import choose_ends, choose_values
+from scancore.formats.tabular.columns import choose_columns
 from scancore.formats.tabular.sample import FEW_ROWS, MOST_ROWS, Table
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
 
-def choose_columns(
+def columns_or_labels(
     header: list[str], rows: Table, complete: bool, request: Request
 ) -> list[int] | matrix.Labels:
     """The columns of the ends and of any values, or where the labels of a matrix are."""
@@ -26,12 +26,7 @@ def choose_columns(
         if request.format:
             raise InputError("this is no adjacency matrix: it must hold only numbers beside its labels")
     is_unnamed = header == list(map(str, range(len(header))))
-    named = [] if is_unnamed and not request.columns else header
-    ends = choose_ends(named, rows, complete, request)
-    values = choose_values([] if is_unnamed else header, rows, ends, request.values)
-    if max(columns := [*ends] if values is None else [*ends, values]) >= len(header):
-        raise InputError(f"there is no column {max(columns) + 1}: the table has only {header}")
-    return columns
+    return choose_columns([] if is_unnamed else header, rows, complete, len(header), request)
 
 
 def only_labels_rows(index: list[str], columns: list[str]) -> bool:
@@ -59,7 +54,7 @@ def from_pandas(frame: Any, request: Request) -> Graph:
         raise InputError("an edge table needs two columns")
     top = frame.iloc[: MOST_ROWS if len(above) > 2 else FEW_ROWS, :1000]
     rows = [list(map(str, row)) for row in top.astype(object).where(top.notna(), "").to_numpy().tolist()]
-    columns = choose_columns(above[:1000], rows, len(rows) == len(frame), request)
+    columns = columns_or_labels(above[:1000], rows, len(rows) == len(frame), request)
     if isinstance(columns, matrix.Labels):
         return from_frame_matrix(frame, None if columns.left else [], request)
     if (missing := frame.iloc[:, columns[:2]].isna().any(axis=1).to_numpy()).any():

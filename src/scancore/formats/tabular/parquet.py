@@ -17,7 +17,7 @@ from scancore.formats.parser.name_table import Mentions
 from scancore.formats.request import Request
 from scancore.formats.stream import build
 from scancore.formats.tabular import lists
-from scancore.formats.tabular.frames import choose_columns, from_frame_matrix, only_labels_rows
+from scancore.formats.tabular.frames import columns_or_labels, from_frame_matrix, only_labels_rows
 from scancore.formats.tabular.matrix import Labels
 from scancore.formats.tabular.sample import FEW_ROWS, MOST_ROWS, Table
 from scancore.graph.csr import Graph
@@ -95,7 +95,7 @@ def _from_batches(header: list[str], batches: Batches, request: Request, has_ind
         if len(rows) == most:
             break
 
-    columns = choose_columns(["", *header[1:]] if has_index else header, rows, len(rows) < most, request)
+    columns = columns_or_labels(["", *header[1:]] if has_index else header, rows, len(rows) < most, request)
     if isinstance(columns, Labels):
         whole = pa.Table.from_batches(batches(None, _BATCH_ROWS)).select(header)
         return from_frame_matrix(whole.to_pandas(ignore_metadata=True), None if columns.left else [], request)
