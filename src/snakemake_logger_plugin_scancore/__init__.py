@@ -18,6 +18,7 @@ from snakemake_interface_logger_plugins.settings import LogHandlerSettingsBase
 LOG = Path("results/logs/snakemake.log")
 
 _MOST_FAILURES, _LAST_LINES = 2, 15
+_FULL = "No space left on device"
 _STEPS_IN_A_FILE = 4  # a terminal's progress line is rewritten instead
 
 
@@ -126,9 +127,11 @@ class _Progress:
             _say(f"{self._held[-1]}\n")  # such as that there is nothing to be done
 
     def _causes(self) -> str:
-        if self._failed_logs and not shutil.disk_usage(".").free:  # so the job could not say it in its log
-            return "scancore: No space left on device\n"
-        return "".join(f"{line}\n" for line in "\n".join(self._errors).splitlines()[-_LAST_LINES:])
+        said = "\n".join(self._errors)
+        # On a full disk, a job cannot say so in its log.
+        if _FULL in said or (self._failed_logs and not shutil.disk_usage(".").free):
+            return f"scancore: {_FULL}\n"
+        return "".join(f"{line}\n" for line in said.splitlines()[-_LAST_LINES:])
 
     def _start(self) -> None:
         self._has_started = True
