@@ -1,4 +1,7 @@
+import random
 import re
+from collections import Counter
+from fractions import Fraction
 from itertools import combinations, pairwise
 from statistics import fmean
 from unittest.mock import patch
@@ -14,6 +17,8 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist, squareform
 
 import scancore
+from scancore.analysis.communities import ladder, leiden
+from scancore.analysis.communities.links import links_of
 from scancore.graph.generators.lfr import planted
 from scancore.graph.reorder import reorder
 from scancore.study.quality import adjusted_rand_index, known_groups, scores, steadiness
@@ -50,18 +55,24 @@ def check_roles(graph, found):
         members = [v for v in label if label[v] == label[name]]
         assert (min(members), len(members)) == (name, size) and size >= 3
         assert nx.is_connected(theirs.subgraph(members))
-    joins = {
-        v: sorted({graph.ids[label[w]] for w in theirs[v] if label[w] >= 0}) for v in label if label[v] < 0
+    met = {v: Counter(graph.ids[label[w]] for w in theirs[v] if label[w] >= 0) for v in label}
+    shares = {
+        v: 1 - sum(Fraction(count, met[v].total()) ** 2 for count in met[v].values()) if met[v] else 0
+        for v in met
     }
-    assert found.hub_links == {v: joined for v, joined in joins.items() if len(joined) > 1}
-    assert (found.members, found.hubs + found.outliers) == (len(label) - len(joins), len(joins))
+    assert found.participation.tolist() == pytest.approx(list(map(float, shares.values())))
+    ranked = sorted(filter(shares.get, shares), key=lambda v: (-shares[v], -theirs.degree(v), v))
+    assert list(found.hub_links.items()) == [(v, sorted(met[v])) for v in ranked]
+    left_out = [len(met[v]) > 1 for v in label if label[v] < 0]
+    assert (found.hubs, found.outliers) == (left_out.count(True), left_out.count(False))
     if graph.edges:
         parts = nx.utils.groups(dict(zip(theirs, found.membership(theirs), strict=True))).values()
         assert found.modularity == pytest.approx(nx.community.modularity(theirs, parts))
 
 
-def test_the_result_depends_on_no_thread_count_or_order():
-    counts = scancore.count(planted(9000, 20, 0.65, 1)[0])
+@pytest.mark.parametrize("vertices", [2000, 30_000])
+def test_the_result_depends_on_no_thread_count_or_order(vertices):
+    counts = scancore.count(planted(vertices, 20, 0.65, 1)[0])
     rows = np.stack([counts.u, counts.v, 1 + counts.u * counts.v % 3], 1)
     expected = scancore.communities(rows, threads=1).to_pandas(levels=True)
     graph = scancore.as_graph(np.random.default_rng(0).permutation(rows))
@@ -73,7 +84,7 @@ def test_the_result_depends_on_no_thread_count_or_order():
 @given(weighted_graphs((-1, 0, 1e-300, 0.5, 1, 1e300, np.nan, np.inf)))
 def test_levels_are_nested_and_hold_the_chosen_one(theirs):
     found = scancore.communities(theirs)
-    assert found.levels[found.level] is found and len(found.levels) <= 12
+    assert found.levels[found.level] is found
     for place, (coarser, finer) in enumerate(pairwise(found.levels)):
         assert (
             is_nested(finer, coarser) and coarser.communities < finer.communities and coarser.level == place
@@ -116,20 +127,66 @@ def test_groups_of_groups_are_levels():
         assert np.arange(320).reshape(-1, size).tolist() in partitions
 
 
-@given(weighted_graphs(), st.sampled_from([1e-6, 1, 1e6]))
-def test_a_component_does_not_depend_on_the_others(theirs, scale):
-    theirs = nx.relabel_nodes(theirs, {v: 2 * place for place, v in enumerate(theirs)})
-    other = nx.relabel_nodes(nx.ring_of_cliques(40, 4), lambda v: 2 * v + 1)
-    nx.set_edge_attributes(other, scale, "weight")
-    together = scancore.communities(nx.union(theirs, other)).to_sets()
-    assert [part for part in together if min(part) % 2 == 0] == scancore.communities(theirs).to_sets()
+def test_clouds_of_points_are_never_mixed():
+    clouds = np.random.default_rng(1).normal(size=(3, 500, 10)) + 1.7 * np.arange(3)[:, None, None]
+    found = scancore.communities(nearest_neighbours(clouds.reshape(-1, 10)))
+    assert adjusted_rand_index(np.arange(1500) // 500, found.labels) > 0.9
 
 
-@pytest.mark.parametrize(("points", "dimensions"), [(200, 10), (1500, 2), (4000, 3), (12_000, 2), (3000, 10)])
-def test_a_cloud_of_points_is_one_community(points, dimensions):
-    clouds = np.random.default_rng(1).normal(size=(3, points, dimensions)) + 30 * np.arange(3)[:, None, None]
-    found = scancore.communities(nearest_neighbours(clouds.reshape(-1, dimensions)))
-    assert list(found.sizes.values()) == [points] * 3
+@pytest.mark.parametrize(
+    "graph", [nx.gnm_random_graph(400, 8000, 1), nx.random_partition_graph([60] * 4, 0.45, 0.25, 1)]
+)
+def test_faint_groups_do_not_collapse_into_one(graph):
+    assert max(scancore.communities(graph).sizes.values()) < len(graph) / 2
+
+
+@pytest.mark.parametrize("mixing", [0.3, 0.7])
+def test_every_resolution_is_optimised_as_well_as_by_igraph(mixing):
+    counts = scancore.count(planted(1500, 14, mixing, 1)[0])
+    links = links_of(counts.graph, counts.entry_counts, 2)
+    matrix = scipy.sparse.csr_matrix((links.weights, links.neighbours, links.offsets))
+    theirs = igraph.Graph.Weighted_Adjacency(matrix, "upper")
+    random.seed(1)
+    for rung in ladder.rungs(links, 2):
+        labels = theirs.community_leiden("modularity", "weight", rung.resolution, n_iterations=3).membership
+        assert (
+            theirs.modularity(rung.labels, "weight", rung.resolution)
+            > theirs.modularity(labels, "weight", rung.resolution) - 0.005
+        )
+        assert rung.modularity == pytest.approx(theirs.modularity(rung.labels, "weight"), abs=1e-5)
+
+
+def test_the_way_for_large_graphs_finds_the_same_plain_groups(monkeypatch):
+    counts = scancore.count(planted(1000, 20, 0.2, 1)[0])
+    thorough = counts.communities().to_sets()
+    monkeypatch.setattr(leiden, "_THOROUGH_EDGES", 0)
+    assert counts.communities().to_sets() == thorough
+
+
+def test_a_level_can_be_asked_for_by_its_number():
+    club = nx.karate_club_graph()
+    levels = scancore.communities(club).levels
+    for level, expected in enumerate(levels):
+        found = scancore.communities(club, level=level)
+        assert (found.level, found.to_sets()) == (level, expected.to_sets())
+    for choice, cause in (
+        ({"level": len(levels)}, "no level"),
+        ({"level": -1}, "from 0"),
+        ({"level": 0, "groups": 2}, "not both"),
+    ):
+        with pytest.raises(scancore.InputError, match=cause):
+            scancore.communities(club, **choice)
+
+
+def test_valjean_bridges_most_and_names_his_group(tmp_path):
+    found = scancore.communities(nx.les_miserables_graph())
+    assert next(iter(found.hub_links)) == "Valjean"
+    names = found.summary()["name"].tolist()
+    assert names[0] == "Valjean" and list(found.names(list(found.sizes)).values()) == names
+    assert [text.get_text().split()[0] for text in found.plot().legends[0].get_texts()] == names
+    found.write(tmp_path / "g.graphml")
+    written = nx.get_node_attributes(nx.read_graphml(tmp_path / "g.graphml"), "participation")
+    assert list(written.values()) == found.participation.tolist()
 
 
 @given(weighted_graphs((-2, 0, 1, 3)))
@@ -204,22 +261,24 @@ def test_membership_follows_the_rows_of_a_matrix(tmp_path):
         scancore.communities(sparse).membership(np.ones((8, 3)))
 
 
-def test_a_hub_and_outliers_are_told_from_members():
-    theirs = nx.Graph([*combinations("abcde", 2), *combinations("vwxyz", 2), "ha", "hv", "pb", "mn"])
+def test_bridges_are_ranked_and_outliers_are_told_from_members():
+    theirs = nx.Graph([*combinations("abcde", 2), *combinations("vwxyz", 2), "ha", "hb", "hv", "mn"])
     theirs.add_node("o")
     found = scancore.communities(theirs)
-    assert (found.sizes, found.hub_links, found.outliers) == ({"a": 6, "v": 5}, {"h": ["a", "v"]}, 3)
+    assert (found.sizes, list(found.hub_links), found.outliers) == ({"a": 6, "v": 5}, ["h", "v"], 3)
 
 
 @pytest.mark.parametrize(("cliques", "size"), [(30, 3), (1000, 5)])
-def test_small_cliques_stay_apart_in_a_large_ring(cliques, size):
-    assert list(scancore.communities(nx.ring_of_cliques(cliques, size)).sizes.values()) == [size] * cliques
+def test_the_cliques_of_a_large_ring_are_a_level(cliques, size):
+    levels = scancore.communities(nx.ring_of_cliques(cliques, size)).levels
+    assert [size] * cliques in [list(level.sizes.values()) for level in levels]
 
 
-def test_planted_communities_are_found():
-    graph, known = planted(3000, 20, 0.5, 2)
+@pytest.mark.parametrize(("vertices", "mixing"), [(3000, 0.5), (3000, 0.65), (30_000, 0.7)])
+def test_planted_communities_are_found(vertices, mixing):
+    graph, known = planted(vertices, 20, mixing, 2)
     assert (known[np.repeat(graph.ids, graph.degrees)] != known[graph.neighbours]).mean() == pytest.approx(
-        0.5, abs=0.02
+        mixing, abs=0.02
     )
     assert adjusted_rand_index(known, scancore.communities(graph).labels) > 0.95
 

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from unittest.mock import patch
 
 import networkx as nx
@@ -122,15 +123,20 @@ def test_levels_groups_and_the_summary_on_the_command_line():
         scancore.communities("g.txt", groups=30)
 
 
+def test_the_summary_shows_how_to_get_the_two_factions():
+    level = re.search(r"--level (\d) gives 2\.", run("communities g.txt").stdout)[1]
+    assert json.loads(run(f"communities g.txt --level {level} --json").stdout)["communities"] == 2
+
+
 def test_the_legend_names_the_best_connected_members():
     found = scancore.communities(KARATE)
     for row, text in zip(found.summary().itertuples(), found.plot().legends[0].get_texts(), strict=False):
         assert (
             text.get_text()
-            == f" {row.community} ({row.size}): {', '.join(row.best_connected.split('; ')[:3])}"
+            == f" {row.name} ({row.size}), with {', '.join(row.best_connected.split('; ')[1:3])}"
         )
     assert (
-        scancore.communities(nx.ring_of_cliques(70, 6)).plot().legends[0].get_texts()[-1].get_text()
+        scancore.communities(nx.caveman_graph(70, 6)).plot().legends[0].get_texts()[-1].get_text()
         == " 52 more"
     )
     assert "2,000 of the edges" in scancore.communities(nx.complete_graph(110)).plot().axes[0].get_title()
@@ -160,7 +166,7 @@ def test_clustering_coefficients_are_networkxs(graph):
 def test_a_plot_shows_the_vertices_of_a_small_graph_and_the_groups_of_a_large_one(folder):
     run("communities g.txt --plot g.svg")
     assert "&lt;b&gt;$x^$" in (folder / "g.svg").read_text()
-    for graph, labels in ((KARATE, 34), (nx.ring_of_cliques(70, 6), 50), ([], 0)):
+    for graph, labels in ((KARATE, 34), (nx.caveman_graph(70, 6), 50), ([], 0)):
         assert len(scancore.communities(graph).plot().axes[0].texts) == labels
 
 

@@ -69,7 +69,7 @@ def test_nothing_is_lost_to_a_name_that_is_taken_or_a_type_that_is_lacking(tmp_p
     scancore.communities(source, min_weight=1).write(output := tmp_path / f"out.{to}")
     written = READERS[to](output)
     own = {"input_community": "north", "input_role": "boss", "place": "[1, 2]", "share": 0.5}
-    assert written.nodes["a"] == own | {"community": "a", "role": "member"}
+    assert written.nodes["a"] == own | {"community": "a", "role": "member", "participation": 0}
     assert {"Bo", "B"} < set(written.nodes["b"].values())
     assert list(written.edges(data=True)) == [
         ("a", "b", {"weight": 3, "input_weight": 1}),

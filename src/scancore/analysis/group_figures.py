@@ -10,6 +10,7 @@ import numpy as np
 from scancore.graph.csr import Graph
 from scancore.graph.weights import own_weights
 from scancore.support.jit import jit
+from scancore.support.parallel import over_rows
 
 
 class GroupFigures(NamedTuple):
@@ -57,6 +58,16 @@ def weighted_modularity(graph: Graph, labels: np.ndarray) -> float:
     return float(inside.sum() / total - np.square(np.bincount(labels, strengths) / total).sum())
 
 
+def participation(graph: Graph, labels: np.ndarray, threads: int) -> np.ndarray:
+    """1 less the sum of the squared shares of a vertex's edges in each group (Guimerà and Amaral, 2005).
+
+    `labels` go with the vertices. An edge to a vertex in no group does not count.
+    """
+    found = np.zeros(graph.vertices)
+    over_rows(_participate, graph.offsets, threads, graph.offsets, graph.neighbours, labels, found)
+    return found
+
+
 def _ties(graph: Graph, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each vertex: its edges within its group, their weight, and that of all its edges."""
     weights = own_weights(graph)
@@ -81,3 +92,20 @@ def _sum_ties(
                 edges[u] += 1
                 inside[u] += weight
     return edges, inside, strengths
+
+
+@jit
+def _participate(
+    first: int, last: int, offsets: np.ndarray, neighbours: np.ndarray, labels: np.ndarray, found: np.ndarray
+) -> None:
+    edges_to = np.zeros(len(labels) + 1, np.int32)  # its last place serves the label -1
+    for u in range(first, last):
+        row, edges, squares = neighbours[offsets[u] : offsets[u + 1]], 0, 0
+        for v in row:
+            if labels[v] >= 0:
+                edges += 1
+                squares += 2 * edges_to[labels[v]] + 1
+                edges_to[labels[v]] += 1
+        for v in row:
+            edges_to[labels[v]] = 0
+        found[u] = 1 - squares / edges**2 if edges else 0

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scancore.analysis.group_figures import figures_of, weighted_modularity
+from scancore.analysis.group_figures import figures_of, participation, weighted_modularity
 from scancore.api.grouping import Grouping
 from scancore.api.result import Batch, data_frame
+from scancore.api.vertex_lookup import VertexLookup
 from scancore.scan.measures import quality_of
 from scancore.support.caching import cached_property
 from scancore.support.errors import InputError
@@ -40,10 +41,12 @@ class Communities(Grouping):
     @cached_property
     def roles(self) -> np.ndarray:
         """An index into ROLES."""
-        from scancore.analysis.communities.roles import hub_flags
+        return np.select([self.labels >= 0, self.participation > 0], [MEMBER, HUB], OUTLIER).astype(np.uint8)
 
-        is_hub = hub_flags(self.graph, self.labels, self.hierarchy.threads)
-        return np.select([self.labels >= 0, is_hub], [MEMBER, HUB], OUTLIER).astype(np.uint8)
+    @cached_property
+    def participation(self) -> np.ndarray:
+        """For each of `ids`: 0 if all its edges go to one community, and near 1 if they spread over many."""
+        return participation(self.graph, self.labels, self.hierarchy.threads)
 
     @cached_property
     def modularity(self) -> float:
@@ -98,7 +101,7 @@ class Communities(Grouping):
         self.write_rows_or_graph(self.batches(roles, levels), path, self._level_columns(levels))
 
     def summary(self) -> "pd.DataFrame":
-        """A row for each community, the largest first: size, edges_inside, conductance and best_connected."""
+        """A row for each community, the largest first. Its `name` is its best-connected member."""
         return data_frame([self.summary_batch()])
 
     def summary_batch(self) -> Batch:
@@ -108,6 +111,7 @@ class Communities(Grouping):
             {} if self.graph.weights is None else {"weighted_conductance": figures.weighted_conductances}
         )
         return {
+            "name": self.ids[figures.best_connected[:, 0]],
             "community": self.ids[figures.groups],
             "size": figures.sizes,
             "edges_inside": figures.edges_inside,
@@ -116,13 +120,39 @@ class Communities(Grouping):
             "best_connected": np.array(names, object),
         }
 
+    def names(self, communities: list) -> dict:
+        """The best-connected member of each of these, by which summaries and pictures call it."""
+        heads = VertexLookup(self.ids)(communities)
+        figures = figures_of(self.graph, np.where(np.isin(self.labels, heads), self.labels, -1), 1)
+        return dict(zip(*self.ids[[figures.groups, figures.best_connected[:, 0]]].tolist(), strict=True))
+
+    def at_level(self, level: int) -> "Communities":
+        """As `levels[level]`, with a message that lists them if there is no such level."""
+        if level >= len(self.levels):
+            counts = ", ".join(f"{one.communities:,}" for one in self.levels)
+            raise InputError(
+                f"there is no level {level}: levels 0 to {len(self.levels) - 1} have {counts} communities"
+            )
+        return self.levels[level]
+
+    def _hubs_in_order(self) -> np.ndarray:
+        """All that bridge communities, be they members or not. Among equals, more edges come first."""
+        hubs = np.flatnonzero(self.participation)
+        return hubs[np.lexsort((-self.graph.degrees[hubs], -self.participation[hubs]))]
+
+    def _vertex_figures(self) -> Batch:
+        return {"participation": self.participation}
+
     def _level_columns(self, are_wanted: bool) -> Batch:
         levels = self.levels if are_wanted else []
         return {f"level_{place}": self.group_ids(level.labels) for place, level in enumerate(levels)}
 
 
-def check_groups(groups: Any) -> None:
-    if groups is not None and (
-        isinstance(groups, bool) or not isinstance(groups, Integral) or int(groups) < 1
-    ):
-        raise InputError(f"the number of groups must be a whole number from 1 up, not {groups!r}")
+def check_scale(groups: Any, level: Any) -> None:
+    for what, number, least in (("number of groups", groups, 1), ("level", level, 0)):
+        if number is not None and (
+            isinstance(number, bool) or not isinstance(number, Integral) or int(number) < least
+        ):
+            raise InputError(f"the {what} must be a whole number from {least} up, not {number!r}")
+    if None not in (groups, level):
+        raise InputError("give a number of groups or a level, but not both")

@@ -9,7 +9,7 @@ import numpy as np
 
 from scancore.analysis.strengths import refuse_full_matrix, require_strengths
 from scancore.api.clustering import Clustering
-from scancore.api.communities import Communities, check_groups
+from scancore.api.communities import Communities, check_scale
 from scancore.api.reading import in_pythons_terms
 from scancore.api.result import Batch, EdgeResult, data_frame, edge_slots, write_batches
 from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Grid, Sweep, parse_grid, sweep_counts
@@ -97,18 +97,19 @@ class Counts(EdgeResult):
             assignment = cluster_from_counts(self.graph, self.entry_counts, rule, self.threads)
         return Clustering(self.graph, rule, assignment, self.kernel, seconds, self.details)
 
-    def communities(self, groups: int | None = None) -> Communities:
+    def communities(self, groups: int | None = None, level: int | None = None) -> Communities:
         """As `scancore.communities`, without counting again."""
-        from scancore.analysis.communities import Hierarchy  # it loads scipy
+        from scancore.analysis.communities import Hierarchy
 
-        check_groups(groups)
+        check_scale(groups, level)
         with timed(seconds := dict(self.seconds), "communities"):
             with in_pythons_terms():
                 require_strengths(self.graph, self.entry_counts)
             graph, counts = by_ids(self.graph, self.threads, self.entry_counts)
             hierarchy = Hierarchy.of(graph, counts, self.threads)
-            labels = hierarchy.chosen.labels if groups is None else hierarchy.with_count(int(groups))
-        return Communities(graph, labels, hierarchy, self.kernel, seconds)
+            labels = hierarchy.labels if groups is None else hierarchy.with_count(int(groups))
+            found = Communities(graph, labels, hierarchy, self.kernel, seconds)
+            return found if level is None else found.at_level(level)
 
     def truss(self) -> Truss:
         """As `scancore.truss`, without counting again."""

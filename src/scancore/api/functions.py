@@ -6,7 +6,7 @@ from typing import Any
 
 from scancore.analysis.strengths import refuse_full_matrix
 from scancore.api.clustering import Clustering
-from scancore.api.communities import Communities, check_groups
+from scancore.api.communities import Communities, check_scale
 from scancore.api.coreness import Coreness
 from scancore.api.counts import Counts
 from scancore.api.dispatch import AUTO, cluster_with, count_with, make_options
@@ -159,6 +159,7 @@ def communities(
     graph: Any,
     *,
     groups: int | None = None,
+    level: int | None = None,
     kernel: str = AUTO,
     threads: int | None = None,
     **options: Any,
@@ -171,6 +172,8 @@ def communities(
         Anything that `as_graph` takes. Given `Counts`, nothing is counted again.
     groups
         How many communities there are to be. None chooses.
+    level
+        In place of `groups`: that one of the result's `levels`, which count from 0 for the coarsest.
     kernel, threads, gpus, gpu_memory, balance, emulate
         As for `count`.
     format, columns, forward_arcs_only, header, member, min_weight, weight, weights, repeated, two_mode
@@ -187,8 +190,8 @@ def communities(
     >>> scancore.communities(networkx.barbell_graph(5, 0)).sizes
     {0: 5, 5: 5}
     """
-    check_groups(groups)
-    return _counted(graph, kernel, threads, options).communities(groups)
+    check_scale(groups, level)
+    return _counted(graph, kernel, threads, options).communities(groups, level)
 
 
 @with_options_of(count)

@@ -112,10 +112,9 @@ def _draw_largest(axes: Axes, graph: Graph, ranks: np.ndarray, figures: GroupFig
 
 def _add_legend(figure: Figure, result: Any, figures: GroupFigures, roles: list[Any]) -> None:
     ids, texts = result.graph.ids, []
-    for group, size, best, _ in zip(
-        figures.groups, figures.sizes, figures.best_connected, _HUES, strict=False
-    ):
-        texts.append(f" {_short(ids[group])} ({size:,}): {', '.join(map(_short, ids[best[best >= 0]]))}")
+    for size, best, _ in zip(figures.sizes, figures.best_connected, _HUES, strict=False):
+        name, *next_best = map(_short, ids[best[best >= 0]])
+        texts.append(f" {name} ({size:,}){', with ' * bool(next_best)}{', '.join(next_best)}")
     if (others := len(figures.groups) - len(texts)) > 0:
         texts.append(f" {others:,} more")
     dots = [Line2D([], [], marker="o", ls="", color=colour) for colour in _COLOURS[: len(texts)]]
@@ -123,7 +122,7 @@ def _add_legend(figure: Figure, result: Any, figures: GroupFigures, roles: list[
         legend = figure.legend(
             [*dots, *roles],
             [*texts, *(f" {role.get_label()}" for role in roles)],
-            title=f"{result.GROUP.capitalize()} (size): best-connected members",
+            title=f"Each {result.GROUP} by its best-connected member (size)",
             loc="outside right center",
             alignment="left",
             frameon=False,

@@ -63,13 +63,13 @@ class Grouping(GraphResult):
         """For each hub, the groups that it joins."""
         links: dict[Any, list] = {}
         for batch in self.hub_batches():
-            for hub, group in zip(*(column.tolist() for column in batch.values()), strict=True):
+            for hub, group in zip(batch["hub"].tolist(), batch[self.GROUP].tolist(), strict=True):
                 links.setdefault(hub, []).append(group)
         return links
 
     def hub_batches(self, most: int | None = None) -> Iterator[Batch]:
         """A row for each hub, or for the first `most`, and each group among its neighbours."""
-        hubs, graph = np.flatnonzero(self.roles == self.ROLES.index("hub"))[:most], self.graph
+        hubs, graph = self._hubs_in_order()[:most], self.graph
         positions, labels = self.memberships()
         starts, degrees = graph.in_id_order(graph.offsets[:-1]), graph.in_id_order(graph.degrees)
         for part in np.split(hubs, range(_HUBS_AT_ONCE, len(hubs), _HUBS_AT_ONCE)):
@@ -78,9 +78,21 @@ class Grouping(GraphResult):
             )
             first = np.searchsorted(positions, around)
             counts = np.searchsorted(positions, around, "right") - first
-            owners, groups = np.repeat(np.repeat(part, degrees[part]), counts), labels[spans(first, counts)]
+            owners, groups = (
+                np.repeat(np.repeat(np.arange(len(part)), degrees[part]), counts),
+                labels[spans(first, counts)],
+            )
             keys = np.unique((owners << 32 | groups)[groups != NO_CLUSTER])
-            yield {"hub": self.ids[keys >> 32], self.GROUP: self.ids[keys & 0xFFFFFFFF]}
+            rows = part[keys >> 32]
+            batch = {"hub": self.ids[rows], self.GROUP: self.ids[keys & 0xFFFFFFFF]}
+            yield batch | {name: column[rows] for name, column in self._vertex_figures().items()}
+
+    def _hubs_in_order(self) -> np.ndarray:
+        return np.flatnonzero(self.roles == self.ROLES.index("hub"))
+
+    def _vertex_figures(self) -> Batch:
+        """Further columns, which go with `ids`, for the table of hubs and for a graph."""
+        return {}
 
     def to_sets(self) -> list[set]:
         """The ids of each group's vertices, in the order of `sizes`."""
@@ -125,7 +137,7 @@ class Grouping(GraphResult):
         from scancore.formats.write.markup import write_markup
 
         positions, labels = self.memberships()
-        attributes: list[dict[str, str]] = [{"role": self.ROLES[role]} for role in self.roles.tolist()]
+        attributes: list[dict[str, Any]] = [{"role": self.ROLES[role]} for role in self.roles.tolist()]
         is_member = labels != NO_CLUSTER
         for position, group in zip(
             positions[is_member].tolist(), self.ids[labels[is_member]].tolist(), strict=True
@@ -137,6 +149,9 @@ class Grouping(GraphResult):
         for name, column in (further or {}).items():
             for own, group in zip(attributes, column.tolist(), strict=True):
                 own.update({} if group is None else {name: str(group)})
+        for name, column in self._vertex_figures().items():
+            for own, figure in zip(attributes, column.tolist(), strict=True):
+                own[name] = figure
         return write_markup(self.graph, path, str(to), attributes)
 
     def group_ids(self, labels: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """scancore communities, truss, coreness and similar"""
 
 from contextlib import nullcontext
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -20,8 +21,11 @@ from scancore.cli.reading import Source, input_path
 from scancore.support.files import outputs_together
 
 if TYPE_CHECKING:
+    from scancore.api.communities import Communities
     from scancore.api.counts import Counts
     from scancore.api.result import Result
+
+_FEW_EDGES = 1 << 16  # up to here, the levels take a moment, so the summary lists them
 
 
 @with_option_groups
@@ -30,6 +34,10 @@ def communities(
     output: clustering.GroupsOutputOption = None,
     groups: Annotated[
         int | None, typer.Option(metavar="K", help="Make K communities.  [default: the number is chosen]")
+    ] = None,
+    level: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Take this level, from 0 for the coarsest, as in --levels."),
     ] = None,
     levels: Annotated[
         bool, typer.Option("--levels", help="Add a column for each level, from the coarsest to the finest.")
@@ -45,16 +53,17 @@ def communities(
 ) -> None:
     """Find communities, hubs and outliers, with no parameter to choose."""
     from scancore.analysis.strengths import require_strengths
-    from scancore.api.communities import check_groups
+    from scancore.api.communities import check_scale
     from scancore.formats.write.table import write_table
 
-    check_groups(groups)
+    check_scale(groups, level)
     clustering.check([source.path], tables := [output, hubs, summary], plot, as_json)
     counted = _count(source, kernel, threads, keep_weights=True, check=require_strengths)
     require_strengths(counted.graph, counted.entry_counts)  # here, its message names the flags
-    result = counted.communities(groups)
+    result = counted.communities(groups, level)
+    are_known = levels or groups or level is not None or (not as_json and result.edges <= _FEW_EDGES)
     with source.timed("levels") if levels else nullcontext():
-        counts = [level.communities for level in result.levels] if levels else []
+        counts = [one.communities for one in result.levels] if are_known else []
     with outputs_together():
         figures = _write(result, output, source, levels=levels)
         clustering.write_further(result, hubs, plot)
@@ -62,11 +71,32 @@ def communities(
             write_table([result.summary_batch()], summary)
     if not as_json:
         figures |= {name: round(value, 3) for name, value in figures.items() if name.endswith("modularity")}
-    more = ""
-    if levels:
-        figures |= {"levels": counts, "level": result.level} if as_json else {}
-        more = f"\nThe levels have {', '.join(map(str, counts))} communities. This is level_{result.level}."
-    clustering.sum_up(result, figures, as_json, tables, more)
+    if levels and as_json:
+        figures |= {"levels": counts, "level": result.level}
+    clustering.sum_up(result, figures, as_json, tables, lambda: _describe(result, counts))
+
+
+def _describe(result: "Communities", counts: list[int]) -> list[str]:
+    largest = dict(islice(result.sizes.items(), clustering.SHOWN))
+    names, hubs = result.names(list(largest)), next(result.hub_batches(clustering.SHOWN))
+    lines = [
+        f"By their best-connected members, they are {', '.join(str(names[group]) for group in largest)}."
+    ]
+    if shares := dict(zip(hubs["hub"].tolist(), hubs["participation"], strict=True)):
+        first = ", ".join(f"{hub} ({share:.2f})" for hub, share in shares.items())
+        lines.append(
+            f"These bridge communities most, by their participation: {first}. --hubs FILE ranks them all."
+        )
+    if not counts:
+        lines.append("There are coarser and finer levels: --levels lists them, and --level N takes one.")
+    elif counts[1:]:
+        listed = ", ".join(f"{count:,}" for count in counts)
+        lines.append(f"From coarser to finer, levels 0 to {len(counts) - 1} have {listed} communities.")
+        other = next((level for level, count in enumerate(counts) if count > 1 and level != result.level), 0)
+        lines.append(
+            f"This is level {result.level}. --level N takes another: --level {other} gives {counts[other]:,}."
+        )
+    return [*lines, "--groups K makes exactly K communities."]
 
 
 @with_option_groups

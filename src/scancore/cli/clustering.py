@@ -1,6 +1,7 @@
 """scancore cluster and scancore sweep"""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -47,7 +48,7 @@ PlotOption = Annotated[
     Path | None, typer.Option("--plot", metavar="FILE", help="Draw the result: PNG, PDF or SVG.")
 ]
 
-_SHOWN = 5
+SHOWN = 5
 
 
 @with_option_groups
@@ -89,7 +90,7 @@ def cluster(
                         clustering.write(output, layout)
                 write_further(clustering, hubs, plot)
             figures = clustering.figures() | run_figures(source.seconds, on_gpus.emulate, clustering.details)
-            sum_up(clustering, figures, as_json, [output, hubs])
+            sum_up(clustering, figures, as_json, [output, hubs], partial(_hub_lines, clustering))
             if clustering.advice:
                 print(f"{source.path}: {clustering.advice}", file=sys.stderr)
 
@@ -164,29 +165,31 @@ def write_further(result: "Grouping", hubs: Path | None, plot: Path | None) -> N
 
 
 def sum_up(
-    result: "Grouping", figures: dict[str, Any], as_json: bool, outputs: list[Path | None], more: str = ""
+    result: "Grouping",
+    figures: dict[str, Any],
+    as_json: bool,
+    outputs: list[Path | None],
+    more: Callable[[], list[str]],
 ) -> None:
     sizes = list(result.sizes.values())
     summary = {
-        "largest": sizes[:_SHOWN],
+        "largest": sizes[:SHOWN],
         "median": median_low(sizes or [0]),
         "smallest": min(sizes, default=0),
     }
-    text = "" if as_json or not sizes else _describe(result, summary, figures["hubs"]) + more
-    show(figures | {"sizes": summary}, as_json, outputs, text)
+    lines = []
+    if sizes and not as_json:
+        largest = ", ".join(f"{size:,}" for size in sizes[:SHOWN])
+        rest = f"The median is {summary['median']:,}, the least {sizes[-1]:,}."
+        lines = ["", "", f"The largest have {largest} vertices. {rest}", *more()]
+    show(figures | {"sizes": summary}, as_json, outputs, "\n".join(lines))
 
 
-def _describe(result: "Grouping", sizes: dict[str, Any], hubs: int) -> str:
-    largest = ", ".join(f"{size:,}" for size in sizes["largest"])
-    lines = [
-        "",
-        "",
-        f"The largest have {largest} vertices. The median is {sizes['median']:,}, the least "
-        f"{sizes['smallest']:,}.",
-    ]
-    rows = zip(*(column.tolist() for column in next(result.hub_batches(_SHOWN)).values()), strict=True)
+def _hub_lines(result: "Grouping") -> list[str]:
+    lines = []
+    rows = zip(*(column.tolist() for column in next(result.hub_batches(SHOWN)).values()), strict=True)
     for hub, links in groupby(rows, lambda row: row[0]):
         groups = [str(group) for _, group in links]
-        more = f" and {len(groups) - _SHOWN} more" if len(groups) > _SHOWN else ""
-        lines.append(f"The hub {hub} joins {', '.join(groups[:_SHOWN])}{more}.")
-    return "\n".join(lines + (["--hubs FILE lists every hub."] if hubs > _SHOWN else []))
+        more = f" and {len(groups) - SHOWN} more" if len(groups) > SHOWN else ""
+        lines.append(f"The hub {hub} joins {', '.join(groups[:SHOWN])}{more}.")
+    return lines + (["--hubs FILE lists every hub."] if result.hubs > SHOWN else [])

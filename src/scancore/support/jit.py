@@ -108,16 +108,6 @@ def product_at_least(builder: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     return builder.icmp_unsigned(">=", builder.mul(a, b), builder.mul(c, d))
 
 
-@operation(types.uint32, types.float32)
-def bits_of_float(builder: Any, number: Any) -> Any:
-    return builder.bitcast(number, INT32)
-
-
-@operation(types.float32, types.uint32)
-def float_of_bits(builder: Any, bits: Any) -> Any:
-    return builder.bitcast(bits, ir.FloatType())
-
-
 @operation(types.int64, ARRAY, INDEX)
 def _load_word(builder: Any, text: Any, index: Any) -> Any:
     return builder.load(builder.bitcast(builder.gep(text, [index]), INT64.as_pointer()), align=1)

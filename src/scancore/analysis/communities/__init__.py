@@ -1,10 +1,9 @@
 """Communities without a parameter, and nested levels around them.
 
 1. Of the edges that take part (`thinning`), each weighs more the more similar its ends are (`links`).
-2. Vertices move between groups (`moves`), and groups merge at ever lower resolutions (`ladder`).
-3. Each component takes its small or its large groups (`scale`), by what lies between them (`boundaries`).
-4. The connected parts of the groups are the communities, and the other vertices hubs or outliers (`roles`).
-5. On demand, the communities are merged and split into further levels (`levels`).
+2. Leiden's method (`leiden`) finds groups at falling resolutions, and one rule picks among them (`ladder`).
+3. The connected parts of the groups are the communities (`connected`).
+4. On demand, the communities are merged and split into further levels (`levels`).
 
 Graphs come in the order of their ids, so that the result depends on no other order.
 """
@@ -13,18 +12,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scancore.analysis.communities.levels import levels_around, with_count
-from scancore.analysis.communities.links import Links
-from scancore.analysis.communities.roles import heads, settled
-from scancore.analysis.communities.scale import Scale, chosen_scale
+from scancore.analysis.communities.connected import communities_among, components_of, heads
+from scancore.analysis.communities.ladder import chosen_groups
+from scancore.analysis.communities.levels import Levels
+from scancore.analysis.communities.links import Links, links_of
 from scancore.analysis.communities.thinning import attracting, thinned
 from scancore.graph.csr import Graph
+from scancore.kernel.assignment import NO_CLUSTER
 from scancore.kernel.contract import Options
 from scancore.scan.core_checking import check_cores
 from scancore.support.caching import cached_property
 from scancore.support.memory import require_memory
 
-_BYTES_PER_EDGE, _BYTES_PER_VERTEX = 28, 80
+_BYTES_PER_EDGE, _BYTES_PER_VERTEX, _BYTES_PER_THREAD_AND_VERTEX = 40, 80, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,36 +36,42 @@ class Hierarchy:
 
     graph: Graph  # with only the edges that draw their ends together
     thin: Graph  # on which the levels are found
-    chosen: Scale
+    labels: np.ndarray
+    resolution: float
     threads: int
 
     @classmethod
     def of(cls, given: Graph, counts: np.ndarray, threads: int) -> "Hierarchy":
-        thin = thinned(graph := attracting(given), threads)
-        counts = counts if thin is given else _counts_of(thin, threads)
-        links = _links_of(thin, counts, threads)
-        labels, resolutions = chosen_scale(links, counts)
-        return cls(graph, thin, Scale(settled(thin, labels, links.components, threads), resolutions), threads)
+        components = components_of(graph := attracting(given), threads)
+        if not graph.edges:
+            return cls(graph, graph, components, 1, threads)
+        thin = thinned(graph, components)
+        groups, resolution = chosen_groups(_links(thin, threads, counts if thin is given else None), threads)
+        labels = communities_among(thin, groups, threads)
+        # A component whose groups are all too small is a community itself.
+        has_one = np.isin(components, components[labels != NO_CLUSTER], kind="table")
+        return cls(graph, thin, np.where(has_one, labels, components), resolution, threads)
 
     @cached_property
     def levels(self) -> list[np.ndarray]:
         """Their labels, from the coarsest to the finest. Each has more communities than the one before."""
-        return levels_around(self.thin, self._links(self.thin), self.chosen)
+        return (
+            self._levels(self.thin).around(self.labels, self.resolution) if self.thin.edges else [self.labels]
+        )
 
     def with_count(self, wanted: int) -> np.ndarray:
-        if len(heads(self.chosen.labels)) == wanted:
-            return self.chosen.labels
-        levels = self.levels  # before the links, so that there are never two sets of them
-        return with_count(self.graph, self._links(self.graph), levels, wanted)
+        if len(heads(self.labels)) == wanted:
+            return self.labels
+        levels = self.levels  # first, so that there are never two sets of links
+        return self._levels(self.graph).with_count(levels, wanted)
 
-    def _links(self, graph: Graph) -> Links:
-        return _links_of(graph, _counts_of(graph, self.threads), self.threads)
-
-
-def _links_of(graph: Graph, counts: np.ndarray, threads: int) -> Links:
-    require_memory(_BYTES_PER_EDGE * graph.edges + _BYTES_PER_VERTEX * graph.vertices, "finding communities")
-    return Links.of(graph, counts, threads)
+    def _levels(self, graph: Graph) -> Levels:
+        return Levels(graph, _links(graph, self.threads), self.threads)
 
 
-def _counts_of(graph: Graph, threads: int) -> np.ndarray:
-    return check_cores(graph, "cpu-pivot", Options(threads), None).counts
+def _links(graph: Graph, threads: int, counts: np.ndarray | None = None) -> Links:
+    per_vertex = _BYTES_PER_VERTEX + _BYTES_PER_THREAD_AND_VERTEX * threads
+    require_memory(_BYTES_PER_EDGE * graph.edges + per_vertex * graph.vertices, "finding communities")
+    if counts is None:
+        counts = check_cores(graph, "cpu-pivot", Options(threads), None).counts
+    return links_of(graph, counts, threads)

@@ -2,172 +2,143 @@
 
 That raises modularity. Its resolution scales the part of chance, so a higher one gives smaller groups.
 The nodes of one turn choose at once, on any number of threads, and then move one by one if they still gain.
-Nothing that a node sees depends on the threads, or on another component.
+So nothing that a node sees depends on the threads. In a small graph, each node has a turn of its own.
 """
 
-from functools import partial
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from scancore.analysis.communities.labels import renumber, sums_by
-from scancore.analysis.communities.links import BLOCK, Links, fetch_labels, inside_and_leaving, unpacked
-from scancore.analysis.communities.tally import EMPTY, add, slot_of, table_size, take
-from scancore.scan.forest import singletons
-from scancore.support.jit import int64, jit, prefetch, unchecked
-from scancore.support.parallel import over_rows, run_pieces
+from scancore.analysis.communities.labels import renumber
+from scancore.analysis.communities.links import Links, Tally, add_row, node_at, tallies
+from scancore.support.jit import inline, int64, jit, unchecked
+from scancore.support.parallel import run_pieces
 
-_ROUNDS = 5
+_TURNS = 8
 _SMALLEST_PIECE = 1 << 15  # entries; fewer are not worth a thread's start
 _PIECES_PER_THREAD = 4
-_LEAST_GAIN = 1e-9  # of a node's strength; less is rounding
+_ROUNDING = 1e-6  # of a node's strength
+_MOST_ROUNDS = 50
+
+
+class _State(NamedTuple):
+    """The group `nodes + u` is there for u to be alone in."""
+
+    chance: float  # the weight that is expected between two nodes of strength 1
+    labels: np.ndarray
+    volumes: np.ndarray  # the strength of each group
+    is_due: np.ndarray  # whether a neighbour has moved since the node chose
+    targets: np.ndarray
+    leads: np.ndarray  # a node's weight to its target, less that to its own group
 
 
 def moved(
-    links: Links, labels: np.ndarray | None, resolutions: np.ndarray, rounds: int = _ROUNDS
-) -> np.ndarray:
-    """New labels, from these or from each node alone. A component whose resolution is 0 is left as it is."""
-    are_alone, chances = labels is None, links.chances(resolutions)
-    labels = singletons(links.nodes) if labels is None else labels.copy()
-    volumes, is_due = sums_by(labels, links.strengths), np.zeros(links.nodes + 1, np.uint8)
-    due, targets = (np.empty(max(map(len, links.turns)) + 1, np.int32) for _ in range(2))
-    leads, mean_degree = np.empty(len(due)), len(links.neighbours) / max(links.nodes, 1)
-    state = links.strengths, links.components, chances, labels, volumes, is_due
-    choices = due, targets, leads
-    for number in range(rounds):
-        # Nearly every lone node moves, so looking at all again is quicker than waking their neighbours.
-        if number <= are_alone:
-            over_rows(_wake_the_unsure, links.offsets, links.threads, *links.rows, *state)
-        if not is_due[:-1].any():
-            break
-        wakes = are_alone <= number < rounds - 1
-        for turn in links.turns:
-            count = _gather(turn, is_due, due)
-            pieces = min(int(count * mean_degree) // _SMALLEST_PIECE, _PIECES_PER_THREAD * links.threads)
-            choose = partial(_choose, *links.rows, *state, *choices, wakes)
-            if pieces > 1:
-                cuts = pairwise(count * piece // pieces for piece in range(pieces + 1))
-                run_pieces(lambda _, cut, choose=choose: choose(*cut), cuts, links.threads)  # type: ignore[misc]
-            elif count:
-                choose(0, count)
-            _apply(count, *state, *choices)
-    return renumber(labels)
+    links: Links, labels: np.ndarray, resolution: float, tolerance: float, threads: int, seed: int = 0
+) -> tuple[np.ndarray, float]:
+    """New labels, and their gain in modularity. Rounds go on until one gains no more than `tolerance`."""
+    nodes, entries, total = len(labels), len(links.neighbours), links.strengths.sum()
+    volumes, is_due = np.bincount(labels, links.strengths, 2 * nodes), np.ones(nodes + 1, np.uint8)
+    state = _State(
+        resolution / total, labels.copy(), volumes, is_due, labels.copy(), np.empty(nodes, np.float32)
+    )
+    scratch, gain = tallies(2 * nodes, threads), 0.0
 
-
-@jit
-def _wake_the_unsure(
-    first: int,
-    last: int,
-    offsets: np.ndarray,
-    neighbours: np.ndarray,
-    weights: np.ndarray,
-    strengths: np.ndarray,
-    components: np.ndarray,
-    chances: np.ndarray,
-    labels: np.ndarray,
-    volumes: np.ndarray,
-    is_due: np.ndarray,
-) -> None:
-    """A node is sure to stay if all its other links together could not outweigh its own group."""
-    for u in range(first, last):
-        chance, others = chances[components[u]], volumes[labels[u]] - strengths[u]
-        is_due[u] = chance > 0
-        if chance > 0 and others > 0:
-            inside, leaving = inside_and_leaving(offsets, neighbours, weights, labels, u)
-            is_due[u] = leaving > inside - chance * strengths[u] * others
-
-
-@jit
-def _gather(turn: np.ndarray, is_due: np.ndarray, due: np.ndarray) -> int:
-    count = 0
-    for node in turn:
-        unchecked(due)[count] = node
-        count += unchecked(is_due)[node]
-        unchecked(is_due)[node] = 0
-    return count
-
-
-@jit
-def _choose(
-    offsets: np.ndarray,
-    neighbours: np.ndarray,
-    weights: np.ndarray,
-    strengths: np.ndarray,
-    components: np.ndarray,
-    chances: np.ndarray,
-    labels: np.ndarray,
-    volumes: np.ndarray,
-    is_due: np.ndarray,
-    due: np.ndarray,
-    targets: np.ndarray,
-    leads: np.ndarray,
-    wakes: bool,
-    first: int,
-    last: int,
-) -> None:
-    """A lead is the weight to the target, less that to the node's own group."""
-    label, neighbour, volume, most = unchecked(labels), unchecked(neighbours), unchecked(volumes), 0
-    for place in range(first, last):
-        most = max(most, unchecked(offsets)[due[place] + 1] - unchecked(offsets)[due[place]])
-    groups, sums = np.full(table_size(most), EMPTY, np.int32), np.zeros(table_size(most))
-    slots, met = np.empty(most + 1, np.int64), np.empty(most + BLOCK, np.int32)
-    fetched, next_met = first, 0
-    for place in range(first, last):
-        if place == fetched:
-            fetched, entries = fetch_labels(offsets, neighbours, weights, labels, due, place, last, met)
-            next_met = 0
-            for index in range(entries):
-                prefetch(volumes, unchecked(met)[index])
-        u = unchecked(due)[place]
-        start, end = unchecked(offsets)[u], unchecked(offsets)[u + 1]
-        size, used, own, strength = table_size(end - start), 0, label[u], unchecked(strengths)[u]
-        shift, next_met = next_met - start, next_met + end - start
-        for entry in range(start, end):
-            weight = unpacked(unchecked(weights)[entry])
-            used = add(groups, sums, slots, size, used, unchecked(met)[entry + shift], weight)
-        inside = unchecked(sums)[slot_of(groups, size, own)]
-        cost = unchecked(chances)[unchecked(components)[u]] * strength
-        target, there, best = own, inside, inside - cost * (volume[own] - strength) + _LEAST_GAIN * strength
-        for index in range(used):
-            group, total = take(groups, sums, unchecked(slots)[index])
-            gain = total - cost * volume[group]
-            if (gain > best) & (total > 0):
-                target, there, best = group, total, gain
-        unchecked(targets)[place], unchecked(leads)[place] = (
-            EMPTY if target == own else target,
-            there - inside,
+    def take_turn(turn: int) -> float:
+        due = _gather(is_due, turn, seed)
+        count = min(len(due) * entries // nodes // _SMALLEST_PIECE + 1, _PIECES_PER_THREAD * threads)
+        run_pieces(
+            lambda worker, part: _choose(links, state, part, scratch[worker]),
+            np.array_split(due, count),
+            threads,
         )
-        if wakes and target != own:
-            for entry in range(start, end):
-                # The flag after the last node's takes the others, which saves a branch.
-                is_left = unchecked(met)[entry + shift] != target
-                unchecked(is_due)[int64(neighbour[entry]) if is_left else len(labels)] = 1
+        return _apply(links, state, due)
+
+    is_small = entries < _TURNS * _SMALLEST_PIECE
+    order = np.random.default_rng(seed).permutation(nodes * is_small)
+    for _ in range(_MOST_ROUNDS):
+        weight = (
+            _move_in_order(links, state, order, scratch[0])
+            if is_small
+            else sum(map(take_turn, range(_TURNS)))
+        )
+        gain += 2 * weight / total
+        if 2 * weight / total <= tolerance:
+            break
+    return renumber(state.labels), gain
 
 
 @jit
-def _apply(
-    count: int,
-    strengths: np.ndarray,
-    components: np.ndarray,
-    chances: np.ndarray,
-    labels: np.ndarray,
-    volumes: np.ndarray,
-    is_due: np.ndarray,
-    due: np.ndarray,
-    targets: np.ndarray,
-    leads: np.ndarray,
-) -> None:
-    for place in range(count):
-        prefetch(volumes, targets[min(place + 16, count - 1)])
-        target = targets[place]
-        if target != EMPTY:
-            u = due[place]
-            own, strength = labels[u], strengths[u]
-            loss = chances[components[u]] * strength * (volumes[target] - volumes[own] + strength)
-            # The target may have filled up, or emptied, since it was chosen.
-            if leads[place] > loss and volumes[target] > _LEAST_GAIN * strength:
-                labels[u] = target
-                volumes[own] -= strength
-                volumes[target] += strength
-            else:
-                is_due[u] = 1
+def _gather(is_due: np.ndarray, turn: int, seed: int) -> np.ndarray:
+    """Irrational steps fall in with no period of the numbering, such as a grid's."""
+    due, count = np.empty(len(is_due), np.int32), 0
+    for node in range(len(is_due) - 1):
+        unchecked(due)[count] = node
+        count += unchecked(is_due)[node] & (((node + seed) * 0x9E3779B1 & 0xFFFFFFFF) * _TURNS >> 32 == turn)
+    for node in due[:count]:
+        unchecked(is_due)[node] = 0
+    return due[:count]
+
+
+@inline
+def _choose_for(links: Links, state: _State, u: int, tally: Tally) -> None:
+    labels, volumes, sums = unchecked(state.labels), unchecked(state.volumes), unchecked(tally.sums)
+    used = add_row(links, u, state.labels, tally, 0)
+    own, strength = int64(labels[u]), unchecked(links.strengths)[u]
+    cost, inside = state.chance * strength, sums[own]
+    target, there, best = own, inside, inside - cost * (volumes[own] - strength) + _ROUNDING * strength
+    if best < 0:
+        target, there, best = len(state.labels) + u, np.float32(0), 0.0
+    for index in range(used):
+        group = int64(unchecked(tally.met)[index])
+        gain = sums[group] - cost * volumes[group]
+        if gain > best:
+            target, there, best = group, sums[group], gain
+        sums[group] = 0
+    unchecked(state.targets)[u], unchecked(state.leads)[u] = target, there - inside
+    if target != own:
+        for entry in range(links.offsets[u], links.offsets[u + 1]):
+            v = int64(unchecked(links.neighbours)[entry])
+            # The flag after the last node's takes the others, which saves a branch.
+            unchecked(state.is_due)[v if labels[v] != target else len(state.labels)] = 1
+
+
+@inline
+def _move(links: Links, state: _State, u: int) -> float:
+    """Return the gain. The target may have filled up, or emptied, since it was chosen."""
+    own, target, volumes = unchecked(state.labels)[u], unchecked(state.targets)[u], unchecked(state.volumes)
+    if target == own:
+        return 0.0
+    strength = links.strengths[u]
+    gain = state.leads[u] - state.chance * strength * (volumes[target] - volumes[own] + strength)
+    if gain <= 0 or (volumes[target] <= _ROUNDING * strength and target != len(state.labels) + u):
+        state.is_due[u] = 1
+        return 0.0
+    state.labels[u] = target
+    volumes[own] -= strength
+    volumes[target] += strength
+    return gain
+
+
+@jit
+def _choose(links: Links, state: _State, nodes: np.ndarray, tally: Tally) -> None:
+    for place in range(len(nodes)):
+        _choose_for(links, state, node_at(links, nodes, place), tally)
+
+
+@jit
+def _apply(links: Links, state: _State, nodes: np.ndarray) -> float:
+    gain = 0.0
+    for u in nodes:
+        gain += _move(links, state, u)
+    return gain
+
+
+@jit
+def _move_in_order(links: Links, state: _State, order: np.ndarray, tally: Tally) -> float:
+    gain = 0.0
+    for u in order:
+        if state.is_due[u]:
+            state.is_due[u] = 0
+            _choose_for(links, state, u, tally)
+            gain += _move(links, state, u)
+    return gain

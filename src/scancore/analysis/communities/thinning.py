@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from scancore.analysis.communities.labels import connected_parts
 from scancore.graph.csr import Graph
 from scancore.graph.weights import only_entries, own_weights
 from scancore.support.jit import jit
@@ -16,20 +15,19 @@ def attracting(graph: Graph) -> Graph:
     return graph if graph.weights is None else _only(graph, ~(graph.weights <= 0))
 
 
-def thinned(graph: Graph, threads: int) -> Graph:
+def thinned(graph: Graph, components: np.ndarray) -> Graph:
     """In a dense component, each vertex keeps only its heaviest edges.
 
     There nearly all edges have the same neighbours in common, and the many light ones would drown the rest.
     """
     if graph.weights is None:
         return graph
-    rows = graph.offsets, graph.neighbours
-    components = connected_parts(*rows, np.zeros(graph.vertices, np.int32), threads)
+    components = components + 1  # those that are too small for a community have -1
     sizes, entries = np.bincount(components), np.bincount(components, graph.degrees)
     kept = (np.ceil(_KEPT * np.sqrt(sizes)) * (entries > _DENSE * sizes * (sizes - 1))).astype(np.int64)
     if not ((kept > 0) & (kept < sizes)).any():
         return graph
-    return _only(graph, _are_heavy(*rows, own_weights(graph), kept[components]))
+    return _only(graph, _are_heavy(graph.offsets, graph.neighbours, own_weights(graph), kept[components]))
 
 
 def _only(graph: Graph, stays: np.ndarray) -> Graph:

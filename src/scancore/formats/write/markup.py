@@ -22,7 +22,7 @@ _GML_OWN = {"id", "label"}, {"source", "target"}  # the keys of a node and of an
 
 
 def write_markup(
-    graph: Graph, path: str | Path, to: str, results: list[dict[str, str]] | None = None
+    graph: Graph, path: str | Path, to: str, results: list[dict[str, Any]] | None = None
 ) -> None:
     """`results` are further attributes, and go with `graph.ids`."""
     require_readable_weights(graph)
