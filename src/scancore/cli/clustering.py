@@ -42,7 +42,7 @@ GroupsOutputOption = Annotated[
     ),
 ]
 HubsOption = Annotated[
-    Path | None, typer.Option("--hubs", metavar="FILE", help="Also write the groups that each hub joins.")
+    Path | None, typer.Option("--hubs", metavar="FILE", help="Also write the vertices that bridge groups.")
 ]
 PlotOption = Annotated[
     Path | None, typer.Option("--plot", metavar="FILE", help="Draw the result: PNG, PDF or SVG.")

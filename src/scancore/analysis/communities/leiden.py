@@ -25,25 +25,28 @@ def is_small(links: Links) -> bool:
 
 def optimised(links: Links, labels: np.ndarray, resolution: float, threads: int) -> np.ndarray:
     """Iterate, from these labels, for as long as that pays."""
-    tolerance = _FINE if is_small(links) else _COARSE
     for seed in range(_MOST_ITERATIONS):
-        labels, gain = _iteration(links, labels, resolution, tolerance, threads, seed)
-        if gain <= tolerance:
+        labels, gain = _iteration(links, labels, resolution, threads, seed)
+        if gain <= _tolerance(links):
             break
     return labels
 
 
 def merged(links: Links, resolution: float, threads: int) -> np.ndarray:
     """Only the first moves, from each node alone."""
-    return moved(links, singletons(len(links.strengths)), resolution, _COARSE, threads)[0]
+    return moved(links, singletons(len(links.strengths)), resolution, _tolerance(links), threads)[0]
+
+
+def _tolerance(links: Links) -> float:
+    return _FINE if is_small(links) else _COARSE
 
 
 def _iteration(
-    links: Links, labels: np.ndarray, resolution: float, tolerance: float, threads: int, seed: int
+    links: Links, labels: np.ndarray, resolution: float, threads: int, seed: int
 ) -> tuple[np.ndarray, float]:
     chance, nodes, gain = resolution / links.strengths.sum(), singletons(len(labels)), 0.0
     while True:
-        labels, gained = moved(links, labels, resolution, tolerance, threads, seed)
+        labels, gained = moved(links, labels, resolution, _FINE, threads, seed)
         gain += gained
         parts = singletons(len(labels))
         groups = groups_of(links.offsets, labels, labels.max() + 1)
