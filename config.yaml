@@ -52,6 +52,9 @@ retry: false # true measures again every cell that has no time
 ppscan: null # the path of your ppSCAN executable
 records: [] # folders of other machines' records, to merge into the report
 
+# For the plots and the LaTeX tables. {NAME: LABEL} chooses, orders and names them; {} takes all.
+figures: {width: page, datasets: {}, variants: {}} # or the width of a column
+
 sweep:
   eps: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
   mu: [2, 3, 5, 10]
@@ -64,6 +67,11 @@ slurm:
   account: null
   partition: null
   gpu_partition: null
+  qos: null
+  constraint: null # the features that every job's node must have
+  gpu_constraint: null # in place of that, for GPU jobs
+  reservation: null
+  exclusive: true # false lets a GPU job share its node; its times are then labelled so
   extra: null # further options of sbatch, such as "--nice=5"
   gres: null # such as gpu or gpu:a100, where the site wants --gres in place of --gpus
   retries: 3 # of a round that fails, each with twice the memory

@@ -5,6 +5,7 @@ Snakemake imports every plugin whenever it starts, so this one imports scancore 
 
 import shutil
 import sys
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from logging import ERROR, LogRecord
@@ -18,6 +19,11 @@ from snakemake_interface_logger_plugins.settings import LogHandlerSettingsBase
 LOG = Path("results/logs/snakemake.log")
 
 _MOST_FAILURES, _LAST_LINES = 2, 15
+_BASES = {
+    "records": "are taken to last as long as in their earlier records",
+    "published": "are taken to last as long as published for one TITAN Xp, on any number of GPUs",
+    None: "have no estimate, and are left out",
+}
 _FULL = "No space left on device"
 _STEPS_IN_A_FILE = 4  # a terminal's progress line is rewritten instead
 
@@ -33,8 +39,8 @@ class _Demand:
     """What the jobs of a dry run would ask for."""
 
     def __init__(self) -> None:
-        self._cells: set[tuple[Any, ...]] = set()
-        self._jobs = self._gpu_minutes = self._disk_mb = 0
+        self._cells: dict[tuple[Any, ...], str | None] = {}  # each with what its estimate rests on
+        self._jobs = self._gpu_minutes = self._disk_mb = self._expected_s = self._expected_gpu_s = 0
 
     def take(self, record: Any) -> None:
         if getattr(record, "event", None) != LogEvent.JOB_INFO:
@@ -44,8 +50,11 @@ class _Demand:
         self._jobs += 1
         self._disk_mb += resources.get("disk_mb", 0)
         if cell.pop("round", None):
-            self._cells.add(tuple(cell.items()))
-            self._gpu_minutes += int(cell["gpus"]) * int(cell["ranks"]) * resources.get("runtime", 0)
+            self._cells[tuple(cell.items())] = record.resources.get("expected_from")
+            gpus, seconds = int(cell["gpus"]) * int(cell["ranks"]), resources.get("expected_s", 0)
+            self._gpu_minutes += gpus * resources.get("runtime", 0)
+            self._expected_s += seconds
+            self._expected_gpu_s += gpus * seconds
 
     def finish(self) -> None:
         if self._jobs:
@@ -53,6 +62,17 @@ class _Demand:
                 f"scancore: {self._jobs:,} jobs would measure {len(self._cells):,} cells. They ask for up to "
                 f"{self._gpu_minutes / 60:,.1f} GPU-hours and {self._disk_mb / 1024:,.1f} GB of disk."
             )
+        bases = Counter(self._cells.values())
+        if any(bases):
+            print(
+                f"scancore: Expect {self._expected_s / 3600:,.1f} hours of measuring, or "
+                f"{self._expected_gpu_s / 3600:,.1f} GPU-hours, besides making and loading the graphs. "
+                + " ".join(
+                    f"{bases[basis]:,} cells {words}." for basis, words in _BASES.items() if bases[basis]
+                )
+            )
+        elif bases:
+            print("scancore: No cell has a published time or an earlier record, so there is no estimate.")
 
 
 class _Warnings:

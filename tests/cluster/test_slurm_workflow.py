@@ -60,8 +60,8 @@ def with_ppscan(tmp_path, before):
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     """A whole run, and its jobs by the part of their comment that follows `rule_`."""
-    settings = {"variants": ["cpu-pivot", "cuda-4-8"], "gpus": [1, 4], "ranks": [1, 2], "threads": [1]}
-    site = {"account": "012345", "gpu_partition": "gpu", "extra": "--nice=5"}
+    settings = {"variants": ["cpu-pivot", "cuda-4-8"], "gpus": [1, 2, 4], "ranks": [1, 2], "threads": [1]}
+    site = {"account": "012345", "gpu_partition": "gpu", "extra": "--nice=5 --qos=normal"}
     resources = ["--set-resources", "convert:slurm_partition=gpu"]
     workspace = Workspace(tmp_path_factory.mktemp("study"), orders=["original"], slurm=site, **settings)
     return workspace, {job["Comment"].removeprefix("rule_"): job for job in submitted(workspace, *resources)}
@@ -78,6 +78,8 @@ def test_each_job_asks_for_what_it_needs(study):
         cell("cpu", "cpu-pivot", 0, 1, 2): ("cpu", "2", "1", None, "NO"),
         cell("gpu", "cuda-4-8", 1, "all", 1): ("gpu", "1", "8", "gres:gpu:1", "NO"),
         cell("gpu", "cuda-4-8", 1, "all", 2): ("gpu", "2", "8", "gres:gpu:2", "NO"),
+        cell("gpu", "cuda-4-8", 2, "all", 1): ("gpu", "1", "8", "gres:gpu:2", "NO"),
+        cell("gpu", "cuda-4-8", 2, "all", 2): ("gpu", "2", "8", "gres:gpu:4", "NO"),
     }
     for name, job in by_name.items():
         assert (job["JobState"], job["Account"], job["MinMemoryNode"], job["Nice"]) == (
@@ -102,12 +104,12 @@ def test_two_ranks_on_two_nodes_give_the_same_answer(study):
 def test_gpu_cells_are_judged_on_their_node_and_tables_built_here(study):
     workspace, _ = study
     on_gpus = [row for row in workspace.rows() if row["variant"] == "cuda-4-8"]
-    assert [row["status"] for row in on_gpus] == ["too few GPUs"] * 3  # the nodes' cards are fakes
-    assert [re.sub("n[34]", "a node", row["message"]) for row in on_gpus] == [
-        "it needs 1, and a node has 0",
-        "it needs 4, and the cluster has 2",  # so it got no job
-        "it needs 1, and a node has 0",
-    ]
+    assert {row["status"] for row in on_gpus} == {"too few GPUs"}  # the nodes' cards are fakes
+    assert {(row["gpus"], row["ranks"]): re.sub("n[34]", "a node", row["message"]) for row in on_gpus} == {
+        **{(gpus, ranks): f"it needs {gpus}, and a node has 0" for gpus in "12" for ranks in "12"},
+        ("4", "1"): "it needs 4, and the cluster has 2",  # so it got no job
+        ("4", "2"): "its 2 ranks need 4 each, and the cluster has 2 for each",
+    }
     assert workspace.files("report.html")
 
 

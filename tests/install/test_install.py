@@ -93,6 +93,12 @@ def test_an_install_clusters_and_runs_the_default_experiment(version, source, sn
         assert "would measure 12 cells" in run(*scancore, "run", "-n", "--config", "repeats=2", **as_user)
         assert "Nothing to be done" in run(*scancore, "run", "-n", "--config", "rounds=1", **as_user)
         assert not list(venv.rglob("*.nbi"))
+        run(*scancore, "run", "bundle", "--config", "rounds=1", **as_user)
+        run("chmod", "-R", "u+w", venv)
+        run(venv / "bin/python", "-m", "pip", "uninstall", "--yes", "scancore")
+        shutil.unpack_archive(work / "results/bundle.zip", theirs := tmp_path / "theirs")
+        run(venv / "bin/python", "-m", "pip", "install", "--no-compile", "-r", "requirements.txt", cwd=theirs)
+        assert "would measure 12 cells" in run(*scancore, "run", "-n", **as_user | {"cwd": theirs})
     finally:
         run("chmod", "-R", "u+w", venv)
         shutil.rmtree(venv)

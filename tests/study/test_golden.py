@@ -18,7 +18,7 @@ from scancore.study.datasets.catalogue import VERSIONS
 from tests.support.graphs import sample
 
 GOLDEN = {
-    ("read", 2): "2c0c64e95369",
+    ("read", 3): "2c0c64e95369",
     ("barabasi_albert", 1): "4e1a04a72a60",
     ("lfr", 1): "4cf81922e67f",
     ("rmat", 1): "a126b92fd6a4",
@@ -27,7 +27,7 @@ GOLDEN = {
     ("rev_deg", 1): "b75be27f4961",
     ("answer", 1): "26c6abba1c6f",
 }
-GOLDEN_SAMPLES = {2: "94f2ef1645fd"}  # by the version of "read"
+GOLDEN_SAMPLES = {3: "94f2ef1645fd"}  # by the version of "read"
 
 SPECS = {
     "barabasi_albert": {"n": 3000, "m": 7},

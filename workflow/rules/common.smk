@@ -116,7 +116,8 @@ def limits(wildcards, resources):
     """Snakemake does not track a param that takes `resources`, so a change to these measures nothing again."""
     with experiment.one_line_errors():
         found = asdict(needs.limits(wildcards, resources, experiment.run))
-    return [f"--{name.replace('_', '-')}={value}" for name, value in found.items() if value]
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in found.items() if value]
+    return [option.removesuffix("=True") for option in options]
 
 
 def library_code(_):

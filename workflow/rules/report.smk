@@ -50,6 +50,7 @@ rule timings:
 rule tables:
     input:
         records="results/records/all_records.jsonl",
+        figures=lambda _: as_input({"figures": study.figures}),
     output:
         report(
             expand("results/tables/{name}.{suffix}", name=TABLE_NAMES, suffix=TABLE_FORMATS),
@@ -66,12 +67,13 @@ rule tables:
     params:
         code=lambda _: of_modules("study.report.tables"),
     shell:
-        "scancore report {input.records:q} --only tables -o results &> {log:q}"
+        "scancore report {input.records:q} --only tables --figures {input.figures:q} -o results &> {log:q}"
 
 
 rule plots:
     input:
         records="results/records/all_records.jsonl",
+        figures=lambda _: as_input({"figures": study.figures}),
     output:
         report("results/plots/captions.md", caption="../report/plots.rst", category="Plots"),
         report(
@@ -89,7 +91,7 @@ rule plots:
     params:
         code=lambda _: of_modules("study.report.plots"),
     shell:
-        "scancore report {input.records:q} --only plots -o results &> {log:q}"
+        "scancore report {input.records:q} --only plots --figures {input.figures:q} -o results &> {log:q}"
 
 
 rule page:

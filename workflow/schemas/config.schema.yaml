@@ -133,14 +133,30 @@ properties:
       k: {type: integer, minimum: 4, description: a whole number of at least 4}
       mixing: {<<: *list, items: {type: number, minimum: 0.01, maximum: 0.99, description: a number from 0.01 to 0.99}}
       seed: *size
+  figures:
+    type: object
+    description: a mapping with width, datasets and variants
+    additionalProperties: false
+    properties:
+      width: {enum: [column, page], description: column or page}
+      datasets: &labels
+        type: object
+        description: "a mapping from names to labels, such as {snap_orkut: Orkut}"
+        additionalProperties: *optional
+      variants: *labels
   slurm:
     type: object
-    description: a mapping with account, partition, gpu_partition, extra, gres, retries and mpi
+    description: a mapping with account, partition, qos and other keys of docs/slurm.md
     additionalProperties: false
     properties:
       account: *optional
       partition: *optional
       gpu_partition: *optional
+      qos: *optional
+      constraint: *optional
+      gpu_constraint: *optional
+      reservation: *optional
+      exclusive: {type: boolean, description: true or false}
       extra: *optional
       gres: *optional
       retries: {<<: *size, maximum: 20, description: a whole number from 0 to 20}

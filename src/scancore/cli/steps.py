@@ -54,9 +54,10 @@ def graph(
     """Read or generate a dataset, check its known size, and save it as a store."""
     from scancore.graph import store
     from scancore.study.datasets.prepare import graph_of
+    from scancore.study.datasets.work import work_of
 
     made = graph_of(entry, source, threads)
-    store.save(made.but(notes=made.notes | {"stamp": stamp}), output)
+    store.save(made.but(notes=made.notes | work_of(made, threads) | {"stamp": stamp}), output)
     print(f"{output}: {made.vertices:,} vertices, {made.edges:,} edges, {made.notes}")
 
 

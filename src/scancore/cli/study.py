@@ -1,6 +1,7 @@
 """scancore gpu-check, scancore compare and scancore report: the study's commands outside the workflow."""
 
 import sys
+import zipfile
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -140,6 +141,10 @@ def report(
             help="Compare with this variant. If it is repeated, the first that has a time serves.",
         ),
     ] = None,
+    figures: Annotated[
+        Path | None,
+        typer.Option(metavar="CONFIG", help="A config whose key figures applies.  [default: a bundle's own]"),
+    ] = None,
 ) -> None:
     """Build the tables, plots, CSV files and report page from records alone, during a run too."""
     from scancore.study.report import PARTS
@@ -155,12 +160,30 @@ def report(
         if unknown := [name for name in baseline if name not in known]:
             raise InputError(f"--baseline: the records have no {unknown[0]}; choose from {', '.join(known)}")
         choose_baselines(records, baseline)
+    chosen = _figures(figures, sources[0])
     output.mkdir(parents=True, exist_ok=True)
     for part in [only] if only else PARTS:
         writer, place = PARTS[part]
-        resolve_name(f"scancore.study.report.{writer}")(records, output / place)
+        resolve_name(f"scancore.study.report.{writer}")(records, output / place, chosen)
     if not only:
         print(f"The report is {output / 'report.html'}. Tables, plots and CSV files are beside it.")
+
+
+def _figures(config: Path | None, source: Path) -> Any:
+    from scancore.study.pipeline.config_files import checked, read_file, workflow_home
+    from scancore.study.report.figures import Figures
+
+    bundle = zipfile.Path(source) if zipfile.is_zipfile(source) else source
+    if config:
+        values = read_file(config).values
+    elif (bundle / "checksums.yaml").exists():
+        import yaml
+
+        values = yaml.safe_load((bundle / "config.yaml").read_bytes())
+    else:
+        return Figures()
+    schema = workflow_home() / "workflow/schemas/config.schema.yaml"
+    return Figures(**checked({"figures": values.get("figures", {})}, schema)["figures"])
 
 
 def _reported(source: Path) -> list[Any]:

@@ -6,6 +6,7 @@ from scancore.graph import store
 from scancore.graph.generators import generate
 from scancore.study.pipeline import slurm
 from scancore.study.pipeline.resources import Need, Needs
+from scancore.study.pipeline.snakemake_internals import check_request
 from scancore.support.errors import InputError
 from tests.support.workflow import load_config
 
@@ -168,3 +169,42 @@ def test_account_and_partition_are_set_only_when_named(cluster):
     assert not cluster().fixed(1, 1).keys() & {"slurm_account", "slurm_partition"}
     resources = cluster(account="lab", partition="long").fixed(1, 1)
     assert (resources["slurm_account"], resources["slurm_partition"](None, 1)) == ("lab", "long")
+
+
+def test_a_kind_of_gpu_picks_the_partition_that_has_it(cluster):
+    asked = cluster(gres="gpu:1g.10gb").request(Need(1, 1, 1, gpus=2, timed=True))
+    assert (asked["slurm_partition"], asked["gres"]) == ("other", "gpu:1g.10gb:2")
+    with pytest.raises(InputError, match=r"the kinds are: 1g\.10gb, a100, v100"):
+        cluster(gres="gpu:h100")
+
+
+def test_a_sites_options_pass_the_plugins_rules(cluster, monkeypatch):
+    monkeypatch.setattr(slurm, "all_nodes", lambda: [slurm.Node.parse("new*|32|9000|gpu:h100-80:4|infinite")])
+    site = {
+        "extra": "--qos=long --nice=5 -C 'a|b'",
+        "gres": "gpu:h100-80",
+        "reservation": "mine",
+        "exclusive": False,
+    }
+    asked = cluster(**site).request(Need(1, 1, 1, gpus=1, timed=True))
+    assert (asked["qos"], asked["constraint"], asked["threads"]) == ("long", "a|b", 8)
+    assert asked["slurm_extra"] == "--nice=5 --reservation=mine --gpus-per-node=h100-80:1"
+    check_request(asked)
+
+
+@pytest.mark.parametrize(
+    ("resources", "cause"),
+    [
+        ({"slurm_extra": "--mem=5G"}, "would refuse"),
+        ({"gres": "gpu:h100-80:1"}, "would refuse"),
+        ({"mpi": "srun", "tasks": 1}, "would refuse"),
+        ({"clusters": "other"}, "another cluster"),
+        ({"slurm_extra": "--nice -M other"}, "another cluster"),
+    ],
+)
+def test_what_the_plugin_would_refuse_or_lose_is_refused_in_the_plan(cluster, resources, cause):
+    with pytest.raises(InputError, match=cause):
+        check_request(resources)
+    if extra := resources.get("slurm_extra"):
+        with pytest.raises(InputError, match=cause):
+            cluster(extra=extra)

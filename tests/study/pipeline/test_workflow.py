@@ -12,6 +12,7 @@ import pytest
 
 from scancore.cli.run import run
 from scancore.scan.registry import KERNELS
+from scancore.study.datasets.catalogue import published_timings
 from scancore.study.report import PLOT_NAMES
 from scancore.support.errors import InputError, UnavailableError
 from tests.support import oracle
@@ -248,6 +249,25 @@ def test_the_slurm_profile_plans_for_a_cluster_whatever_this_machine_has(tmp_pat
     # Two orders and two rounds, each of half an hour, on 1 GPU and on 8.
     assert "17 jobs would measure 4 cells. They ask for up to 18.0 GPU-hours" in done.stdout
     assert done.stdout.count("slurm_extra=--exclusive") == 8
+    assert "there is no estimate" in done.stdout
+
+
+def test_a_dry_run_expects_the_published_times_and_may_share_nodes(tmp_path):
+    settings = {
+        "datasets": ["snap_friendster"],
+        "variants": ["cuda-4-8", "cuda-pivot"],
+        "rounds": 3,
+        "repeats": 1,
+    }
+    workspace = Workspace(tmp_path, slurm={"exclusive": False, "qos": "long"}, **settings)
+    done = isolated(*RUN, "-n", "-p", "--profile", "profiles/slurm", cwd=workspace.path, timeout=300)
+    published = [
+        published_timings()["snap_friendster", order, "cuda-4-8"] for order in ("original", "rev_deg")
+    ]
+    hours = 3 * 2 * sum(row["core_checking_s"] for row in published) / 3600
+    assert f"Expect {hours:.1f} hours of measuring" in done.stdout, done.stderr
+    assert "2 cells have no estimate" in done.stdout
+    assert "--exclusive" not in done.stdout and "--shared-node" in done.stdout and "qos=long" in done.stdout
 
 
 @pytest.mark.slow

@@ -1,8 +1,11 @@
+from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from scancore.study.report.findings import findings
+from scancore.study.report import reproduction
+from scancore.study.report.findings import findings, plain_lines
 from scancore.study.report.grouping import sections
 from tests.support.records import like_published, record
 
@@ -98,3 +101,40 @@ def test_another_graph_setting_or_gpu_count_is_not_set_against_the_published_tim
     assert "Published times" not in found([replace(run, edges=1000) for run in runs])
     assert "Published times" not in found([replace(run, eps="0.5") for run in runs])
     assert "Published times" not in found([replace(run, gpus=2) for run in runs])
+
+
+def with_noise(runs, noise, seed):
+    factors = np.exp(np.random.default_rng(seed).normal(0, noise, (len(runs), 3)))
+    return [
+        replace(run, samples={column: (times * own).tolist() for column, times in run.samples.items()})
+        for run, own in zip(runs, factors, strict=True)
+    ]
+
+
+def outcomes(runs):
+    compared = reproduction.comparisons(sections(runs)[0])
+    rankings = [one.ranking(order) for one in compared for order in ("original", "rev_deg")]
+    return [verdict.outcome for verdict in rankings if verdict], [one.rev_deg().outcome for one in compared]
+
+
+@pytest.mark.parametrize("noise", [0.02, 0.1])
+def test_the_published_times_with_noise_are_hardly_ever_refuted(noise):
+    runs = like_published()
+    for kind in zip(*(outcomes(with_noise(runs, noise, seed)) for seed in range(10)), strict=True):
+        tally = Counter(outcome for own in kind for outcome in own)
+        assert 20 * tally[reproduction.FAILED] <= tally.total()
+        assert noise > 0.02 or tally[reproduction.HELD] > 0.95 * tally.total()
+
+
+@pytest.mark.parametrize("noise", [0.02, 0.1])
+def test_a_real_reversal_is_found_through_the_noise(noise):
+    other = {"original": "rev_deg", "rev_deg": "original"}
+    swapped = [replace(run, order=other[run.order]) for run in like_published(["webgraph_it"])]
+    for seed in range(10):
+        rankings, effects = outcomes(with_noise(swapped, noise, seed))
+        assert {*rankings, *effects} == {reproduction.FAILED}
+
+
+def test_one_round_gives_the_times_without_a_verdict():
+    lines = plain_lines(sections([record("cpu-merge", 2, (1,)), record("cpu-pivot", 1, (1,))]))
+    assert "  Fastest on the CPU: cpu-pivot has the lowest time on g, 1.00 s." in lines

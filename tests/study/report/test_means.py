@@ -108,8 +108,10 @@ def test_a_time_from_another_run_is_marked_in_every_table(tmp_path):
     records[-1].rounds = LATER
     for name, text in tables(records, tmp_path).items():
         mark = DAGGER if name.endswith(".md") else r"$\dagger$"
-        assert name.endswith(".csv") or (
-            text.count(mark) >= 2 and f"{mark} Not measured side by side" in text
+        assert (
+            name.endswith(".csv")
+            or "datasets" in name
+            or (text.count(mark) >= 2 and f"{mark} Not measured side by side" in text)
         ), name
 
 
@@ -124,7 +126,11 @@ def test_a_time_that_rests_on_trust_is_marked_wherever_its_variant_is_named(tmp_
         for threads in (1, 2)
         for order, gain in (("original", 1), ("rev_deg", 1 + 1 / seconds))
     ]
-    texts = [text for name, text in tables(records, tmp_path).items() if name.endswith(".md")]
+    texts = [
+        text
+        for name, text in tables(records, tmp_path).items()
+        if name.endswith(".md") and "datasets" not in name
+    ]
     for text in [*texts, str(findings(*sections(records)))]:
         assert text.count(f"({word})") == text.replace("mine, 1", "mine").count("mine") > 0, text
 

@@ -47,6 +47,7 @@ def test_the_findings_come_first_and_both_machines_are_there(merged):
         "comparisons",
         "core_checking",
         "published",
+        "datasets",
         "plots",
         "agreement",
         "hardware",

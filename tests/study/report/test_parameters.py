@@ -4,6 +4,7 @@ from scancore.study.report.findings import findings
 from scancore.study.report.grouping import sections
 from scancore.study.report.parameters import without_the_slowest
 from scancore.study.report.plots import PLOTS
+from scancore.study.report.plots.style import Page
 from scancore.study.report.tables import params
 from tests.support.records import record, untimed
 
@@ -44,7 +45,7 @@ def test_one_round_names_no_best():
 
 
 def test_the_plot_has_a_panel_for_each_parameter():
-    figure = PLOTS["params"].draw(sections(swept(CLEAR)), "")
+    figure = PLOTS["params"].draw(sections(swept(CLEAR)), Page())
     assert [axes.get_xlabel() for axes in figure.axes] == ["block", "mode"]
     assert [round(y, 3) for y in figure.axes[0].lines[0].get_ydata()] == [2, 1]
 

@@ -7,8 +7,9 @@ from matplotlib.figure import Figure
 from scancore.scan.registry import is_cuda
 from scancore.study.bench.variants import VARIANTS
 from scancore.study.report import PLOT_FORMATS, PLOT_NAMES
+from scancore.study.report.figures import Figures
 from scancore.study.report.grouping import sections
-from scancore.study.report.plots import PLOTS, render, write_plots
+from scancore.study.report.plots import PLOTS, fitted, render, write_plots
 from scancore.study.report.plots.style import styled, variant_styles
 from tests.support.records import AWKWARD_NAMES, like_published, on_cpu, record
 
@@ -21,17 +22,20 @@ STUDIES = {
 }
 
 
-def drawn(name, records):
+def drawn(name, records, **choices):
+    figures = Figures(**choices)
     with styled():
-        return PLOTS[name].draw(sections(records), PLOTS[name].title)
+        return fitted(PLOTS[name], sections(figures.shown(records)), PLOTS[name].title, figures)
 
 
 @pytest.mark.parametrize("study", ["cpu", "machines", pytest.param("all 18", marks=pytest.mark.slow)])
-def test_no_heading_panel_or_legend_is_cut_off_or_covers_another(study):
+@pytest.mark.parametrize("width", ["column", "page"])
+def test_no_heading_panel_or_legend_is_cut_off_or_covers_another(study, width):
     records = STUDIES[study]()
-    figures = {name: figure for name in PLOT_NAMES if (figure := drawn(name, records))}
+    figures = {name: figure for name in PLOT_NAMES if (figure := drawn(name, records, width=width))}
     assert len(figures) >= 5
     for name, figure in figures.items():
+        assert study == "machines" or (figure.get_figwidth() <= 7 and figure.get_figheight() <= 8.5), name
         renderer = FigureCanvasAgg(figure).get_renderer()
         parts = [*figure.axes, *figure.legends, *(text for text in figure.texts if text.get_text())]
         with styled():

@@ -42,8 +42,8 @@ def test_a_table_for_each_dataset_and_order_has_the_published_columns_and_the_wi
     assert text.count("**cpu-pivot**") == 1  # a lone row wins nothing
     assert titles == ["### g, original", "### g, rev_deg", "### h, original", "### h, rev_deg"]
     assert (
-        "| cpu-merge | 20.00 | 2.00 | 4.00 | 14.00 |\n"
-        "| **cpu-pivot** | **1.00** | **0.10** | **0.20** | **0.70** |\n"
+        "| cpu-merge | 20.00 | 2.00 | 4.00 | 14.00 | 0.0000250 |\n"
+        "| **cpu-pivot** | **1.00** | **0.10** | **0.20** | **0.70** | **0.000500** |\n"
     ) in text
 
 

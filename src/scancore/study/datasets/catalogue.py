@@ -23,7 +23,7 @@ PUBLISHED: dict[str, dict[str, Any]] = yaml.safe_load(
 # Raise a number when the same entry gives another graph or answer, and every results folder makes it again.
 # tests/study/test_golden.py says when. A digest of the code would repeat a study after each refactoring.
 VERSIONS = {
-    **{"read": 2, "barabasi_albert": 1, "lfr": 1, "rmat": 1, "uniform": 1},
+    **{"read": 3, "barabasi_albert": 1, "lfr": 1, "rmat": 1, "uniform": 1},
     **{"random": 1, "rev_deg": 1, "answer": 1},
 }
 

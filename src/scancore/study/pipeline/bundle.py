@@ -23,6 +23,7 @@ from scancore.study.datasets.catalogue import PUBLISHED
 from scancore.study.datasets.integrity import checksum
 from scancore.study.pipeline.cells import STORE
 from scancore.study.pipeline.config import Config, members
+from scancore.study.pipeline.own_wheel import own_wheel
 from scancore.study.report.grouping import machine_names
 from scancore.support.addresses import public, without_secrets
 from scancore.support.files import atomic_output
@@ -33,14 +34,18 @@ and needs no graph:
 
     scancore report . -o rebuilt
 
-To measure it again, put the graphs where config.yaml names them, and run `scancore run` here. An address
-there has only its host, unless its entry says that it is public.
+To measure it again, put the graphs where config.yaml names them, and run this here:
+
+    pip install -r requirements.txt && scancore run
+
+An address in config.yaml has only its host, unless its entry says that it is public.
 A compiled program without a `build` is yours to provide.
 
 records/          One record for each cell, with every time that was taken.
 config.yaml       The configuration, with every default filled in.
 versions.yaml     The system, the software and the git commits on each machine.
 requirements.txt  The Python packages, for `pip install -r`.
+scancore-*.whl    The very scancore that made this bundle.
 checksums.yaml    The size and SHA-256 checksum of each dataset's files and of each kernel's files.
 
 Any other file is a source of the study's own kernels.
@@ -73,12 +78,19 @@ def write_bundle(records: Sequence[Record], path: Path, study: Config) -> None:
         "versions": {"report": versions() | commits(), "machines": machines},
         "checksums": checksums,
     }
+    texts = {
+        name: yaml.safe_dump(one, sort_keys=False, allow_unicode=True) for name, one in documents.items()
+    }
+    wheel_name, wheel = own_wheel(texts["config"])
     addresses = [entry["url"] for entry in config["catalogue"].values() if "url" in entry]
     with atomic_output(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as bundle:
         bundle.writestr("README.txt", _README)
-        bundle.writestr("requirements.txt", "".join(sorted(set(_pins()), key=str.lower)))
-        for name, content in documents.items():
-            bundle.writestr(f"{name}.yaml", yaml.safe_dump(content, sort_keys=False, allow_unicode=True))
+        bundle.writestr(
+            "requirements.txt", "".join([f"./{wheel_name}\n", *sorted(set(_pins()), key=str.lower)])
+        )
+        bundle.writestr(wheel_name, wheel)
+        for name, text in texts.items():
+            bundle.writestr(f"{name}.yaml", text)
         for number, record in enumerate(records, 1):  # numbered, since their order is that of the tables
             name = re.sub(r"[^\w.+-]", "_", f"{record.dataset}.{record.order}.{record.variant}.{record.task}")
             text = Record(**without_secrets(vars(record))).to_json()
@@ -173,12 +185,10 @@ def _address(entry: dict[str, Any]) -> str:
 
 
 def _pins() -> Iterator[str]:
-    """What came from a checkout, as scancore does, cannot be installed by its version."""
-    for package in metadata.distributions():
+    """What came from a checkout cannot be installed by its version."""
+    for package in (package for package in metadata.distributions() if package.name != "scancore"):
         origin = json.loads(package.read_text("direct_url.json") or "{}")
-        is_local = (
-            package.name == "scancore" or "vcs_info" in origin or origin.get("dir_info", {}).get("editable")
-        )
+        is_local = "vcs_info" in origin or origin.get("dir_info", {}).get("editable")
         yield f"{'# ' if is_local else ''}{package.name}=={package.version}\n"
 
 

@@ -117,7 +117,7 @@ def _ways_to_run(cell: Cell, variant: Variant, config: "Config") -> Iterator[Cel
             yield cell._replace(threads=str(threads), ranks=ranks)
         return
     for ranks in rank_counts:
-        splits = product(config.gpus, _balances(variant, config)) if ranks == 1 else [(1, "static")]
+        splits = product(config.gpus, _balances(variant, config) if ranks == 1 else ["static"])
         yield from (cell._replace(gpus=gpus, balance=balance, ranks=ranks) for gpus, balance in splits)
 
 

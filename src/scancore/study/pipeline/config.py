@@ -71,6 +71,7 @@ class Config:
     retry: bool
     ppscan: str | None
     records: list[str]
+    figures: dict[str, Any]
     sweep: dict[str, list[Any]]
     quality: dict[str, Any]
     slurm: dict[str, Any]
@@ -138,6 +139,12 @@ def load(given: Mapping[str, Any]) -> Config:
     values["records"] = [str(Path(folder).expanduser()) for folder in values["records"]]
     _expand_kernels(values)
     _require_known("baseline", [values["baseline"]] if values["baseline"] else [], values["variants"])
+    if not values["records"]:  # those of other machines may have any names
+        for key, known in (
+            ("datasets", values["catalogue"] | families),
+            ("variants", values["kernels"] | values["resolved"]["kernels"]),
+        ):
+            _require_known(f"figures: {key}", values["figures"][key], known)
     config = Config(**values)
     _require_work(config)
     _require_files(config)

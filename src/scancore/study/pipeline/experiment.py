@@ -166,9 +166,10 @@ class Experiment:
 
 def as_input(content: Any) -> str:
     """A JSON file that is named after its content, for what is too long for a command line."""
-    path = Path(f".snakemake/scancore/{stamp_of(content)}.json")
+    text = json.dumps(content)  # the order of its keys may matter
+    path = Path(f".snakemake/scancore/{stamp_of(text)}.json")
     if not path.exists():
-        write_text(path, json.dumps(content))
+        write_text(path, text)
     return str(path)
 
 

@@ -12,6 +12,7 @@ class Limits:
     slurm_mpi: str | None = None  # the config's slurm.mpi; None when not on Slurm, as are the rest
     slurm_gpus: int = 0  # requested for each rank
     slurm_cores: int = 0
+    shared_node: bool = False
     attempt: int = 1
     attempts: int = 1
 

@@ -55,6 +55,8 @@ def measure(job: Job, cores: int, limits: Limits) -> Record:
     taken = {"machine": record.hardware["id"], "run": limits.run}
     if limits.slurm_mpi:
         taken["queue"] = "slurm"
+    if limits.shared_node:
+        taken["node"] = "shared"
     own_file = next(iter(own_sources(variant)), None)
     return replace(record, rounds=[taken], versions=record.versions | commits(own_file))
 

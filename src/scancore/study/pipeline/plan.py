@@ -38,8 +38,8 @@ def make_plan(config: Config, schedule: Schedule, stamps: Stamps) -> dict[str, A
         # These tell whether a time at another setting still stands.
         "codes": {
             f"{name} {task} {over_mpi}": stamps.code(name, task, over_mpi)
-            for name, over_mpi in {(cell.variant, cell.ranks > 1) for cell in schedule.timed}
-            for task in config.kernels[name].tasks
+            for name, over_mpi in sorted({(cell.variant, cell.ranks > 1) for cell in schedule.timed})
+            for task in sorted(config.kernels[name].tasks)
         },
         "graphs": {f"{name} {order}": stamps.graph(name, order) for name in cells for order in config.orders},
     }

@@ -7,11 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from scancore.study.datasets.catalogue import estimate_size
+from scancore.study.datasets.catalogue import estimate_size, published_timings
 from scancore.study.pipeline.cells import ALL_CORES, STORE, Cell
 from scancore.study.pipeline.config import Config
 from scancore.study.pipeline.limits import Limits
+from scancore.study.pipeline.merging import read_if_whole
 from scancore.study.pipeline.slurm import ALONE, Site
+from scancore.study.pipeline.snakemake_internals import check_request
+from scancore.study.report.grouping import TOTAL, timing
 from scancore.support.errors import InputError
 
 Wildcards = Any
@@ -44,6 +47,7 @@ class Needs:
     def __init__(self, config: Config, site: Site | None = None) -> None:
         self._config, self._site = config, site
         self._estimates = cache(lambda dataset: estimate_size(config.catalogue[dataset]))
+        self._expected = cache(self._expected_round)
         self.retries = config.slurm["retries"] if site else 0  # of a job that is watched for lack of memory
 
     def download(self, wildcards: Wildcards) -> Need:
@@ -96,21 +100,27 @@ class Needs:
 
     def resources(self, estimate: Estimate, timed: bool = False, gpu: bool = False) -> dict[str, Any]:
         """A rule's `resources:`. What the config leaves unset can come from --default-resources."""
-        settings, keys = self._config.slurm, ["mem_mb", "disk_mb", "runtime"]
+        settings, keys = self._site.settings if self._site else {}, ["mem_mb", "disk_mb", "runtime"]
         if gpu:
             keys.append("gres" if self._site and settings["gres"] else "gpu")
         if self._site:
             keys.append("nth_attempt")
             keys += ["mpi", "tasks", "nodes"] if timed else []
             keys += ["tasks_per_gpu"] if gpu else []
-            keys += ["slurm_extra"] if timed or settings["extra"] else []
+            keys += ["slurm_extra"] if timed or settings["extra"] or settings["reservation"] else []
+            keys += ["qos"] if settings["qos"] else []
+            keys += ["constraint"] if settings["constraint"] or (gpu and settings["gpu_constraint"]) else []
             keys += ["slurm_partition"] if gpu or settings["partition"] else []
 
         def resource(key: str) -> Callable[[Wildcards, int], Any]:
             return lambda wildcards, attempt: self.request(estimate(wildcards), attempt).get(key)
 
         account = {"slurm_account": settings["account"]} if self._site and settings["account"] else {}
-        return account | {key: resource(key) for key in keys}
+        expected = {
+            "expected_s": lambda wildcards: self._expected(Cell.of(wildcards))[0],
+            "expected_from": lambda wildcards: self._expected(Cell.of(wildcards))[1],
+        }
+        return account | {key: resource(key) for key in keys} | (expected if timed else {})
 
     def limits(self, wildcards: Wildcards, granted: Any, run: str) -> Limits:
         """For a round or an answer. `granted` are its resources, after any --set-resources."""
@@ -120,12 +130,18 @@ class Needs:
         limits = Limits(min(timeout_s or granted_s, granted_s), run)
         if self._site:
             limits = replace(limits, attempt=granted.nth_attempt, attempts=self.retries + 1)
+            check_request(dict(granted.items()))
         if self._site and cell:
-            _refuse_overrides(granted)
+            is_shared = self._site.is_shared(cell.gpus)
+            _refuse_overrides(granted, is_shared)
             share = self._site.share(cell.gpus, cell.ranks)
             cores = min(share.cores, cell.threads_with(share.cores))
             limits = replace(
-                limits, slurm_mpi=self._config.slurm["mpi"], slurm_gpus=share.gpus, slurm_cores=cores
+                limits,
+                slurm_mpi=self._config.slurm["mpi"],
+                slurm_gpus=share.gpus,
+                slurm_cores=cores,
+                shared_node=is_shared,
             )
         return limits
 
@@ -146,6 +162,15 @@ class Needs:
             return self._site.request(asked, need.threads, need.gpus, need.ranks, alone=need.timed)
         return asked | {"threads": EVERY_CORE if need.timed else need.threads or EVERY_CORE}
 
+    def _expected_round(self, cell: Cell) -> tuple[int | None, str | None]:
+        """Its seconds, warm-up included, and what they rest on. A dry run adds them up."""
+        runs = self._config.repeats + 1
+        if (record := read_if_whole(cell.path())) and (time := timing(record)):
+            return round(runs * time.seconds), "records"
+        if row := published_timings().get((cell.dataset, cell.order, cell.variant)):
+            return round(runs * row[TOTAL]), "published"
+        return None, None
+
     def _size(self, dataset: str) -> tuple[int, float]:
         """Edges, and megabytes of the CSR: from the store once it exists, else from the catalogue."""
         vertices, edges = self._estimates(dataset)
@@ -155,9 +180,9 @@ class Needs:
         return edges, 8 * (vertices + edges) / 2**20
 
 
-def _refuse_overrides(granted: Any) -> None:
+def _refuse_overrides(granted: Any, is_shared: bool) -> None:
     """--set-resources replaces a rule's value, where the config's keys add to it."""
-    if ALONE not in str(granted.get("slurm_extra")):
+    if not is_shared and ALONE not in str(granted.get("slurm_extra")):
         raise InputError(
             f"a timed job needs {ALONE}, which your slurm_extra replaces; use the key slurm.extra"
         )

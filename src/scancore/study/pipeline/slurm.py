@@ -1,8 +1,10 @@
 """What a Slurm cluster has to offer. Requests are cut to fit it, since sbatch refuses those that cannot."""
 
+import argparse
 import math
 import os
 import re
+import shlex
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -10,11 +12,12 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from scancore.study.pipeline.config_files import ConfigError, mistakes_at
+from scancore.study.pipeline.snakemake_internals import check_request
 from scancore.support.errors import InputError, UnavailableError
 
 ALONE = "--exclusive"
 
-_GPU_GRES = re.compile(r"(gpu(?::(?!\d+$)[^:]+)?)(?::(\d+))?")  # the kind, and any count
+_GPU_GRES = re.compile(r"gpu(?::(?!\d+$)(?P<kind>[\w.+-]+))?(?::(?P<count>\d+))?")
 _SHARED_NODE_CORES = 16
 
 
@@ -27,16 +30,21 @@ class Node:
     gpus: int
     minutes: int
     most_nodes: int = sys.maxsize  # for one job in its partition
+    kinds: tuple[tuple[str, int], ...] = ()  # of its GPUs, each with their number
     is_open: bool = True  # whether its partition may be chosen for a user who names none
 
     @classmethod
     def parse(cls, line: str) -> "Node":
         """From a line of `sinfo --Node --format '%P|%c|%m|%G|%l'`."""
         partition, cpus, memory, generic, limit = line.strip().split("|")
-        gpus = sum(map(int, re.findall(r"\bgpu(?::[^:,(]+)?:(\d+)(?=$|[,(])", generic)))
-        return cls(
-            partition.rstrip("*"), partition.endswith("*"), int(cpus), int(memory), gpus, _minutes(limit)
+        kinds = tuple(
+            (kind, int(count)) for kind, count in re.findall(r"\bgpu(?::([^:,(]+))?:(\d+)(?=$|[,(])", generic)
         )
+        sizes = int(cpus), int(memory), sum(count for _, count in kinds), _minutes(limit)
+        return cls(partition.rstrip("*"), partition.endswith("*"), *sizes, kinds=kinds)
+
+    def with_only(self, kind: str | None) -> "Node":
+        return replace(self, gpus=sum(count for own, count in self.kinds if kind in (None, own)))
 
     def within(self, settings: Mapping[str, str]) -> "Node":
         """What a job may have of it. `settings` are scontrol's, for the node and its partition."""
@@ -154,19 +162,31 @@ class Site:
     @classmethod
     def ask(cls, settings: Mapping[str, Any]) -> "Site":
         """Raises for a partition that the user named, and the cluster does not have."""
-        if settings["gres"] and not _GPU_GRES.fullmatch(settings["gres"]):
+        if not (gres := _GPU_GRES.fullmatch(settings["gres"] or "gpu")):
             raise ConfigError(
                 f"expected gpu or a kind such as gpu:a100, not {settings['gres']!r}", "slurm", "gres"
             )
+        with mistakes_at("slurm", "extra"):
+            settings = _with_own_keys(settings)
+            check_request({"slurm_extra": settings["extra"]})
         try:
-            nodes = all_nodes()
+            nodes = [node.with_only(gres["kind"]) for node in all_nodes()]
         except (UnavailableError, FileNotFoundError) as error:
             return cls(settings, [], f"Slurm does not answer ({error})")
         for key in ("partition", "gpu_partition"):
             for partition in filter(None, (settings[key] or "").split(",")):
                 with mistakes_at("slurm", key):
                     candidates(nodes, partition, gpus=0)
+        if gres["kind"] and not any(node.gpus for node in nodes):
+            known = ", ".join(sorted({kind for node in nodes for kind, _ in node.kinds if kind})) or "none"
+            raise ConfigError(
+                f"no node has GPUs of the kind {gres['kind']}; the kinds are: {known}", "slurm", "gres"
+            )
         return cls(settings, nodes)
+
+    def is_shared(self, gpus: int) -> bool:
+        """Whether a timed job with so many GPUs shares its node."""
+        return gpus > 0 and not self.settings["exclusive"]
 
     def require_cluster(self) -> None:
         if not self.nodes:
@@ -189,7 +209,13 @@ class Site:
         return Share(
             partitions,
             spread,
-            cores=max(min(node.cpus for node in nodes) // ranks_per_node, 1),
+            cores=max(
+                min(
+                    node.cpus // max(ranks_per_node, self.is_shared(gpus) * node.gpus // max(gpus, 1))
+                    for node in nodes
+                ),
+                1,
+            ),
             gpus=min(gpus, min(self._named_gpus, *(node.gpus for node in nodes)) // ranks_per_node),
             mem_mb=min(sorted(node.mem_mb for node in choice)[-spread] for choice in choices),
             minutes=min(node.minutes for node in nodes),
@@ -201,23 +227,45 @@ class Site:
         """`asked`, cut to fit, and with the resources that only Slurm knows."""
         share = self.share(gpus, ranks)
         ranks_per_node = math.ceil(ranks / share.nodes)
+        reservation = (
+            self.settings["reservation"] and f"--reservation={shlex.quote(self.settings['reservation'])}"
+        )
+        options = [self.settings["extra"], reservation, ALONE if alone and not self.is_shared(gpus) else None]
         request: dict[str, Any] = asked | {
             "slurm_partition": share.partitions,
             "threads": min(share.cores, threads or (share.cores if alone else _SHARED_NODE_CORES)),
             "mem_mb": min(asked["mem_mb"] * ranks_per_node, share.mem_mb),
             "runtime": min(asked["runtime"], share.minutes),
-            "slurm_extra": " ".join(filter(None, [self.settings["extra"], ALONE if alone else None])),
             "nodes": share.nodes,
             "gpu": share.gpus * ranks or None,
+            "tasks_per_gpu": 0,  # or the plugin would multiply the tasks by the GPUs
+            "qos": self.settings["qos"],
+            "constraint": (gpus and self.settings["gpu_constraint"]) or self.settings["constraint"],
         }
         if ranks > 1:
-            request |= {"mpi": "srun", "tasks": ranks, "tasks_per_gpu": 1 if share.gpus else None}
+            request |= {"mpi": "srun", "tasks": ranks}
         if gpus and (gres := _GPU_GRES.fullmatch(self.settings["gres"] or "")):
-            count = gres[2] or share.gpus * ranks_per_node
-            request |= {"gres": f"{gres[1]}:{count}", "gpu": None, "tasks_per_gpu": 0}
-        return request
+            cards = ":".join(filter(None, [gres["kind"], gres["count"] or str(share.gpus * ranks_per_node)]))
+            is_plain = re.fullmatch(r"[\w.:]+", cards)  # the plugin takes no other sign in --gres
+            request |= {"gpu": None, "gres": f"gpu:{cards}" if is_plain else None}
+            options.append(None if is_plain else f"--gpus-per-node={cards}")
+        elif share.gpus and ranks > 1:
+            options.append(f"--gpus-per-task={share.gpus}")
+        return request | {"slurm_extra": " ".join(filter(None, options)) or None}
 
     @property
     def _named_gpus(self) -> int:
         gres = _GPU_GRES.fullmatch(self.settings["gres"] or "")
-        return int(gres[2]) if gres and gres[2] else sys.maxsize
+        return int(gres["count"]) if gres and gres["count"] else sys.maxsize
+
+
+def _with_own_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The plugin takes a QOS and a constraint only as resources, so they move out of `extra`."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--qos", "-q", default=settings["qos"])
+    parser.add_argument("--constraint", "-C", default=settings["constraint"])
+    try:
+        taken, others = parser.parse_known_args(shlex.split(settings["extra"] or ""))
+    except (argparse.ArgumentError, ValueError) as error:
+        raise InputError(str(error)) from None
+    return {**settings, **vars(taken), "extra": shlex.join(others)}

@@ -4,22 +4,27 @@ Without each there would be a wrong result or a hang. Tests of the behaviour wat
 """
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
+from snakemake.exceptions import WorkflowError
 from snakemake.io import IOFile
 from snakemake.settings.types import RerunTrigger
 
 from scancore.study.pipeline.config_files import Layer, read_arguments, read_file
+from scancore.support.errors import InputError
 
 _DEFAULT_JOB_RATE = (100, 1)  # jobs, seconds
 # The plugin takes such a job as ended, and Snakemake then judges it by its output, which is written
 # atomically.
 _GONE = "UNKNOWN"
+_SUBMIT_PARAMS = ("run_uuid", "slurm_logfile", "comment_str", "account", "partition", "workdir")
 
 
 def typed_config(workflow: Any, given: Mapping[str, Any]) -> list[Layer]:
@@ -77,6 +82,29 @@ def keep_scheduler_asleep(workflow: Any) -> None:
         workflow.scheduler.job_rate_limiter = None
 
 
+def check_request(resources: Mapping[str, Any]) -> None:
+    """By the Slurm plugin's own rules, which it applies only as it submits each job."""
+    from snakemake_executor_plugin_slurm import submit_string, utils, validation
+
+    given = {key: value for key, value in resources.items() if value is not None}
+    is_elsewhere = given.keys() & {"cluster", "clusters", "slurm_cluster"} or os.environ.get(
+        "SBATCH_CLUSTERS"
+    )
+    if is_elsewhere or re.search(r"(^|\s)(-M|--clusters?\b)", str(given.get("slurm_extra"))):
+        raise InputError(
+            "jobs on another cluster cannot be followed; start the workflow on that cluster's login node"
+        )
+    job = SimpleNamespace(resources=_Resources(given), threads=1)
+    try:
+        validation.validate_slurm_extra(job)
+        utils.set_gres_string(job)
+        submit_string.get_submit_command(job, dict.fromkeys(_SUBMIT_PARAMS, ""))
+    except WorkflowError as error:
+        raise InputError(
+            f"Snakemake's Slurm plugin would refuse the job: {' '.join(str(error).split())}"
+        ) from None
+
+
 def notice_jobs_that_left_the_queue() -> None:
     """The plugin waits without end for a job that squeue no longer lists, and has no setting for that.
 
@@ -103,6 +131,10 @@ def notice_jobs_that_left_the_queue() -> None:
         return bool(is_installed(tool)) and (tool != "sacct" or _keeps_accounts())
 
     vars(plugin).update(query_job_status=query_job_status, is_query_tool_available=is_query_tool_available)
+
+
+class _Resources(dict[str, Any]):
+    __getattr__ = dict.get
 
 
 class _Queue(dict[str, str]):

@@ -13,7 +13,7 @@ PLOT_NAMES = (
     "published",
 )
 PLOT_FORMATS = ("png", "pdf")
-TABLE_NAMES = ("summary", "comparisons", "core_checking", "scaling", "params", "published")
+TABLE_NAMES = ("summary", "comparisons", "core_checking", "scaling", "params", "published", "datasets")
 TABLE_FORMATS = ("md", "tex")
 # Each part's writer, which is imported only when it is needed, and its place in the report's folder.
 PARTS = {

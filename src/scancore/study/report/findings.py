@@ -17,6 +17,7 @@ from scancore.study.report.statistics import (
     DIFFERENT_RESOURCES,
     DIFFERENT_RUNS,
     FASTER,
+    TOO_FEW_ROUNDS,
     SpeedUp,
     against_published,
     direction,
@@ -26,6 +27,7 @@ from scancore.study.report.statistics import (
 from scancore.study.report.wording import counted, figure, listed
 
 _NOT_MEASURED = "Not measured"
+_MOST_TIMES = 3
 _APART = " Some times are from different runs."
 
 
@@ -57,10 +59,13 @@ def plain_lines(study: list[Section]) -> list[str]:
     """The findings under their sections' titles. A gap that several sections share is named once."""
     lines: list[str] = []
     for section in study:
-        lines.append(f"{section.title}:")
-        for topic, text in findings(section, study):
-            own = [f"  {topic}: {line}" for line in text.splitlines()]
-            lines += [line for line in own if topic != _NOT_MEASURED or line not in lines]
+        own = [
+            (topic, f"  {topic}: {line}")
+            for topic, text in findings(section, study)
+            for line in text.splitlines()
+        ]
+        if new := [line for topic, line in own if topic != _NOT_MEASURED or line not in lines]:
+            lines += [f"{section.title}:", *new]
     return lines
 
 
@@ -99,6 +104,11 @@ def _fastest(section: Section, on_gpu: bool) -> str:
             "; the setting `together: all` measures them side by side" if reason == DIFFERENT_RUNS else ""
         )
         sentences.append(f"Undecided on {counted(len(tied), 'dataset')}: {reason}{advice}.")
+        sentences += [
+            f"{name_of(first)} has the lowest time on {first.dataset}, {figure(total(first).seconds)} s."
+            for first, *_ in tied[:_MOST_TIMES]
+            if reason == TOO_FEW_ROUNDS
+        ]
     return "\n".join(sentences)
 
 
@@ -200,8 +210,8 @@ def _published_times(compared: list[Comparison]) -> str:
     if not bests:
         return ""
     best_ratio = against_published((total(ours), theirs) for ours, theirs in bests)
-    fastest, *others = names = list(dict.fromkeys(name_of(ours) for ours, _ in bests))
-    subject = f"The best variant, {listed(names, 'or')}," if others else fastest
+    fastest, *others = dict.fromkeys(name_of(ours) for ours, _ in bests)
+    subject = "Each dataset's best variant" if others else fastest
     text = f"{subject} was {best_ratio} as fast here as the best on the study's {MACHINE}"
     if len(bests) > 1:
         text += f", as a geometric mean of {len(bests)} datasets."

@@ -35,6 +35,22 @@ APART_NOTE = (
 _CLOCK_WORDS = {WALL_CLOCK: "wall time", OWN_CLOCK: "self-reported"}
 
 
+@dataclass
+class Labelled(Record):
+    """A record as a paper shows it."""
+
+    labels: tuple[str, str] = ("", "")  # of its dataset and its variant
+    place: int = 0  # of its variant
+
+
+def dataset_label(record: Record) -> str:
+    return record.labels[0] if isinstance(record, Labelled) else record.dataset
+
+
+def variant_label(record: Record) -> str:
+    return record.labels[1] if isinstance(record, Labelled) else record.variant
+
+
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     groups: dict[Key, list[Item]] = {}
     for item in items:
@@ -67,6 +83,10 @@ def runs_of(record: Record) -> tuple[str, ...]:
 
 def is_queued(record: Record) -> bool:
     return any("queue" in entry for entry in record.rounds)
+
+
+def shares_node(record: Record) -> bool:
+    return any(entry.get("node") == "shared" for entry in record.rounds)
 
 
 def seconds_by_column(record: Record) -> dict[str, float]:
@@ -129,12 +149,13 @@ def exchange_place(record: Record) -> tuple:
 def caveats(record: Record) -> str:
     """What must stand beside a variant's name, such as " (wall time)"."""
     flags = [_CLOCK_WORDS[record.clock]] if record.clock in _CLOCK_WORDS else []
+    flags += ["shared node"] if shares_node(record) else []
     flags += ["unchecked"] if record.checked == NOTHING else []
     return f" ({', '.join(flags)})" if flags else ""
 
 
 def name_of(record: Record) -> str:
-    return record.variant + caveats(record)
+    return variant_label(record) + caveats(record)
 
 
 def winners(records: Sequence[Record]) -> list[Record]:
@@ -158,7 +179,7 @@ def resources(record: Record) -> tuple[int, int, int]:
 
 
 def variants_of(records: Iterable[Record]) -> list[str]:
-    return sorted({record.variant for record in records}, key=_variant_place)
+    return list(dict.fromkeys(record.variant for record in sorted(records, key=_variant_place)))
 
 
 def conditions(records: Sequence[Record]) -> str:
@@ -223,7 +244,7 @@ class Dataset:
     def label(self, record: Record, without: str = "") -> str:
         """The variant, with the counts that set this record apart from the others of its kind."""
         family = [other for other in self.records if (other.gpus > 0) == (record.gpus > 0)]
-        parts = [record.variant]
+        parts = [variant_label(record)]
         for field, noun in NOUNS.items():
             count, varies = getattr(record, field), len({getattr(other, field) for other in family}) > 1
             if varies and field != without and (field, count) != ("ranks", 1):
@@ -279,22 +300,23 @@ def _datasets(records: list[Record]) -> list[Dataset]:
     namesakes = Counter(name for name, _ in graphs)
     return [
         Dataset(
-            one_line(name if namesakes[name] == 1 else f"{name} ({content})"),
+            one_line(dataset_label(own[0]) + ("" if namesakes[name] == 1 else f" ({content})")),
             sorted(_newest(own), key=place),
         )
         for (name, content), own in graphs.items()
     ]
 
 
-def _variant_place(variant: str) -> tuple[int, str]:
-    return list(VARIANTS).index(variant) if variant in VARIANTS else len(VARIANTS), variant
+def _variant_place(record: Record) -> tuple[int, int, str]:
+    shipped = list(VARIANTS).index(record.variant) if record.variant in VARIANTS else len(VARIANTS)
+    return record.place if isinstance(record, Labelled) else 0, shipped, record.variant
 
 
 def place(record: Record) -> tuple:
     """As the published tables run, with a block of variants for each way to run them."""
     order = record.order != "original", record.order != "rev_deg", record.order
     way = not record.gpus, resources(record), record.balance != "static", exchange_place(record)
-    return order, way, _variant_place(record.variant)
+    return order, way, _variant_place(record)
 
 
 def _newest(records: list[Record]) -> list[Record]:

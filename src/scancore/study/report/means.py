@@ -9,6 +9,8 @@ from scancore.study.report.grouping import APART_MARK, Section, column, grouped,
 from scancore.study.report.statistics import FASTER, SLOWER, UNDECIDED, SpeedUp, mean_speed_up
 from scancore.study.report.wording import counted
 
+_MOST_IN_WORDS = 3
+
 
 class Mean(NamedTuple):
     """Over the datasets and vertex orders of one section."""
@@ -81,5 +83,10 @@ def in_words(found: Sequence[Mean]) -> Iterator[str]:
     with_cores = list(filter(None, (mean.with_cores for mean in every)))
     for which, chosen in (("", every), (", those with cores", with_cores)):
         for (baseline, extent), alike in grouped(chosen, lambda mean: (mean.names[1], mean.extent)).items():
-            gains = (f"{mean.names[0]} {gain}, {gain.judgement}" for mean in alike if (gain := mean.speed_up))
-            yield f"against {baseline}, over {extent}{which}: {'; '.join(gains)}."
+            gains = [(mean.names[0], gain) for mean in alike if (gain := mean.speed_up)]
+            rest = ""
+            if len(gains) > _MOST_IN_WORDS:
+                rest = f" That is the highest of {len(gains)}; the table of speed-ups has them all."
+                gains = [max(gains, key=lambda pair: pair[1].ratio)]
+            said = "; ".join(f"{name} {gain}, {gain.judgement}" for name, gain in gains)
+            yield f"against {baseline}, over {extent}{which}: {said}.{rest}"

@@ -9,6 +9,7 @@ import jinja2
 from scancore.study.bench.record import EMULATED, WRONG, Record
 from scancore.study.report import statistics
 from scancore.study.report.agreement import Agreement, compare, faults
+from scancore.study.report.figures import Figures
 from scancore.study.report.findings import findings, plain_lines
 from scancore.study.report.grouping import Section, graph_key, grouped, sections, setting_name
 from scancore.study.report.plots import PLOTS, render
@@ -18,16 +19,9 @@ from scancore.study.report.wording import counted, listed, one_line
 from scancore.support.files import write_text
 
 _MOST_LINES = 30  # of findings.txt, which ends a run on the terminal
-_GRAPH_NOTES = {
-    "mean_degree": "mean degree",
-    "clustering": "clustering reached",
-    "loops_dropped": "loops dropped",
-    "repeats_dropped": "repeats dropped",
-    "backward_arcs_dropped": "arcs dropped by the published cleaning",
-}
 
 
-def write_page(records: Sequence[Record], path: str | Path) -> None:
+def write_page(records: Sequence[Record], path: str | Path, _: Figures | None = None) -> None:
     study, agreements = sections(records), compare(records)
     agreement = agreement_sentence(agreements, records)
     images = {
@@ -53,7 +47,6 @@ def write_page(records: Sequence[Record], path: str | Path) -> None:
         documents={name: document for name, document in documents(study).items() if document.chapters},
         plots=PLOTS,
         images=images,
-        graphs=graph_table(study),
         machines=machine_table(study),
     )
     write_text(path, page)
@@ -119,15 +112,6 @@ def agreement_table(agreements: list[Agreement]) -> Table:
     return Table("Answers", headings, rows, text_columns=3)
 
 
-def graph_table(study: list[Section]) -> Table:
-    opened = (record for section in study for record in section.records if record.edges is not None)
-    rows = [
-        [first.dataset, _origin(first), _number(first.vertices), _number(first.edges)]
-        for first, *_ in grouped(opened, graph_key).values()
-    ]
-    return Table("Graphs", ["Dataset", "Notes", "Vertices", "Edges"], rows, text_columns=2)
-
-
 def machine_table(study: list[Section]) -> Table:
     rows = []
     for machine, own in grouped(study, lambda section: section.machine).items():
@@ -144,13 +128,6 @@ def machine_table(study: list[Section]) -> Table:
         period = " to ".join(dict.fromkeys(days[:1] + days[-1:]))
         rows.append([machine, software, period, _number(cores or None), str(gpus)])
     return Table("Machines", ["Machine", "Versions", "Measured", "Cores", "GPUs used"], rows, text_columns=3)
-
-
-def _origin(record: Record) -> str:
-    notes = record.graph_notes
-    spec = ", ".join(f"{key} {value}" for key, value in notes.get("spec", {}).items())
-    facts = ", ".join(f"{label} {notes[key]:,}" for key, label in _GRAPH_NOTES.items() if notes.get(key))
-    return "; ".join(filter(None, [spec, facts]))
 
 
 def _number(value: int | None) -> str:

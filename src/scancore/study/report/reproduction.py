@@ -4,18 +4,20 @@ from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
+from typing import NamedTuple
 
 from scancore.kernel.variant import CORE_CHECKING
 from scancore.study.bench.record import Record
 from scancore.study.datasets.catalogue import EPS, MU, ORDERS, PUBLISHED, estimate_size, published_timings
 from scancore.study.report.grouping import TOTAL, Dataset, Section, total
-from scancore.study.report.statistics import direction, published_direction, speed_up
-from scancore.study.report.wording import counted, listed, times
+from scancore.study.report.statistics import FASTER, SLOWER, SpeedUp, published_direction, speed_up
+from scancore.study.report.wording import counted, times
 
 HELD, PARTLY, FAILED, OPEN = "held", "held in part", "did not hold", "undecided"
 
 _SIZE_TOLERANCE = 0.1
-_EFFECTS = {1: "faster", 0: "no different", -1: "slower"}
+_MATTERS = 1.1  # a published speed-up must lie this far outside our interval to be refuted
+_TELLING_WIDTH = 1.5  # an interval that is wider than this confirms nothing by holding it
 
 
 @dataclass(frozen=True)
@@ -60,39 +62,52 @@ class Comparison:
         ]
         if not pairs:
             return None
-        found = {(a[1], b[1]): direction(total(self.ours[a]), total(self.ours[b])) for a, b in pairs}
-        tally = Counter(found.values())
-        reason = f"of {counted(len(pairs), 'pair')} of variants, {tally[1]} kept their order"
-        if tally[0]:
-            reason += f", {tally[0]} stayed undecided"
-        if tally[-1]:
-            swaps = listed(f"{b} beat {a}" for (a, b), sign in found.items() if sign < 0)
-            reason += f", {tally[-1]} changed places: {swaps}"
-        return Verdict(_outcome(tally[1], tally[-1], tally[0]), reason)
+        return _verdict({f"{a[1]} over {b[1]}": self._case(a, b) for a, b in pairs}, "pair")
 
     def rev_deg(self) -> Verdict | None:
         """Judged on whether each variant got faster, slower or neither, as it did in the study."""
-        same, opposite, unclear = 0, list[str](), list[str]()
-        for order, variant in self.shared:
-            before, after = ("original", variant), ("rev_deg", variant)
-            if order != "rev_deg" or before not in self.ours:
-                continue
-            old, new = total(self.ours[before]), total(self.ours[after])
-            there, here = published_direction(self.theirs[after], self.theirs[before]), direction(new, old)
-            if not published_direction(new.seconds, old.seconds) and not there:
-                here = 0  # as small a change as the study's, however surely we measured it
-            if here == there and speed_up(new, old).low:
-                same += 1
-                continue
-            gains = f"{speed_up(new, old)} against {times(self.theirs[before] / self.theirs[after])}"
-            change = f"{variant} is {_EFFECTS[here]} here and was {_EFFECTS[there]} there (gain {gains})"
-            (opposite if here else unclear).append(change if here else variant)
-        if not (judged := same + len(opposite) + len(unclear)):
-            return None
-        reasons = [f"{same} of {counted(judged, 'variant')} changed as published", *opposite]
-        if unclear:
-            reasons.append(f"undecided for {listed(unclear)}")
-        return Verdict(_outcome(same, len(opposite), len(unclear)), "; ".join(reasons))
+        variants = [
+            name for order, name in self.shared if order == "rev_deg" and ("original", name) in self.ours
+        ]
+        cases = {name: self._case(("rev_deg", name), ("original", name)) for name in variants}
+        return _verdict(cases, "variant") if cases else None
+
+    def _case(self, new: tuple[str, str], old: tuple[str, str]) -> "Case":
+        return Case(
+            speed_up(total(self.ours[new]), total(self.ours[old])), self.theirs[old] / self.theirs[new]
+        )
+
+
+class Case(NamedTuple):
+    """One speed-up, here and in the study."""
+
+    here: SpeedUp
+    there: float
+
+    @property
+    def outcome(self) -> str:
+        low, high, kind = self.here.low, self.here.high, published_direction(1, self.there)
+        if not (low and high) or self.here.why_undecided:
+            return OPEN
+        if kind and self.here.verdict == (FASTER if kind > 0 else SLOWER):
+            return HELD
+        if low / _MATTERS <= self.there <= high * _MATTERS:
+            return HELD if high / low <= _TELLING_WIDTH else OPEN
+        may_be_of_its_kind = published_direction(1, low) <= kind <= published_direction(1, high)
+        return OPEN if may_be_of_its_kind else FAILED
+
+
+def _verdict(cases: dict[str, Case], noun: str) -> Verdict:
+    tally = Counter(case.outcome for case in cases.values())
+    reasons = [f"{tally[HELD]} of {counted(len(cases), noun)} as published"]
+    reasons += [f"{tally[OPEN]} undecided"] if tally[OPEN] else []
+    reasons += [
+        f"{name} gains {case.here} here and {times(case.there)} there"
+        for name, case in cases.items()
+        if case.outcome == FAILED
+    ]
+    outcome = FAILED if tally[FAILED] else OPEN if not tally[HELD] else PARTLY if tally[OPEN] else HELD
+    return Verdict(outcome, "; ".join(reasons))
 
 
 def comparisons(section: Section) -> list[Comparison]:
@@ -111,9 +126,3 @@ def _compare(dataset: Dataset) -> Comparison:
     if dataset.edges is not None and abs(dataset.edges / edges - 1) > _SIZE_TOLERANCE:
         caveat = f"this graph has {dataset.edges:,} edges and the published one {edges:,}"
     return Comparison(dataset, theirs, ours, caveat)
-
-
-def _outcome(confirmed: int, contradicted: int, unclear: int) -> str:
-    if contradicted:
-        return FAILED
-    return OPEN if not confirmed else PARTLY if unclear else HELD

@@ -20,7 +20,7 @@ FEWEST_ROUNDS = 3
 # cluster's jobs, and for `scancore compare`, where nothing took turns. benchmarks/verdicts.py tests both.
 IN_TURNS, APART = 1.02, 1.05
 DIFFERENT_MACHINES, DIFFERENT_RUNS = "different machines", "different runs"
-DIFFERENT_RESOURCES = "different resources"
+DIFFERENT_RESOURCES, TOO_FEW_ROUNDS = "different resources", "too few rounds"
 MARGIN = 1.05  # for published times, which come without a spread
 RULE = (
     "A time is the geometric mean of its rounds, each a fresh process. One time beats another only if the "
@@ -102,7 +102,7 @@ def mean_speed_up(pairs: Iterable[tuple[Timing, Timing]], despite: str = "") -> 
     pairs = list(pairs)
     ratio = statistics.geometric_mean(old.seconds / new.seconds for new, old in pairs)
     if any(len(side.rounds) < FEWEST_ROUNDS for pair in pairs for side in pair):
-        return SpeedUp(ratio, why_undecided="too few rounds")
+        return SpeedUp(ratio, why_undecided=TOO_FEW_ROUNDS)
     # The rounds do not show how far a machine drifts between runs, so there is no interval either.
     if apart := {why_apart(*pair) for pair in pairs} - {"", despite}:
         return SpeedUp(ratio, why_undecided=min(apart))

@@ -8,12 +8,14 @@ from typing import Any
 from scancore.kernel.variant import COUNT
 from scancore.study.bench.record import ANSWERED, COUNTING_PHASE, KERNELS_ALONE, TIME_COLUMNS, Record
 from scancore.study.report.comparisons import Match, matches
+from scancore.study.report.figures import Figures
 from scancore.study.report.grouping import (
     TOTAL,
     is_queued,
     machine_names,
     seconds_by_column,
     sections,
+    shares_node,
     timing,
     total,
 )
@@ -31,6 +33,7 @@ COLUMNS = (
     *("core_checking_min_s", "core_checking_max_s", "repeats", "balance", "ranks", "eps", "mu", "passes"),
     *("imbalance", "peak_memory_bytes", *_DETAILS, "digest", "machine", "created", "message"),
     *("task", "rounds", "edges_per_s", "clock", "checked", *_DEVICE_COLUMNS, *_EXCHANGE, "side_by_side"),
+    "shared_node",
 )
 _WAY = ("variant", "gpus", "threads", "balance", "ranks", "task", "eps", "mu", "machine", "clock", "checked")
 _GAINS = (
@@ -60,7 +63,7 @@ MEAN_COLUMNS = (
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write_csvs(records: Sequence[Record], folder: Path) -> None:
+def write_csvs(records: Sequence[Record], folder: Path, _: Figures | None = None) -> None:
     study = sections(records)
     write_csv(records, folder / "timings.csv")
     _write(COMPARISON_COLUMNS, map(_comparison, matches(study)), folder / "comparisons.csv")
@@ -89,7 +92,11 @@ def _identity(record: Record, machine: str) -> dict[str, Any]:
     unused += ["checked"] if record.status not in ANSWERED else []
     unused += ["clock"] if not record.samples else []
     unused += _EXCHANGE if record.ranks == 1 else ()
-    return vars(record) | dict.fromkeys([*unused, "rounds"]) | {"machine": machine}
+    return (
+        vars(record)
+        | dict.fromkeys([*unused, "rounds"])
+        | {"machine": machine, "shared_node": "yes" if shares_node(record) else None}
+    )
 
 
 def _figures(record: Record) -> dict[str, Any]:

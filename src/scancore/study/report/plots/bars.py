@@ -36,6 +36,7 @@ from scancore.study.report.plots.style import (
     VERMILION,
     Frame,
     Layout,
+    Page,
     Panel,
     panels,
     sheet,
@@ -59,12 +60,12 @@ _EFFECTS = {
 }
 
 
-def variants(study: list[Section], title: str) -> Figure | None:
-    if not (found := panels(study, lambda dataset: dataset.comparable)):
+def variants(study: list[Section], page: Page) -> Figure | None:
+    if not (found := page.few(panels(study, lambda dataset: dataset.comparable))):
         return None
     orders = list(dict.fromkeys(record.order for panel in found for record in panel.data))
     colours = {order: _ORDER_COLOURS.get(order, GREY) for order in orders}
-    page, all_bars = _bar_sheet(title, found, colours.items(), 0.1 + 0.11 * len(orders))
+    figure, all_bars = _bar_sheet(page, found, colours.items(), 0.1 + 0.11 * len(orders))
     thickness = 0.8 / len(orders)
     for (axes, rows), panel in zip(all_bars, found, strict=True):
         for record in panel.data:
@@ -73,19 +74,21 @@ def variants(study: list[Section], title: str) -> Figure | None:
             axes.barh(y, time.seconds, thickness, color=colours[record.order])
             axes.plot([time.low, time.high], [y, y], color=INK, linewidth=0.9)
             _annotate(axes, panel.dataset.seconds(record), time.high, y)
-        axes.set_xlim(0, 1.25 * max(total(record).high for record in panel.data))
-        axes.locator_params("x", nbins=4)
+        axes.set_xlim(0, 1.35 * max(total(record).high for record in panel.data))
+        axes.locator_params("x", nbins=3)
         axes.set_xlabel("seconds")
-    return page
+    return figure
 
 
-def phases(study: list[Section], title: str) -> Figure | None:
+def phases(study: list[Section], page: Page) -> Figure | None:
     if not (
-        found := panels([section for section in study if section.task == CORE_CHECKING], _in_first_order)
+        found := page.few(
+            panels([section for section in study if section.task == CORE_CHECKING], _in_first_order)
+        )
     ):
         return None
     spent = np.sum([_phase_seconds(record) for panel in found for record in panel.data], axis=0)
-    page, all_bars = _bar_sheet(title, found, compress(_PHASE_COLOURS.items(), spent))
+    figure, all_bars = _bar_sheet(page, found, compress(_PHASE_COLOURS.items(), spent))
     for (axes, rows), panel in zip(all_bars, found, strict=True):
         ys, seconds = [rows[r.variant] for r in panel.data], np.array(list(map(_phase_seconds, panel.data)))
         shares = 100 * seconds / seconds.sum(axis=1, keepdims=True)
@@ -95,17 +98,17 @@ def phases(study: list[Section], title: str) -> Figure | None:
             axes.barh(ys, share, 0.7, end - share, color=colour)
         for y, record in zip(ys, panel.data, strict=True):
             _annotate(axes, f"{panel.dataset.seconds(record)} s", 100, y)
-        axes.set_xticks([0, 25, 50, 75, 100])
+        axes.set_xticks([0, 50, 100])
         axes.spines["bottom"].set_bounds(0, 100)
-        axes.set(xlim=(0, 128), xlabel=f"% of the time, in {panel.data[0].order} order")
-    return page
+        axes.set(xlim=(0, 140), xlabel=f"% of the time, {panel.data[0].order}")
+    return figure
 
 
-def rev_deg(study: list[Section], title: str) -> Figure | None:
-    if not (found := panels(study, order_pairs)):
+def rev_deg(study: list[Section], page: Page) -> Figure | None:
+    if not (found := page.few(panels(study, order_pairs))):
         return None
     originals = [panel._replace(data=[before for before, _ in panel.data]) for panel in found]
-    page, all_bars = _bar_sheet(title, originals, _EFFECTS.values())
+    figure, all_bars = _bar_sheet(page, originals, _EFFECTS.values())
     for (axes, rows), panel in zip(all_bars, found, strict=True):
         for before, after in panel.data:
             effect, y = gain(before, after), rows[before.variant]
@@ -116,7 +119,7 @@ def rev_deg(study: list[Section], title: str) -> Figure | None:
             mark = APART_MARK if why_apart(total(before), total(after)) else ""
             _annotate(axes, times(effect.ratio) + mark, max(*_doublings(effect), 0), y)
         _ratio_axis(axes, max(abs(end) for pair in panel.data for end in _doublings(gain(*pair))))
-    return page
+    return figure
 
 
 def _doublings(effect: SpeedUp) -> list[float]:
@@ -130,7 +133,7 @@ def _ratio_axis(axes: Axes, doublings: float) -> None:
     ticks = range(-int(doublings / step) * step, int(doublings) + 1, step)
     axes.axvline(0, color=INK, linewidth=0.8)
     axes.set_xticks(ticks, [f"{2**tick}" if tick >= 0 else f"1/{2**-tick}" for tick in ticks])
-    axes.set(xlim=(-1.1 * doublings, 1.6 * doublings), xlabel="speed-up from rev_deg")
+    axes.set(xlim=(-1.1 * doublings, 2 * doublings), xlabel="speed-up from rev_deg")
 
 
 def _in_first_order(dataset: Dataset) -> list[Record]:
@@ -144,7 +147,7 @@ def _phase_seconds(record: Record) -> list[float]:
 
 
 def _bar_sheet(
-    title: str, found: list[Panel], legend: Iterable[tuple[str, str]], row_inches: float = 0.23
+    page: Page, found: list[Panel], legend: Iterable[tuple[str, str]], row_inches: float = 0.23
 ) -> tuple[Figure, list[Bars]]:
     """A machine's panels have the same rows, so only the leftmost need to name them."""
     names = {
@@ -161,11 +164,11 @@ def _bar_sheet(
         for panel in found
     ]
     labels = {record.variant: name_of(record) for panel in found for record in panel.data}
-    left = 0.3 + LETTER * max(map(len, labels.values()))
+    left = 0.2 + LETTER * max(map(len, labels.values()))
     keys = {label: Patch(color=colour) for label, colour in legend}
-    page, all_axes = sheet(title, frames, Layout(4, 2.0, left, 0.25), keys)
+    figure, all_axes = sheet(page, frames, Layout(4, 1.3, left, 0.25, 0.5), keys)
     leftmost = all_axes[0].get_position().x0
-    return page, [
+    return figure, [
         _name_rows(
             axes, names[panel.section.title], panel.data, labels if axes.get_position().x0 == leftmost else {}
         )

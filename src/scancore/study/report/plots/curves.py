@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Hashable, Sequence
+from statistics import fmean, geometric_mean
 from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
@@ -19,7 +20,6 @@ from scancore.study.report.grouping import (
     NOUNS,
     Dataset,
     Section,
-    caveats,
     conditions,
     graph_key,
     grouped,
@@ -33,6 +33,7 @@ from scancore.study.report.plots.style import (
     INK,
     Frame,
     Layout,
+    Page,
     Panel,
     panels,
     sheet,
@@ -42,7 +43,7 @@ from scancore.study.report.statistics import SpeedUp
 
 _DASHES: dict[str, Any] = {"static": "-", "dynamic": "--"}
 _SPEED_UP = "speed-up"
-_HEIGHT = 2.1
+_HEIGHT = 1.8
 _MOST_TICKS = 7
 
 
@@ -52,7 +53,7 @@ class Curve(NamedTuple):
     counts: list[int]
     values: list[float]
     intervals: Sequence[SpeedUp] = ()
-    caveats: str = ""
+    name: str = ""
 
 
 class Chart(NamedTuple):
@@ -62,13 +63,13 @@ class Chart(NamedTuple):
     curves: list[Curve]
 
 
-def gpu_scaling(study: list[Section], title: str) -> Figure | None:
-    return _draw(title, panels(study, lambda dataset: _measured(dataset, "gpus")))
+def gpu_scaling(study: list[Section], page: Page) -> Figure | None:
+    return _draw(page, panels(study, lambda dataset: _measured(dataset, "gpus")))
 
 
-def cpu_scaling(study: list[Section], title: str) -> Figure | None:
+def cpu_scaling(study: list[Section], page: Page) -> Figure | None:
     return _draw(
-        title, panels(study, lambda dataset: _measured(dataset, "threads") + _measured(dataset, "ranks"))
+        page, panels(study, lambda dataset: _measured(dataset, "threads") + _measured(dataset, "ranks"))
     )
 
 
@@ -111,7 +112,7 @@ def _measured(dataset: Dataset, dimension: str) -> list[Chart]:
                     line.counts,
                     values(line),
                     line.speed_ups if quantity == _SPEED_UP else (),
-                    caveats(line.records[0]),
+                    name_of(line.records[0]),
                 )
                 for key, line in lines.items()
             ],
@@ -131,18 +132,44 @@ def _footing(line: scaling.Series) -> str:
     )
 
 
-def _draw(title: str, found: list[Panel]) -> Figure | None:
-    charts: list[tuple[Panel, Chart]] = [(panel, chart) for panel in found for chart in panel.data]
+def _draw(page: Page, found: list[Panel]) -> Figure | None:
+    shown = page._replace(most=page.most // 2).few(found) if page.most > 1 else found[:1]
+    if len(shown) < len(found):
+        by_section = grouped(found, lambda panel: panel.section.title).values()
+        shown = [
+            panel
+            for own in by_section
+            for panel in (_mean(own), *(one for one in shown if one.section is own[0].section))
+        ]
+    charts: list[tuple[Panel, Chart]] = [(panel, chart) for panel in shown for chart in panel.data]
     if not charts:
         return None
-    frames = [Frame(panel.section.title, panel.dataset.name, chart.subject, 1.6) for panel, chart in charts]
+    frames = [Frame(panel.section.title, panel.dataset.name, chart.subject, 1.15) for panel, chart in charts]
     curves = [curve for _, chart in charts for curve in chart.curves]
     styles = variant_styles(curve.variant for curve in curves)
     legend = _legend(curves, styles)
-    figure, all_axes = sheet(title, frames, Layout(4, 2.0, 0.7, 0.7), legend)
+    figure, all_axes = sheet(page, frames, Layout(4, 1.0, 0.55, 0.6, 0.5), legend)
     for axes, (_, chart) in zip(all_axes, charts, strict=True):
         _draw_chart(axes, chart, styles)
     return figure
+
+
+def _mean(found: list[Panel]) -> Panel:
+    """Each curve over the datasets that have it at the most counts."""
+    charts = []
+    for (_, quantity), alike in grouped(
+        (c for panel in found for c in panel.data), lambda c: (c.dimension, c.quantity)
+    ).items():
+        curves = []
+        for own in grouped(
+            (curve for chart in alike for curve in chart.curves), lambda curve: curve[:2]
+        ).values():
+            counts = max((curve.counts for curve in own), key=len)
+            values = zip(*(curve.values for curve in own if curve.counts == counts), strict=True)
+            mean = geometric_mean if quantity == _SPEED_UP else fmean
+            curves.append(own[0]._replace(counts=counts, values=list(map(mean, values)), intervals=()))
+        charts.append(alike[0]._replace(curves=curves))
+    return Panel(found[0].section, Dataset(f"Mean of {len(found)}", []), charts)
 
 
 def _draw_chart(axes: Axes, chart: Chart, styles: dict[str, Any]) -> None:
@@ -165,9 +192,7 @@ def _draw_chart(axes: Axes, chart: Chart, styles: dict[str, Any]) -> None:
 
 
 def _legend(curves: list[Curve], styles: dict[str, Any]) -> dict[str, Artist]:
-    legend: dict[str, Artist] = {
-        curve.variant + curve.caveats: Line2D([], [], **styles[curve.variant]) for curve in curves
-    }
+    legend: dict[str, Artist] = {curve.name: Line2D([], [], **styles[curve.variant]) for curve in curves}
     if (kinds := {curve.kind for curve in curves}) != {"static"}:
         legend |= {
             kind: Line2D([], [], color=INK, linestyle=dash) for kind, dash in _DASHES.items() if kind in kinds
@@ -183,7 +208,7 @@ class Trend(NamedTuple):
     y_label: str
 
 
-def against_size(study: list[Section], title: str) -> Figure | None:
+def against_size(study: list[Section], page: Page) -> Figure | None:
     found = {}
     for section in study:
         records = [record for dataset in section.datasets for record in dataset.comparable if record.edges]
@@ -192,33 +217,30 @@ def against_size(study: list[Section], title: str) -> Figure | None:
     trend = Trend(
         lambda r: r.edges or 0, lambda r: 1e9 / (r.edges or 1), _family, "edges", "nanoseconds per edge"
     )
-    return _draw_trend(title, found, trend, logarithmic_x=True)
+    return _draw_trend(page, found, trend, logarithmic_x=True)
 
 
-def against_eps(study: list[Section], title: str) -> Figure | None:
+def against_eps(study: list[Section], page: Page) -> Figure | None:
     found = {}
     for (machine, task, mu), alike in grouped(study, lambda s: (s.machine, s.task, s.mu)).items():
-        datasets = [dataset for section in alike for dataset in section.datasets if dataset.timed]
+        datasets = [panel.dataset for panel in page.few(panels(alike, lambda dataset: dataset.timed))]
         for same in grouped(datasets, lambda dataset: graph_key(dataset.timed[0])).values():
             records = [record for dataset in same for record in dataset.comparable]
             for order, own in grouped(records, lambda record: record.order).items():
                 subtitle = f"{order} order; {conditions(own)}"
                 found[Frame(f"{machine}; {task}, mu {mu}", same[0].name, subtitle, _HEIGHT)] = own
-    return _draw_trend(
-        title, found, Trend(lambda r: float(r.eps), lambda _: 1, lambda _: 0, "eps", "seconds")
-    )
+    return _draw_trend(page, found, Trend(lambda r: float(r.eps), lambda _: 1, lambda _: 0, "eps", "seconds"))
 
 
-def against_params(study: list[Section], title: str) -> Figure | None:
+def against_params(study: list[Section], page: Page) -> Figure | None:
     """A panel for each dataset and parameter, in the order and on the resources with the lowest time."""
     found: dict[tuple[Frame, str], Sweep] = {}
-    for section in study:
-        for dataset in section.datasets:
-            for family, own in grouped(sweeps(dataset), lambda sweep: sweep.timed[0].family).items():
-                sweep = min(own, key=lambda sweep: total(sweep.timed[0]).seconds)
-                footing = f"{family}; {sweep.timed[0].order}; {conditions(sweep.timed)}"
-                frame = Frame(section.title, dataset.name, footing, _HEIGHT)
-                found |= {(frame, name): sweep for name in sweep.timed[0].params}
+    for section, dataset, swept in page.few(panels(study, lambda dataset: list(sweeps(dataset)))):
+        for family, own in grouped(swept, lambda sweep: sweep.timed[0].family).items():
+            sweep = min(own, key=lambda sweep: total(sweep.timed[0]).seconds)
+            footing = f"{family}; {sweep.timed[0].order}; {conditions(sweep.timed)}"
+            frame = Frame(section.title, dataset.name, footing, _HEIGHT)
+            found |= {(frame, name): sweep for name in sweep.timed[0].params}
     if not found:
         return None
     line: dict[str, Any] = {"color": BLUE, "marker": "o"}
@@ -227,7 +249,7 @@ def against_params(study: list[Section], title: str) -> Figure | None:
         "the quickest with this value": Line2D([], [], **line),
         "other combinations": Line2D([], [], **dots),
     }
-    figure, all_axes = sheet(title, [frame for frame, _ in found], Layout(3, 2.6, 0.8, 0.8), legend)
+    figure, all_axes = sheet(page, [frame for frame, _ in found], Layout(3, 1.6, 0.65, 0.65), legend)
     for axes, ((_, name), sweep) in zip(all_axes, found.items(), strict=True):
         best = {as_text(value): total(record) for value, record in sweep.best_for_each(name).items()}
         axes.plot(list(best), [time.seconds for time in best.values()], **line, zorder=3)
@@ -249,7 +271,7 @@ def _family(record: Record) -> Hashable:
 
 
 def _draw_trend(
-    title: str, found: dict[Frame, list[Record]], trend: Trend, logarithmic_x: bool = False
+    page: Page, found: dict[Frame, list[Record]], trend: Trend, logarithmic_x: bool = False
 ) -> Figure | None:
     found = {frame: own for frame, own in found.items() if len(set(map(trend.x, own))) > 1}
     if not found:
@@ -257,7 +279,7 @@ def _draw_trend(
     every = [record for own in found.values() for record in own]
     styles = variant_styles(record.variant for record in every)
     legend = {name_of(record): Line2D([], [], **styles[record.variant]) for record in every}
-    figure, all_axes = sheet(title, list(found), Layout(3, 2.6, 0.8, 0.8), legend)
+    figure, all_axes = sheet(page, list(found), Layout(3, 1.6, 0.65, 0.65), legend)
     for axes, records in zip(all_axes, found.values(), strict=True):
         for (variant, _), line in grouped(
             sorted(records, key=trend.x), lambda r: (r.variant, trend.line(r))

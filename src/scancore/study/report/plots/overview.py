@@ -9,7 +9,18 @@ from matplotlib.patches import Patch
 
 from scancore.study.bench.record import Record
 from scancore.study.report.grouping import Section, conditions, grouped, name_of, total, variants_of, winner
-from scancore.study.report.plots.style import BLUE, INK, LETTER, LINE, Frame, Layout, Panel, panels, sheet
+from scancore.study.report.plots.style import (
+    BLUE,
+    INK,
+    LETTER,
+    LINE,
+    Frame,
+    Layout,
+    Page,
+    Panel,
+    panels,
+    sheet,
+)
 
 _SHADES = {
     "fastest, with 95% confidence": BLUE,
@@ -17,11 +28,11 @@ _SHADES = {
     "up to 5 times": "#C3DFF0",
     "longer": "#F0F5F9",
 }
-_ROW, _COLUMN = 0.26, 0.72
-_HEADING_LETTERS, _NAME_LETTERS = 10, 40
+_ROW, _COLUMN = 0.24, 0.6
+_HEADING_LETTERS, _NAME_LETTERS = 9, 36
 
 
-def overview(study: list[Section], title: str) -> Figure | None:
+def overview(study: list[Section], page: Page) -> Figure | None:
     if not (found := panels(study, lambda dataset: dataset.in_better_order)):
         return None
     grids = list(grouped(found, lambda panel: panel.section.title).values())
@@ -29,13 +40,15 @@ def overview(study: list[Section], title: str) -> Figure | None:
     columns = list(map(variants_of, records))
     frames = [_frame(rows, own) for rows, own in zip(grids, records, strict=True)]
     widest = max(map(len, columns))
-    left = 0.3 + 1.1 * LETTER * max(len(_name(panel)) for panel in found)
+    names = [[_name(row) for row in rows] for rows in grids]
+    left = 0.2 + 1.05 * LETTER * max(len(name) for own in names for name in own)
     legend = {label: Patch(color=colour) for label, colour in _SHADES.items()}
-    page, all_axes = sheet(title, frames, Layout(1, _COLUMN * widest, left, 0, 0.15), legend)
-    for axes, rows, variants in zip(all_axes, grids, columns, strict=True):
+    figure, all_axes = sheet(page, frames, Layout(1, _COLUMN * widest, left, 0, 0.15), legend)
+    for axes, rows, variants, own in zip(all_axes, grids, columns, names, strict=True):
         _draw_grid(axes, rows, variants)
+        axes.set_yticks(range(len(rows)), own)
         axes.set(xlim=(-0.5, widest - 0.5), ylim=(len(rows) - 0.5, -0.5))
-    return page
+    return figure
 
 
 def _frame(rows: list[Panel], records: list[Record]) -> Frame:
@@ -59,7 +72,6 @@ def _draw_grid(axes: Axes, rows: list[Panel], variants: list[str]) -> None:
     axes.pcolormesh(xs, ys, shades, cmap=colours, vmin=0, vmax=len(_SHADES), edgecolors="white", lw=1.5)
     headings = {record.variant: _heading(record) for row in rows for record in row.data}
     axes.set_xticks(range(len(variants)), [headings[variant] for variant in variants], size=8)
-    axes.set_yticks(range(len(rows)), list(map(_name, rows)))
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.spines[:].set_visible(False)
 

@@ -7,16 +7,16 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter
 
 from scancore.study.datasets.catalogue import MACHINE, ORDERS, published_timings
-from scancore.study.report.grouping import Section, caveats, grouped, total
-from scancore.study.report.plots.style import GREY, Frame, Layout, sheet, variant_styles
+from scancore.study.report.grouping import Section, grouped, name_of, total
+from scancore.study.report.plots.style import GREY, Frame, Layout, Page, sheet, variant_styles
 from scancore.study.report.reproduction import comparisons
 
 Point = tuple[str, float, float]  # variant, published seconds, ours
 
 
-def against_published(study: list[Section], title: str) -> Figure | None:
+def against_published(study: list[Section], page: Page) -> Figure | None:
     found = {
-        Frame(section.title, f"{order} order", "", 2.9): points
+        Frame(section.title, f"{order} order", "", 2.4): points
         for section in study
         for order in ORDERS
         if (points := _points(section, order))
@@ -25,11 +25,16 @@ def against_published(study: list[Section], title: str) -> Figure | None:
         return None
     every = [point for points in found.values() for point in points]
     styles = {name: own | _style(name) for name, own in variant_styles(name for name, _, _ in every).items()}
-    flags = {r.variant: caveats(r) for section in study for own in section.datasets for r in own.timed}
-    legend = {_label(name) + flags[name]: Line2D([], [], **styles[name]) for name, _, _ in every}
+    names = {r.variant: name_of(r) for section in study for own in section.datasets for r in own.timed}
+    legend = {
+        names[name] + ("" if _is_published(name) else " (against the fastest)"): Line2D(
+            [], [], **styles[name]
+        )
+        for name, _, _ in every
+    }
     legend["equal times"] = Line2D([], [], color=GREY, linewidth=1)
     limits = (min(min(point[1:]) for point in every) / 2, max(max(point[1:]) for point in every) * 2)
-    figure, all_axes = sheet(title, list(found), Layout(2, 2.9, 0.75, 0.75), legend)
+    figure, all_axes = sheet(page, list(found), Layout(2, 2.4, 0.65, 0.75), legend)
     for axes, points in zip(all_axes, found.values(), strict=True):
         axes.loglog(limits, limits, color=GREY, linewidth=1)
         for variant, own in grouped(points, lambda point: point[0]).items():
@@ -53,10 +58,6 @@ def _points(section: Section, order: str) -> list[Point]:
 
 def _is_published(variant: str) -> bool:
     return any(variant == name for _, _, name in published_timings())
-
-
-def _label(variant: str) -> str:
-    return variant if _is_published(variant) else f"{variant} (against the fastest)"
 
 
 def _style(variant: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 Sizes are in inches and worked out here, as matplotlib's own layout takes seconds for dozens of panels.
 """
 
+import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -47,14 +48,16 @@ _STYLE: dict[Any, Any] = {
 LETTER = 0.066  # the width of an average letter of small text
 LINE = 0.15
 
-_LEAST_WIDTH = 7.0
+WIDTHS = {"column": 3.4, "page": 7.0}
+TALLEST = 8.5
+
 _MARGIN = 0.15
 _BOLD_LETTER = 0.084
 _LEGEND_KEY = 0.55
 
 
 class Plot(NamedTuple):
-    draw: Callable[[list[Section], str], Figure | None]
+    draw: Callable[[list[Section], "Page"], Figure | None]
     title: str
     caption: str
     lacking: str
@@ -64,6 +67,23 @@ class Panel(NamedTuple):
     section: Section
     dataset: Dataset
     data: Any
+
+
+class Page(NamedTuple):
+    """What a plot is drawn for."""
+
+    title: str = ""
+    width: float = WIDTHS["page"]
+    most: int = 6  # datasets with panels of their own
+    are_chosen: bool = False  # whether the user has put the datasets in order
+
+    def few(self, found: list[Panel]) -> list[Panel]:
+        """The panels of the first datasets if the user chose them, and else of a range of sizes."""
+        edges = {panel.dataset.name: panel.dataset.edges or 0 for panel in found}
+        places = range(len(edges)) if self.are_chosen else np.linspace(len(edges) - 1, 0, self.most).round()
+        ranked = list(edges) if self.are_chosen else sorted(edges, key=edges.__getitem__)
+        names = {ranked[int(place)] for place in places[: self.most]} if len(edges) > self.most else edges
+        return [panel for panel in found if panel.dataset.name in names]
 
 
 @contextmanager
@@ -77,7 +97,7 @@ def styled() -> Iterator[None]:
 
 def nothing_to_show(title: str, reason: str) -> Figure:
     """It stands in for a plot without data, so that a run's files are known before it starts."""
-    figure = Figure((_LEAST_WIDTH, 1.2))
+    figure = Figure((WIDTHS["page"], 1.2))
     figure.text(0.02, 0.5, "\n".join([title, *textwrap.wrap(f"Nothing to show. {reason}", 90)]), va="center")
     return figure
 
@@ -119,28 +139,31 @@ class Frame(NamedTuple):
 
 class Layout(NamedTuple):
     columns: int
-    width: float  # of a panel; it grows if the sheet would be narrow
+    width: float  # of a panel, at least
     left: float  # for the first column's y labels
     gap: float  # for those of the others, if they have any
     below: float = 0.55
 
 
 def sheet(
-    title: str, frames: Sequence[Frame], layout: Layout, legend: Mapping[str, Artist]
+    page: Page, frames: Sequence[Frame], layout: Layout, legend: Mapping[str, Artist]
 ) -> tuple[Figure, list[Axes]]:
     """Axes for each frame. A group's frames must stand together."""
     groups = grouped(frames, lambda frame: frame.group)
     most = max(map(len, groups.values()))
-    columns = 2 if most == 4 else min(layout.columns, most)
-    spaces = layout.left + (columns - 1) * layout.gap + 0.25
-    width = max(spaces + columns * layout.width, _LEAST_WIDTH)
-    inner = (width - spaces) / columns
+    # What cannot fit a column takes the page.
+    title, least = page.title, layout.left + layout.width + _MARGIN
+    width = page.width if least <= page.width + 1e-9 else max(WIDTHS["page"], least)
+    columns = min(
+        1 + int(max(width - least, 0) / (layout.width + layout.gap)), layout.columns, 2 if most == 4 else most
+    )
+    inner = (width - layout.left - (columns - 1) * layout.gap - _MARGIN) / columns
     legend_columns = _legend_columns(list(legend), width)
 
     top = 0.38 if title else 0.02
     down = top + 0.09 + 0.185 * -(-len(legend) // legend_columns)
     texts: list[tuple[float, float, str, dict[str, Any]]] = [
-        (_MARGIN, _MARGIN, title, {"size": 13, "weight": "bold"})
+        (_MARGIN, _MARGIN, title, {"size": 13 if width > 5 else 10, "weight": "bold"})
     ]
     boxes = []
     for group, own in groups.items():
@@ -155,7 +178,7 @@ def sheet(
                 ([frame.title for frame in row], _BOLD_LETTER, {"weight": "bold"}),
                 ([frame.subtitle for frame in row], LETTER, {"size": 8}),
             ):
-                blocks = [_wrapped(line, (inner + 0.2) / letter) for line in lines]
+                blocks = [_wrapped(line, (inner + 0.1) / letter) for line in lines]
                 down += max(map(_height, blocks))
                 texts += [(x, down - _height(b), b, style) for x, b in zip(lefts, blocks, strict=True)]
             down += 0.05 + max(frame.above for frame in row)
@@ -182,12 +205,9 @@ def _legend_columns(labels: list[str], width: float) -> int:
 
 
 def _wrapped(text: str, letters: float) -> str:
-    """A name such as lfr_graphs/n2400000_k100_C0dot3_Bin breaks at its slash."""
-    head, slash, tail = text.rpartition("/") if len(text) > letters else ("", "", text)
-    parts = (
-        textwrap.wrap(part, int(letters), max_lines=3, placeholder="...") for part in (head + slash, tail)
-    )
-    return "\n".join(line for lines in parts for line in lines)
+    """A name such as lfr_graphs/n2400000_k100_C0dot3_Bin breaks after a slash or an underscore."""
+    lines = re.findall(rf".{{1,{int(letters)}}}(?:(?<=[ /_])|$)|.{{{int(letters)}}}", text)
+    return "\n".join([*lines[:2], f"{lines[2][:-3]}..."] if lines[3:] else lines)
 
 
 def _height(text: str) -> float:

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scancore.study.bench.record import Record
-from scancore.study.report import TABLE_FORMATS, TABLE_NAMES
+from scancore.study.report import TABLE_NAMES
+from scancore.study.report.figures import Figures
 from scancore.study.report.grouping import Section, sections
-from scancore.study.report.tables import params, phase_times, published_times, scaling, speed_ups
+from scancore.study.report.tables import datasets, params, phase_times, published_times, scaling, speed_ups
 from scancore.study.report.tables.markup import Document, latex, markdown
 from scancore.support.files import write_text
-
-_WRITERS = {"md": markdown, "tex": latex}
 
 
 def documents(study: list[Section]) -> dict[str, Document]:
@@ -21,11 +20,14 @@ def documents(study: list[Section]) -> dict[str, Document]:
         "scaling": scaling.document(study),
         "params": params.document(study),
         "published": published_times.document(study),
+        "datasets": datasets.document(study),
     }
 
 
-def write_tables(records: Sequence[Record], folder: str | Path) -> None:
-    by_name = documents(sections(records))
+def write_tables(records: Sequence[Record], folder: str | Path, figures: Figures | None = None) -> None:
+    figures, every = figures or Figures(), documents(sections(records))
+    shown = figures.shown(records)
+    for_paper = every if shown is records else documents(sections(shown))
     for name in TABLE_NAMES:
-        for suffix in TABLE_FORMATS:
-            write_text(Path(folder) / f"{name}.{suffix}", _WRITERS[suffix](by_name[name]))
+        write_text(Path(folder) / f"{name}.md", markdown(every[name]))
+        write_text(Path(folder) / f"{name}.tex", latex(for_paper[name], figures.width))

@@ -11,6 +11,8 @@ from scancore.study.report.wording import one_line
 ABSENT = "\N{EN DASH}"
 
 _FLOATS_AT_ONCE = 12  # LaTeX gives up on a long run of floats with no text between them
+_ROWS_ON_A_PAGE = 40
+_FLOATS = {"column": "table", "page": "table*"}
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 # An underscore between two letters or digits is no emphasis, so names like rev_deg stay readable.
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
@@ -89,15 +91,22 @@ def markdown(document: Document) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def latex(document: Document) -> str:
+def latex(document: Document, width: str = "page") -> str:
     """Floats to \\input or paste into a paper."""
     comments = [
         f"{document.title}. Needs \\usepackage{{booktabs}}; with graphicx, wide tables shrink to fit.",
         *document.opening,
     ]
-    tables = [(table, chapter.title) for chapter in document.chapters for table in chapter.tables]
+    tables = [
+        (table, start, chapter.title)
+        for chapter in document.chapters
+        for table in chapter.tables
+        for start in range(0, len(table.rows), _ROWS_ON_A_PAGE)
+    ]
     stem = re.sub(r"[^a-z0-9]+", "-", document.title.lower())
-    floats = [_latex_table(*table, f"tab:{stem}-{number}") for number, table in enumerate(tables, 1)]
+    floats = [
+        _latex_table(*table, f"tab:{stem}-{number}", _FLOATS[width]) for number, table in enumerate(tables, 1)
+    ]
     for position in range(_FLOATS_AT_ONCE - 1, len(floats), _FLOATS_AT_ONCE):
         floats[position] += "\n\\clearpage"
     return "\n\n".join(["\n".join(f"% {line}" for line in comments), *floats]) + "\n"
@@ -123,15 +132,16 @@ def _latex_text(text: str) -> str:
     return one_line(text).translate(_LATEX)
 
 
-def _latex_table(table: Table, chapter: str, label: str) -> str:
-    width = len(table.headings)
-    caption = _latex_text(" ".join(filter(None, [f"{table.title}.", table.unit, f"{chapter}."])))
-    lines = [r"\begin{table}[htbp]", rf"\caption{{{caption}}}", rf"\label{{{label}}}"]
+def _latex_table(table: Table, start: int, chapter: str, label: str, kind: str) -> str:
+    """A float cannot break, so it has only the rows from `start` that fit a page."""
+    width, title = len(table.headings), table.title + (", continued." if start else ".")
+    caption = _latex_text(" ".join(filter(None, [title, table.unit, f"{chapter}."])))
+    lines = [rf"\begin{{{kind}}}[htbp]", rf"\caption{{{caption}}}", rf"\label{{{label}}}"]
     lines += [r"\smallskip\centering\footnotesize", r"\providecommand{\resizebox}[3]{#3}"]
     lines += [r"\setlength{\tabcolsep}{3pt}", _SHRINK_TO_FIT + "{%"]
     lines.append(rf"\begin{{tabular}}{{{'l' * table.text_columns}{'r' * (width - table.text_columns)}}}")
     lines += [r"\toprule", " & ".join(map(_latex_heading, table.headings)) + r" \\", r"\midrule"]
-    for index, row in enumerate(table.rows):
+    for index, row in enumerate(table.rows[start : start + _ROWS_ON_A_PAGE], start):
         cells = [
             rf"\textbf{{{cell}}}" if table.is_bold(index, at) else cell
             for at, cell in enumerate(map(_latex_text, row))
@@ -141,7 +151,7 @@ def _latex_table(table: Table, chapter: str, label: str) -> str:
         lines.append(" & ".join(cells) + r" \\")
     lines += [r"\bottomrule", r"\end{tabular}}"]
     lines += [rf"\par\smallskip\raggedright {_latex_text(note)}" for note in table.notes]
-    return "\n".join([*lines, r"\end{table}"])
+    return "\n".join([*lines, rf"\end{{{kind}}}"])
 
 
 def _latex_heading(heading: str) -> str:

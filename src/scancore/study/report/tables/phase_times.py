@@ -23,7 +23,7 @@ from scancore.study.report.grouping import (
     winner,
     winners,
 )
-from scancore.study.report.tables.markup import Chapter, Document, Table
+from scancore.study.report.tables.markup import ABSENT, Chapter, Document, Table
 from scancore.study.report.wording import counted, decimals, figure, size
 
 _GPU_HEADINGS = [
@@ -33,13 +33,21 @@ _GPU_HEADINGS = [
     "sim-cal-cost (CPU)",
     "Real Comp & Data Transfer Time (GPU)",
     "Remove Data-Transfer Time (Both)",
+    "Million edges per second",
+    "Peak GPU memory",
 ]
-_CPU_HEADINGS = [*_GPU_HEADINGS[:1], "Core-Checking Time (CPU)", *_GPU_HEADINGS[2:4], "Counting Time (CPU)"]
+_CPU_HEADINGS = [
+    *_GPU_HEADINGS[:1],
+    "Core-Checking Time (CPU)",
+    *_GPU_HEADINGS[2:4],
+    "Counting Time (CPU)",
+    _GPU_HEADINGS[6],
+]
 _PREFACE = [
     "Seconds, under the published headings. A bold row beats every other checked row of its table "
     f"that had the same resources. {statistics.RULE}",
     "Core checking is the sum of the next three columns: mirroring the counts, similarities with core flags, "
-    "and the counting itself. For GPU variants, the last column leaves out the waits for "
+    "and the counting itself. For GPU variants, the fifth time leaves out the waits for "
     "copies. The published last column left out mostly host set-up, so the two do not compare.",
 ]
 _STATUS_WORDS = {
@@ -94,7 +102,7 @@ def _table(title: str, dataset: Dataset, records: list[Record]) -> Table:
     if not (timed := [record for record in records if timing(record)]):
         return Table(title, headings, statuses)
     lowest, best = min(timed, key=lambda record: total(record).seconds), winners(timed)
-    rows = [_time_row(dataset, record, decimals(total(lowest).seconds))[: len(headings)] for record in timed]
+    rows = [_time_row(dataset, record, decimals(total(lowest).seconds)) for record in timed]
     rivals = [record for record in timed if resources(record) == resources(lowest)]
     fastest = winner(rivals)
     note = f"{_cost(dataset, fastest or lowest)} {'' if fastest else _why_no_winner(dataset, rivals, lowest)}"
@@ -110,7 +118,10 @@ def _status_row(dataset: Dataset, record: Record) -> list[str]:
 def _time_row(dataset: Dataset, record: Record, places: int) -> list[str]:
     seconds = seconds_by_column(record)
     whole, *phases = (f"{seconds[column]:,.{places}f}" for column in TIME_COLUMNS)
-    return [dataset.label(record), whole + dataset.mark(record), *phases]
+    speed = figure((record.edges or 0) / 1e6 / total(record).seconds)
+    peak = size(record.details["peak_device_bytes"]) if "peak_device_bytes" in record.details else ABSENT
+    rest = [*phases, speed, peak] if record.gpus else [*phases[:-1], speed]
+    return [dataset.label(record), whole + dataset.mark(record), *rest]
 
 
 def _cost(dataset: Dataset, record: Record) -> str:

@@ -1,7 +1,7 @@
 """Our times beside the published ones: a table for each published dataset."""
 
 from scancore.study.datasets.catalogue import CITATION, MACHINE, ORDERS, PUBLISHED
-from scancore.study.report.grouping import Section, caveats, conditions, total
+from scancore.study.report.grouping import Labelled, Section, conditions, name_of, total
 from scancore.study.report.reproduction import Comparison, comparisons
 from scancore.study.report.statistics import against_published
 from scancore.study.report.tables.markup import ABSENT, Chapter, Document, Table
@@ -25,11 +25,12 @@ def document(study: list[Section]) -> Document:
 
 
 def _table(comparison: Comparison) -> Table:
-    variants = dict.fromkeys(variant for _, variant in [*comparison.theirs, *comparison.ours])
-    flags = {record.variant: caveats(record) for record in comparison.ours.values()}
+    ours = {record.variant: record for record in comparison.ours.values()}
+    is_chosen = any(isinstance(record, Labelled) for record in ours.values())
+    variants = dict.fromkeys([*(() if is_chosen else (variant for _, variant in comparison.theirs)), *ours])
     rows = [
         [
-            variant + flags.get(variant, ""),
+            name_of(ours[variant]) if variant in ours else variant,
             *(text for order in ORDERS for text in _cells(comparison, (order, variant))),
         ]
         for variant in variants

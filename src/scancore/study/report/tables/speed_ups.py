@@ -31,6 +31,7 @@ _SUMMARY_PREFACE = [
     "Seconds, with the standard deviation of the rounds. A bold time beats every other checked time in its "
     f"row that had the same resources. {statistics.RULE}"
 ]
+_MOST_COLUMNS = 10
 _CANNOT_RUN = (TOO_FEW_GPUS, TOO_FEW_CORES, UNAVAILABLE)
 _HEADINGS = ["Dataset", "Order", "Variant", "Baseline", "Speed-up", "95% interval", "Verdict"]
 _PREFACE = [
@@ -43,38 +44,51 @@ _PREFACE = [
 def summary(study: list[Section]) -> Document:
     by_title = grouped(means(study), lambda mean: mean.section.title)
     chapters = [
-        Chapter(section.title, [_table(section, by_title.get(section.title, []))])
+        Chapter(section.title, _summaries(section, by_title.get(section.title, [])))
         for section in study
         if section.timed_datasets
     ]
     return Document("Summary", _SUMMARY_PREFACE, chapters, "No cell has a measured time.")
 
 
-def _table(section: Section, own_means: list[Mean]) -> Table:
+def _summaries(section: Section, own_means: list[Mean]) -> list[Table]:
+    """One table, or where that would be too wide, one for each amount of resources."""
     listed_records = [record for record in section.records if record.status not in (EMULATED, UNTIMED)]
     by_column = grouped(sorted(listed_records, key=lambda record: place(record)[1:]), column)
-    columns = {key: own for key, own in by_column.items() if any(r.status not in _CANNOT_RUN for r in own)}
-    rows, bold = list[list[str]](), set()
+    runnable = [own for own in by_column.values() if any(r.status not in _CANNOT_RUN for r in own)]
+    columns = [max(own, key=lambda record: record.status == OK) for own in runnable]
+    parts = grouped(columns, lambda record: column(record)[1:4] if len(columns) > _MOST_COLUMNS else ())
+    tables = [_table(section, own, own_means) for own in parts.values()]
+    left_out = [own[0] for own in by_column.values() if all(r.status in _CANNOT_RUN for r in own)]
+    for status, own in grouped(left_out, lambda record: record.status).items():
+        tables[-1].notes.append(f"Not timed ({status}): {'; '.join(map(section.label, own))}.")
+    return tables
+
+
+def _table(section: Section, examples: list[Record], own_means: list[Mean]) -> Table:
+    """`examples` has a record for each column."""
+    columns, rows, bold, timed = list(map(column, examples)), list[list[str]](), set(), list[Record]()
     for dataset in section.datasets:
-        shown = [record for record in dataset.records if record.status not in (EMULATED, UNTIMED)]
+        shown = [r for r in dataset.records if r.status not in (EMULATED, UNTIMED) and column(r) in columns]
+        timed += filter(timing, shown)
         for order, records in grouped(shown, lambda record: record.order).items():
             cells = {column(record): record for record in records}
             for best in winners([record for record in records if timing(record)]):
-                bold.add((len(rows), 2 + list(columns).index(column(best))))
+                bold.add((len(rows), 2 + columns.index(column(best))))
             rows.append([dataset.name, order, *(_cell(dataset, cells.get(key)) for key in columns)])
-    labels = [section.label(max(own, key=lambda record: record.status == OK)) for own in columns.values()]
-    timed = [record for dataset in section.datasets for record in dataset.timed]
-    rounds = sorted({len(total(record).rounds) for record in timed})
+    rounds = sorted({len(total(record).rounds) for record in timed}) or [0]
+    in_rounds = listed([*map(str, rounds[:-1]), counted(rounds[-1], "round")], "or")
     notes = [
-        f"On {conditions(timed)}, in {listed([*map(str, rounds[:-1]), counted(rounds[-1], 'round')], 'or')}; "
+        f"On {conditions(timed or examples)}, in {in_rounds}; "
         "\N{PLUS-MINUS SIGN} is their standard deviation. "
         "Bold is the fastest of its row on equal resources, with 95% confidence.",
-        *(f"Mean speed-up {sentence}" for sentence in in_words(own_means)),
+        *(
+            f"Mean speed-up {text}"
+            for text in in_words([one for one in own_means if column(one.record) in columns])
+        ),
     ]
-    left_out = [own[0] for key, own in by_column.items() if key not in columns]
-    for status, own in grouped(left_out, lambda record: record.status).items():
-        notes.append(f"Not timed ({status}): {'; '.join(map(section.label, own))}.")
-    return Table("Time of each variant", ["Dataset", "Order", *labels], rows, None, notes, 2, frozenset(bold))
+    headings = ["Dataset", "Order", *map(section.label, examples)]
+    return Table("Time of each variant", headings, rows, None, notes, 2, frozenset(bold))
 
 
 def _cell(dataset: Dataset, record: Record | None) -> str:
