@@ -210,6 +210,7 @@ def test_each_variant_gets_only_the_dimensions_that_mean_something_to_it():
         ("cuda-pivot", 2, "static", "all", 1),
         ("cuda-pivot", 2, "dynamic", "all", 1),
         ("cuda-pivot", 1, "static", "all", 2),
+        ("cuda-pivot", 2, "static", "all", 2),
         ("cpu-pivot", 0, "static", "1", 1),
         ("cpu-pivot", 0, "static", "1", 2),
         ("cpu-pivot", 0, "static", "all", 1),

@@ -161,7 +161,7 @@ def test_the_users_options_and_ours_both_hold(cluster, timed, sent):
 def test_gpus_are_asked_for_in_one_way(cluster, gres, sent):
     needs = cluster(gres=gres)
     resources = needs.resources(lambda _: Need(1, 1, 1, gpus=2, timed=True), timed=True, gpu=True)
-    values = {key: value(None, 1) if callable(value) else value for key, value in resources.items()}
+    values = {key: resources[key](None, 1) for key in resources.keys() & {"gres", "gpu"}}
     assert (values.get("gres"), values.get("gpu")) == sent
 
 
