@@ -182,8 +182,8 @@ def _figures(config: Path | None, source: Path) -> Any:
         values = yaml.safe_load((bundle / "config.yaml").read_bytes())
     else:
         return Figures()
-    schema = workflow_home() / "workflow/schemas/config.schema.yaml"
-    return Figures(**checked({"figures": values.get("figures", {})}, schema)["figures"])
+    given = {**read_file(workflow_home() / "config.yaml").values, "figures": values.get("figures", {})}
+    return Figures(**checked(given, workflow_home() / "workflow/schemas/config.schema.yaml")["figures"])
 
 
 def _reported(source: Path) -> list[Any]:
