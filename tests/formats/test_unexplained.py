@@ -90,6 +90,12 @@ def test_two_numberings_are_never_merged(patients, drugs, rows, skew):
             )
 
 
+def test_triples_keep_their_labels_and_a_column_of_kinds_is_no_weight(load):
+    assert scancore.as_graph([[2, "2", 1.5], ["2", 3, 2], [3, 4, 1], [4, 2, 1]]).vertices == 4
+    graph = load("source,target,type\na,b,friend\nb,c,kin\nc,a,2\n", keep_weights=True)
+    assert scancore.communities(graph).communities == 1
+
+
 def test_an_incidence_list_is_asked_about_and_a_grown_graph_is_not(load, refusal):
     rows = "".join(f"{end + 1}\t{edge}\t1\n" for edge, ends in enumerate(KARATE.edges, 1) for end in ends)
     assert "--two-mode" in refusal(rows)

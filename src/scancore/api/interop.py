@@ -1,8 +1,8 @@
 """Graphs from the objects of other libraries, with their node labels. None of them is imported here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from numbers import Integral, Real
 from typing import Any
 
@@ -86,11 +86,16 @@ def _from_rows(source: Any, request: Request) -> Graph:
         return from_document(source, request)
     try:
         given = list(source)
-        rows = [
-            row if isinstance(row, Mapping) else () if isinstance(row, str) else tuple(row) for row in given
-        ]
+        are_columns = not (request.format or request.columns) and _are_columns(given)
+        rows = [] if are_columns else list(map(_as_row, given))
     except TypeError:
-        rows = [()]
+        are_columns, rows = False, [()]
+    if are_columns:
+        sources, targets = (
+            np.asarray(ends) if hasattr(ends, "__array__") else np.fromiter(ends, object)
+            for ends in given[:2]
+        )
+        return from_columns(sources, targets, np.asarray(given[2]) if given[2:] else None, request)
     widths, are_records = set(map(len, rows)), any(isinstance(row, Mapping) for row in rows)
     if min(widths, default=2) < 2 or (are_records and not all(isinstance(row, Mapping) for row in rows)):
         raise InputError(
@@ -98,9 +103,6 @@ def _from_rows(source: Any, request: Request) -> Graph:
         )
     if are_records or request.columns or request.format in ("matrix", "adjlist"):
         return _from_pandas(_frame(rows), request)
-    if rows and not request.format and _are_columns(rows, given[0]):
-        sources, targets = (np.array(row, object) for row in rows[:2])
-        return from_columns(sources, targets, rows[2] if rows[2:] else None, request)
     lasts = [row[-1] if len(row) > 2 else None for row in rows] if widths - {2} else None
     if lasts and isinstance(lasts[0], Mapping):  # as from NetworkX's edges(data=True)
         lasts, shape = (
@@ -115,23 +117,33 @@ def _from_rows(source: Any, request: Request) -> Graph:
         return _from_pandas(_frame(rows), request)
     else:
         shape = "table"
-        if widths == {3} and not request.format and not isinstance(given[0], tuple):
-            return _from_pandas(
-                _frame(rows), request
-            )  # as from tolist(), where a third number may be a neighbour
+        # Whole numbers from tolist() may be three neighbours, which the rules for tables can tell.
+        if (
+            widths == {3}
+            and not isinstance(given[0], tuple)
+            and all(isinstance(cell, Integral) for cell in rows[0])
+        ):
+            return _from_pandas(_frame(rows), request)
     return from_labels([end for row in rows for end in row[:2]], lasts, None, request, shape)  # type: ignore[arg-type, index]
 
 
-def _are_columns(rows: list, first: Any) -> bool:
+def _as_row(row: Any) -> Any:
+    return row if isinstance(row, Mapping) else () if isinstance(row, str) else tuple(row)
+
+
+def _are_columns(rows: list) -> bool:
     """Whether these are all the sources, all the targets and perhaps the weights, as `nonzero` gives them."""
-    lengths = set(map(len, rows))
-    if len(rows) not in (2, 3) or len(lengths) > 1 or len(rows[0]) <= len(rows):
+    if len(rows) not in (2, 3) or not all(
+        isinstance(row, Sized) and not isinstance(row, str | Mapping) for row in rows
+    ):
         return False
-    if len({isinstance(end, Integral) or type(end) for end in rows[0] + rows[1]}) > 1:
+    length, cells = len(rows[0]), [cell for row in rows[:2] for cell in islice(row, _WIDEST_ROW + 1)]
+    are_alike = len({isinstance(cell, Integral) or type(cell) for cell in cells}) == 1
+    if not are_alike or set(map(len, rows)) != {length} or length <= len(rows):
         return False
-    if hasattr(first, "__array__") or (len(rows) == 2 and len(rows[0]) > _WIDEST_ROW):
+    if hasattr(rows[0], "__array__") or (len(rows) == 2 and length > _WIDEST_ROW):
         return True
-    if len(rows) == 2 and isinstance(first, tuple):
+    if len(rows) == 2 and isinstance(rows[0], tuple):
         return False
     raise InputError(
         f"these {len(rows)} sequences may be edges, or their sources, targets and weights; use --columns 1,2 "

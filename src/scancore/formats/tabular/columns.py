@@ -17,6 +17,7 @@ AS_LISTS = "--format adjlist, with --two-mode if they are different kinds of thi
 _ALIKE = 0.25  # the share of their ids that the two ends of edges have in common, at least
 _MOST_COLUMNS = 64
 _TELLING_ROWS = 10
+_FIGURES = re.compile(r"\W*\d[\d\W]*")
 
 
 class _Column:
@@ -43,9 +44,8 @@ class _Column:
             return False
         ids = second.ids | (first.ids if first.kind == self.kind else set())
         if self.kind == INTEGER and len(self.cells) >= _TELLING_ROWS:
-            is_alike = 10 * max(abs(max(self.ids) - max(ids)), min(ids) - min(self.ids)) <= max(ids) - min(
-                ids
-            )
+            overhang = max(abs(max(self.ids) - max(ids)), min(ids) - min(self.ids))
+            is_alike = 10 * overhang <= max(ids) - min(ids)
         else:
             is_alike = self.kind == NAME and 2 * len(self.ids & ids) > len(self.ids) > 2
         return is_alike and not (self.loops(first) or self.loops(second))
@@ -224,7 +224,7 @@ def choose_values(header: list[str], rows: Table, ends: Pair, values: Values) ->
 def _content(column: _Column) -> str | None:
     numbers = {cell: number_of(cell) for cell in column.texts}
     filled = [numbers[cell] for cell in column.texts if numbers[cell] == numbers[cell]]
-    if column.meaning == VALUE and any(re.fullmatch(r"\W*\d[\d\W]*", cell) for cell in numbers):
+    if column.meaning == VALUE and 2 * len(list(filter(_FIGURES.fullmatch, column.texts))) > len(filled):
         return "numbers"  # even if they are written like $5 or 1,200,000, so that they are not passed over
     if 2 * filled.count(None) >= len(filled) or column_names.words(column.heading)[-1:] == ["id"]:
         return None

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import re
 import zipfile
 from importlib import metadata
 from pathlib import Path
@@ -40,8 +41,8 @@ def _files(folders: dict[str, Path]) -> dict[str, Path]:
     return {
         f"{name}/{path.relative_to(folder)}": path
         for name, folder in folders.items()
-        for path in sorted(folder.rglob("[!.]*"))
-        if path.is_file() and path.parent.name != "__pycache__"
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and not re.search(r"/(\.|__pycache__)", f"/{path.relative_to(folder)}")
     }
 
 

@@ -206,16 +206,14 @@ class Site:
         nodes = [node for choice in choices for node in choice]
         spread = min(ranks, *map(len, choices), *(node.most_nodes for node in nodes))
         ranks_per_node = math.ceil(ranks / spread)
+
+        def sharers(node: Node) -> int:
+            return max(ranks_per_node, node.gpus // gpus if self.is_shared(gpus) else 1)
+
         return Share(
             partitions,
             spread,
-            cores=max(
-                min(
-                    node.cpus // max(ranks_per_node, self.is_shared(gpus) * node.gpus // max(gpus, 1))
-                    for node in nodes
-                ),
-                1,
-            ),
+            cores=max(min(node.cpus // sharers(node) for node in nodes), 1),
             gpus=min(gpus, min(self._named_gpus, *(node.gpus for node in nodes)) // ranks_per_node),
             mem_mb=min(sorted(node.mem_mb for node in choice)[-spread] for choice in choices),
             minutes=min(node.minutes for node in nodes),
