@@ -58,7 +58,8 @@ def test_one_card_and_two_as_far_as_the_five_column_table(tmp_path):
     )
     filled = gpu_rows(tmp_path / "as if real/core_checking.md")
     assert filled.keys() == labels
-    for row in filled.values():
+    for *row, speed, peak in filled.values():
+        assert float(speed) > 0 and peak.endswith("iB")
         seconds = dict(zip(TIME_COLUMNS, map(float, row), strict=True))
         phases = seconds["bin_search_s"] + seconds["sim_cal_s"] + seconds["compute_s"]
         assert (

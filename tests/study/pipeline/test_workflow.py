@@ -364,7 +364,7 @@ def test_a_cell_with_too_few_cores_is_measured_once_there_are_enough(tmp_path):
 @pytest.mark.slow
 def test_a_path_is_never_read_by_the_shell_or_as_a_pattern(tmp_path):
     name = "-a b;$(touch x) {y} 'z'.txt"
-    catalogue = {"mine": {"path": name}, "other": {"path": "a<b>x.txt", "header": True}}
+    catalogue = {"mine": {"path": name}, "other": {"path": "a<b>x.txt", "header": True, "two_mode": False}}
     workspace = Workspace(tmp_path, catalogue=catalogue, datasets=list(catalogue), orders=["original"])
     (workspace.path / "a<b>x.txt").write_text(f"Title\nwer wen\n{(workspace.path / 'g.txt').read_text()}")
     (workspace.path / "g.txt").rename(workspace.path / name)

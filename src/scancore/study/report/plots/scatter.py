@@ -16,7 +16,7 @@ Point = tuple[str, float, float]  # variant, published seconds, ours
 
 def against_published(study: list[Section], page: Page) -> Figure | None:
     found = {
-        Frame(section.title, f"{order} order", "", 2.4): points
+        Frame(section.title, f"{order} order", "", 2.2): points
         for section in study
         for order in ORDERS
         if (points := _points(section, order))
