@@ -60,6 +60,23 @@ def run(tmp_path_factory):
     return run
 
 
+def test_a_thread_that_starts_after_a_fault_fails_its_copy_without_a_traceback(run):
+    code = """
+from scancore.cuda.driver import Gpu
+from scancore.cuda.transfers import Transfers
+
+gpu = Gpu(0)
+gpu.attach()
+gpu.load([], 1)
+array = gpu.allocate(4, np.int32)
+driver.faulted = True
+(copy,) = Transfers(gpu, 1).upload(array, np.zeros(4, np.int32))
+with pytest.raises(ScancoreError, match="cuMemcpyHtoDAsync failed .*ILLEGAL_ADDRESS"):
+    copy.result()
+"""
+    assert run(START + code).stderr == ""
+
+
 def test_cards_budgets_retries_and_faults(run):
     code = """
 import logging, sys

@@ -99,7 +99,8 @@ class Gpu(Device):
         self._finished = 0  # of those, as far as the host knows
 
     def attach(self) -> None:
-        _call(driver.cuCtxSetCurrent, self._primary.context)
+        # A pool's thread may start after a kernel's fault. Its first copy then fails, where someone listens.
+        driver.cuCtxSetCurrent(self._primary.context)
 
     def load(self, kernels: Iterable[Kernel], copies_at_once: int) -> None:
         with _setting_up, reporting_unusable():
