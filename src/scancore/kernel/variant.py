@@ -5,6 +5,7 @@ from typing import Any
 
 # A task is what the clock covers, from the CSR in host memory to the result in host memory.
 COUNT, CORE_CHECKING, CLUSTER = TASKS = ("count", "core-checking", "cluster")
+TRIANGLES = "triangles"  # their total alone
 
 # What a variant returns, and so what can be checked.
 COUNTS = "counts"  # of every edge

@@ -44,6 +44,12 @@ def count(graph: Graph, options: Options, rule: CoreRule | None) -> KernelRun:
     return KernelRun(count_by_lists(graph, threads, mpi), mirrored=not mpi, details={"layout": "lists"})
 
 
+def triangles(graph: Graph, threads: int) -> int:
+    """Their total, for which no count is kept."""
+    sums, _ = count_in_pieces(graph, threads, lambda _, counts: int(counts.clip(0).sum(dtype=np.int64)))
+    return sum(sums) // 3
+
+
 def bytes_needed(graph: Graph, threads: int, mpi: Rank | None = None) -> int:
     """Besides the graph and its counts, whichever tables are chosen."""
     per_thread = 4 * graph.vertices + batch.BYTES * (graph.edges >= batch.FEWEST_EDGES)

@@ -27,7 +27,7 @@ from scancore.graph.csr import Graph
 from scancore.kernel.assignment import Assignment
 from scancore.kernel.contract import Options, TaskRun
 from scancore.kernel.rule import CoreRule
-from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT, TASKS
+from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT
 
 _COUNTING = orientation.KERNELS + tallying.KERNELS
 _KERNELS = {
@@ -39,7 +39,7 @@ _KERNELS = {
 
 class PivotMethod(Method):
     kernels = tuple(dict.fromkeys(kernel for of_task in _KERNELS.values() for kernel in of_task))
-    tasks = TASKS
+    tasks = tuple(_KERNELS)
     mirrors = True
 
     def scan(self, graph: Graph, options: Options, rule: CoreRule, task: str) -> TaskRun:
