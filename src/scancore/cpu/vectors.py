@@ -110,6 +110,13 @@ def lanes_after(builder: Any, vertices: Any, start: Any, classes: Any, own_class
     return mask_of(builder, builder.icmp_signed("<", found, bound))
 
 
+@operation(types.int64, ARRAY, INDEX, types.uint32)
+def lanes_below(builder: Any, vertices: Any, start: Any, bound: Any) -> Any:
+    """Which of the eight from vertices[start] on are less than `bound`."""
+    loaded = load_vector(builder, vertices, start)
+    return mask_of(builder, builder.icmp_signed("<", loaded, _splat(builder, bound)))
+
+
 @operation(types.none, types.uint32, types.uint64, ARRAY, INDEX)
 def number_lanes(builder: Any, first: Any, lane_order: Any, target: Any, end: Any) -> None:
     """Write the eight numbers from `first` on to the 32-bit target[end] on, in `lane_order`."""

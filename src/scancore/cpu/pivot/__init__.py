@@ -22,6 +22,8 @@ from scancore.cpu.pivot import batch, exchange
 from scancore.cpu.pivot.layout import packs_well
 from scancore.cpu.pivot.lists import Lists
 from scancore.cpu.pivot.mirror import mirror_from_pivots
+from scancore.cpu.pivot.once import find_triangles
+from scancore.cpu.pivot.rare import credit_rare_triangles
 from scancore.cpu.pivot.words import Words
 from scancore.graph.csr import Graph, Share
 from scancore.kernel.contract import KernelRun, Options
@@ -41,13 +43,24 @@ def count(graph: Graph, options: Options, rule: CoreRule | None) -> KernelRun:
     )
     if not mpi and packs_well(graph):
         return KernelRun(count_by_words(graph, threads), details={"layout": "words"})
+    if not mpi and (rare := credit_rare_triangles(graph, threads)):
+        counts = np.empty(len(graph.neighbours), np.int32)
+        _over_share(graph, graph.share(), counts, threads, rare.count, 0)
+        return KernelRun(counts, details={"layout": "credits"})
     return KernelRun(count_by_lists(graph, threads, mpi), mirrored=not mpi, details={"layout": "lists"})
 
 
 def triangles(graph: Graph, threads: int) -> int:
     """Their total, for which no count is kept."""
-    sums, _ = count_in_pieces(graph, threads, lambda _, counts: int(counts.clip(0).sum(dtype=np.int64)))
-    return sum(sums) // 3
+    require_memory(bytes_needed(graph, threads), "counting triangles")
+    if packs_well(graph):
+        return triangles_by_words(graph, threads)
+    return find_triangles(graph, threads).total
+
+
+def triangles_by_words(graph: Graph, threads: int) -> int:
+    words = Words(graph, threads, halved=True)
+    return sum(run_pieces(words.count, row_ranges(graph.offsets, threads), threads, _label(graph)))
 
 
 def bytes_needed(graph: Graph, threads: int, mpi: Rank | None = None) -> int:
@@ -108,7 +121,11 @@ def count_in_pieces(
 
     One entry of each edge has its count, and the other NOT_OWNED.
     """
-    counter = Words(graph, threads) if packs_well(graph) else Lists(graph, threads)
+    counter = (
+        Words(graph, threads)
+        if packs_well(graph)
+        else credit_rare_triangles(graph, threads) or Lists(graph, threads)
+    )
 
     def count_piece(worker: int, rows: Rows) -> Result:
         counts = np.empty(graph.offsets[rows[1]] - graph.offsets[rows[0]], np.int32)
@@ -120,4 +137,4 @@ def count_in_pieces(
         return use(rows, counts)
 
     results = run_pieces(count_piece, row_ranges(graph.offsets, threads), threads, _label(graph))
-    return results, {"layout": "words" if isinstance(counter, Words) else "lists"}
+    return results, {"layout": type(counter).__name__.lower()}

@@ -26,6 +26,7 @@ from scancore.support.jit import (
 from scancore.support.parallel import LARGEST_PIECE, Rows
 
 AHEAD = 10
+RING = 32  # lists that take turns in `once`
 
 _SIZE = 1024
 LINE = 16  # keys in a cache line
@@ -43,12 +44,14 @@ BYTES = (16 + 4 * _MOST_KEYS_PER_ENTRY) * _ENTRIES  # of one Gatherer
 class Batch(NamedTuple):
     slots: np.ndarray  # the piece's entries for outranked neighbours, pivot after pivot
     spans: np.ndarray  # where their lists are
-    pivots: np.ndarray  # for each pivot with such entries: its row's start and end, and the same in `slots`
+    pivots: np.ndarray  # each pivot with such entries, its row's start and end, and the same in `slots`
+    ring: np.ndarray
 
     @classmethod
     def allocate(cls, largest_degree: int) -> "Batch":
-        size = _SIZE + largest_degree + max(AHEAD, LANES)
-        return cls(np.zeros(size, np.uint32), np.zeros(size, np.int64), np.zeros(4 * _SIZE, np.uint32))
+        size = _SIZE + largest_degree + RING
+        slots, pivots = np.zeros(size, np.uint32), np.zeros(5 * _SIZE, np.int64)
+        return cls(slots, np.zeros(size, np.int64), pivots, np.zeros(RING, np.int64))
 
 
 @inline
@@ -66,12 +69,13 @@ def queue_pivots(
     while pivot < rows[1] and size < _SIZE:
         slot, end = row_start[pivot] - base, row_start[pivot + 1] - base
         byte = bits_of(pivot, row_start) - orientation.first_byte
-        listed[4 * pivots], listed[4 * pivots + 1], listed[4 * pivots + 2], before = slot, end, size, size
+        at, before = 5 * pivots, size
+        listed[at], listed[at + 1], listed[at + 2], listed[at + 3] = pivot, slot, end, size
         while slot < end:
             lower = unchecked(orientation.outranked)[byte]
             number_lanes(slot, LANE_ORDERS[lower], batch.slots, size)
             slot, byte, size = slot + LANES, byte + 1, size + popcount(lower)
-        listed[4 * pivots + 3] = size
+        listed[at + 4] = size
         pivot, pivots = pivot + 1, pivots + (size > before)
     neighbours, slots, spans = unchecked(piece.neighbours), unchecked(batch.slots), unchecked(batch.spans)
     for queued in range(size):  # in a loop this tight the cache misses overlap
@@ -80,9 +84,9 @@ def queue_pivots(
 
 
 @inline
-def pivot_in(batch: Batch, index: int) -> tuple[int, int, int, int]:
-    listed, at = unchecked(batch.pivots), 4 * index
-    return int64(listed[at]), int64(listed[at + 1]), int64(listed[at + 2]), int64(listed[at + 3])
+def pivot_in(batch: Batch, index: int) -> tuple[int, int, int, int, int]:
+    listed, at = unchecked(batch.pivots), 5 * index
+    return listed[at], listed[at + 1], listed[at + 2], listed[at + 3], listed[at + 4]
 
 
 @inline

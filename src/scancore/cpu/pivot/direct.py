@@ -82,7 +82,7 @@ def count_pivots(
     while row < rows[1]:
         row, pivots = queue_pivots(rows, row, offsets, piece, orientation, batch)
         for index in range(pivots):
-            start, end, first, last = pivot_in(batch, index)
+            _, start, end, first, last = pivot_in(batch, index)
             for slot in range(start, end):
                 key = keys[slot]
                 marks[key], tallies[key] = 1, 0

@@ -74,7 +74,7 @@ def _find_in_overflow(key: int, size: int, tables: Tables) -> int:
 
 
 @inline
-def _mark(keys: np.ndarray, start: int, end: int, tables: Tables) -> _Marked:
+def mark(keys: np.ndarray, start: int, end: int, tables: Tables) -> _Marked:
     wanted = min(_PLACES_PER_KEY * (end - start), len(tables.tags) - 1)
     shift, crowd = max(64 - leading_zeros(wanted), tables.least_shift), 0
     tags, displaced, overflow = (
@@ -96,6 +96,24 @@ def _mark(keys: np.ndarray, start: int, end: int, tables: Tables) -> _Marked:
     for index in range(crowd):
         overflow[_find_in_overflow(int64(displaced[index]), size, tables)] = displaced[index] + 1
     return _Marked(shift, size)
+
+
+@inline
+def unmark(keys: np.ndarray, start: int, end: int, marked: _Marked, tables: Tables) -> None:
+    for slot in range(start, end):
+        unchecked(tables.tags)[_place(keys[slot], marked.shift)] = 0
+
+
+@inline
+def marked_lanes(lists: np.ndarray, start: int, marked: _Marked, tables: Tables) -> int:
+    """Which of the eight keys from lists[start] on are marked."""
+    matching, doubtful = match_lanes(lists, start, tables.tags, marked.shift)
+    while doubtful:
+        lane = trailing_zeros(doubtful)
+        at = _find_in_overflow(int64(lists[start + lane]), marked.overflow_size, tables)
+        matching |= int64(unchecked(tables.overflow)[at] != 0) << lane
+        doubtful &= doubtful - 1
+    return matching
 
 
 @inline
@@ -171,8 +189,8 @@ def count_pivots(
     while row < rows[1]:
         row, pivots = queue_pivots(rows, row, offsets, piece, orientation, batch)
         for index in range(pivots):
-            start, end, first, last = pivot_in(batch, index)
-            marked, held = _mark(keys, start, end, tables), 0
+            _, start, end, first, last = pivot_in(batch, index)
+            marked, held = mark(keys, start, end, tables), 0
             for queued in range(first, last):
                 prefetch_list(lists, spans[queued + AHEAD])
                 spans[queued], held = _scan_list(lists, spans[queued], held, marked, tables)
@@ -190,6 +208,5 @@ def count_pivots(
                     slot = slots[queued]
                     common = count[slot] = spans[queued] + _tally_of(int64(keys[slot]), marked, tables)
                     nonzero += common > 0
-            for slot in range(start, end):
-                unchecked(tables.tags)[_place(keys[slot], marked.shift)] = 0
+            unmark(keys, start, end, marked, tables)
     return nonzero

@@ -11,10 +11,9 @@ from scancore.support.jit import inline, int64, jit, unchecked
 
 _MOST_SAMPLES, _FEWEST_SAMPLES, _ENTRIES_PER_SAMPLE = 512, 32, 2048
 _SAMPLED_ENTRIES = 256
-_MOST_WORDS, _WORDS_PER_KEY = (
-    24,
-    0.15,
-)  # that take as long as an edge by lists, and as a neighbour adds to that
+_PROBES = 48  # of an edge's shorter row
+_MOST_WORDS = 24  # so many take as long as an edge by lists
+_WORDS_PER_KEY = 0.15  # and so many as a neighbour adds to that
 _RUN_GAIN = 4
 _CACHED_WORDS = 1 << 16  # so many stay in the cache, however empty they are
 _MOST_WORDS_PER_ENTRY = 0.45  # a word takes 16 bytes, so this also bounds the memory
@@ -56,6 +55,34 @@ def _sampled_edge(share: Share, index: int) -> tuple[int, int]:
     return lower_bound(share.offsets, share.first, share.last, share.base + slot + 1) - 1, int64(
         share.neighbours[slot]
     )
+
+
+@inline
+def estimate_common(whole: Share, u: int, v: int, least_degree: int) -> float:
+    """Their common neighbours of such a degree, by searching v's row for evenly spaced members of u's."""
+    offsets, neighbours = unchecked(whole.offsets), unchecked(whole.neighbours)
+    degree, at, end = offsets[u + 1] - offsets[u], offsets[v], offsets[v + 1]
+    probes, found = min(degree, _PROBES), 0
+    for probe in range(probes):
+        wanted = int64(neighbours[offsets[u] + probe * degree // probes])
+        at = lower_bound(neighbours, at, end, wanted)
+        if at < end and neighbours[at] == wanted:
+            found += offsets[wanted + 1] - offsets[wanted] >= least_degree
+    return found * degree / probes
+
+
+@jit
+def has_few_triangles(whole: Share, most_per_edge: float) -> bool:
+    """A triangle is seen from its two edges at its lowest vertex: an edge between hubs may have thousands."""
+    offsets, allowed = whole.offsets, 2 * most_per_edge * _samples(whole)
+    for index in range(_samples(whole)):
+        u, v = _sampled_edge(whole, index)
+        if offsets[u + 1] - offsets[u] > offsets[v + 1] - offsets[v]:
+            u, v = v, u
+        allowed -= estimate_common(whole, u, v, offsets[u + 1] - offsets[u])
+        if allowed < 0:
+            return False
+    return True
 
 
 @inline

@@ -7,7 +7,7 @@ import numpy as np
 from scancore.cpu.pivot import batch, direct, hashed_tables
 from scancore.cpu.pivot.batch import Batch
 from scancore.cpu.pivot.layout import choose_tables
-from scancore.cpu.pivot.orientation import Orientation, orient
+from scancore.cpu.pivot.orientation import PACKED, PADDED, Orientation, orient
 from scancore.cpu.pivot.ranking import GROUP, Piece, Ranking
 from scancore.graph.csr import Graph
 from scancore.kernel.rank import Rank, rows_of
@@ -32,7 +32,8 @@ class Lists:
         self._gathers = not (is_direct or is_ranked) and graph.edges >= batch.FEWEST_EDGES
         self._gatherers: dict[int, batch.Gatherer] = {}
         node = mpi if mpi and mpi.is_one_node else None
-        self.orientation = orient(oriented, self._ranking, self._look_up, is_direct, threads, node)
+        form = PADDED if is_direct else PACKED
+        self.orientation = orient(oriented, self._ranking, self._look_up, form, threads, node)
         del self._ranking.classes  # the peak of memory is yet to come
 
     def count(self, worker: int, rows: Rows, counts: np.ndarray, elsewhere: int) -> int:

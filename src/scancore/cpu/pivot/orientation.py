@@ -8,6 +8,7 @@ For direct tables, the singles are padded to whole groups, and a long list of sm
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,9 @@ LENGTH_MASK = IS_NARROW - 1
 _SMALLEST_BLOCK = 3  # a block costs as much as this many singles
 _SHORTEST_PACKED = 48  # a list is scanned once for each member, so only a long one repays packing
 _STAGE_SIZE = 1 << 13
-_NO_PADDING = -1
+
+# The forms of the lists: ids in ascending order; long lists with blocks; and those padded for direct tables.
+PLAIN, PACKED, PADDED = range(3)
 
 
 class Orientation(NamedTuple):
@@ -52,7 +55,7 @@ def orient(
     share: Share,
     ranking: Ranking,
     piece_of: Callable[[Rows], Piece],
-    padded: bool,
+    form: int,
     threads: int,
     node: Rank | None,
 ) -> Orientation:
@@ -60,7 +63,7 @@ def orient(
     offsets, vertices, allocate = share.offsets, len(share.offsets) - 1, node.node_zeros if node else np.empty
     first, last = (0, vertices) if node else share.rows
     start, end = int(offsets[first]), int(offsets[last])
-    keys = min(end - start, int(offsets[-1]) // 2) + padded * GROUP * (last - first)
+    keys = min(end - start, int(offsets[-1]) // 2) + (form == PADDED) * GROUP * (last - first)
     orientation = Orientation(
         allocate(vertices, np.int64),
         allocate(keys + LANES, np.uint32),  # a vector load may overrun
@@ -68,13 +71,12 @@ def orient(
         (start >> 3) + first,
     )
     used = (node.node_zeros if node else np.zeros)(1, np.int64)
-    padding, scratch = ranking.unused_keys if padded else _NO_PADDING, dict[int, _Scratch]()
+    scratch_of = cache(lambda _worker: _Scratch.allocate(vertices, ranking.largest_degree))
 
     def orient_rows(worker: int, rows: Rows) -> None:
-        if worker not in scratch:
-            scratch[worker] = _Scratch.allocate(vertices, ranking.largest_degree)
+        piece, scratch = piece_of(rows), scratch_of(worker)
         _orient_rows(
-            *rows, offsets, piece_of(rows), ranking.classes, padding, orientation, used, scratch[worker]
+            *rows, offsets, piece, ranking.classes, form, ranking.unused_keys, orientation, used, scratch
         )
 
     run_pieces(
@@ -125,13 +127,13 @@ def _pack(start: int, length: int, scratch: _Scratch) -> tuple[int, int]:
 
 @inline
 def _finish_list(
-    start: int, length: int, padding: int, scratch: _Scratch, narrow_stage: np.ndarray
+    start: int, length: int, form: int, padding: int, scratch: _Scratch, narrow_stage: np.ndarray
 ) -> tuple[int, int]:
     """Bring the keys in stage[start:] into their final form. Return its length and flags."""
-    stage, is_long = unchecked(scratch.stage), length >= _SHORTEST_PACKED
+    stage, is_long = unchecked(scratch.stage), form != PLAIN and length >= _SHORTEST_PACKED
     in_blocks, singles = _pack(start, length, scratch) if is_long else (0, length)
     first, flags = start + in_blocks, HAS_BLOCKS * int64(in_blocks > 0)
-    if padding == _NO_PADDING:
+    if form != PADDED:
         return in_blocks + singles, flags
     for lane in range(GROUP):
         stage[first + singles + lane] = padding + lane
@@ -152,6 +154,7 @@ def _orient_rows(
     offsets: np.ndarray,
     piece: Piece,
     classes: np.ndarray,
+    form: int,
     padding: int,
     orientation: Orientation,
     used: np.ndarray,
@@ -172,7 +175,7 @@ def _orient_rows(
                 copy_lanes(piece.keys, slot, LANE_ORDERS[np.uint64(higher)], stage, staged + length)
                 slot, byte, length = slot + LANES, byte + 1, length + popcount(higher)
             length *= length > 1  # one member is the only pivot that would scan the list, to find itself
-            length, flags = _finish_list(staged, length, padding, scratch, narrow_stage)
+            length, flags = _finish_list(staged, length, form, padding, scratch, narrow_stage)
             spans[u] = staged << START_SHIFT | flags | length
             u, staged = u + 1, staged + length
         claimed = atomic_add(used, 0, staged)

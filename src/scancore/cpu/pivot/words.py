@@ -18,6 +18,7 @@ _START_BITS = 38
 _WORD_BITS = 25
 _LINE = 8  # words in a cache line, which threads must not share
 SHORTEST_RUN = 16
+_NO_COUNTS = np.empty(0, np.int32)
 
 
 class WordRows(NamedTuple):
@@ -29,23 +30,24 @@ class WordRows(NamedTuple):
 
 
 class Words:
-    def __init__(self, graph: Graph, threads: int) -> None:
+    def __init__(self, graph: Graph, threads: int, halved: bool = False) -> None:
+        """A `halved` row keeps only the neighbours before its vertex, so a triangle counts at just one edge."""
         csr, packers = (graph.offsets, graph.neighbours), for_one_pass(threads, graph.edges)
         ranges = row_ranges(graph.offsets, packers)
         starts = [0, *accumulate(run_pieces(lambda _, rows: _most_words(*rows, *csr), ranges, packers))]
         packed = WordRows(*(np.empty(size, np.int64) for size in (graph.vertices, starts[-1], starts[-1])))
 
         def pack(_: int, index: int) -> int:
-            return _pack_rows(*ranges[index], starts[index], *csr, packed)
+            return _pack_rows(*ranges[index], starts[index], *csr, packed, halved)
 
         largest_degree = max(run_pieces(pack, range(len(ranges)), packers), default=0)
         self._arrays = *csr, packed
         self._marks = np.zeros((threads, graph.vertices // 64 + _LINE), np.int64)
         self._queues = np.empty((threads, 2 * largest_degree + _LINE), np.int64)
 
-    def count(self, worker: int, rows: Rows, counts: np.ndarray, mirrored: bool) -> None:
-        """`counts` is for the whole graph if it is to be `mirrored`, and otherwise for `rows`."""
-        _count_rows(*rows, *self._arrays, self._marks[worker], self._queues[worker], counts, mirrored)
+    def count(self, worker: int, rows: Rows, counts: np.ndarray = _NO_COUNTS, mirrored: bool = False) -> int:
+        """Return the sum of the counts. `counts` is for the whole graph if `mirrored`, and else for `rows`."""
+        return _count_rows(*rows, *self._arrays, self._marks[worker], self._queues[worker], counts, mirrored)
 
 
 @inline
@@ -64,7 +66,13 @@ def _most_words(first: int, last: int, offsets: np.ndarray, neighbours: np.ndarr
 
 @jit
 def _pack_rows(
-    first: int, last: int, start: int, offsets: np.ndarray, neighbours: np.ndarray, packed: WordRows
+    first: int,
+    last: int,
+    start: int,
+    offsets: np.ndarray,
+    neighbours: np.ndarray,
+    packed: WordRows,
+    halved: bool,
 ) -> int:
     """Pack from word `start` on, and return the largest degree."""
     row_start, neighbour, at, largest = unchecked(offsets), unchecked(neighbours), start - 1, 0
@@ -72,9 +80,14 @@ def _pack_rows(
         before, word, bits = at, -1, 0
         for slot in range(row_start[u], row_start[u + 1]):
             v = int64(neighbour[slot])
+            if halved and v > u:
+                break
             is_new = int64(v >> 6 != word)  # used in sums: a branch here would often miss
-            word, at, bits = v >> 6, at + is_new, bits & is_new - 1 | 1 << (v & 63)
-            unchecked(packed.heads)[at], unchecked(packed.bits)[at] = slot + 1 << _WORD_BITS | word, bits
+            word = v >> 6
+            at += is_new
+            bits = (bits & (is_new - 1)) | (1 << (v & 63))
+            unchecked(packed.heads)[at] = ((slot + 1) << _WORD_BITS) | word
+            unchecked(packed.bits)[at] = bits
         unchecked(packed.spans)[u] = at - before << _START_BITS | before + 1
         largest = max(largest, row_start[u + 1] - row_start[u])
     return largest
@@ -93,7 +106,7 @@ def _word_at(packed: WordRows, at: int) -> int:
 
 @inline
 def _intersect(packed: WordRows, span: int, pivot: int, marks: np.ndarray) -> tuple[int, int]:
-    """The marked vertices in a row, and its entry for the pivot."""
+    """The marked vertices in a row, and the word that has the pivot."""
     (start, end), bits, common = _extent(span), unchecked(packed.bits), 0
     shift, pivot_at = _word_at(packed, start) - start, start
     if end - start >= SHORTEST_RUN and _word_at(packed, end - 1) == end - 1 + shift:
@@ -105,9 +118,13 @@ def _intersect(packed: WordRows, span: int, pivot: int, marks: np.ndarray) -> tu
             word = _word_at(packed, at)
             common += popcount(load_fresh(marks, word) & bits[at])  # never a gather instruction
             pivot_at = at if word == pivot >> 6 else pivot_at
-    return common, (unchecked(packed.heads)[pivot_at] >> _WORD_BITS) - popcount(
-        bits[pivot_at] & -1 << (pivot & 63)
-    )
+    return common, pivot_at
+
+
+@inline
+def _entry_of(pivot: int, at: int, packed: WordRows) -> int:
+    from_pivot_on = unchecked(packed.bits)[at] & (-1 << (pivot & 63))
+    return (unchecked(packed.heads)[at] >> _WORD_BITS) - popcount(from_pivot_on)
 
 
 @jit
@@ -121,8 +138,8 @@ def _count_rows(
     queue: np.ndarray,
     counts: np.ndarray,
     mirrored: bool,
-) -> None:
-    row_start, spans = unchecked(offsets), unchecked(packed.spans)
+) -> int:
+    row_start, spans, total = unchecked(offsets), unchecked(packed.spans), 0
     mark, queued, count = unchecked(marks), unchecked(queue), unchecked(counts)
     for pivot in range(first, last):
         size, own = 0, spans[pivot]
@@ -136,12 +153,15 @@ def _count_rows(
         for at in range(start, end):
             mark[_word_at(packed, at)] = unchecked(packed.bits)[at]
         for index in range(0, size, 2):
+            slot, span = queued[index], queued[index + 1]
             if mirrored:
-                common, mirror = _intersect(packed, queued[index + 1], pivot, mark)
-                count[queued[index]] = count[mirror] = common
+                common, pivot_at = _intersect(packed, span, pivot, mark)
+                count[slot] = count[_entry_of(pivot, pivot_at, packed)] = common
             else:
-                count[queued[index] - row_start[first]] = _intersect(packed, queued[index + 1], pivot, mark)[
-                    0
-                ]
+                common, _ = _intersect(packed, span, pivot, mark)  # the compiler drops the search
+                if len(counts):
+                    count[slot - row_start[first]] = common
+            total += common
         for at in range(start, end):
             mark[_word_at(packed, at)] = 0
+    return total
