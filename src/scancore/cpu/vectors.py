@@ -103,8 +103,11 @@ def nonzero_bytes(builder: Any, values: Any, start: Any) -> Any:
 
 @operation(types.int64, ARRAY, INDEX, ARRAY, types.uint32, types.uint32)
 def lanes_after(builder: Any, vertices: Any, start: Any, classes: Any, own_class: Any, own: Any) -> Any:
-    """Which of the eight from vertices[start] on are in a lower class than `own`, or later in its class."""
-    found = builder.zext(_gather(builder, classes, vertices, start, INT32(-1)), _KEYS)
+    """Which of the eight from vertices[start] on are in a lower class than `own`, or later in its class.
+
+    `classes` goes with `vertices`.
+    """
+    found = builder.zext(load_vector(builder, classes, start), _KEYS)
     follows = builder.icmp_signed(">", load_vector(builder, vertices, start), _splat(builder, own))
     bound = builder.add(_splat(builder, own_class), builder.zext(follows, _KEYS))
     return mask_of(builder, builder.icmp_signed("<", found, bound))

@@ -18,7 +18,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from scancore.cpu.pivot import batch, exchange
+from scancore.cpu.pivot import exchange
 from scancore.cpu.pivot.layout import packs_well
 from scancore.cpu.pivot.lists import Lists
 from scancore.cpu.pivot.mirror import mirror_from_pivots
@@ -65,11 +65,10 @@ def triangles_by_words(graph: Graph, threads: int) -> int:
 
 def bytes_needed(graph: Graph, threads: int, mpi: Rank | None = None) -> int:
     """Besides the graph and its counts, whichever tables are chosen."""
-    per_thread = 4 * graph.vertices + batch.BYTES * (graph.edges >= batch.FEWEST_EDGES)
     lists = int(4.25 * graph.edges)
     if mpi and not mpi.is_one_node:
         lists = 4 * (1 + 2 * exchange.BUFFERS) * exchange.words_in_step(graph.edges, len(mpi.cuts) - 1)
-    return lists + 26 * graph.vertices + threads * per_thread
+    return lists + 26 * graph.vertices + threads * 4 * graph.vertices
 
 
 def count_by_words(graph: Graph, threads: int) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from scancore.cpu.pivot import batch, direct, hashed_tables
+from scancore.cpu.pivot import direct, hashed_tables
 from scancore.cpu.pivot.batch import Batch
 from scancore.cpu.pivot.layout import choose_tables
 from scancore.cpu.pivot.orientation import PACKED, PADDED, Orientation, orient
@@ -29,8 +29,6 @@ class Lists:
             self._ranking.use_ranks_as_keys()
         self._spare, self._method = spare if is_ranked else None, direct if is_direct else hashed_tables
         self._scratch: dict[tuple[int, type], tuple[Batch, Any]] = {}
-        self._gathers = not (is_direct or is_ranked) and graph.edges >= batch.FEWEST_EDGES
-        self._gatherers: dict[int, batch.Gatherer] = {}
         node = mpi if mpi and mpi.is_one_node else None
         form = PADDED if is_direct else PACKED
         self.orientation = orient(oriented, self._ranking, self._look_up, form, threads, node)
@@ -50,10 +48,6 @@ class Lists:
         self, worker: int, rows: Rows, piece: Piece, counts: np.ndarray, lists: Orientation, adds: bool
     ) -> int:
         offsets, scratch = self.share.offsets, self._scratch_for(worker, rows)
-        if self._gathers:
-            if worker not in self._gatherers:
-                self._gatherers[worker] = batch.Gatherer()
-            piece, lists = self._gatherers[worker].gather(rows, offsets, piece, lists)
         return self._method.count_pivots(rows, offsets, piece, counts, lists, *scratch, adds)
 
     def _look_up(self, rows: Rows) -> Piece:

@@ -105,7 +105,7 @@ def _scan(
                 while front < back:
                     turn = ring[front % RING]
                     at = turn // RING
-                    prefetch(lists, at + 2 * LINE - 1)
+                    prefetch(lists, at + LINE + LANES - 1)
                     below = lanes_below(lists, at, pivot)
                     ring[back % RING] = turn + LANES * RING
                     front += 1

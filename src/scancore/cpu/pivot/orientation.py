@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.cpu.pivot.ranking import GROUP, Piece, Ranking
+from scancore.cpu.pivot.ranking import GROUP, Piece, Ranking, look_up
 from scancore.cpu.vectors import LANE_ORDERS, LANES, copy_lanes, lanes_after
 from scancore.graph.csr import Share
 from scancore.kernel.rank import Rank
@@ -163,13 +163,15 @@ def _orient_rows(
     """Stage a few lists at a time, then claim room for them: no pass is spent on learning their sizes."""
     row_start, spans, lists = unchecked(offsets), unchecked(orientation.spans), unchecked(orientation.lists)
     stage, narrow_stage, base = unchecked(scratch.stage), scratch.stage.view(np.uint16), offsets[first]
+    entry_classes = np.empty(len(piece.neighbours), np.uint8)
+    look_up(classes, piece.neighbours, len(entry_classes), entry_classes)
     while first < last:
         u, staged = first, 0
         while u < last and staged < _STAGE_SIZE:
             slot, end, length = row_start[u] - base, row_start[u + 1] - base, 0
             byte = bits_of(u, row_start) - orientation.first_byte
             while slot < end:
-                lower = lanes_after(piece.neighbours, slot, classes, unchecked(classes)[u], u)
+                lower = lanes_after(piece.neighbours, slot, entry_classes, unchecked(classes)[u], u)
                 higher = ~lower & lanes_before(slot, end)
                 unchecked(orientation.outranked)[byte] = lower & lanes_before(slot, end)
                 copy_lanes(piece.keys, slot, LANE_ORDERS[np.uint64(higher)], stage, staged + length)

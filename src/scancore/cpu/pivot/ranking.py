@@ -11,11 +11,12 @@ import numpy as np
 
 from scancore.cpu.vectors import LANES
 from scancore.graph.csr import Share, read_only
-from scancore.support.jit import inline, jit, leading_zeros, load_fresh, unchecked
+from scancore.support.jit import inline, jit, leading_zeros, load_fresh, prefetch, unchecked
 from scancore.support.parallel import Rows, run_pieces, vertex_ranges
 
 GROUP = 4  # so many consecutive keys stand for no vertex, and can pad a list
 DEGREE_CLASSES = 128
+_AHEAD = 96
 
 
 class Piece(NamedTuple):
@@ -68,7 +69,7 @@ class Ranking:
             return Piece(neighbours, neighbours)
         if (keys := known_keys) is None:
             keys = np.empty(len(neighbours), np.uint32)
-            _look_up(neighbours, self._ranks, keys)
+            look_up(self._ranks, neighbours, len(keys), keys)
         return Piece(neighbours, read_only(keys, np.uint32))
 
 
@@ -93,9 +94,14 @@ def _hand_out_ranks(
 
 
 @jit
-def _look_up(neighbours: np.ndarray, ranks: np.ndarray, keys: np.ndarray) -> None:
-    for slot in range(len(neighbours)):
-        unchecked(keys)[slot] = load_fresh(ranks, unchecked(neighbours)[slot])  # never a gather instruction
+def look_up(table: np.ndarray, vertices: np.ndarray, size: int, found: np.ndarray) -> None:
+    """Prefetching overlaps several times as many cache misses as the processor would by itself."""
+    vertex, prefetched = unchecked(vertices), max(size - _AHEAD, 0)
+    for index in range(prefetched):
+        prefetch(table, vertex[index + _AHEAD])
+        unchecked(found)[index] = load_fresh(table, vertex[index])  # never a gather instruction
+    for index in range(prefetched, size):
+        unchecked(found)[index] = load_fresh(table, vertex[index])
 
 
 @inline

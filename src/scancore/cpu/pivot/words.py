@@ -31,7 +31,7 @@ class WordRows(NamedTuple):
 
 class Words:
     def __init__(self, graph: Graph, threads: int, halved: bool = False) -> None:
-        """A `halved` row keeps only the neighbours before its vertex, so a triangle counts at just one edge."""
+        """A `halved` row keeps only the neighbours before its vertex, so a triangle counts at one edge."""
         csr, packers = (graph.offsets, graph.neighbours), for_one_pass(threads, graph.edges)
         ranges = row_ranges(graph.offsets, packers)
         starts = [0, *accumulate(run_pieces(lambda _, rows: _most_words(*rows, *csr), ranges, packers))]
@@ -46,7 +46,7 @@ class Words:
         self._queues = np.empty((threads, 2 * largest_degree + _LINE), np.int64)
 
     def count(self, worker: int, rows: Rows, counts: np.ndarray = _NO_COUNTS, mirrored: bool = False) -> int:
-        """Return the sum of the counts. `counts` is for the whole graph if `mirrored`, and else for `rows`."""
+        """Return the counts' sum. `counts` is for the whole graph if `mirrored`, and else for `rows`."""
         return _count_rows(*rows, *self._arrays, self._marks[worker], self._queues[worker], counts, mirrored)
 
 
