@@ -9,11 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scancore.cpu import pivot
-from scancore.cpu.pivot import batch, hashed_tables, lists, mirror
+from scancore.cpu.pivot import hashed_tables, lists, mirror
 from scancore.cpu.pivot.layout import choose_tables
 from scancore.cpu.pivot.ranking import Ranking
 from scancore.graph.build import from_arcs
-from scancore.graph.csr import Graph
 from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
@@ -24,7 +23,7 @@ from scancore.scan import at_pivots
 from scancore.scan.core_checking import check_cores
 from scancore.scan.digest import digest
 from scancore.scan.registry import KERNELS, is_cuda
-from tests.support.graphs import entries, graphs, make_graph, naive_cores, naive_counts
+from tests.support.graphs import entries, graphs, make_graph, naive_cores, naive_counts, spread
 
 CPU_KERNELS = [kernel for kernel in KERNELS if not is_cuda(kernel)]
 
@@ -34,17 +33,9 @@ def by_lists(is_direct, is_ranked, graph, threads, mpi=None):
         return pivot.count_by_lists(graph, threads, mpi)
 
 
-def by_gathered_lists(room, graph, threads, mpi=None):
-    with patch.object(batch, "FEWEST_EDGES", 0), patch.object(batch, "_ENTRIES", 2 * room):
-        return by_lists(False, False, graph, threads, mpi)
-
-
 LIST_LAYOUTS = {
-    "gathered lists": partial(by_gathered_lists, 1 << 17),
-    "gathered lists, where they fit": partial(by_gathered_lists, 1 << 12),
-} | {
     f"{tables} tables, {keys} as keys": partial(by_lists, tables == "direct", keys == "ranks")
-    for tables in ("direct", "folded")
+    for tables in ("direct", "hashed")
     for keys in ("ids", "ranks")
 }
 LAYOUTS = LIST_LAYOUTS | {"words": pivot.count_by_words}
@@ -117,19 +108,13 @@ def test_counts_past_16_bits(layout):
 def test_the_layout_follows_the_graph():
     band = make_graph((u, v) for u in range(2000) for v in range(u, u + 20))
     scattered = generate({"generator": "uniform", "n": 20_000, "k": 20, "seed": 1})
-    layouts = [pivot.count(graph, Options(), None).details["layout"] for graph in (band, scattered)]
-    assert layouts == ["words", "lists"]
-
-
-def spread(graph, ids):
-    """The same graph, with its vertices at the ascending `ids` and isolated ones between them."""
-    degrees = np.zeros(ids[-1] + 2, np.int64)
-    degrees[ids + 1] = graph.degrees
-    return Graph(degrees.cumsum(), ids[graph.neighbours], np.arange(ids[-1] + 1))
+    skewed = generate({"generator": "rmat", "scale": 14, "seed": 1})
+    layouts = [pivot.count(graph, Options(), None).details["layout"] for graph in (band, skewed, scattered)]
+    assert layouts == ["words", "lists", "credits"]
 
 
 @given(graphs(200), st.sampled_from([1, 3, 40]))
-def test_keys_that_share_a_place_in_the_folded_table(graph, run):
+def test_keys_that_share_a_place_in_the_hashed_table(graph, run):
     """Runs of consecutive ids, all with the same low bits: long runs make blocks that collide too."""
     vertices = np.arange(graph.vertices)
     if graph.vertices:

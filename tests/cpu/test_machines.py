@@ -13,15 +13,18 @@ from tests.support.graphs import REPOSITORY
 
 pytestmark = pytest.mark.slow
 
-KERNELS, CLUSTERING = "tests/cpu/test_kernels.py", "tests/scan/test_clustering.py"
-AVX2 = pytest.param({"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}, [KERNELS], id="AVX2")
+KERNELS = ["tests/cpu/test_kernels.py", "tests/cpu/test_triangles.py"]
+CLUSTERING = "tests/scan/test_clustering.py"
+AVX2 = pytest.param({"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}, KERNELS, id="AVX2")
 
 
 @pytest.mark.parametrize(
     ("setting", "files"),
     [
-        pytest.param({"NUMBA_BOUNDSCHECK": "1"}, [KERNELS, CLUSTERING, "tests/analysis"], id="bounds checks"),
-        pytest.param({"NUMBA_CPU_NAME": "generic"}, [KERNELS, CLUSTERING], id="no extensions"),
+        pytest.param(
+            {"NUMBA_BOUNDSCHECK": "1"}, [*KERNELS, CLUSTERING, "tests/analysis"], id="bounds checks"
+        ),
+        pytest.param({"NUMBA_CPU_NAME": "generic"}, [*KERNELS, CLUSTERING], id="no extensions"),
         # Without AVX-512, the other tests already run AVX2, or it cannot run at all.
         *[AVX2] * get_host_cpu_features().get("avx512f", False),
     ],

@@ -91,7 +91,7 @@ def test_auto_counts_every_edge_only_where_little_can_be_pruned():
         found = scancore.cluster(graph, eps, 5)
         assert found.kernel == kernel
         assert rows_of(found) == rows_of(cluster(graph, eps, 5, "cpu-merge"))
-    assert [estimate_costs(graph, CoreRule.parse(eps, 5), 2).signatures_help for eps in (0.01, 0.5)] == [
+    assert [estimate_costs(graph, CoreRule.parse(eps, 5)).signatures_help for eps in (0.01, 0.5)] == [
         False,
         True,
     ]
@@ -139,3 +139,9 @@ def test_a_sweep_matches_the_oracle_and_networkx(graph, eps, mu):
             )
             assert point.modularity == pytest.approx(nx.community.modularity(peer, parts))
             assert point.edge_coverage == pytest.approx(nx.community.partition_quality(peer, parts)[0])
+
+
+@pytest.mark.parametrize(("eps", "kernel"), [(0.1, "cpu-pruned"), (0.16, "cpu-pivot"), (0.4, "cpu-pruned")])
+def test_auto_prunes_a_dense_graph_unless_its_edges_just_fail(eps, kernel):
+    graph = generate({"generator": "uniform", "n": 4000, "k": 500, "seed": 1})
+    assert scancore.cluster(graph, eps, 5).kernel == kernel

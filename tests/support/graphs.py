@@ -76,3 +76,10 @@ def graphs(draw, max_vertices=60):
     for hub in draw(st.lists(st.integers(0, size - 1), max_size=2)):
         edges += [(hub, other) for other in range(size) if random.random() < 0.8]
     return make_graph([(3 * u + 1, 3 * v + 1) for u, v in edges], range(1, 3 * size, 3))
+
+
+def spread(graph, ids):
+    """The same graph, with its vertices at the ascending `ids` and isolated ones between them."""
+    degrees = np.zeros(ids[-1] + 2, np.int64)
+    degrees[ids + 1] = graph.degrees
+    return Graph(degrees.cumsum(), ids[graph.neighbours], np.arange(ids[-1] + 1))

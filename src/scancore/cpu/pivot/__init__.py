@@ -9,7 +9,8 @@ outranks:
 So every count is complete at its pivot, and threads share nothing (`lists`). A last pass copies each count to
 the edge's other entry (`mirror`). Where neighbours have nearby ids, as in a web crawl, it is quicker to skip
 the ranking and intersect whole rows packed into machine words (`words`). A sample decides (`layout`).
-Over several nodes, the lists travel (`exchange`).
+That meets each triangle twice. Their total needs it only once (`once`), and so do the counts of a graph that
+has few (`rare`). Over several nodes, the lists travel (`exchange`).
 """
 
 from collections.abc import Callable
@@ -23,7 +24,7 @@ from scancore.cpu.pivot.layout import packs_well
 from scancore.cpu.pivot.lists import Lists
 from scancore.cpu.pivot.mirror import mirror_from_pivots
 from scancore.cpu.pivot.once import find_triangles
-from scancore.cpu.pivot.rare import credit_rare_triangles
+from scancore.cpu.pivot.rare import EDGES_PER_TRIANGLE, credit_rare_triangles
 from scancore.cpu.pivot.words import Words
 from scancore.graph.csr import Graph, Share
 from scancore.kernel.contract import KernelRun, Options
@@ -45,7 +46,7 @@ def count(graph: Graph, options: Options, rule: CoreRule | None) -> KernelRun:
         return KernelRun(count_by_words(graph, threads), details={"layout": "words"})
     if not mpi and (rare := credit_rare_triangles(graph, threads)):
         counts = np.empty(len(graph.neighbours), np.int32)
-        _over_share(graph, graph.share(), counts, threads, rare.count, 0)
+        _over_share(graph, graph.share(), counts, for_one_pass(threads, graph.edges), rare.count, 0)
         return KernelRun(counts, details={"layout": "credits"})
     return KernelRun(count_by_lists(graph, threads, mpi), mirrored=not mpi, details={"layout": "lists"})
 
@@ -65,7 +66,7 @@ def triangles_by_words(graph: Graph, threads: int) -> int:
 
 def bytes_needed(graph: Graph, threads: int, mpi: Rank | None = None) -> int:
     """Besides the graph and its counts, whichever tables are chosen."""
-    lists = int(4.25 * graph.edges)
+    lists = int(4.25 * graph.edges) + 12 * graph.edges // EDGES_PER_TRIANGLE
     if mpi and not mpi.is_one_node:
         lists = 4 * (1 + 2 * exchange.BUFFERS) * exchange.words_in_step(graph.edges, len(mpi.cuts) - 1)
     return lists + 26 * graph.vertices + threads * 4 * graph.vertices
@@ -120,11 +121,8 @@ def count_in_pieces(
 
     One entry of each edge has its count, and the other NOT_OWNED.
     """
-    counter = (
-        Words(graph, threads)
-        if packs_well(graph)
-        else credit_rare_triangles(graph, threads) or Lists(graph, threads)
-    )
+    words = Words(graph, threads) if packs_well(graph) else None
+    counter = words or credit_rare_triangles(graph, threads) or Lists(graph, threads)
 
     def count_piece(worker: int, rows: Rows) -> Result:
         counts = np.empty(graph.offsets[rows[1]] - graph.offsets[rows[0]], np.int32)

@@ -16,7 +16,8 @@ from scancore.support.jit import (
 )
 
 AHEAD = 10
-RING = 32  # lists that take turns in `once`
+RING_BITS = 5
+RING = 1 << RING_BITS  # lists that take turns in `once`
 
 _SIZE = 1024
 LINE = 16  # keys in a cache line

@@ -58,8 +58,8 @@ def _sampled_edge(share: Share, index: int) -> tuple[int, int]:
 
 
 @inline
-def estimate_common(whole: Share, u: int, v: int, least_degree: int) -> float:
-    """Their common neighbours of such a degree, by searching v's row for evenly spaced members of u's."""
+def _triangles_above(whole: Share, u: int, v: int) -> float:
+    """Those on the edge with no degree below u's, by searching v's row for evenly spaced members of u's."""
     offsets, neighbours = unchecked(whole.offsets), unchecked(whole.neighbours)
     degree, at, end = offsets[u + 1] - offsets[u], offsets[v], offsets[v + 1]
     probes, found = min(degree, _PROBES), 0
@@ -67,7 +67,7 @@ def estimate_common(whole: Share, u: int, v: int, least_degree: int) -> float:
         wanted = int64(neighbours[offsets[u] + probe * degree // probes])
         at = lower_bound(neighbours, at, end, wanted)
         if at < end and neighbours[at] == wanted:
-            found += offsets[wanted + 1] - offsets[wanted] >= least_degree
+            found += offsets[wanted + 1] - offsets[wanted] >= degree
     return found * degree / probes
 
 
@@ -79,7 +79,7 @@ def has_few_triangles(whole: Share, most_per_edge: float) -> bool:
         u, v = _sampled_edge(whole, index)
         if offsets[u + 1] - offsets[u] > offsets[v + 1] - offsets[v]:
             u, v = v, u
-        allowed -= estimate_common(whole, u, v, offsets[u + 1] - offsets[u])
+        allowed -= _triangles_above(whole, u, v)
         if allowed < 0:
             return False
     return True

@@ -38,15 +38,19 @@ class Lists:
         """Fill the entries of `rows`, with `elsewhere` for other pivots' edges. Return the nonzero counts."""
         piece = self._ranking.piece(rows, None if self._spare is None else counts.astype(np.uint32))
         counts.fill(elsewhere)
-        return self._count(worker, rows, piece, counts, self.orientation, False)
+        return self.count_with(worker, rows, counts, self.orientation, False, piece)
 
-    def count_with(self, worker: int, rows: Rows, counts: np.ndarray, lists: Orientation, adds: bool) -> None:
-        """For lists that have come from other nodes."""
-        self._count(worker, rows, self._ranking.piece(rows), counts, lists, adds)
-
-    def _count(
-        self, worker: int, rows: Rows, piece: Piece, counts: np.ndarray, lists: Orientation, adds: bool
+    def count_with(
+        self,
+        worker: int,
+        rows: Rows,
+        counts: np.ndarray,
+        lists: Orientation,
+        adds: bool,
+        piece: Piece | None = None,
     ) -> int:
+        """The lists may have come from other nodes."""
+        piece = piece or self._ranking.piece(rows)
         offsets, scratch = self.share.offsets, self._scratch_for(worker, rows)
         return self._method.count_pivots(rows, offsets, piece, counts, lists, *scratch, adds)
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scancore.cpu.forward import lower_bound
-from scancore.cpu.pivot.batch import LINE, RING, Batch, pivot_in, queue_pivots
+from scancore.cpu.pivot.batch import LINE, RING, RING_BITS, Batch, pivot_in, queue_pivots
 from scancore.cpu.pivot.hashed_tables import Tables, mark, marked_lanes, unmark
 from scancore.cpu.pivot.orientation import LENGTH_MASK, PLAIN, START_SHIFT, Orientation, orient
 from scancore.cpu.pivot.ranking import Piece, Ranking
@@ -103,11 +103,11 @@ def _scan(
                 front = 0
                 back = _fill_ring(ring, lists, unchecked(batch.spans), group, min(group + RING, last))
                 while front < back:
-                    turn = ring[front % RING]
-                    at = turn // RING
+                    turn = ring[front & (RING - 1)]
+                    at = turn >> RING_BITS
                     prefetch(lists, at + LINE + LANES - 1)
                     below = lanes_below(lists, at, pivot)
-                    ring[back % RING] = turn + LANES * RING
+                    ring[back & (RING - 1)] = turn + LANES * RING
                     front += 1
                     back += below == _ALL_LANES
                     before_pivot = below & ~(below + 1)  # later lanes may belong to another list
@@ -116,7 +116,7 @@ def _scan(
                     hits &= lanes_to_list
                     while hits:
                         stage[staged] = pivot
-                        stage[staged + 1] = neighbours[batch.slots[group + turn % RING]]
+                        stage[staged + 1] = neighbours[batch.slots[group + (turn & (RING - 1))]]
                         stage[staged + 2] = lists[at + trailing_zeros(hits)]
                         staged += 3
                         hits &= hits - 1

@@ -21,6 +21,7 @@ from scancore.support.parallel import Rows, for_one_pass, run_pieces
 # With so many edges to a triangle, its six credits take the memory that the lists have given back.
 EDGES_PER_TRIANGLE = 12
 _SPARE_ROOM = 1 << 16  # triangles; a small graph's sample is rough
+_SHORTEST_LISTS = 4  # on average; half of a shorter list is scanned no more quickly than the whole
 _MARGIN = 1.5  # for the error of any sample
 _ENTRY_ENDS = np.ravel([*permutations(range(3), 2)])
 
@@ -42,7 +43,9 @@ class Credits(NamedTuple):
 
 
 def credit_rare_triangles(graph: Graph, threads: int) -> Credits | None:
-    """None if the sample shows many triangles, or the search finds many that it missed."""
+    """None if it would not pay: the lists are short, or the sample or the search shows many triangles."""
+    if graph.edges < _SHORTEST_LISTS * graph.vertices:
+        return None
     if not has_few_triangles(graph.share(), 1 / (_MARGIN * EDGES_PER_TRIANGLE)):
         return None
     room = graph.edges // EDGES_PER_TRIANGLE + _SPARE_ROOM
