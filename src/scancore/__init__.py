@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from scancore.api.communities import Communities
     from scancore.api.coreness import Coreness
     from scancore.api.counts import Counts
-    from scancore.api.functions import cluster, communities, coreness, count, similar, sweep, truss
+    from scancore.api.functions import cluster, communities, coreness, count, similar, sweep, triangles, truss
     from scancore.api.reading import as_graph, read
     from scancore.api.similar import Similar
     from scancore.api.sweep import Sweep
@@ -46,6 +46,7 @@ __all__ = [
     "read",
     "similar",
     "sweep",
+    "triangles",
     "truss",
 ]
 
@@ -67,6 +68,7 @@ _HOMES = {
     "read": "api.reading",
     "similar": "api.functions",
     "sweep": "api.functions",
+    "triangles": "api.functions",
     "truss": "api.functions",
 }
 

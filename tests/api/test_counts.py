@@ -27,6 +27,27 @@ def test_edges_and_scores_come_in_id_order_whatever_the_order_inside(graph, orde
     assert 3 * counts.triangles == sum(row[2] for row in expected)
 
 
+@given(graphs(), st.sampled_from(ORDERS), st.sampled_from(["auto", "cpu-merge"]), st.integers(1, 3))
+def test_the_total_of_triangles_is_the_oracles(graph, order, kernel, threads):
+    total = scancore.triangles(reorder(graph, order), kernel, threads)
+    assert type(total) is int and 6 * total == sum(oracle.common(adjacency_of(graph)).values())
+
+
+def test_the_total_takes_reader_options_and_known_counts_and_makes_no_counts(monkeypatch, tmp_path):
+    graph = nx.karate_club_graph()
+    heavy = [(u, v) for u, v, weight in graph.edges(data="weight") if weight >= 3]
+    whole, part = (
+        sum(oracle.common(oracle.adjacency(edges)).values()) // 6 for edges in (graph.edges, heavy)
+    )
+    counts = scancore.count(graph)
+    counts.write(tmp_path / "g.counts")
+    monkeypatch.setattr("scancore.api.dispatch.check_cores", None)
+    for source in (graph, counts, tmp_path / "g.counts"):
+        assert (scancore.triangles(source), scancore.triangles(source, min_weight=3)) == (whole, part)
+    monkeypatch.setattr("scancore.cpu.pivot.triangles", None)
+    assert scancore.triangles(counts) == scancore.triangles(tmp_path / "g.counts") == whole > part > 0
+
+
 def test_frames_keep_64_bit_ids_beside_empty_clusters():
     big = 2**62 + 1
     edges = [(big, big + 2), (big + 2, big + 4), (big, big + 4), (1, 2)]
@@ -39,6 +60,7 @@ def test_frames_keep_64_bit_ids_beside_empty_clusters():
 def test_an_empty_graph_gives_empty_results():
     counts = scancore.count([])
     assert (counts.triangles, counts.to_pandas().shape) == (0, (0, 3))
+    assert scancore.triangles([]) == 0
     assert scancore.cluster([]).to_pandas().shape == (0, 3)
     assert counts.sweep(0.5, 2).suggested is None
 

@@ -35,6 +35,28 @@ def test_count_writes_each_edge_once(run, tmp_path):
     assert pd.read_csv("t.csv")["triangles"].tolist() == [1, 1, 1, 0, 1, 1, 1, 0, 0]
 
 
+@pytest.mark.parametrize(
+    ("line", "kernel", "phases"),
+    [
+        ("g.txt --threads 2", "cpu-pivot", "read compute"),
+        ("g.txt --kernel cpu-merge", "cpu-merge", "read compute bin_search"),
+        ("g.txt --emulate", "cuda-pivot", "read"),
+        ("g.counts", "saved", "read compute bin_search"),
+    ],
+)
+def test_triangles_prints_the_total_alone(run, line, kernel, phases):
+    run("count g.txt -o g.counts")
+    assert run(f"triangles {line}") == "2\n"
+    figures = json.loads(run(f"triangles {line} --json"))
+    assert list(figures.pop("seconds")) == phases.split()
+    assert figures == {"vertices": 9, "edges": 9, "triangles": 2, "kernel": kernel}
+
+
+def test_a_large_total_has_no_commas_and_remarks_stay_off_stdout(run, tmp_path):
+    (tmp_path / "g.txt").write_text("".join(f"{u} {v}\n" for u in range(30) for v in range(30)))
+    assert run("triangles g.txt") == f"{30 * 29 * 28 // 6}\n"
+
+
 @pytest.mark.parametrize(("name", "read"), [("c.csv", pd.read_csv), ("c.parquet", pd.read_parquet)])
 def test_count_adds_scores(run, name, read):
     assert "triangles  2" in run(f"count g.txt --scores Jaccard,similarity -o {name}")
@@ -91,6 +113,7 @@ def test_sweep_suggests_writes_and_draws(run, tmp_path):
         ("cluster g.txt --to xml", "xml"),
         ("count g.txt --kernel cpu-pruned", "unknown kernel"),
         ("count g.txt --kernel cpu-merge --emulate", "runs on the CPU"),
+        ("triangles g.txt --kernel cpu-pruned", "unknown kernel"),
         ("count g.txt --threads 0", "threads must"),
         ("count g.txt --gpu-memory lots", "memory size"),
         ("count g.txt --balance even", "balance must"),

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pkgutil import resolve_name
 from textwrap import shorten
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from scancore.api.clustering import Clustering
 from scancore.api.counts import Counts
+from scancore.cpu import pivot
 from scancore.graph.csr import Graph
 from scancore.graph.store import CountedGraph
 from scancore.kernel.contract import MIRROR, KernelRun, Options, timed
@@ -33,6 +34,12 @@ _LONGEST_NOTICE = 500  # naming the kernel shows a compiler's whole error
 Result = TypeVar("Result")
 
 
+class Total(NamedTuple):
+    triangles: int
+    kernel: str
+    seconds: dict[str, float]
+
+
 def count_with(graph: Graph, kernel: str, options: Options) -> Counts:
     if isinstance(graph, CountedGraph):
         return Counts(graph, graph.counts, SAVED, 0, options.threads, {"compute": 0.0, MIRROR: 0.0})
@@ -43,6 +50,12 @@ def cluster_with(graph: Graph, kernel: str, options: Options, rule: CoreRule) ->
     if isinstance(graph, CountedGraph):
         return count_with(graph, kernel, options).cluster_by(rule, {})
     return _run(lambda chosen: _cluster(graph, chosen, options, rule), graph, kernel, options, AUTO)
+
+
+def triangles_with(graph: Graph, kernel: str, options: Options) -> Total | Counts:
+    if isinstance(graph, CountedGraph):
+        return count_with(graph, kernel, options)
+    return _run(lambda chosen: _triangles(graph, chosen, options), graph, kernel, options, ON_CPU)
 
 
 def make_options(
@@ -112,6 +125,14 @@ def _count(graph: Graph, kernel: str, options: Options) -> Counts:
     is_timed = not (options.emulate or "is_simulated" in run.details)
     seconds = {phase: run.seconds[phase] for phase in ("compute", MIRROR) if is_timed}
     return Counts(graph, run.counts, kernel, run.passes, options.threads, seconds, run.details)
+
+
+def _triangles(graph: Graph, kernel: str, options: Options) -> Total | Counts:
+    """Only cpu-pivot finds the total without the counts."""
+    if kernel != ON_CPU:
+        return _count(graph, kernel, options)
+    with timed(seconds := dict[str, float](), "compute"):
+        return Total(pivot.triangles(graph, options.threads), kernel, seconds)
 
 
 def _users_counts(graph: Graph, kernel: str, options: Options) -> KernelRun:

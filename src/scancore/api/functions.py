@@ -9,14 +9,17 @@ from scancore.api.clustering import Clustering
 from scancore.api.communities import Communities, check_scale
 from scancore.api.coreness import Coreness
 from scancore.api.counts import Counts
-from scancore.api.dispatch import AUTO, cluster_with, count_with, make_options
+from scancore.api.dispatch import AUTO, cluster_with, count_with, make_options, triangles_with
 from scancore.api.reading import graph_of, in_pythons_terms, read, with_options_of
 from scancore.api.similar import Similar, Wanted
 from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Sweep, parse_grid
 from scancore.api.truss import Truss
 from scancore.graph.csr import Graph
+from scancore.kernel.contract import Options
 from scancore.kernel.rule import CoreRule, Eps
 from scancore.support.parallel import thread_count
+
+_GPU_OPTIONS = ("gpus", "gpu_memory", "balance", "emulate")  # all the others are for the reader
 
 
 @with_options_of(read)
@@ -69,6 +72,34 @@ def count(
 
 
 @with_options_of(count)
+def triangles(graph: Any, kernel: str = AUTO, threads: int | None = None, **options: Any) -> int:
+    """Count the graph's triangles. Unlike `count`, it need not keep a count for each edge.
+
+    Parameters
+    ----------
+    graph
+        Anything that `as_graph` takes. Given `Counts`, nothing is counted again.
+    kernel, threads, gpus, gpu_memory, balance, emulate
+        As for `count`. Every kernel but "cpu-pivot" adds up the counts of the edges.
+    format, columns, forward_arcs_only, header, member, min_weight, weight, weights, repeated, two_mode
+        As for `read`.
+
+    Returns
+    -------
+    int
+        The number of sets of three vertices that are all joined to each other.
+
+    Examples
+    --------
+    >>> import scancore
+    >>> scancore.triangles([(1, 2), (2, 3), (1, 3), (3, 4), (2, 4)])
+    2
+    """
+    opened, running, known = _opened(graph, kernel, threads, options, keep_weights=False)
+    return (known or triangles_with(opened, kernel, running)).triangles
+
+
+@with_options_of(count)
 def cluster(
     graph: Any,
     eps: Eps = 0.2,
@@ -105,13 +136,10 @@ def cluster(
     {1: 3, 4: 3}
     """
     rule = CoreRule.parse(eps, mu)
-    running = make_options(kernel, threads, clustering=True, **_take_gpu_options(options))
-    opened = graph_of(graph, threads=threads, keep_weights=True, **options)
+    opened, running, known = _opened(graph, kernel, threads, options, clustering=True)
     with in_pythons_terms():
         refuse_full_matrix(opened)
-    if _has_counts_of(graph, opened):
-        return replace(graph, graph=opened).cluster_by(rule, {})
-    return cluster_with(opened, kernel, running, rule)
+    return known.cluster_by(rule, {}) if known else cluster_with(opened, kernel, running, rule)
 
 
 @with_options_of(count)
@@ -321,21 +349,24 @@ def coreness(
 def _counted(
     source: Any, kernel: str, threads: int | None, options: dict[str, Any], keep_weights: bool = True
 ) -> Counts:
-    running = make_options(kernel, threads, **_take_gpu_options(options))
+    graph, running, known = _opened(source, kernel, threads, options, keep_weights)
+    return known or count_with(graph, kernel, running)
+
+
+def _opened(
+    source: Any,
+    kernel: str,
+    threads: int | None,
+    options: dict[str, Any],
+    keep_weights: bool = True,
+    clustering: bool = False,
+) -> tuple[Graph, Options, Counts | None]:
+    """The graph, the options for its kernel, and its counts if the source has them."""
+    on_gpus = {name: options.pop(name) for name in _GPU_OPTIONS if name in options}
+    running = make_options(kernel, threads, clustering=clustering, **on_gpus)
     graph = graph_of(source, threads=threads, keep_weights=keep_weights, **options)
-    if not _has_counts_of(source, graph):
-        return count_with(graph, kernel, running)
-    if graph is source.graph and not threads:
-        return source
-    return replace(source, graph=graph, threads=threads or source.threads)
-
-
-def _take_gpu_options(options: dict[str, Any]) -> dict[str, Any]:
-    """What is left is for the reader."""
-    return {
-        name: options.pop(name) for name in ("gpus", "gpu_memory", "balance", "emulate") if name in options
-    }
-
-
-def _has_counts_of(source: Any, graph: Graph) -> bool:
-    return isinstance(source, Counts) and source.graph.neighbours is graph.neighbours
+    if not isinstance(source, Counts) or source.graph.neighbours is not graph.neighbours:
+        return graph, running, None
+    if graph is not source.graph or threads:
+        source = replace(source, graph=graph, threads=threads or source.threads)
+    return graph, running, source

@@ -1,5 +1,6 @@
-"""scancore count"""
+"""scancore count and scancore triangles"""
 
+import json
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -83,3 +84,29 @@ def count(
         figures = counts.figures() | run_figures(source.seconds, on_gpus.emulate, counts.details)
         if not world or world.is_first:
             show(figures, as_json, outputs)
+
+
+@with_option_groups
+def triangles(
+    source: Source,
+    kernel: KernelOption = "auto",
+    params: ParamOption = None,
+    threads: ThreadsOption = None,
+    *,
+    on_gpus: OnGpus,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the number of triangles, and nothing else."""
+    from scancore.api.dispatch import make_options, triangles_with
+
+    options = make_options(kernel, threads, *on_gpus, params=params or ())
+    graph = source.open(threads)
+    total = triangles_with(graph, kernel, options)
+    figures = {
+        "vertices": graph.vertices,
+        "edges": graph.edges,
+        "triangles": total.triangles,
+        "kernel": total.kernel,
+        "seconds": source.seconds | total.seconds,
+    }
+    print(json.dumps(figures) if as_json else total.triangles)

@@ -12,7 +12,7 @@ from scancore import __version__
 from scancore.cli import network, steps
 from scancore.cli.analysis import communities, coreness, similar, truss
 from scancore.cli.clustering import cluster, sweep
-from scancore.cli.count import count
+from scancore.cli.count import count, triangles
 from scancore.cli.graphs import convert, info
 from scancore.cli.run import run
 from scancore.cli.study import compare, gpu_check, report
@@ -56,6 +56,7 @@ def _root(
 for _command in (
     info,
     count,
+    triangles,
     communities,
     cluster,
     sweep,

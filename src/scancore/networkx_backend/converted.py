@@ -11,7 +11,7 @@ import scipy.sparse
 from scancore.analysis.coreness import core_numbers
 from scancore.analysis.pairs.scores import JACCARD, score_pairs, shares_of
 from scancore.api.counts import Counts
-from scancore.api.functions import count
+from scancore.api.functions import count, triangles
 from scancore.graph.csr import Graph
 from scancore.support.caching import cached_property
 from scancore.support.parallel import thread_count
@@ -52,10 +52,10 @@ class Converted:
     def clustering(self) -> list[float]:
         return [value or 0 for value in self._counts.local_clustering.tolist()]
 
-    @property
+    @cached_property
     def transitivity(self) -> float:
-        paths = sum(degree * (degree - 1) for degree in self.graph.degrees.tolist())
-        return self._counts.triangles and 6 * self._counts.triangles / paths
+        total, degrees = triangles(self.graph, "cpu-pivot"), self.graph.degrees
+        return total and 6 * total / int(degrees @ (degrees - 1))
 
     @cached_property
     def core_numbers(self) -> list[int]:
