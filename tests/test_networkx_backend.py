@@ -116,6 +116,8 @@ def test_edits_are_seen_through_the_cache_a_view_and_a_running_generator():
         return scores
 
     assert adding(backend="scancore") == adding()
+    with nx.config(cache_converted_graphs=False):
+        assert adding(backend="scancore") == adding()
 
 
 def test_edits_that_fail_half_way_are_seen():

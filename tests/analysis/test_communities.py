@@ -182,7 +182,7 @@ def test_valjean_bridges_most_and_names_his_group(tmp_path):
     found = scancore.communities(nx.les_miserables_graph())
     assert next(iter(found.hub_links)) == "Valjean"
     names = found.summary()["name"].tolist()
-    assert names[0] == "Valjean" and list(found.names(list(found.sizes)).values()) == names
+    assert names[0] == "Valjean" and (found.names(99), found.names(2)) == (names, names[:2])
     assert [text.get_text().split()[0] for text in found.plot().legends[0].get_texts()] == names
     found.write(tmp_path / "g.graphml")
     written = nx.get_node_attributes(nx.read_graphml(tmp_path / "g.graphml"), "participation")

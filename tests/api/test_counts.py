@@ -57,6 +57,12 @@ def test_frames_keep_64_bit_ids_beside_empty_clusters():
     assert scancore.count(edges).to_pandas(["jaccard"]).columns.tolist() == ["u", "v", "common", "jaccard"]
 
 
+def test_every_figure_of_a_clustering_is_an_attribute():
+    found = scancore.cluster(nx.karate_club_graph(), "0.5", 3)
+    assert (found.eps, found.mu) == (0.5, 3)
+    assert all(getattr(found, name) == value for name, value in found.figures().items())
+
+
 def test_an_empty_graph_gives_empty_results():
     counts = scancore.count([])
     assert (counts.triangles, counts.to_pandas().shape) == (0, (0, 3))

@@ -57,7 +57,7 @@ def test_a_counts_file_stands_for_the_graph_and_is_not_counted_again(line):
     run("convert g.txt g.csr --order random")
     run("count g.csr -o g.counts")
     expected = run(f"{line} g.txt -o -").stdout
-    with patch.object(dispatch, "_run", side_effect=AssertionError):
+    with patch.multiple(dispatch, check_cores=None, cluster_cheapest=None, pivot=None):
         assert run(f"{line} g.counts -o -").stdout == expected
         copied = scancore.count(pickle.loads(pickle.dumps(scancore.read("g.counts"))))
         assert copied.triangles == copied.common.sum() // 3 == 45
@@ -180,5 +180,5 @@ def test_results_show_in_a_notebook():
         scancore.similar(counts, top=1),
     ):
         assert "<td>&lt;b&gt;$x^$</td>" in result._repr_html_() and "<b>" not in result._repr_html_()
-    assert len((sweep := counts.sweep()).points) == 21 and sweep._repr_html_().count("<tr>") == 22
+    assert len((sweep := counts.sweep()).points) == 21 and sweep._repr_html_().count("</tr>") == 22
     assert sweep.plot()._repr_png_().startswith(b"\x89PNG")

@@ -22,7 +22,7 @@ def refuse_full_matrix(graph: Graph) -> None:
         )
 
 
-def require_strengths(graph: Graph, counts: np.ndarray | None = None) -> None:
+def require_strengths(graph: Graph, counts: np.ndarray) -> None:
     """For whatever draws heavy edges together, which would turn distances inside out."""
     require_readable_weights(graph)
     if graph.weights is None:
@@ -30,7 +30,7 @@ def require_strengths(graph: Graph, counts: np.ndarray | None = None) -> None:
     elif (
         _has_values(graph)
         and not graph.notes.get("values_are_strengths")
-        and (doubt := _doubt(graph, counts))
+        and (doubt := _doubt(graph, graph.weights, counts))
     ):
         raise InputError(
             f"{doubt}. If greater values are stronger ties, say so with --min-weight 0; turn distances into "
@@ -38,34 +38,30 @@ def require_strengths(graph: Graph, counts: np.ndarray | None = None) -> None:
         )
 
 
-def _doubt(graph: Graph, counts: np.ndarray | None) -> str | None:
+def _doubt(graph: Graph, weights: np.ndarray, counts: np.ndarray) -> str | None:
     if kinds := graph.notes.get("kinds"):
         rows = bisect_left(graph.ids, f"{kinds[0]};") - bisect_left(graph.ids, f"{kinds[0]}:")
         if graph.edges >= _NEARLY_FULL * rows * (graph.vertices - rows):
             return "nearly every cell of the matrix is filled, so its rows may be points, and not yet a graph"
     elif 2 * graph.edges >= _NEARLY_FULL * graph.vertices * (graph.vertices - 1):
-        if _may_be_distances(graph):
+        if _may_be_distances(graph, weights):
             pairs = (
                 f"{'every' if is_complete(graph) else 'nearly every'} two of its {graph.vertices:,} vertices"
             )
             return f"the matrix has a value for {pairs}, and they may be distances"
-    elif counts is not None and _fall_with_common_neighbours(graph, counts):
+    elif _fall_with_common_neighbours(graph, weights, counts):
         return "the matrix has its greater values where fewer neighbours are shared, so they may be distances"
     return None
 
 
-def _fall_with_common_neighbours(graph: Graph, counts: np.ndarray) -> bool:
+def _fall_with_common_neighbours(graph: Graph, weights: np.ndarray, counts: np.ndarray) -> bool:
     """Each row votes by the sign of their covariance. Two thirds must agree, and by more than chance."""
-    weights, votes = graph.weights, list[float]()
-    assert weights is not None
+    votes = []
     for u in _sampled(graph, _VOTING_ROWS):
         entries = slice(graph.offsets[u], graph.offsets[u + 1])
         if len(own := weights[entries]) and own.min() < own.max():
-            votes.append(
-                np.sign(
-                    own / abs(own).max() @ (len(own) * counts[entries].astype(int) - counts[entries].sum())
-                )
-            )
+            above_mean = len(own) * counts[entries].astype(int) - counts[entries].sum()
+            votes.append(np.sign(own / abs(own).max() @ above_mean))
     cast = np.count_nonzero(votes)
     return bool(-sum(votes) > max(cast / 3, 3 * cast**0.5))
 
@@ -78,13 +74,11 @@ def _has_values(graph: Graph) -> bool:
     return bool(graph.notes.get("matrix_values_differ")) and graph.vertices >= SMALLEST_FULL_MATRIX
 
 
-def _may_be_distances(graph: Graph) -> bool:
+def _may_be_distances(graph: Graph, weights: np.ndarray) -> bool:
     """They are not if some are negative, or if a detour beats the longest way in most rows.
 
     Roots are compared, since squared and cosine distances allow such detours too.
     """
-    weights = graph.weights
-    assert weights is not None
 
     def row(u: int) -> np.ndarray:
         roots, entries = np.zeros(graph.vertices), slice(graph.offsets[u], graph.offsets[u + 1])

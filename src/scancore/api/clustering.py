@@ -1,15 +1,15 @@
 """The result of `scancore.cluster`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from html import escape
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from scancore.api.grouping import Grouping
-from scancore.api.result import Batch
+from scancore.api.result import Batch, result_class
+from scancore.formats.write.table import write_rows
 from scancore.kernel.assignment import BORDER, CORE, ROLES, Assignment
 from scancore.kernel.details import Details
 from scancore.kernel.rule import CoreRule
@@ -19,19 +19,26 @@ from scancore.support.errors import InputError
 _BATCH_ROWS = 1 << 20
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@result_class
 class Clustering(Grouping):
     """Each vertex's role and clusters. `roles` and `labels` go with `ids`."""
 
     GROUP = "cluster"
     ROLES = ROLES
-    FIGURES = "vertices edges cores clusters borders hubs outliers kernel"
+    FIGURES = "vertices edges cores clusters borders hubs outliers kernel eps mu seconds"
 
     rule: CoreRule
     assignment: Assignment
     kernel: str
-    seconds: dict[str, float]
     details: Details = field(default_factory=Details)
+
+    @property
+    def eps(self) -> float:
+        return float(self.rule.eps)
+
+    @property
+    def mu(self) -> int:
+        return self.rule.mu
 
     @property
     def clusters(self) -> int:
@@ -68,11 +75,7 @@ class Clustering(Grouping):
             if largest
             else "no cluster"
         )
-        setting = f"eps {float(self.rule.eps):g} and mu {self.rule.mu}"
-        return f"{setting} give {what}; try `communities`, which needs no parameter"
-
-    def figures(self) -> dict[str, Any]:
-        return super().figures() | {"eps": float(self.rule.eps), "mu": self.rule.mu, "seconds": self.seconds}
+        return f"eps {self.eps:g} and mu {self.mu} give {what}; try `communities`, which needs no parameter"
 
     def batches(self) -> Iterator[Batch]:
         """The columns vertex, role and cluster, by vertex and then cluster."""
@@ -88,9 +91,8 @@ class Clustering(Grouping):
 
     def write(self, path: str | Path, to: str = "table") -> None:
         """Write a table or an attributed graph, by the suffix, or with to="ppscan" that program's result."""
-        from scancore.formats.write.table import write_rows
-
-        if check_layout(to) == "table":
+        check_layout(to)
+        if to == "table":
             self.write_rows_or_graph(self.batches(), path)
         else:
             write_rows("c/n vertex_id cluster_id\n", self._ppscan_batches(), self.output(path), " ")
@@ -114,7 +116,6 @@ class Clustering(Grouping):
             yield {"kind": kinds, "vertex": self.ids[positions[rows]], "cluster": self.ids[labels[rows]]}
 
 
-def check_layout(to: str) -> str:
+def check_layout(to: str) -> None:
     if to not in ("table", "ppscan"):
         raise InputError(f"a clustering is written as table or ppscan, not as {to!r}")
-    return to

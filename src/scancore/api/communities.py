@@ -1,17 +1,16 @@
 """The result of `scancore.communities`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from numbers import Integral
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from scancore.analysis.group_figures import figures_of, participation, weighted_modularity
+from scancore.api.checks import require_whole
 from scancore.api.grouping import Grouping
-from scancore.api.result import Batch, data_frame
-from scancore.api.vertex_lookup import VertexLookup
+from scancore.api.result import Batch, data_frame, result_class
 from scancore.scan.measures import quality_of
 from scancore.support.caching import cached_property
 from scancore.support.errors import InputError
@@ -26,7 +25,7 @@ MEMBER, HUB, OUTLIER = range(3)
 _NAMED = 5  # members of each community, in the summary
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@result_class
 class Communities(Grouping):
     """Each vertex's community, which is named after its smallest id. `roles` and `labels` go with `ids`."""
 
@@ -36,7 +35,6 @@ class Communities(Grouping):
     labels: np.ndarray  # the position in `ids` of the community's id, or -1
     hierarchy: "Hierarchy"
     kernel: str
-    seconds: dict[str, float]
 
     @cached_property
     def roles(self) -> np.ndarray:
@@ -120,11 +118,12 @@ class Communities(Grouping):
             "best_connected": np.array(names, object),
         }
 
-    def names(self, communities: list) -> dict:
-        """The best-connected member of each of these, by which summaries and pictures call it."""
-        heads = VertexLookup(self.ids)(communities)
-        figures = figures_of(self.graph, np.where(np.isin(self.labels, heads), self.labels, -1), 1)
-        return dict(zip(*self.ids[[figures.groups, figures.best_connected[:, 0]]].tolist(), strict=True))
+    def names(self, most: int) -> list:
+        """The best-connected member of each of the largest, by which summaries and pictures call it."""
+        sizes = np.bincount(self.labels[self.labels >= 0])
+        is_wanted = np.isin(self.labels, np.argsort(-sizes, kind="stable")[:most])
+        figures = figures_of(self.graph, np.where(is_wanted, self.labels, -1), 1)
+        return self.ids[figures.best_connected[:, 0]].tolist()
 
     def at_level(self, level: int) -> "Communities":
         """As `levels[level]`, with a message that lists them if there is no such level."""
@@ -149,10 +148,7 @@ class Communities(Grouping):
 
 
 def check_scale(groups: Any, level: Any) -> None:
-    for what, number, least in (("number of groups", groups, 1), ("level", level, 0)):
-        if number is not None and (
-            isinstance(number, bool) or not isinstance(number, Integral) or int(number) < least
-        ):
-            raise InputError(f"the {what} must be a whole number from {least} up, not {number!r}")
+    require_whole("the number of groups", groups, 1)
+    require_whole("the level", level, 0)
     if None not in (groups, level):
         raise InputError("give a number of groups or a level, but not both")

@@ -1,30 +1,28 @@
 """The result of `scancore.coreness`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from scancore.analysis.coreness import core_numbers
-from scancore.api.result import Batch, GraphResult
+from scancore.api.result import Batch, GraphResult, result_class
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import timed
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@result_class
 class Coreness(GraphResult):
     """`coreness` goes with `ids`."""
 
     FIGURES = "vertices edges max_coreness vertices_at_max seconds"
 
     coreness: np.ndarray
-    seconds: dict[str, float]
 
     @classmethod
     def of(cls, graph: Graph) -> "Coreness":
         with timed(seconds := dict[str, float](), "coreness"):
             numbers = graph.in_id_order(core_numbers(graph))
-        return cls(graph, numbers, seconds)
+        return cls(graph, seconds, numbers)
 
     @property
     def max_coreness(self) -> int:

@@ -1,7 +1,7 @@
 """The result of `scancore.count`."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +11,14 @@ from scancore.analysis.strengths import refuse_full_matrix, require_strengths
 from scancore.api.clustering import Clustering
 from scancore.api.communities import Communities, check_scale
 from scancore.api.reading import in_pythons_terms
-from scancore.api.result import Batch, EdgeResult, data_frame, edge_slots, write_batches
-from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Grid, Sweep, parse_grid, sweep_counts
+from scancore.api.result import Batch, EdgeResult, data_frame, edge_slots, result_class
+from scancore.api.sweep import DEFAULT_EPS, DEFAULT_MU, Sweep, parse_grid, sweep_counts
 from scancore.api.truss import Truss
 from scancore.graph import store
 from scancore.graph.reorder import by_ids
 from scancore.kernel.contract import timed
 from scancore.kernel.details import Details
+from scancore.kernel.rank import Rank, rows_of
 from scancore.kernel.rule import CoreRule, Eps
 from scancore.scan.from_counts import cluster_from_counts
 from scancore.scan.measures import vertex_triangles
@@ -34,7 +35,7 @@ SCORES = {
 }
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@result_class
 class Counts(EdgeResult):
     """Common neighbours of every edge. `u`, `v`, `common` and the scores have an element for each edge."""
 
@@ -44,8 +45,8 @@ class Counts(EdgeResult):
     kernel: str
     passes: int
     threads: int
-    seconds: dict[str, float]
     details: Details = field(default_factory=Details)
+    rank: Rank | None = field(default=None, kw_only=True)  # under MPI, whose rows `entry_counts` covers
 
     def __getattribute__(self, name: str) -> Any:
         if name == "entry_counts":
@@ -71,7 +72,8 @@ class Counts(EdgeResult):
     @cached_property
     def vertex_triangles(self) -> np.ndarray:
         """The triangles at each of `ids`."""
-        return self.graph.in_id_order(vertex_triangles(self.graph, self.entry_counts, self.threads))
+        own = vertex_triangles(self.graph, self.entry_counts, self.threads, rows_of(self.rank))
+        return self.graph.in_id_order(self.rank.allgather(own) if self.rank else own)
 
     @cached_property
     def local_clustering(self) -> np.ndarray:
@@ -91,24 +93,25 @@ class Counts(EdgeResult):
         """SCAN from these counts, without counting again."""
         return self.cluster_by(CoreRule.parse(eps, mu), {})
 
+    @in_pythons_terms()
     def cluster_by(self, rule: CoreRule, seconds: dict[str, float]) -> Clustering:
-        self._refuse_full_matrix()
+        refuse_full_matrix(self.graph)
         with timed(seconds, "cluster"):
-            assignment = cluster_from_counts(self.graph, self.entry_counts, rule, self.threads)
-        return Clustering(self.graph, rule, assignment, self.kernel, seconds, self.details)
+            assignment = cluster_from_counts(self.graph, self.entry_counts, rule, self.threads, self.rank)
+        return Clustering(self.graph, seconds, rule, assignment, self.kernel, self.details)
 
+    @in_pythons_terms()
     def communities(self, groups: int | None = None, level: int | None = None) -> Communities:
         """As `scancore.communities`, without counting again."""
         from scancore.analysis.communities import Hierarchy
 
         check_scale(groups, level)
         with timed(seconds := dict(self.seconds), "communities"):
-            with in_pythons_terms():
-                require_strengths(self.graph, self.entry_counts)
+            require_strengths(self.graph, self.entry_counts)
             graph, counts = by_ids(self.graph, self.threads, self.entry_counts)
             hierarchy = Hierarchy.of(graph, counts, self.threads)
             labels = hierarchy.labels if groups is None else hierarchy.with_count(int(groups))
-            found = Communities(graph, labels, hierarchy, self.kernel, seconds)
+            found = Communities(graph, seconds, labels, hierarchy, self.kernel)
             return found if level is None else found.at_level(level)
 
     def truss(self) -> Truss:
@@ -117,7 +120,7 @@ class Counts(EdgeResult):
 
         with timed(seconds := dict(self.seconds), "truss"):
             found = trussness(self.graph, self.entry_counts, self.threads)
-        return Truss(self.graph, found, self.kernel, seconds)
+        return Truss(self.graph, seconds, found, self.kernel)
 
     def to_pandas(self, scores: Sequence[str] = ()) -> "pd.DataFrame":
         """The table, with a further column for each of `scores`: "similarity" and "jaccard"."""
@@ -125,21 +128,20 @@ class Counts(EdgeResult):
 
     def write(self, path: str | Path, scores: Sequence[str] = ()) -> None:
         """Write that table as TSV, CSV or Parquet, or to NAME.counts the graph with its counts."""
-        if not is_counts_file(self.output(path)):
-            return write_batches(self.batches(scores), path)
-        return store.save(self.graph, path, self.entry_counts)
+        if is_counts_file(path):
+            store.save(self.graph, self.output(path), self.entry_counts)
+        else:
+            self.write_rows(self.batches(scores), path)
 
+    @in_pythons_terms()
     def sweep(self, eps: Eps | Iterable[Eps] = DEFAULT_EPS, mu: int | Iterable[int] = DEFAULT_MU) -> Sweep:
         """SCAN at every pair of these values, without counting again."""
-        return self.sweep_over(parse_grid(eps, mu))
-
-    def sweep_over(self, grid: Grid) -> Sweep:
-        self._refuse_full_matrix()
-        return sweep_counts(self.graph, self.entry_counts, grid, self.threads, self.seconds)
+        refuse_full_matrix(self.graph)
+        return sweep_counts(self.graph, self.entry_counts, *parse_grid(eps, mu), self.threads, self.seconds)
 
     def batches(self, scores: Sequence[str] = ()) -> Iterator[Batch]:
         """The columns u, v, common and any of SCORES, by u and then v, with u < v."""
-        scores, degrees = check_scores(scores), self.graph.in_id_order(self.graph.degrees)
+        scores, degrees = check_scores(scores), self._degrees
         for smaller, larger, common in self.counted_edges():
             batch = {"u": self.ids[smaller], "v": self.ids[larger], "common": common}
             yield batch | {name: SCORES[name](common, degrees[smaller], degrees[larger]) for name in scores}
@@ -151,12 +153,8 @@ class Counts(EdgeResult):
 
     @property
     def _neighbour_pairs(self) -> np.ndarray:
-        degrees = self.graph.in_id_order(self.graph.degrees)
+        degrees = self._degrees
         return degrees * (degrees - 1) // 2
-
-    def _refuse_full_matrix(self) -> None:
-        with in_pythons_terms():
-            refuse_full_matrix(self.graph)
 
 
 def is_counts_file(path: str | Path | None) -> bool:
@@ -165,8 +163,9 @@ def is_counts_file(path: str | Path | None) -> bool:
 
 def check_scores(scores: Sequence[str]) -> list[str]:
     """The names in a list, or in a text with commas."""
-    names = [name.strip().lower() for name in (scores.split(",") if isinstance(scores, str) else scores)]
+    given = scores.split(",") if isinstance(scores, str) else scores
+    names = [name.strip().lower() for name in given if name.strip()]
     for name in names:
-        if name and name not in SCORES:
+        if name not in SCORES:
             raise InputError(f"unknown score {name!r}; choose from {', '.join(SCORES)}")
-    return [name for name in names if name]
+    return names

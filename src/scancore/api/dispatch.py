@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import wraps
 from pkgutil import resolve_name
 from textwrap import shorten
 from typing import NamedTuple, TypeVar
@@ -10,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from scancore.api.clustering import Clustering
 from scancore.api.counts import Counts
 from scancore.cpu import pivot
+from scancore.cuda import discovery
 from scancore.graph.csr import Graph
 from scancore.graph.store import CountedGraph
 from scancore.kernel.contract import MIRROR, KernelRun, Options, timed
@@ -38,24 +40,6 @@ class Total(NamedTuple):
     triangles: int
     kernel: str
     seconds: dict[str, float]
-
-
-def count_with(graph: Graph, kernel: str, options: Options) -> Counts:
-    if isinstance(graph, CountedGraph):
-        return Counts(graph, graph.counts, SAVED, 0, options.threads, {"compute": 0.0, MIRROR: 0.0})
-    return _run(lambda chosen: _count(graph, chosen, options), graph, kernel, options, ON_CPU)
-
-
-def cluster_with(graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clustering:
-    if isinstance(graph, CountedGraph):
-        return count_with(graph, kernel, options).cluster_by(rule, {})
-    return _run(lambda chosen: _cluster(graph, chosen, options, rule), graph, kernel, options, AUTO)
-
-
-def triangles_with(graph: Graph, kernel: str, options: Options) -> Total | Counts:
-    if isinstance(graph, CountedGraph):
-        return count_with(graph, kernel, options)
-    return _run(lambda chosen: _triangles(graph, chosen, options), graph, kernel, options, ON_CPU)
 
 
 def make_options(
@@ -87,36 +71,43 @@ def choose_kernel(graph: Graph, kernel: str, options: Options) -> str:
         return kernel
     if options.emulate or options.gpus > 1:
         return ON_GPU
-    from scancore.cuda.discovery import worth_a_gpu
-
-    return ON_GPU if worth_a_gpu(graph, options.threads) else ON_CPU
+    return ON_GPU if discovery.worth_a_gpu(graph, options.threads) else ON_CPU
 
 
 def may_fall_back(kernel: str, options: Options) -> bool:
     """The CPU stands in for a GPU that fails, but not for a named kernel or for GPUs that are absent."""
-    from scancore.cuda.discovery import cards
-
-    return kernel == AUTO and not options.emulate and len(cards()) >= options.gpus
+    return kernel == AUTO and not options.emulate and len(discovery.cards()) >= options.gpus
 
 
 def announce_fallback(error: ScancoreError) -> None:
     logging.getLogger(__name__).warning(shorten(f"Using the CPU: {error}", _LONGEST_NOTICE))
 
 
-def _run(task: Callable[[str], Result], graph: Graph, kernel: str, options: Options, on_cpu: str) -> Result:
-    if kernel != AUTO:
-        return task(kernel)
-    if choose_kernel(graph, kernel, options) == ON_GPU:
-        try:
-            return task(ON_GPU)
-        except ScancoreError as error:
-            if not may_fall_back(kernel, options):
-                raise
-            announce_fallback(error)
-    return task(on_cpu)
+def _choosing_the_kernel(task: Callable[..., Result]) -> Callable[..., Result]:
+    """`auto` tries a GPU where that pays. A task that is still given `auto` is to run on the CPU."""
+
+    @wraps(task)
+    def run(graph: Graph, kernel: str, options: Options, *rule: CoreRule) -> Result:
+        if isinstance(graph, CountedGraph):
+            kernel = SAVED
+        if kernel == AUTO and choose_kernel(graph, kernel, options) == ON_GPU:
+            try:
+                return task(graph, ON_GPU, options, *rule)
+            except ScancoreError as error:
+                if not may_fall_back(kernel, options):
+                    raise
+                announce_fallback(error)
+        return task(graph, kernel, options, *rule)
+
+    return run
 
 
-def _count(graph: Graph, kernel: str, options: Options) -> Counts:
+@_choosing_the_kernel
+def count_with(graph: Graph, kernel: str, options: Options) -> Counts:
+    if isinstance(graph, CountedGraph):
+        return Counts(graph, {"compute": 0.0, MIRROR: 0.0}, graph.counts, SAVED, 0, options.threads)
+    if kernel == AUTO:
+        kernel = ON_CPU
     run = (
         check_cores(graph, kernel, options, None)
         if kernel in KERNELS
@@ -124,15 +115,16 @@ def _count(graph: Graph, kernel: str, options: Options) -> Counts:
     )
     is_timed = not (options.emulate or "is_simulated" in run.details)
     seconds = {phase: run.seconds[phase] for phase in ("compute", MIRROR) if is_timed}
-    return Counts(graph, run.counts, kernel, run.passes, options.threads, seconds, run.details)
+    return Counts(graph, seconds, run.counts, kernel, run.passes, options.threads, run.details)
 
 
-def _triangles(graph: Graph, kernel: str, options: Options) -> Total | Counts:
+@_choosing_the_kernel
+def triangles_with(graph: Graph, kernel: str, options: Options) -> Total | Counts:
     """Only cpu-pivot finds the total without the counts."""
-    if kernel != ON_CPU:
-        return _count(graph, kernel, options)
+    if kernel not in (AUTO, ON_CPU):
+        return count_with(graph, kernel, options)
     with timed(seconds := dict[str, float](), "compute"):
-        return Total(pivot.triangles(graph, options.threads), kernel, seconds)
+        return Total(pivot.triangles(graph, options.threads), ON_CPU, seconds)
 
 
 def _users_counts(graph: Graph, kernel: str, options: Options) -> KernelRun:
@@ -147,7 +139,8 @@ def _users_counts(graph: Graph, kernel: str, options: Options) -> KernelRun:
     return run
 
 
-def _cluster(graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clustering:
+@_choosing_the_kernel
+def cluster_with(graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clustering:
     seconds: dict[str, float] = {}
     if kernel in (AUTO, PRUNED):
         with timed(seconds, "cluster"):
@@ -155,12 +148,12 @@ def _cluster(graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clu
                 kernel, assignment = cluster_cheapest(graph, rule, options.threads)
             else:
                 assignment = cluster_pruned(graph, rule, options.threads)
-        return Clustering(graph, rule, assignment, kernel, seconds)
-    if scan := kernel_named(kernel).scan:
+        return Clustering(graph, seconds, rule, assignment, kernel)
+    if kernel in KERNELS and (scan := KERNELS[kernel].scan):
         with suppress(OutOfMemoryError):  # counting alone needs less for each vertex
             with timed(seconds, "compute"):
                 run = resolve_name(scan)(graph, options, rule, CLUSTER)
             seconds = ({} if options.emulate else seconds | {MIRROR: 0.0}) | {"cluster": 0.0}
-            return Clustering(graph, rule, run.answer, kernel, seconds, run.details)
-    counts = _count(graph, kernel, options)
+            return Clustering(graph, seconds, rule, run.answer, kernel, run.details)
+    counts = count_with(graph, kernel, options)
     return counts.cluster_by(rule, counts.seconds)

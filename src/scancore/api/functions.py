@@ -68,7 +68,7 @@ def count(
     (1, [1, 1, 1, 0])
     """
     on_gpus = {"gpus": gpus, "gpu_memory": gpu_memory, "balance": balance, "emulate": emulate}
-    return _counted(graph, kernel, threads, options | on_gpus)
+    return _counted(graph, kernel=kernel, threads=threads, **on_gpus, **options)
 
 
 @with_options_of(count)
@@ -95,7 +95,7 @@ def triangles(graph: Any, kernel: str = AUTO, threads: int | None = None, **opti
     >>> scancore.triangles([(1, 2), (2, 3), (1, 3), (3, 4), (2, 4)])
     2
     """
-    opened, running, known = _opened(graph, kernel, threads, options, keep_weights=False)
+    opened, running, known = _opened(graph, kernel, threads, keep_weights=False, **options)
     return (known or triangles_with(opened, kernel, running)).triangles
 
 
@@ -136,7 +136,7 @@ def cluster(
     {1: 3, 4: 3}
     """
     rule = CoreRule.parse(eps, mu)
-    opened, running, known = _opened(graph, kernel, threads, options, clustering=True)
+    opened, running, known = _opened(graph, kernel, threads, clustering=True, **options)
     with in_pythons_terms():
         refuse_full_matrix(opened)
     return known.cluster_by(rule, {}) if known else cluster_with(opened, kernel, running, rule)
@@ -147,9 +147,6 @@ def sweep(
     graph: Any,
     eps: Eps | Iterable[Eps] = DEFAULT_EPS,
     mu: int | Iterable[int] = DEFAULT_MU,
-    *,
-    kernel: str = AUTO,
-    threads: int | None = None,
     **options: Any,
 ) -> Sweep:
     """Count once, and cluster at every pair of eps and mu.
@@ -179,7 +176,7 @@ def sweep(
     (0.7, 2)
     """
     grid = parse_grid(eps, mu)
-    return _counted(graph, kernel, threads, options).sweep_over(grid)
+    return _counted(graph, keep_weights=False, **options).sweep(*grid)
 
 
 @with_options_of(count)
@@ -188,8 +185,6 @@ def communities(
     *,
     groups: int | None = None,
     level: int | None = None,
-    kernel: str = AUTO,
-    threads: int | None = None,
     **options: Any,
 ) -> Communities:
     """Find communities, hubs and outliers, with no parameter to choose. Weights are used if there are any.
@@ -219,15 +214,12 @@ def communities(
     {0: 5, 5: 5}
     """
     check_scale(groups, level)
-    return _counted(graph, kernel, threads, options).communities(groups, level)
+    return _counted(graph, **options).communities(groups, level)
 
 
 @with_options_of(count)
 def truss(
     graph: Any,
-    *,
-    kernel: str = AUTO,
-    threads: int | None = None,
     **options: Any,
 ) -> Truss:
     """Find the largest k for which each edge lies in a k-truss.
@@ -252,7 +244,7 @@ def truss(
     >>> scancore.truss([(1, 2), (2, 3), (1, 3), (3, 4)]).trussness.tolist()
     [3, 3, 3, 2]
     """
-    return _counted(graph, kernel, threads, options, keep_weights=False).truss()
+    return _counted(graph, keep_weights=False, **options).truss()
 
 
 @with_options_of(read)
@@ -346,20 +338,18 @@ def coreness(
     return Coreness.of(graph_of(graph, threads=threads, **options))
 
 
-def _counted(
-    source: Any, kernel: str, threads: int | None, options: dict[str, Any], keep_weights: bool = True
-) -> Counts:
-    graph, running, known = _opened(source, kernel, threads, options, keep_weights)
+def _counted(source: Any, kernel: str = AUTO, **options: Any) -> Counts:
+    graph, running, known = _opened(source, kernel, **options)
     return known or count_with(graph, kernel, running)
 
 
 def _opened(
     source: Any,
     kernel: str,
-    threads: int | None,
-    options: dict[str, Any],
+    threads: int | None = None,
     keep_weights: bool = True,
     clustering: bool = False,
+    **options: Any,
 ) -> tuple[Graph, Options, Counts | None]:
     """The graph, the options for its kernel, and its counts if the source has them."""
     on_gpus = {name: options.pop(name) for name in _GPU_OPTIONS if name in options}

@@ -54,16 +54,13 @@ def _draw_vertices(axes: Axes, result: Any, ranks: np.ndarray, figures: GroupFig
     u, v, slots = map(np.concatenate, zip(*edge_slots(graph), strict=True))
     remark = ""
     if graph.edges > _MOST_EDGES:
-        shown = np.random.default_rng(1).permutation(graph.edges)
+        shown, remark = np.random.default_rng(1).permutation(graph.edges), "\n{:,} of the edges"
         if graph.weights is not None:
             shown = shown[np.argsort(-graph.weights[slots[shown]], kind="stable")]
+            remark = "\nThe {:,} heaviest edges"
         u, v = u[shown[:_STRONGEST_EDGES]], v[shown[:_STRONGEST_EDGES]]
-        remark = (
-            f"\nThe {len(u):,} heaviest edges" if graph.weights is not None else f"\n{len(u):,} of the edges"
-        )
     pulls = np.where((ranks[u] == ranks[v]) & is_member[u], 1, 0.15)
-    places = _layout(graph.vertices, list(zip(u.tolist(), v.tolist(), pulls, strict=True)), 1.5, 0.1)
-    axes.add_collection(LineCollection(list(places[np.stack([u, v], 1)]), colors=_GREY, lw=0.5, alpha=0.5))
+    places = _draw_links(axes, graph.vertices, np.stack([u, v], 1), pulls, 1.5, 0.1, lw=0.5, alpha=0.5)
     size = float(np.clip(6000 / max(graph.vertices, 1), 25, 160))
     x, y = places.T
     axes.scatter(
@@ -77,7 +74,7 @@ def _draw_vertices(axes: Axes, result: Any, ranks: np.ndarray, figures: GroupFig
     )
     for vertex in named:
         _label(axes, _short(graph.ids[vertex]), places[vertex], 9)
-    return remark
+    return remark.format(len(u))
 
 
 def _draw_largest(axes: Axes, graph: Graph, ranks: np.ndarray, figures: GroupFigures) -> str:
@@ -90,15 +87,11 @@ def _draw_largest(axes: Axes, graph: Graph, ranks: np.ndarray, figures: GroupFig
     )
     between = np.reshape(links, (count + 1, count + 1))[:count, :count]
     between = (between + between.T) * ~np.eye(count, dtype=bool)
-    strongest = np.argsort(-between, axis=1, kind="stable")[:, :_LINKS_PER_GROUP]
-    pairs = sorted(
-        {(min(a, b), max(a, b)) for a in range(count) for b in strongest[a].tolist() if between[a, b]}
-    )
-    shares = [float(np.sqrt(between[pair] / between.max())) for pair in pairs]
-    places = _layout(count, [(*pair, share) for pair, share in zip(pairs, shares, strict=True)], 3, 0.5)
-    widths = [0.4 + 5 * share**2 for share in shares]
-    axes.add_collection(
-        LineCollection([places[list(pair)] for pair in pairs], colors=_GREY, lw=widths, alpha=0.7)
+    is_strongest = np.argsort(np.argsort(-between, kind="stable")) < _LINKS_PER_GROUP
+    strong = np.triu(between * (is_strongest | is_strongest.T))
+    shares = strong[strong > 0] / between.max(initial=1)
+    places = _draw_links(
+        axes, count, np.argwhere(strong), np.sqrt(shares), 3, 0.5, lw=0.4 + 5 * shares, alpha=0.7
     )
     areas = 60 + 9000 / max(count, 4) ** 0.6 * sizes / sizes[0]
     axes.scatter(
@@ -136,13 +129,17 @@ def _colours(ranks: np.ndarray) -> np.ndarray:
     return _COLOURS[np.minimum(ranks, len(_HUES))]
 
 
-def _layout(count: int, links: list[Any], spacing: float, pull: float) -> np.ndarray:
-    """A weak pull towards one extra vertex keeps separate parts from drifting apart."""
-    graph = networkx.Graph()
-    graph.add_nodes_from(range(count + 1))
-    graph.add_weighted_edges_from([*links, *((count, vertex, pull) for vertex in range(count))])
-    places = networkx.spring_layout(graph, k=spacing / np.sqrt(count + 1), iterations=150, seed=1)
-    return np.array([places[vertex] for vertex in range(count)]).reshape(-1, 2)
+def _draw_links(
+    axes: Axes, count: int, ends: np.ndarray, pulls: np.ndarray, spacing: float, pull: float, **style: Any
+) -> np.ndarray:
+    """Return where their ends lie. A weak pull towards one extra vertex keeps separate parts together."""
+    graph = networkx.empty_graph(count + 1)
+    graph.add_weighted_edges_from(zip(*ends.T.tolist(), pulls, strict=True))
+    networkx.add_star(graph, [count, *range(count)], weight=pull)
+    layout = networkx.spring_layout(graph, k=spacing / np.sqrt(count + 1), iterations=150, seed=1)
+    places = np.array(list(layout.values()))[:count]
+    axes.add_collection(LineCollection(list(places[ends]), colors=_GREY, **style))
+    return places
 
 
 def _short(name: Any) -> str:
@@ -151,6 +148,15 @@ def _short(name: Any) -> str:
 
 
 def _label(axes: Axes, text: str, place: np.ndarray, lift: float) -> None:
-    options: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 7, "parse_math": False}
-    options["path_effects"] = [withStroke(linewidth=2, foreground="white", alpha=0.8)]
-    axes.annotate(text, (place[0], place[1]), (0, lift), textcoords="offset points", **options)
+    halo = [withStroke(linewidth=2, foreground="white", alpha=0.8)]
+    axes.annotate(
+        text,
+        tuple(place),
+        (0, lift),
+        textcoords="offset points",
+        ha="center",
+        va="center",
+        fontsize=7,
+        parse_math=False,
+        path_effects=halo,
+    )

@@ -2,14 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from scancore.api.interop import is_matrix, row_labels, vertex_labels
-from scancore.api.result import Batch, GraphResult, spans, write_batches
+from scancore.api.result import Batch, GraphResult, result_class, spans
+from scancore.api.vertex_lookup import VertexLookup
 from scancore.formats.registry import MARKUP, check_table_name, format_promised_by
 from scancore.kernel.assignment import NO_CLUSTER
 from scancore.support.caching import cached_property
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _HUBS_AT_ONCE = 1 << 14
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@result_class
 class Grouping(GraphResult):
     GROUP: ClassVar[str]  # what a group is called
     ROLES: ClassVar[tuple[str, ...]]
@@ -61,8 +61,11 @@ class Grouping(GraphResult):
     @cached_property
     def hub_links(self) -> dict[Any, list]:
         """For each hub, the groups that it joins."""
+        return self.first_hub_links(None)
+
+    def first_hub_links(self, most: int | None) -> dict[Any, list]:
         links: dict[Any, list] = {}
-        for batch in self.hub_batches():
+        for batch in self.hub_batches(most):
             for hub, group in zip(batch["hub"].tolist(), batch[self.GROUP].tolist(), strict=True):
                 links.setdefault(hub, []).append(group)
         return links
@@ -71,7 +74,7 @@ class Grouping(GraphResult):
         """A row for each hub, or for the first `most`, and each group among its neighbours."""
         hubs, graph = self._hubs_in_order()[:most], self.graph
         positions, labels = self.memberships()
-        starts, degrees = graph.in_id_order(graph.offsets[:-1]), graph.in_id_order(graph.degrees)
+        starts, degrees = graph.in_id_order(graph.offsets[:-1]), self._degrees
         for part in np.split(hubs, range(_HUBS_AT_ONCE, len(hubs), _HUBS_AT_ONCE)):
             around = graph.id_positions()[graph.neighbours[spans(starts[part], degrees[part])]].astype(
                 np.int32
@@ -86,6 +89,9 @@ class Grouping(GraphResult):
             rows = part[keys >> 32]
             batch = {"hub": self.ids[rows], self.GROUP: self.ids[keys & 0xFFFFFFFF]}
             yield batch | {name: column[rows] for name, column in self._vertex_figures().items()}
+
+    def write_hubs(self, path: str | Path) -> None:
+        self.write_rows(self.hub_batches(), path)
 
     def _hubs_in_order(self) -> np.ndarray:
         return np.flatnonzero(self.roles == self.ROLES.index("hub"))
@@ -108,13 +114,11 @@ class Grouping(GraphResult):
 
         A vertex in several groups has the label of the smallest id, and one in none has a label of its own.
         """
-        position = {vertex: index for index, vertex in enumerate(self.ids.tolist())}
-        as_text = {str(vertex): index for vertex, index in position.items()}  # a file's 7 is NetworkX's "7"
         vertices = row_labels(graph, self.ids) if is_matrix(graph) else vertex_labels(graph)
-        positions = [position.get(vertex, as_text.get(str(vertex), -1)) for vertex in vertices]
+        positions = VertexLookup(self.ids)(vertices)
         if -1 in positions:
             raise InputError(
-                f"the vertex {vertices[positions.index(-1)]!r} is not in the graph that was clustered"
+                f"the vertex {vertices[positions.argmin()]!r} is not in the graph that was clustered"
             )
         own = self.labels[positions].astype(np.int64)
         own[own < 0] = self.vertices + np.arange(np.count_nonzero(own < 0))
@@ -133,7 +137,7 @@ class Grouping(GraphResult):
         """The rows as a table, or the graph with its groups and `further` columns as GraphML or GML."""
         if (to := format_promised_by(self.output(path))) not in MARKUP:
             check_table_name(path, MARKUP)
-            return write_batches(batches, path)
+            return self.write_rows(batches, path)
         from scancore.formats.write.markup import write_markup
 
         positions, labels = self.memberships()
@@ -146,12 +150,10 @@ class Grouping(GraphResult):
             if self.GROUP in own:
                 own["also_in"] = f"{own['also_in']}; {group}" if "also_in" in own else str(group)
             own.setdefault(self.GROUP, str(group))
-        for name, column in (further or {}).items():
-            for own, group in zip(attributes, column.tolist(), strict=True):
-                own.update({} if group is None else {name: str(group)})
-        for name, column in self._vertex_figures().items():
-            for own, figure in zip(attributes, column.tolist(), strict=True):
-                own[name] = figure
+        for name, column in ((further or {}) | self._vertex_figures()).items():
+            for own, value in zip(attributes, column.tolist(), strict=True):
+                if value is not None:
+                    own[name] = value if column.dtype == float else str(value)  # a group's id is text
         return write_markup(self.graph, path, str(to), attributes)
 
     def group_ids(self, labels: np.ndarray) -> np.ndarray:

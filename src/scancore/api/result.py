@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
 
 import numpy as np
 
 from scancore.formats.folders import refuse_as_output
+from scancore.formats.write.table import write_table
 from scancore.graph.csr import Graph
 from scancore.support.caching import cached_property
 from scancore.support.parallel import Rows, row_ranges
@@ -18,7 +19,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Batch = dict[str, np.ndarray]
+Class = TypeVar("Class")
 _SHOWN_ROWS = 25
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+def result_class(cls: type[Class]) -> type[Class]:
+    """A frozen dataclass that neither compares nor prints its fields, which are large arrays."""
+    return dataclass(frozen=True, eq=False, repr=False)(cls)
 
 
 def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -79,7 +87,11 @@ class Result(ABC):
 
     def write(self, path: str | Path) -> None:
         """Write the table as TSV, CSV or Parquet, by the suffix."""
-        write_batches(self.batches(), self.output(path))
+        self.write_rows(self.batches(), path)
+
+    def write_rows(self, batches: Iterable[Batch], path: str | Path) -> None:
+        """Write any table that comes from this result."""
+        write_table(batches, self.output(path))
 
     def output(self, path: Any) -> Any:
         """The path, unless writing it would replace an input."""
@@ -98,10 +110,8 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         """For a notebook: the figures, and the first rows."""
         first = next(iter(self.batches()))
-        cells = zip(*(column[:_SHOWN_ROWS].tolist() for column in first.values()), strict=True)
-        rows = [_row("th", first), *(_row("td", row) for row in cells)]
-        caption = escape(f"{self!r}. to_pandas() has all the rows.")
-        return f"<table><caption>{caption}</caption>{''.join(rows)}</table>"
+        shown = data_frame([{name: column[:_SHOWN_ROWS] for name, column in first.items()}])
+        return f"<p>{escape(repr(self))}. to_pandas() has all the rows.</p>{shown.to_html(index=False)}"
 
 
 def data_frame(batches: Iterable[Batch]) -> "pd.DataFrame":
@@ -116,24 +126,12 @@ def data_frame(batches: Iterable[Batch]) -> "pd.DataFrame":
     return pd.concat(frames, ignore_index=True)
 
 
-def write_batches(batches: Iterable[Batch], path: str | Path) -> None:
-    from scancore.formats.write.table import write_table
-
-    write_table(batches, path)
-
-
-def _row(tag: str, cells: Iterable[Any]) -> str:
-    shown = (
-        "" if cell is None else f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells
-    )
-    return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in shown)}</tr>"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
+@result_class
 class GraphResult(Result):
     """A result that keeps its graph."""
 
     graph: Graph
+    seconds: dict[str, float]  # by phase
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -151,8 +149,13 @@ class GraphResult(Result):
     def ids(self) -> np.ndarray:
         return self.graph.ids
 
+    @property
+    def _degrees(self) -> np.ndarray:
+        """For each of `ids`."""
+        return self.graph.in_id_order(self.graph.degrees)
 
-@dataclass(frozen=True, eq=False, repr=False)
+
+@result_class
 class EdgeResult(GraphResult):
     """A result with a row for each edge."""
 

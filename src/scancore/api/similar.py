@@ -4,8 +4,6 @@ import os
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +11,8 @@ import numpy as np
 
 from scancore.analysis.pairs.best import best_pairs
 from scancore.analysis.pairs.scores import JACCARD, SCORES, SHARES, Scored, score_pairs, shares_of
-from scancore.api.result import Batch, GraphResult
+from scancore.api.checks import require_whole
+from scancore.api.result import Batch, GraphResult, result_class
 from scancore.api.vertex_lookup import VertexLookup
 from scancore.graph.csr import Graph
 from scancore.graph.reorder import by_ids
@@ -43,26 +42,27 @@ class Wanted:
                 "give either the pairs to score (--pairs), how many to find for each vertex (--top), "
                 "or how many to find in all (--best)"
             )
-        for name, count in (("top", self.top), ("best", self.best)):
-            if count is not None and (
-                not isinstance(count, Integral) or isinstance(count, bool) or count < 1
-            ):
-                raise InputError(f"{name} must be a whole number of at least 1, not {count!r}")
+        require_whole("top", self.top, 1)
+        require_whole("best", self.best, 1)
         if self.score is not None and self.score_name not in SCORES:
             raise InputError(f"unknown score {self.score!r}; choose one of {', '.join(SCORES)}")
         if self.unknown not in ("refuse", "zero"):
             raise InputError(f"unknown is refuse or zero, not {self.unknown!r}")
         if self.kind is not None and self.pairs is not None:
             raise InputError("a kind of vertex is for finding pairs, and these are given")
-        if isinstance(self.pairs, str | os.PathLike) and not Path(self.pairs).exists():
+        if self.file and not self.file.exists():
             raise InputError(f"there is no file {self.pairs}")
+
+    @property
+    def file(self) -> Path | None:
+        return Path(self.pairs) if isinstance(self.pairs, str | os.PathLike) else None
 
     @property
     def score_name(self) -> str:
         return JACCARD if self.score is None else str(self.score).strip().lower().replace("_", "-")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@result_class
 class Similar(GraphResult):
     """`u`, `v`, `common`, `jaccard`, `similarity` and `score` have an element for each pair."""
 
@@ -72,15 +72,14 @@ class Similar(GraphResult):
     positions: np.ndarray  # of the shape (2, pairs), in `labels`
     scored: Scored
     score_name: str | None  # None if the table has no column for it
-    seconds: dict[str, float]
 
     @classmethod
     def of(cls, graph: Graph, wanted: Wanted, threads: int) -> "Similar":
-        if isinstance(wanted.pairs, str | os.PathLike):
-            graph = graph.but(inputs=(*graph.inputs, Path(wanted.pairs).absolute()))
+        if wanted.file:
+            graph = graph.but(inputs=(*graph.inputs, wanted.file.absolute()))
         with timed(seconds := dict[str, float](), "similar"):
             found = (_found if wanted.pairs is None else _given)(graph.but(weights=None), wanted, threads)
-        return cls(graph, *found, None if wanted.score is None else wanted.score_name, seconds)
+        return cls(graph, seconds, *found, wanted.score and wanted.score_name)
 
     @property
     def common(self) -> np.ndarray:
@@ -112,7 +111,7 @@ class Similar(GraphResult):
         return self._column("similarity")
 
     def batches(self) -> Iterator[Batch]:
-        degrees = np.pad(self.graph.in_id_order(self.graph.degrees), (0, len(self.labels) - self.vertices))
+        degrees = np.pad(self._degrees, (0, len(self.labels) - self.vertices))
         for start in range(0, max(self.pairs, 1), _BATCH_ROWS):
             part = slice(start, start + _BATCH_ROWS)
             (u, v), common = self.positions[:, part], self.common[part]
@@ -125,17 +124,21 @@ class Similar(GraphResult):
                 / np.sqrt((degrees[u] + 1) * (degrees[v] + 1)),
             }
             if self.score_name:
-                batch["score"] = (
-                    self.scored.sums[part] if self.score_name in SHARES else batch[self.score_name]
-                )
+                batch["score"] = batch.get(self.score_name, self.scored.sums[part])
             yield batch
 
 
 def _found(graph: Graph, wanted: Wanted, threads: int) -> tuple[np.ndarray, np.ndarray, Scored]:
     count, rows = int(wanted.top or wanted.best or 0), _rows_of_kind(graph, wanted.kind)
-    choices = {"is_global": wanted.top is None, "only_new": bool(wanted.new)}
+    ordered = by_ids(graph, threads)[0]
     return graph.ids, *best_pairs(
-        by_ids(graph, threads)[0], wanted.score_name, count, rows, threads, **choices
+        ordered,
+        wanted.score_name,
+        count,
+        rows,
+        threads,
+        is_global=wanted.top is None,
+        only_new=bool(wanted.new),
     )
 
 
@@ -167,19 +170,33 @@ def _rows_of_kind(graph: Graph, kind: str | None) -> Rows:
 
 
 def _positions_of_pairs(graph: Graph, wanted: Wanted, threads: int) -> tuple[np.ndarray, np.ndarray]:
-    pairs, find = wanted.pairs, VertexLookup(graph.ids)
-    locate = partial(_located, graph.ids, find, wanted.unknown)
-    if not isinstance(pairs, str | os.PathLike):
-        return locate(_columns_of(pairs, threads), "pair", None)
+    """The ids, followed by any unknown vertices, and where each end stands among them."""
+    ids, find, file = graph.ids, VertexLookup(graph.ids), wanted.file
+
+    def locate(columns: list[list], unit: str, places: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        positions, strangers = np.stack(list(map(find, columns))), dict[Any, int]()
+        for side, row in np.argwhere(positions < 0).tolist() if wanted.unknown == "zero" else ():
+            positions[side, row] = len(ids) + strangers.setdefault(columns[side][row], len(strangers))
+        if (faulty := (positions < 0).any(axis=0) | (positions[0] == positions[1])).any():
+            row = int(faulty.argmax())
+            vertex = columns[positions[:, row].argmin()][row]
+            lacking = "is not a vertex of the graph; --unknown zero scores such a pair 0"
+            cause = lacking if -1 in positions[:, row] else "is paired with itself"
+            raise InputError(f"{unit} {row + 1 if places is None else places[row]}: {vertex!r} {cause}")
+        are_like_ids = all(type(own) is int and 0 <= own < 2**63 for own in strangers)
+        return np.append(ids, np.fromiter(strangers, ids.dtype if are_like_ids else object)), positions
+
+    if not file:
+        return locate(_columns_of(wanted.pairs, threads), "pair")
     from scancore.formats.tabular.pairs import read_pairs
 
     try:
-        if Path(pairs).suffix.lower() == ".parquet":
-            return locate(_columns_of(_parquet_table(pairs), threads), "row", None)
-        columns, lines = read_pairs(Path(pairs), lambda cells: bool((find(cells[:2]) >= 0).all()), threads)
+        if file.suffix.lower() == ".parquet":
+            return locate(_columns_of(_parquet_table(file), threads), "row")
+        columns, lines = read_pairs(file, lambda cells: -1 not in find(cells[:2]), threads)
         return locate(columns, "line", lines)
     except (InputError, OSError) as error:
-        raise InputError(f"{pairs}: {getattr(error, 'strerror', None) or error}") from None
+        raise InputError(f"{file}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def _parquet_table(path: Any) -> Any:
@@ -211,25 +228,3 @@ def _columns_of(pairs: Any, threads: int) -> list[list]:
         return [[u for u, _ in rows], [v for _, v in rows]]
     except (TypeError, ValueError):
         raise InputError("pairs must be a file, a table, or rows of two vertices each") from None
-
-
-def _located(
-    ids: np.ndarray,
-    find: VertexLookup,
-    unknown: str,
-    columns: list[list],
-    unit: str,
-    places: np.ndarray | None,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The ids, followed by any unknown vertices, and where each end stands among them."""
-    positions, strangers = np.stack(list(map(find, columns))), dict[Any, int]()
-    for side, row in np.argwhere(positions < 0).tolist() if unknown == "zero" else ():
-        positions[side, row] = len(ids) + strangers.setdefault(columns[side][row], len(strangers))
-    if (faulty := np.flatnonzero((positions < 0).any(axis=0) | (positions[0] == positions[1]))).size:
-        row = faulty[0]
-        vertex = columns[int(positions[:, row].argmin())][row]
-        lacking = "is not a vertex of the graph; --unknown zero scores such a pair 0"
-        cause = lacking if positions[:, row].min() < 0 else "is paired with itself"
-        raise InputError(f"{unit} {row + 1 if places is None else places[row]}: {vertex!r} {cause}")
-    are_like_ids = all(type(own) is int and 0 <= own < 2**63 for own in strangers)
-    return np.append(ids, np.fromiter(strangers, ids.dtype if are_like_ids else object)), positions

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -22,11 +23,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 DEFAULT_EPS, DEFAULT_MU = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8), (2, 5, 10)
-
-
-class Grid(NamedTuple):
-    rules: list[CoreRule]  # one for each eps, ascending; their own mu is not used
-    mus: list[int]
 
 
 class Point(NamedTuple):
@@ -75,34 +71,37 @@ class Sweep(Result):
         return finished(lambda: draw_sweep(self.points, self.suggested), self.output(path))
 
 
-def parse_grid(eps: Eps | Iterable[Eps], mu: int | Iterable[int]) -> Grid:
+def parse_grid(eps: Eps | Iterable[Eps], mu: int | Iterable[int]) -> tuple[list[Fraction], list[int]]:
+    """The distinct values of each, checked and ascending."""
+
     def listed(values: Any) -> list:
         return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
-    rules = sorted({CoreRule.parse(value, 1) for value in listed(eps)}, key=lambda rule: rule.eps)
-    mus = sorted({CoreRule.parse(1, value).mu for value in listed(mu)})
-    if not rules or not mus:
-        raise InputError(f"a sweep needs at least one value of {'mu' if rules else 'eps'}")
-    if len(rules) > MOST_LEVELS:
-        raise InputError(f"a sweep takes at most {MOST_LEVELS} values of eps, not {len(rules)}")
-    return Grid(rules, mus)
+    every_eps = sorted({CoreRule.parse(value, 1).eps for value in listed(eps)})
+    every_mu = sorted({CoreRule.parse(1, value).mu for value in listed(mu)})
+    if not every_eps or not every_mu:
+        raise InputError(f"a sweep needs at least one value of {'mu' if every_eps else 'eps'}")
+    if len(every_eps) > MOST_LEVELS:
+        raise InputError(f"a sweep takes at most {MOST_LEVELS} values of eps, not {len(every_eps)}")
+    return every_eps, every_mu
 
 
 def sweep_counts(
-    graph: Graph, counts: np.ndarray, grid: Grid, threads: int, seconds: dict[str, float]
+    graph: Graph,
+    counts: np.ndarray,
+    every_eps: list[Fraction],
+    every_mu: list[int],
+    threads: int,
+    seconds: dict[str, float],
 ) -> Sweep:
     points, seconds = [], dict(seconds)
-    with timed(seconds, "sweep"), progress("Sweeping", len(grid.rules) * len(grid.mus)) as advance:
-        levels = similarity_levels(graph, counts, grid.rules, threads)
-        for level, rule in enumerate(grid.rules, 1):
-            for mu in grid.mus:
+    with timed(seconds, "sweep"), progress("Sweeping", len(every_eps) * len(every_mu)) as advance:
+        levels = similarity_levels(graph, counts, [CoreRule.parse(eps, 1) for eps in every_eps], threads)
+        for level, eps in enumerate(every_eps, 1):
+            for mu in every_mu:
                 found = cluster_at_level(graph, levels, level, mu, threads)
-                cores, borders, hubs, outliers = (
-                    int(np.count_nonzero(found.roles == role)) for role in range(len(ROLES))
-                )
+                roles = [int(np.count_nonzero(found.roles == role)) for role in range(len(ROLES))]
                 quality = quality_of(graph, found.labels, threads)
-                points.append(
-                    Point(float(rule.eps), mu, found.clusters, cores, borders, hubs, outliers, *quality)
-                )
+                points.append(Point._make([float(eps), mu, found.clusters, *roles, *quality]))
                 advance(1)
     return Sweep(graph.vertices, graph.edges, points, seconds, graph.inputs)

@@ -1,14 +1,13 @@
 """The result of `scancore.truss`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from scancore.api.result import Batch, EdgeResult, edge_slots
+from scancore.api.result import Batch, EdgeResult, edge_slots, result_class
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@result_class
 class Truss(EdgeResult):
     """`u`, `v` and `trussness` have an element for each edge."""
 
@@ -16,7 +15,6 @@ class Truss(EdgeResult):
 
     entry_trussness: np.ndarray  # aligned with graph.neighbours
     kernel: str
-    seconds: dict[str, float]
 
     @property
     def max_trussness(self) -> int:

@@ -13,28 +13,19 @@ class VertexLookup:
 
     def __init__(self, ids: np.ndarray) -> None:
         self._ids = ids
-        self._names = (
-            {name: index for index, name in enumerate(ids.tolist())} if ids.dtype == object else None
-        )
+        self._are_names = ids.dtype == object or not len(ids)
+        self._names = {name: index for index, name in enumerate(ids.tolist())} if self._are_names else {}
 
     def __call__(self, vertices: list) -> np.ndarray:
-        if self._names is not None:
+        if self._are_names:
             return np.array([self._of_name(vertex) for vertex in vertices], np.int64)
-        limits = np.iinfo(self._ids.dtype)
         numbers = [vertex if type(vertex) is int else whole_number(str(vertex)) for vertex in vertices]
-        fits = np.array(
-            [number is not None and limits.min <= number <= limits.max for number in numbers], bool
-        )
-        wanted = np.array(
-            [number if fit else 0 for number, fit in zip(numbers, fits, strict=True)], self._ids.dtype
-        )
-        places = np.searchsorted(self._ids, wanted)
-        fits &= places < len(self._ids)
-        fits[fits] = self._ids[places[fits]] == wanted[fits]
-        return np.where(fits, places, -1)
+        low, high = self._ids[[0, -1]].tolist()
+        sought = [number if number is not None and low <= number <= high else low for number in numbers]
+        places = np.searchsorted(self._ids, np.array(sought, self._ids.dtype))
+        return np.where(self._ids[places] == np.array(numbers, object), places, -1)
 
     def _of_name(self, vertex: Any) -> int:
-        assert self._names is not None
         try:
             found = self._names.get(vertex, self._names.get(text := str(vertex), -1))
         except TypeError:  # it cannot be hashed

@@ -1,24 +1,23 @@
 """scancore communities, truss, coreness and similar"""
 
-from contextlib import nullcontext
-from itertools import islice
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from scancore.cli import clustering
 from scancore.cli.options import (
     JsonOption,
-    KernelOption,
     OutputOption,
+    Running,
     ThreadsOption,
     check_outputs,
     show,
     with_option_groups,
+    write_outputs,
 )
 from scancore.cli.reading import Source, input_path
-from scancore.support.files import outputs_together
 
 if TYPE_CHECKING:
     from scancore.api.communities import Communities
@@ -47,49 +46,48 @@ def communities(
     ] = None,
     hubs: clustering.HubsOption = None,
     plot: clustering.PlotOption = None,
-    kernel: KernelOption = "auto",
-    threads: ThreadsOption = None,
+    *,
+    running: Running,
     as_json: JsonOption = False,
 ) -> None:
     """Find communities, hubs and outliers, with no parameter to choose."""
     from scancore.analysis.strengths import require_strengths
     from scancore.api.communities import check_scale
-    from scancore.formats.write.table import write_table
 
     check_scale(groups, level)
     clustering.check([source.path], tables := [output, hubs, summary], plot, as_json)
-    counted = _count(source, kernel, threads, keep_weights=True, check=require_strengths)
+    counted = _count(source, running, keep_weights=True)
     require_strengths(counted.graph, counted.entry_counts)  # here, its message names the flags
     result = counted.communities(groups, level)
-    are_known = levels or groups or level is not None or (not as_json and result.edges <= _FEW_EDGES)
-    with source.timed("levels") if levels else nullcontext():
-        counts = [one.communities for one in result.levels] if are_known else []
-    with outputs_together():
-        figures = _write(result, output, source, levels=levels)
-        clustering.write_further(result, hubs, plot)
-        if summary:
-            write_table([result.summary_batch()], summary)
-    if not as_json:
-        figures |= {name: round(value, 3) for name, value in figures.items() if name.endswith("modularity")}
-    if levels and as_json:
-        figures |= {"levels": counts, "level": result.level}
-    clustering.sum_up(result, figures, as_json, tables, lambda: _describe(result, counts))
+    listed = {}
+    if levels:
+        with source.timed("levels"):
+            listed = {"levels": [one.communities for one in result.levels], "level": result.level}
+    writers = {
+        output: partial(result.write, levels=levels),
+        hubs: result.write_hubs,
+        plot: result.plot,
+        summary: lambda path: result.write_rows([result.summary_batch()], path),
+    }
+    figures = write_outputs(result, source, writers)
+    rounded = {name: round(value, 3) for name, value in figures.items() if name.endswith("modularity")}
+    figures |= listed if as_json else rounded
+    lists_levels = bool(levels or groups) or level is not None or result.edges <= _FEW_EDGES
+    clustering.sum_up(result, figures, as_json, tables, lambda: _describe(result, lists_levels))
 
 
-def _describe(result: "Communities", counts: list[int]) -> list[str]:
-    largest = dict(islice(result.sizes.items(), clustering.SHOWN))
-    names, hubs = result.names(list(largest)), next(result.hub_batches(clustering.SHOWN))
-    lines = [
-        f"By their best-connected members, they are {', '.join(str(names[group]) for group in largest)}."
-    ]
+def _describe(result: "Communities", lists_levels: bool) -> list[str]:
+    names, hubs = result.names(clustering.SHOWN), next(result.hub_batches(clustering.SHOWN))
+    lines = [f"By their best-connected members, they are {', '.join(map(str, names))}."]
     if shares := dict(zip(hubs["hub"].tolist(), hubs["participation"], strict=True)):
         first = ", ".join(f"{hub} ({share:.2f})" for hub, share in shares.items())
         lines.append(
             f"These bridge communities most, by their participation: {first}. --hubs FILE ranks them all."
         )
-    if not counts:
+    if not lists_levels:
         lines.append("There are coarser and finer levels: --levels lists them, and --level N takes one.")
-    elif counts[1:]:
+    elif len(result.levels) > 1:
+        counts = [one.communities for one in result.levels]
         listed = ", ".join(f"{count:,}" for count in counts)
         lines.append(f"From coarser to finer, levels 0 to {len(counts) - 1} have {listed} communities.")
         other = next((level for level, count in enumerate(counts) if count > 1 and level != result.level), 0)
@@ -103,13 +101,13 @@ def _describe(result: "Communities", counts: list[int]) -> list[str]:
 def truss(
     source: Source,
     output: OutputOption = None,
-    kernel: KernelOption = "auto",
-    threads: ThreadsOption = None,
+    *,
+    running: Running,
     as_json: JsonOption = False,
 ) -> None:
     """Find every edge's trussness."""
     check_outputs([source.path], [output], as_json)
-    show(_write(_count(source, kernel, threads).truss(), output, source), as_json, [output])
+    _finish(_count(source, running).truss(), source, output, as_json)
 
 
 @with_option_groups
@@ -120,7 +118,7 @@ def coreness(
     from scancore.api.coreness import Coreness
 
     check_outputs([source.path], [output], as_json)
-    show(_write(Coreness.of(source.open(threads)), output, source), as_json, [output])
+    _finish(Coreness.of(source.open(threads)), source, output, as_json)
 
 
 @with_option_groups
@@ -163,21 +161,15 @@ def similar(
     output = output or (None if as_json else Path("-"))
     check_outputs([source.path, pairs], [output], as_json)
     result = Similar.of(source.open(threads), wanted, thread_count(threads))
-    show(_write(result, output, source), as_json, [output])
+    _finish(result, source, output, as_json)
 
 
-def _count(source: Source, kernel: str, threads: int | None, **reading: Any) -> "Counts":
-    from scancore.api.dispatch import count_with, make_options
+def _count(source: Source, running: Running, keep_weights: bool = False) -> "Counts":
+    from scancore.api.dispatch import count_with
 
-    options = make_options(kernel, threads)
-    return count_with(source.open(threads, **reading), kernel, options)
+    options = running.options()
+    return count_with(source.open(running.threads, keep_weights), running.kernel, options)
 
 
-def _write(result: "Result", output: Path | None, source: Source, **options: bool) -> dict[str, Any]:
-    """Return the figures, with all the phases."""
-    figures = result.figures()
-    source.seconds.update(figures["seconds"])
-    if output:
-        with source.timed("write"):
-            result.write(output, **options)
-    return figures | {"seconds": source.seconds}
+def _finish(result: "Result", source: Source, output: Path | None, as_json: bool) -> None:
+    show(write_outputs(result, source, {output: result.write}), as_json, [output])

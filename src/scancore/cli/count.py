@@ -9,19 +9,17 @@ import typer
 
 from scancore.cli.options import (
     JsonOption,
-    KernelOption,
     OnGpus,
     OverMpi,
-    ParamOption,
-    ThreadsOption,
+    Running,
     check_outputs,
     run_figures,
     show,
     with_option_groups,
+    write_outputs,
 )
 from scancore.cli.reading import Source
 from scancore.support.errors import InputError
-from scancore.support.files import outputs_together
 
 
 @with_option_groups
@@ -42,46 +40,37 @@ def count(
     vertex_triangles: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the triangles at each vertex.")
     ] = None,
-    kernel: KernelOption = "auto",
-    params: ParamOption = None,
-    threads: ThreadsOption = None,
     *,
+    running: Running,
     on_gpus: OnGpus,
     over_mpi: OverMpi,
     as_json: JsonOption = False,
 ) -> None:
     """Count the common neighbours of every edge."""
     from scancore.api.counts import check_scores, is_counts_file
-    from scancore.api.dispatch import count_with, make_options
-    from scancore.formats.write.table import write_table
+    from scancore.api.dispatch import count_with
     from scancore.graph.store import CountedGraph
 
     outputs = [output, vertex_triangles]
     with over_mpi.start() as world:
-        own_threads = world.threads(threads) if world else threads
-        options = make_options(kernel, own_threads, *on_gpus, params=params or ())
+        options = running.options(on_gpus, world)
         score_names = check_scores(scores)
         check_outputs([source.path, over_mpi.topology], outputs, as_json, also=["counts"])
         if is_counts_file(output) and (world or score_names):
             raise InputError(f"a .counts file is written without {'--mpi' if world else '--scores'}")
-        read = partial(source.open, threads, keep_weights=is_counts_file(output))
+        read = partial(source.open, running.threads, keep_weights=is_counts_file(output))
         opened = world.open(read, source.seconds) if world else read()
         if world and isinstance(opened, CountedGraph):  # there is no work to share
             if not world.is_first:
                 return
             world = None
-        counts = (world.count if world else count_with)(opened, kernel, options)
-        source.seconds.update(counts.seconds)
-        write = world.write if world else write_table
-        if output or vertex_triangles:
-            with source.timed("write"), outputs_together():
-                if output and is_counts_file(output):
-                    counts.write(output)
-                elif output:
-                    write(counts.batches(score_names), output)
-                if vertex_triangles:
-                    write([{"vertex": counts.ids, "triangles": counts.vertex_triangles}], vertex_triangles)
-        figures = counts.figures() | run_figures(source.seconds, on_gpus.emulate, counts.details)
+        counts = (world.count if world else count_with)(opened, running.kernel, options)
+
+        def write_triangles(path: Path) -> None:
+            counts.write_rows([{"vertex": counts.ids, "triangles": counts.vertex_triangles}], path)
+
+        writers = {output: partial(counts.write, scores=score_names), vertex_triangles: write_triangles}
+        figures = write_outputs(counts, source, writers) | run_figures(on_gpus.emulate, counts.details)
         if not world or world.is_first:
             show(figures, as_json, outputs)
 
@@ -89,19 +78,17 @@ def count(
 @with_option_groups
 def triangles(
     source: Source,
-    kernel: KernelOption = "auto",
-    params: ParamOption = None,
-    threads: ThreadsOption = None,
     *,
+    running: Running,
     on_gpus: OnGpus,
     as_json: JsonOption = False,
 ) -> None:
     """Print the number of triangles, and nothing else."""
-    from scancore.api.dispatch import make_options, triangles_with
+    from scancore.api.dispatch import triangles_with
 
-    options = make_options(kernel, threads, *on_gpus, params=params or ())
-    graph = source.open(threads)
-    total = triangles_with(graph, kernel, options)
+    options = running.options(on_gpus)
+    graph = source.open(running.threads)
+    total = triangles_with(graph, running.kernel, options)
     figures = {
         "vertices": graph.vertices,
         "edges": graph.edges,

@@ -12,26 +12,21 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
+from scancore.cli.reading import Source
 from scancore.formats import folders
 from scancore.formats.registry import check_table_name, format_promised_by, split_suffix
 from scancore.kernel.details import Details
 from scancore.scan.registry import KERNELS
 from scancore.support.errors import InputError
-from scancore.support.files import descriptor_of, require_folder
+from scancore.support.files import descriptor_of, outputs_together, require_folder
 
 if TYPE_CHECKING:
+    from scancore.kernel.contract import Options
     from scancore.mpi.commands import MpiCommand
 
 OutputOption = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="FILE", help="TSV, or by its suffix CSV or Parquet; - is stdout."),
-]
-KernelOption = Annotated[
-    str, typer.Option(metavar="NAME", help=f"auto, {', '.join(KERNELS)}, or your own FILE.py:NAME.")
-]
-ParamOption = Annotated[
-    list[str] | None,
-    typer.Option("--param", metavar="NAME=VALUE", help="A parameter of the kernel; may be repeated."),
 ]
 ThreadsOption = Annotated[int | None, typer.Option(metavar="N", help="CPU threads.  [default: all cores]")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the figures as one JSON object.")]
@@ -83,6 +78,30 @@ class OnGpus(NamedTuple):
     ] = False
 
 
+_ONE_GPU = OnGpus()
+
+
+class Running(NamedTuple):
+    """The options of every command that runs a kernel."""
+
+    kernel: Annotated[
+        str, typer.Option(metavar="NAME", help=f"auto, {', '.join(KERNELS)}, or your own FILE.py:NAME.")
+    ] = "auto"
+    params: Annotated[
+        list[str] | None,
+        typer.Option("--param", metavar="NAME=VALUE", help="A parameter of the kernel; may be repeated."),
+    ] = None
+    threads: ThreadsOption = None
+
+    def options(
+        self, on_gpus: OnGpus = _ONE_GPU, world: "MpiCommand | None" = None, clustering: bool = False
+    ) -> "Options":
+        from scancore.api.dispatch import make_options
+
+        threads = world.own_threads() if world and self.threads is None else self.threads
+        return make_options(self.kernel, threads, *on_gpus, clustering=clustering, params=self.params or ())
+
+
 def show(figures: dict[str, Any], as_json: bool, outputs: list[Path | None], text: str = "") -> None:
     """Print the figures; for people, those that are single values, and then `text`."""
     if as_json:
@@ -98,10 +117,20 @@ def show(figures: dict[str, Any], as_json: bool, outputs: list[Path | None], tex
     print(*lines, f"{'seconds':<{width}} {', '.join(phases)}{text}", sep="\n", file=stream)
 
 
-def run_figures(seconds: dict[str, float], emulate: bool, details: Details) -> dict[str, Any]:
+def write_outputs(result: Any, source: Source, writers: dict[Path | None, Any]) -> dict[str, Any]:
+    """Call each writer whose path was given; a failure leaves no file. Return the result's figures."""
+    source.seconds.update(result.seconds)
+    if paths := list(filter(None, writers)):
+        with source.timed("write"), outputs_together():
+            for path in paths:
+                writers[path](path)
+    return result.figures() | {"seconds": source.seconds}
+
+
+def run_figures(emulate: bool, details: Details) -> dict[str, Any]:
     """The figures that tell how a result came about."""
     shown = {name: value for name, value in details.items() if name in ("ranks", "exchange", "copied_bytes")}
-    return shown | ({"emulated": True} if emulate else {}) | {"seconds": seconds}
+    return shown | ({"emulated": True} if emulate else {})
 
 
 def _with_mpi(metavar: str, meaning: str) -> object:

@@ -1,10 +1,11 @@
 """Arcs that were parsed once and are needed several times."""
 
 import os
+import pickle
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from typing import IO
+from io import BufferedRandom
 
 import numpy as np
 
@@ -26,8 +27,7 @@ class Spool(ExitStack):
         self.arcs = 0
         self._held: list[Block] = []
         self._held_bytes = 0
-        self._spilled: list[tuple[int, np.dtype, np.dtype | None]] = []
-        self._file: IO[bytes] | None = None
+        self._file: BufferedRandom | None = None
         self.callback(self._release)
 
     def add(self, ends: np.ndarray, values: np.ndarray | None = None) -> None:
@@ -41,23 +41,20 @@ class Spool(ExitStack):
             return
         try:
             self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
-            self._file.write(ends.data)
-            self._file.write(b"" if values is None else values.tobytes())
+            pickle.dump((ends, values), self._file, protocol=5)  # which copies no array
             self._file.flush()
         except OSError as error:
             raise InputError(
                 f"cannot keep the arcs in {tempfile.gettempdir()}: {os.strerror(error.errno or 0)}; "
                 "set TMPDIR to a folder with more room"
             ) from None
-        self._spilled.append((ends.shape[1], ends.dtype, None if values is None else values.dtype))
 
     def __iter__(self) -> Iterator[Block]:
         yield from self._held
         if file := self._file:
             file.seek(0)
-            for arcs, of_ends, of_values in self._spilled:
-                ends = _read(file, 2 * arcs, of_ends).reshape(2, -1)
-                yield ends, None if of_values is None else _read(file, arcs, of_values)
+            while file.peek(1):
+                yield pickle.load(file)
 
     def chunks(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray | None]]:
         """The sources, the targets and the values."""
@@ -68,10 +65,6 @@ class Spool(ExitStack):
         if self._file:
             with suppress(OSError):  # closing tries a failed write again
                 self._file.close()
-
-
-def _read(file: IO[bytes], count: int, dtype: np.dtype) -> np.ndarray:
-    return np.frombuffer(file.read(count * dtype.itemsize), dtype)
 
 
 def narrowed(ends: np.ndarray) -> np.ndarray:

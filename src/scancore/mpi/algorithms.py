@@ -175,8 +175,8 @@ def _reordered_if_faster(machine: Machine, fabric: Fabric, pattern: str, root: i
     order = _best_order(machine, pattern, root)
     before = model.pattern_time(fabric, pattern, np.roll(machine.leaves, -root))
     after = model.pattern_time(fabric, pattern, machine.leaves[order])
-    if model.is_gain(after, before):
-        return Choice(pattern, f"on reordered ranks, {model.promise(after, before)}", order)
+    if gain := model.predicted_gain(after, before):
+        return Choice(pattern, f"on reordered ranks, {gain}", order)
     return Choice(NATIVE, "the load model predicts no gain from reordering")
 
 

@@ -2,8 +2,9 @@
 
 import io
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, redirect_stderr
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,9 +18,7 @@ from scancore.api.dispatch import (
     cluster_with,
     may_fall_back,
 )
-from scancore.api.result import Batch
 from scancore.formats.registry import MAPPED
-from scancore.formats.write.table import write_table
 from scancore.graph import store
 from scancore.graph.csr import Graph
 from scancore.graph.store import CountedGraph
@@ -30,7 +29,6 @@ from scancore.mpi import world
 from scancore.mpi.collectives import Collectives, Network
 from scancore.mpi.counting import DistributedCounts, count_share
 from scancore.mpi.node import Node
-from scancore.scan.from_counts import cluster_from_counts
 from scancore.scan.registry import is_cuda
 from scancore.support.errors import InputError, ScancoreError
 
@@ -49,11 +47,10 @@ class MpiCommand:
 
     def __init__(self, ranks: Collectives) -> None:
         self._ranks, self._node = ranks, Node(ranks.comm)
-        self._counts: DistributedCounts | None = None
         self.is_first = ranks.rank == 0  # which alone prints and writes
 
-    def threads(self, asked: int | None) -> int:
-        return self._node.own_threads() if asked is None else asked
+    def own_threads(self) -> int:
+        return max(self._node.own_cores(), 1)
 
     def open(self, read: Callable[[], Graph], seconds: dict[str, float]) -> Graph:
         """Its time includes the waiting, and replaces any that `read` has noted."""
@@ -79,9 +76,10 @@ class MpiCommand:
                 announce_fallback(error)
             return self.count(graph, ON_CPU, options)
         seconds = {} if options.emulate else run.seconds
-        fields = graph, run.counts, chosen, run.passes, options.threads, seconds, self._details(run.details)
-        self._counts = DistributedCounts(*fields, rank=rank)
-        return self._counts
+        details = self._details(run.details)
+        return DistributedCounts(
+            graph, seconds, run.counts, chosen, run.passes, options.threads, details, rank=rank
+        )
 
     def cluster(self, graph: Graph, kernel: str, options: Options, rule: CoreRule) -> Clustering:
         if isinstance(graph, CountedGraph):  # there is no counting to share
@@ -89,25 +87,8 @@ class MpiCommand:
         if kernel == PRUNED:
             raise InputError(f"{PRUNED} runs in one process; with --mpi, choose auto or another kernel")
         counts = self.count(graph, kernel, options)
-        with timed(counts.seconds, "cluster"):
-            assignment = cluster_from_counts(graph, counts.entry_counts, rule, options.threads, counts.rank)
-        return Clustering(
-            graph, rule, assignment, counts.kernel, counts.seconds, self._details(counts.details)
-        )
-
-    def write(self, batches: Iterable[Batch], path: str | Path) -> None:
-        counts = self._counts
-        assert counts is not None
-
-        def write_and_stop() -> None:
-            try:
-                write_table(batches, path)
-            finally:
-                counts.stop_serving()
-
-        if not self.is_first:
-            counts.serve()
-        world.on_first(self._ranks.comm, write_and_stop)
+        clustering = counts.cluster_by(rule, counts.seconds)
+        return replace(clustering, details=self._details(counts.details))
 
     def _details(self, of_counting: Details) -> Details:
         exchange = "; ".join(f"{collective} by {how}" for collective, how in self._ranks.chosen.items())

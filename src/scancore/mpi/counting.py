@@ -1,12 +1,13 @@
 """Each rank counts its share of the rows, and keeps the counts. Rank 0 fetches them as it writes."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import field, replace
+from pathlib import Path
 
 import numpy as np
 
 from scancore.api.counts import Counts, Edges
-from scancore.api.result import edge_slots
+from scancore.api.result import Batch, edge_slots, result_class
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import MIRROR, KernelRun, Options, timed
 from scancore.mpi import world
@@ -15,7 +16,6 @@ from scancore.mpi.mirror import mirror_across_ranks
 from scancore.mpi.node import Node
 from scancore.mpi.partition import cut_rows
 from scancore.mpi.rank import MpiRank
-from scancore.scan.measures import vertex_triangles
 from scancore.scan.registry import is_cuda, load_kernel
 from scancore.support.caching import cached_property
 from scancore.support.errors import ScancoreError
@@ -55,23 +55,18 @@ def count_share(
     return run, rank
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@result_class
 class DistributedCounts(Counts):
     """`entry_counts` covers this rank's rows. Every rank must ask for the totals together."""
 
-    rank: MpiRank
+    rank: MpiRank = field(kw_only=True)
 
     @cached_property
     def triangles(self) -> int:
         return self.rank.ranks.total(int(self.entry_counts.sum(dtype=np.int64))) // 6
 
-    @cached_property
-    def vertex_triangles(self) -> np.ndarray:
-        own = vertex_triangles(self.graph, self.entry_counts, self.threads, self.rank.rows)
-        return self.graph.in_id_order(self.rank.allgather(own))
-
     def counted_edges(self) -> Iterator[Edges]:
-        """For rank 0, while the others `serve`."""
+        """For rank 0, while the others wait in `write_rows`."""
         for own in self._own_edges():
             self._broadcast_go_on(True)
             edges = self.rank.ranks.gather(own)
@@ -80,14 +75,19 @@ class DistributedCounts(Counts):
                 edges = edges[np.argsort(edges[:, 0], kind="stable")]
             yield edges[:, 0], edges[:, 1], np.ascontiguousarray(edges[:, 2])
 
-    def serve(self) -> None:
-        """Answer rank 0 until it calls `stop_serving`."""
-        parts = self._own_edges()
-        while self._broadcast_go_on(False):
-            self.rank.ranks.gather(next(parts))
+    def write_rows(self, batches: Iterable[Batch], path: str | Path) -> None:
+        """Rank 0 writes, and the others send it their edges for as long as it asks."""
 
-    def stop_serving(self) -> None:
-        self._broadcast_go_on(False)
+        def write_and_stop() -> None:
+            try:
+                Counts.write_rows(self, batches, path)
+            finally:
+                self._broadcast_go_on(False)
+
+        parts = self._own_edges()
+        while self.rank.ranks.rank and self._broadcast_go_on(False):
+            self.rank.ranks.gather(next(parts))
+        world.on_first(self.rank.ranks.comm, write_and_stop)
 
     def _broadcast_go_on(self, go_on: bool) -> bool:
         return world.on_first(self.rank.ranks.comm, lambda: go_on)

@@ -42,9 +42,6 @@ class Node:
         self.comm.Barrier()
         return mapping.data.view(dtype)
 
-    def own_threads(self) -> int:
-        return max(self.own_cores(), 1)
-
     def own_cores(self) -> int:
         """This rank's part of the cores, which other ranks may be free to use too. It can be none."""
         cpus = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else {0}

@@ -23,21 +23,17 @@ def check_routing(routing: str) -> None:
         raise InputError(f"routing must be {' or '.join(ROUTINGS)}, not {routing!r}")
 
 
-def is_gain(cost: float, native_cost: float) -> bool:
-    return cost < _WORTHWHILE * native_cost
-
-
-def promise(cost: float, native_cost: float) -> str:
+def predicted_gain(cost: float, native_cost: float) -> str | None:
+    """In words, or None if it is not worth having."""
+    if cost >= _WORTHWHILE * native_cost:
+        return None
     return f"the load model predicts {cost / native_cost:.0%} of the time of MPI's own"
 
 
 def link_load(fabric: Fabric, destinations: np.ndarray, routes: np.ndarray) -> np.ndarray:
     """For each phase, the most messages on one link in one direction."""
-    worst = np.zeros(len(destinations), np.int64)
-    for crossing, *directions in fabric.links_taken(destinations, routes):
-        for links in directions:
-            worst = np.maximum(worst, _busiest(links, crossing))
-    return worst
+    taken = fabric.links_taken(destinations, routes)
+    return np.max([_busiest(links, crossing) for crossing, *ways in taken for links in ways], axis=0)
 
 
 def exchange_time(
@@ -88,8 +84,8 @@ def choose_schedule(
     native = time(lambda phase, source: leaf_of[(rank_on[source] + phase) % tree.leaves])
     times = {name: time(make_schedule(name, tree)) for name in schedules_for(tree)}
     best = min(times, key=times.__getitem__)
-    if is_gain(times[best], native):
-        return best, promise(times[best], native)
+    if gain := predicted_gain(times[best], native):
+        return best, gain
     return NATIVE, f"the load model predicts no gain under {routing} routing"
 
 

@@ -143,11 +143,15 @@ def _bruck(ranks: int) -> Pairs:
 
 def _by_residue(ranks: int) -> Pairs:
     """Ranks that agree in their low bits side by side. It suits Bruck's pattern on 3 * 2^k ranks and such."""
-    return pairwise(sorted(range(ranks), key=lambda rank: f"{rank:032b}"[::-1]))
+    return pairwise(_by_low_bits(ranks))
+
+
+def _by_low_bits(ranks: int) -> list[int]:
+    return sorted(range(ranks), key=lambda rank: f"{rank:032b}"[::-1])
 
 
 def _ring(ranks: int) -> Pairs:
-    return ((rank - 1, rank) for rank in range(1, ranks))
+    return pairwise(range(ranks))
 
 
 def _broadcast(ranks: int) -> Pairs:
@@ -157,11 +161,7 @@ def _broadcast(ranks: int) -> Pairs:
 
 def _gather(ranks: int) -> Pairs:
     """Heaviest edges first."""
-    placed = [0]
-    for stride in reversed(strides(ranks)):
-        pairs = [(rank, rank + stride) for rank in placed if rank + stride < ranks]
-        placed += [child for _, child in pairs]
-        yield from pairs
+    return ((binomial_parent(rank), rank) for rank in _by_low_bits(ranks)[1:])
 
 
 _HEURISTICS: dict[str, tuple[Callable[[int], Pairs], ...]] = {

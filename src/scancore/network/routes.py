@@ -118,10 +118,12 @@ def _solve_for_colours(rivals: list[_Rivals], count: int, colours: int) -> np.nd
     """Peel off one colour at a time. One program for all colours is exact, but its symmetry makes it slow."""
     from scipy import optimize
 
-    sets = [(who[where == subtree], room) for who, where, room in rivals for subtree in np.unique(where)]
-    members, room = np.zeros((len(sets), count)), np.array([room for _, room in sets])
-    for row, (who, _) in enumerate(sets):
-        members[row, who] = 1
+    sets = [
+        (np.bincount(who[where == subtree], minlength=count), room)
+        for who, where, room in rivals
+        for subtree in np.unique(where)
+    ]
+    members, room = map(np.array, zip(*sets, strict=True))
     colour_of, left = np.zeros(count, np.int64), np.arange(count)
     for colour in range(colours - 1, 0, -1):
         # Take no more than there is room for, and leave no more than the other colours have room for.

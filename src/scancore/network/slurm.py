@@ -138,9 +138,9 @@ def _heights(switches: dict[str, _Switch], source: str) -> dict[str, int]:
 
 def _node_paths(switches: dict[str, _Switch], heights: dict[str, int]) -> dict[str, tuple[str, ...]]:
     """Switches of one level that share anything below, as the spines of a fat tree do, count as one."""
-    above: dict[tuple[str, str], tuple[str, str]] = {}
+    above: dict[str, str] = {}  # each says its kind, since a node and a switch may share a name
 
-    def top(item: tuple[str, str]) -> tuple[str, str]:
+    def top(item: str) -> str:
         while item in above:
             above[item] = item = above.get(above[item], above[item])
         return item
@@ -149,13 +149,10 @@ def _node_paths(switches: dict[str, _Switch], heights: dict[str, int]) -> dict[s
     for level in range(max(heights.values(), default=0) + 1):
         for name, switch in switches.items():
             if heights[name] == level:
-                for child in [
-                    *(("node", n) for n in switch.nodes),
-                    *(("switch", s) for s in switch.switches),
-                ]:
-                    if (root := top(child)) != ("switch", name):
-                        above[root] = ("switch", name)
-        paths = {node: (" ".join(top(("node", node))), *path) for node, path in paths.items()}
+                for child in [f"node {n}" for n in switch.nodes] + [f"switch {s}" for s in switch.switches]:
+                    if (root := top(child)) != f"switch {name}":
+                        above[root] = f"switch {name}"
+        paths = {node: (top(f"node {node}"), *path) for node, path in paths.items()}
     return paths
 
 

@@ -1,11 +1,10 @@
 """What NetworkX calls. Each result is its own in value, type and order, and other cases are declined."""
 
 import inspect
-import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sized
-from functools import cache, wraps
-from itertools import islice, repeat
+from functools import cache, partial, wraps
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
@@ -127,8 +126,7 @@ def core_number(G: Held) -> dict:
 
 def k_core(G: Held, k: int | None = None, core_number: dict | None = None) -> nx.Graph:
     numbers = _for_nodes(G, None, "core_numbers") if core_number is None else core_number
-    least = max(numbers.values()) if k is None else k
-    return G.source.subgraph(node for node in numbers if numbers[node] >= least).copy()
+    return nx.k_core(G.source, k, numbers, backend="networkx")
 
 
 def k_truss(G: Held, k: int) -> nx.Graph:
@@ -142,46 +140,38 @@ def k_truss(G: Held, k: int) -> nx.Graph:
 
 @_unless_few
 def jaccard_coefficient(G: Held, ebunch: Collection | None = None) -> Iterator[tuple]:
-    def by_networkx(u: Any, v: Any) -> float:
-        union = len(set(G.source[u]) | set(G.source[v]))
-        return len(nx.common_neighbors(G.source, u, v)) / union if union else 0
-
-    return _predictions(G, ebunch, "jaccard", by_networkx)
+    return _predictions(G, ebunch, "jaccard", nx.jaccard_coefficient)
 
 
 @_unless_few
 def adamic_adar_index(G: Held, ebunch: Collection | None = None) -> Iterator[tuple]:
-    def by_networkx(u: Any, v: Any) -> float:
-        return sum(1 / math.log(G.source.degree(w)) for w in nx.common_neighbors(G.source, u, v))
-
-    return _predictions(G, ebunch, "adamic-adar", by_networkx)
+    return _predictions(G, ebunch, "adamic-adar", nx.adamic_adar_index)
 
 
 @_unless_few
 def resource_allocation_index(G: Held, ebunch: Collection | None = None) -> Iterator[tuple]:
-    def by_networkx(u: Any, v: Any) -> float:
-        return sum(1 / G.source.degree(w) for w in nx.common_neighbors(G.source, u, v))
-
-    return _predictions(G, ebunch, "resource-allocation", by_networkx)
+    return _predictions(G, ebunch, "resource-allocation", nx.resource_allocation_index)
 
 
-def _predictions(
-    held: Held, ebunch: Collection | None, score: str, by_networkx: Callable[[Any, Any], float]
-) -> Iterator[tuple]:
-    """NetworkX scores each pair as it is taken, so its way also serves once the graph has been edited."""
+def _predictions(held: Held, ebunch: Collection | None, score: str, predictor: Callable) -> Iterator[tuple]:
+    """NetworkX scores each pair as it is taken, so it is left all the rest once the graph has been edited."""
     graph = held.source
-    for u, v in () if ebunch is None else ebunch:
-        if u not in graph or v not in graph:
-            raise nx.NodeNotFound(f"Node {v if u in graph else u} not in G.")
-    notes = _notes(graph)
+    by_networkx = partial(predictor, graph, backend="networkx")
+    by_networkx(ebunch)  # it refuses an absent node at once, and scores nothing yet
+    notes = getattr(graph, "__networkx_cache__", None)  # an edit empties it
+    notes = {} if notes is None else notes
     version = notes.setdefault(_VERSION, object())
 
     def scored(pairs: Iterator) -> Iterator[tuple]:
         while part := list(islice(pairs, _PAIRS_AT_ONCE)):
-            scores = held.converted.scores(part, score) if notes.get(_VERSION) is version else repeat(None)
-            for (u, v), value in zip(part, scores, strict=False):
-                is_current = value is not None and notes.get(_VERSION) is version
-                yield u, v, value if is_current else by_networkx(u, v)
+            scores = held.converted.scores(part, score) if notes.get(_VERSION) is version else []
+            theirs = by_networkx([pair for pair, value in zip(part, scores, strict=False) if value is None])
+            rest = iter(part)
+            for value, (u, v) in zip(scores, rest, strict=False):
+                yield next(theirs) if value is None else (u, v, value)
+                if notes.get(_VERSION) is not version:
+                    break
+            yield from by_networkx(list(rest))
 
     return scored(iter(nx.non_edges(graph) if ebunch is None else ebunch))
 
@@ -217,9 +207,3 @@ def _asks_for_many(graph: nx.Graph, given: dict[str, Any]) -> bool:
 
 def _has_loops(graph: nx.Graph) -> bool:
     return any(node in row for node, row in graph.adjacency())
-
-
-def _notes(graph: nx.Graph) -> dict:
-    """NetworkX's cache, which it empties when the graph is edited; or an empty one where that is not sure."""
-    notes = getattr(graph, "__networkx_cache__", None)
-    return {} if notes is None or nx.is_frozen(graph) or not nx.config.cache_converted_graphs else notes

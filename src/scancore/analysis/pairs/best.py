@@ -24,17 +24,16 @@ def best_pairs(
     """They come by u of `rows`, falling score and v; or if the task is global, by falling score, u and v."""
     degrees, shares = graph.degrees.astype(np.int32), shares_of(graph, score)
     work, fewest = np.zeros_like(graph.offsets), np.zeros(graph.vertices, np.int64)
-    arguments = graph.offsets, graph.neighbours, degrees, work[1:], fewest
-    over_rows(_measure, graph.offsets, threads, *arguments, rows=rows)
+    task = Task(
+        graph.offsets, graph.neighbours, degrees, shares, score == JACCARD, only_new, is_global, _LEAST_GAIN
+    )
+    over_rows(_measure, graph.offsets, threads, task, work[1:], fewest, rows=rows)
     each = min(graph.vertices if is_global else wanted, max(graph.vertices - 1, 1))
     most, fewest = np.minimum(work[1:], each), np.minimum(np.maximum(fewest - only_new * degrees, 0), each)
     places = max(min(wanted, int(most.sum()) // 2), 1) if is_global else each
     _require_room(graph, rows, each, (int(fewest.sum()), int(most.sum())), places * is_global, threads)
     most *= not is_global
     work[1:] = np.cumsum(np.minimum(work[1:], 64 * HUB_DEGREE) // 16 + most)
-    task = Task(
-        graph.offsets, graph.neighbours, degrees, shares, score == JACCARD, only_new, is_global, _LEAST_GAIN
-    )
     hubs, workers = index_hubs(graph, degrees, task.is_jaccard), dict[int, tuple[Scratch, Heap]]()
 
     def room_for(count: int) -> Found:
@@ -103,16 +102,10 @@ def _estimate_partners(graph: Graph, rows: Rows, each: int) -> int:
 
 
 @jit
-def _measure(
-    first: int,
-    last: int,
-    offsets: np.ndarray,
-    neighbours: np.ndarray,
-    degrees: np.ndarray,
-    most: np.ndarray,
-    fewest: np.ndarray,
-) -> None:
+def _measure(first: int, last: int, task: Task, most: np.ndarray, fewest: np.ndarray) -> None:
     """Bounds on the number of vertices that share a neighbour with each."""
     for u in range(first, last):
-        for w in neighbours[offsets[u] : offsets[u + 1]]:
-            most[u], fewest[u] = most[u] + degrees[w] - 1, max(fewest[u], degrees[w] - 1)
+        for w in task.neighbours[task.offsets[u] : task.offsets[u + 1]]:
+            others = task.degrees[w] - 1
+            most[u] += others
+            fewest[u] = max(fewest[u], others)

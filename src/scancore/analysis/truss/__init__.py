@@ -24,7 +24,7 @@ from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
 from scancore.support.errors import InputError
 from scancore.support.memory import require_memory
-from scancore.support.parallel import run_pieces
+from scancore.support.parallel import over_rows, run_pieces
 from scancore.support.progress import progress
 
 _BYTES_PER_EDGE = 64
@@ -40,12 +40,13 @@ def trussness(graph: Graph, counts: np.ndarray, threads: int) -> np.ndarray:
     edges = int(np.count_nonzero(counts)) // 2
     if edges >= 2**31:
         raise InputError(f"truss takes fewer than 2^31 edges that lie in triangles, and there are {edges:,}")
-    require_memory(_BYTES_PER_EDGE * edges + 4 * len(counts) + (32 + 4 * threads) * graph.vertices, "truss")
+    require_memory(_BYTES_PER_EDGE * edges + 4 * len(counts) + (40 + 4 * threads) * graph.vertices, "truss")
     rows, ends, support = number_edges(graph, counts, threads)
-    first_numbers, peeler = rows.edges, _Peeler(rows, ends, support, threads)
+    starts, numbers = rows.offsets, rows.edges
+    peeler = _Peeler(rows, ends, support, threads)
     del rows
     peeler.run()
-    return trussness_of_entries(graph, counts, first_numbers, support, threads)
+    return trussness_of_entries(graph, counts, starts, numbers, support, threads)
 
 
 class _Peeler:
@@ -54,6 +55,7 @@ class _Peeler:
         self.state = peeling.State.start(rows, ends, support)
         self.scratch = [peeling.Scratch.allocate(rows) for _ in range(threads)]
         self.level = self.top = -1
+        self._fixed_cost = len(rows.offsets) // 4
 
     def run(self) -> None:
         with progress("Peeling", self.left) as advance:
@@ -65,7 +67,10 @@ class _Peeler:
     def _peel_level(self) -> None:
         self.level += 1
         if self.level > self.top:
-            self._watch()
+            # Skip the empty levels, and list the edges that the next few may take.
+            self.level = max(self.level, int(self.state.support.view(np.uint32).min()))
+            self.top = self.level + 4 + self.level // 4
+            peeling.list_watched(self.state, self.top)
         size, state = peeling.first_frontier(self.state, self.level), self.state
         while size:
             if size < _FEWEST_SHARED:
@@ -82,28 +87,18 @@ class _Peeler:
             ):
                 self.rows = compacted(self.rows, state.support, self.threads)
 
-    @property
-    def _fixed_cost(self) -> int:
-        return len(self.rows.offsets) // 4
-
-    def _watch(self) -> None:
-        """Skip the empty levels, and list the edges that the next few may take."""
-        self.level, self.top = peeling.watch_lowest(self.state, self.level)
-
     def _remove(self, size: int) -> int:
         """Remove a large frontier, and return the size of the next."""
         state, frontier = self.state, self.state.frontier[:size]
-        peeling_cost = peeling.cost_of(frontier, state.support, _EDGE_COST)
-        staying = self.left * _EDGE_COST + self._fixed_cost
-        if peeling_cost > _RECOUNT_COST * staying and peeling_cost > _RECOUNT_COST * (
-            staying + peeling.total(state.support)
-        ):
+        triangles = ~state.support[frontier]
+        peeling_cost = triangles.sum() + _EDGE_COST * np.count_nonzero(triangles)
+        saving = peeling_cost - _RECOUNT_COST * (self.left * _EDGE_COST + self._fixed_cost)
+        if saving > 0 and saving > _RECOUNT_COST * np.maximum(state.support, 0).sum():
             state.support[frontier] = GONE - self.level
             self.rows = rows = compacted(self.rows, state.support, self.threads)
             graph = Graph(rows.offsets, rows.neighbours[: rows.offsets[-1]], trusted=True)
-            store_counts(
-                rows, pivot.count(graph, Options(self.threads), None).counts, state.support, self.threads
-            )
+            counts = pivot.count(graph, Options(self.threads), None).counts
+            over_rows(store_counts, rows.offsets, self.threads, rows, counts, state.support)
             peeling.list_watched(state, self.top)
             return peeling.first_frontier(state, self.level)
         frontier.sort()  # by pivot

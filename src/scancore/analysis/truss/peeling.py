@@ -50,18 +50,6 @@ class Scratch(NamedTuple):
 
 
 @jit
-def watch_lowest(state: State, level: int) -> tuple[int, int]:
-    """The first level from this one on that has an edge, and a new top."""
-    lowest = np.uint32(1 << 31)
-    for edge in range(len(state.support)):
-        lowest = min(lowest, np.uint32(unchecked(state.support)[edge]))
-    level = max(level, int64(lowest))
-    top = level + 4 + level // 4
-    list_watched(state, top)
-    return level, top
-
-
-@jit
 def list_watched(state: State, top: int) -> None:
     size = 0
     for edge in range(len(state.support)):
@@ -71,11 +59,16 @@ def list_watched(state: State, top: int) -> None:
 
 
 @inline
-def _enter_frontier(state: State, edge: int, place: int) -> None:
-    unchecked(state.frontier)[place] = edge
-    unchecked(state.support)[edge] = ~unchecked(state.support)[edge]
-    unchecked(state.staying)[unchecked(state.ends)[edge] >> 32] -= 1
-    unchecked(state.staying)[unchecked(state.ends)[edge] & 0xFFFFFFFF] -= 1
+def _enter_frontier(state: State, size: int) -> None:
+    """Mark the edges that have been listed there."""
+    frontier = unchecked(state.frontier)
+    for index in range(size):
+        edge, ahead = frontier[index], frontier[min(index + 16, size - 1)]
+        prefetch(state.support, ahead)
+        prefetch(state.ends, ahead)
+        unchecked(state.support)[edge] = ~unchecked(state.support)[edge]
+        unchecked(state.staying)[unchecked(state.ends)[edge] >> 32] -= 1
+        unchecked(state.staying)[unchecked(state.ends)[edge] & 0xFFFFFFFF] -= 1
 
 
 @jit
@@ -86,8 +79,7 @@ def first_frontier(state: State, level: int) -> int:
         support = unchecked(state.support)[edge]
         watched[kept], unchecked(state.frontier)[size] = edge, edge
         kept, size = kept + (support > level), size + int64(np.uint32(support) <= level)
-    for index in range(size):
-        _enter_frontier(state, unchecked(state.frontier)[index], index)
+    _enter_frontier(state, size)
     state.sizes[_WATCHED] = kept
     return size
 
@@ -101,30 +93,9 @@ def next_frontier(state: State, size: int, level: int) -> int:
         report = unchecked(state.reports)[index]
         unchecked(state.frontier)[size], unchecked(state.watched)[watched] = report, ~report
         size, watched = size + (report >= 0), watched + (report < 0)
-    for index in range(size):
-        ahead = unchecked(state.frontier)[min(index + 16, size - 1)]
-        prefetch(state.support, ahead)
-        prefetch(state.ends, ahead)
-        _enter_frontier(state, unchecked(state.frontier)[index], index)
+    _enter_frontier(state, size)
     state.sizes[_REPORTS], state.sizes[_WATCHED] = 0, watched
     return size
-
-
-@jit
-def cost_of(frontier: np.ndarray, support: np.ndarray, per_edge: int) -> int:
-    cost = 0
-    for edge in frontier:
-        triangles = ~unchecked(support)[edge]
-        cost += triangles + per_edge * (triangles > 0)
-    return cost
-
-
-@jit
-def total(support: np.ndarray) -> int:
-    triangles = 0
-    for edge in range(len(support)):
-        triangles += max(unchecked(support)[edge], 0)
-    return triangles
 
 
 @jit

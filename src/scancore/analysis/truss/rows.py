@@ -41,29 +41,33 @@ def number_edges(graph: Graph, counts: np.ndarray, threads: int) -> tuple[Rows, 
     return rows, ends, support
 
 
-def store_counts(rows: Rows, counts: np.ndarray, support: np.ndarray, threads: int) -> None:
-    over_rows(_store_counts, rows.offsets, threads, rows, counts, support)
-
-
 def trussness_of_entries(
-    graph: Graph, counts: np.ndarray, numbers: np.ndarray, support: np.ndarray, threads: int
+    graph: Graph,
+    counts: np.ndarray,
+    starts: np.ndarray,
+    numbers: np.ndarray,
+    support: np.ndarray,
+    threads: int,
 ) -> np.ndarray:
-    """`numbers` are the edges of the entries whose count is not zero."""
-    starts, result = np.zeros_like(graph.offsets), np.empty(len(counts), np.int32)
-    whole, kept = Rows(graph.offsets, graph.neighbours, _plain(counts)), np.empty(len(counts), np.uint8)
-    over_rows(_mark_kept, graph.offsets, threads, whole, support[:0], kept, starts)
-    np.cumsum(starts, out=starts)
-    over_rows(_look_up, graph.offsets, threads, graph.offsets, kept, starts, numbers, support, result)
+    """`starts` and `numbers` are the offsets and the edges of the rows that `number_edges` made."""
+    result = np.empty(len(counts), np.int32)
+    over_rows(
+        _look_up,
+        graph.offsets,
+        threads,
+        graph.offsets,
+        read_only(counts, np.int32),
+        starts,
+        numbers,
+        support,
+        result,
+    )
     return result
-
-
-def _plain(values: np.ndarray) -> np.ndarray:
-    return read_only(values, np.int32)
 
 
 def compacted(rows: Rows, support: np.ndarray, threads: int) -> Rows:
     """Keep the edges that are not gone, or with no support yet, the entries whose `edges` is not zero."""
-    rows = rows._replace(edges=_plain(rows.edges))
+    rows = rows._replace(edges=read_only(rows.edges, np.int32))
     offsets, kept = np.zeros_like(rows.offsets), np.empty(len(rows.edges), np.uint8)
     over_rows(_mark_kept, rows.offsets, threads, rows, support, kept, offsets)
     size = np.cumsum(offsets, out=offsets)[-1] + LANES
@@ -144,7 +148,7 @@ def _number_owned(
 
 
 @jit
-def _store_counts(first: int, last: int, rows: Rows, counts: np.ndarray, support: np.ndarray) -> None:
+def store_counts(first: int, last: int, rows: Rows, counts: np.ndarray, support: np.ndarray) -> None:
     for slot in range(rows.offsets[first], rows.offsets[last]):
         prefetch(support, unchecked(rows.edges)[min(slot + _AHEAD, len(counts))])
         unchecked(support)[unchecked(rows.edges)[slot]] = unchecked(counts)[slot]
@@ -155,7 +159,7 @@ def _look_up(
     first: int,
     last: int,
     offsets: np.ndarray,
-    kept: np.ndarray,
+    counts: np.ndarray,
     starts: np.ndarray,
     numbers: np.ndarray,
     support: np.ndarray,
@@ -164,7 +168,7 @@ def _look_up(
     place = starts[first]
     for slot in range(offsets[first], offsets[last]):
         level = 0
-        if unchecked(kept)[slot]:
+        if unchecked(counts)[slot]:
             prefetch(support, unchecked(numbers)[min(place + _AHEAD, len(numbers) - 1)])
             level, place = GONE - unchecked(support)[unchecked(numbers)[place]], place + 1
         unchecked(result)[slot] = level + 2
