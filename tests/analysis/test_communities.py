@@ -114,7 +114,7 @@ def test_every_number_between_the_levels_can_be_had():
 
 @pytest.mark.parametrize("groups", [0, -1, 2.5, True, "3"])
 def test_the_number_of_groups_is_a_whole_number(groups):
-    with pytest.raises(scancore.InputError, match="whole number from 1"):
+    with pytest.raises(scancore.InputError, match="whole number of at least 1"):
         scancore.communities("no such file", groups=groups)
 
 

@@ -11,4 +11,4 @@ def require_whole(what: str, number: Any, least: int) -> None:
     if number is not None and (
         isinstance(number, bool) or not isinstance(number, Integral) or number < least
     ):
-        raise InputError(f"{what} must be a whole number from {least} up, not {number!r}")
+        raise InputError(f"{what} must be a whole number of at least {least}, not {number!r}")
