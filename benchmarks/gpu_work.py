@@ -37,7 +37,7 @@ HEADINGS = (
 )
 H100_BLOCKS = 132 * 16
 # The rows of count_by_search are too few to sample.
-SAMPLED = (counting.count_by_thread, counting.count_by_warp, counting.count_by_block)
+SAMPLED = (counting.count_by_thread.name, counting.count_by_warp.name, counting.count_by_block.name)
 
 
 def main():
@@ -89,15 +89,15 @@ class SampledDevice(LargeDevice):
         self.resident_blocks, self._step = H100_BLOCKS, step
         self._counts = scancore.count(graph, "cpu-pivot").entry_counts
 
-    def execute(self, kernel, blocks, arguments, shared_bytes):
-        if kernel in (similarity.tally_similar, mirror.zero_unowned):
+    def execute(self, kernel, blocks, arguments):
+        if kernel.name in (similarity.tally_similar.name, mirror.zero_unowned.name):
             rows, counts = arguments[:2]
             np.copyto(counts, self._counts[rows.base :][: len(counts)], where=counts >= 0)
-        if kernel not in SAMPLED:
-            super().execute(kernel, blocks, arguments, shared_bytes)
+        if kernel.name not in SAMPLED:
+            super().execute(kernel, blocks, arguments)
             return
         before, scale = self.work.pop(kernel.name, Counter()), blocks / len(range(0, blocks, self._step))
-        super().execute(kernel, blocks, arguments, shared_bytes, slice(None, None, self._step))
+        super().execute(kernel, blocks, arguments, slice(None, None, self._step))
         self.work[kernel.name] = before + Counter(
             {name: scale * done for name, done in self.work[kernel.name].items()}
         )

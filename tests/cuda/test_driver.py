@@ -8,14 +8,16 @@ from tests.support import mock_driver
 
 START = """
 import numpy as np, pytest
-from scancore.cuda import discovery
+from scancore.cuda import discovery, pool
 from scancore.kernel.contract import Options
 from scancore.kernel.rule import CoreRule
 from scancore.scan.core_checking import check_cores
 from scancore.support.errors import ScancoreError
+from tests.support.gpu import PATIENCE_S
 from tests.support.graphs import make_graph, naive_counts
 import scancore
 
+pool._RELEASE_SECONDS = PATIENCE_S
 graph = make_graph(np.random.default_rng(0).integers(100, size=(900, 2)).tolist())
 
 def count(kernel, **options):
@@ -40,7 +42,7 @@ suite = graphs.tiny_suite()._replace(contests=[graphs.tiny()._replace(orders=("r
 graphs.suite = lambda threads: suite
 
 def gpu_check(*arguments):
-    sys.argv[1:] = ["gpu-check", *arguments]
+    sys.argv[1:] = ["gpu-check", "--timeout", "1800", "--minutes", "600", *arguments]
     try:
         main()
     except SystemExit as end:
@@ -63,14 +65,14 @@ def run(tmp_path_factory):
 def test_a_thread_that_starts_after_a_fault_fails_its_copy_without_a_traceback(run):
     code = """
 from scancore.cuda.driver import Gpu
-from scancore.cuda.transfers import Transfers
+from scancore.cuda.card import Card
 
 gpu = Gpu(0)
 gpu.attach()
 gpu.load([], 1)
 array = gpu.allocate(4, np.int32)
 driver.faulted = True
-(copy,) = Transfers(gpu, 1).upload(array, np.zeros(4, np.int32))
+(copy,) = Card(0, gpu, 1).upload(array, np.zeros(4, np.int32))
 with pytest.raises(ScancoreError, match="cuMemcpyHtoDAsync failed .*ILLEGAL_ADDRESS"):
     copy.result()
 """
@@ -145,6 +147,7 @@ plan.PIECE = 200
 copy_in, synchronize, launch = driver.cuMemcpyHtoDAsync, driver.cuStreamSynchronize, driver.cuLaunchKernelEx
 staged, streams, waits, last_of = [], set(), [], {}
 is_all_staged = lambda: sum(staged) == graph.nbytes
+hold_until = lambda condition: waits.append(all(waits) and driver.changed.wait_for(condition, PATIENCE_S))
 
 def cuMemcpyHtoDAsync(address, host, size, stream):
     staged.append(size), streams.add(stream)
@@ -154,11 +157,11 @@ def cuMemcpyHtoDAsync(address, host, size, stream):
 def cuStreamSynchronize(stream):
     if stream in streams:  # the copy stays on the bus until a further chunk has been staged
         own = last_of[get_ident()]
-        waits.append(driver.changed.wait_for(lambda: len(staged) > own or is_all_staged(), 20))
+        hold_until(lambda: len(staged) > own or is_all_staged())
     return synchronize(stream)
 
 def cuLaunchKernelEx(configuration, kernel, pointers, extra):
-    waits.append(driver.changed.wait_for(is_all_staged, 20))
+    hold_until(is_all_staged)
     return launch(configuration, kernel, pointers, extra)
 
 for call in (cuMemcpyHtoDAsync, cuStreamSynchronize, cuLaunchKernelEx):
@@ -166,7 +169,7 @@ for call in (cuMemcpyHtoDAsync, cuStreamSynchronize, cuLaunchKernelEx):
 count("cuda-pivot", threads=1)
 assert len(staged) > 9 and len(waits) > len(staged) and all(waits), (staged, waits)
 """
-    run(START + code, timeout=300)
+    run(START + code)
 
 
 def test_a_kernel_that_does_not_compile_is_named_with_the_compilers_reason(run):
@@ -267,10 +270,12 @@ def test_gpu_check_verifies_every_kernel(run):
 @pytest.mark.slow
 def test_gpu_check_times_skips_and_judges(run, tmp_path):
     code = """
-timing.TOO_SLOW_S = 1000
+timing.TOO_SLOW_S = 1800
 ends = [gpu_check("--target", "speed", "--repeats", "1", "-o", "timed")]
 ends += [gpu_check("--resume", "--kernel", "cuda-pivot", "--repeats", "1", "-o", "timed")]
-timing.TOO_SLOW_S = 0
+from multiprocessing.connection import Connection
+timing.TOO_SLOW_S, poll = 0, Connection.poll
+Connection.poll = lambda pipe, seconds: seconds > 0 and poll(pipe, seconds)  # even if the run is already over
 ends += [gpu_check("--target", "speed", "--kernel", "cuda-4-8", "-o", "slow")]
 assert ends == ["scancore: the speed target is not measured", 0, ends[0]], ends
 """

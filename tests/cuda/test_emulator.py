@@ -4,13 +4,12 @@ import json
 import signal
 import subprocess
 import sys
-import time
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from scancore.cuda import discovery
-from scancore.cuda.emulator import EmulatedDevice
 from scancore.cuda.emulator.in_kernels import EmulatedCuda
 from scancore.cuda.emulator.threads import KernelError
 from scancore.cuda.language import cuda, kernel
@@ -18,8 +17,9 @@ from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
 from scancore.study.bench.gpu_check.graphs import SHORT_ROWS, with_rows_of
 from scancore.support.errors import InputError, UnavailableError
-from tests.support.gpu import assert_right, method
+from tests.support.gpu import PATIENCE_S, assert_right, method
 from tests.support.graphs import make_graph
+from tests.support.pretend_gpu import PretendGpu
 
 
 def test_it_needs_no_cuda_package(tmp_path):
@@ -42,7 +42,7 @@ def test_it_needs_no_cuda_package(tmp_path):
 def test_it_notices_a_missing_syncwarp(monkeypatch):
     monkeypatch.setattr(EmulatedCuda, "syncwarp", lambda self: None)
     with pytest.raises((AssertionError, KernelError)):
-        assert_right([EmulatedDevice(seed=0)], "cuda-4-8", with_rows_of(SHORT_ROWS))
+        assert_right([PretendGpu(seed=0)], "cuda-4-8", with_rows_of(SHORT_ROWS))
 
 
 @kernel(threads=64)
@@ -52,7 +52,7 @@ def half_meet() -> None:
 
 
 def test_it_refuses_a_barrier_that_some_threads_skip():
-    pretend = EmulatedDevice()
+    pretend = PretendGpu()
     pretend.launch(half_meet, 1)
     with pytest.raises(KernelError, match="never come"):
         pretend.mark()()
@@ -69,8 +69,9 @@ def test_ctrl_c_stops_a_long_kernel():
     code = """
 import signal
 from scancore.cuda.language import cuda, kernel
+from scancore.cuda.card import Card
 from scancore.cuda.emulator import EmulatedDevice
-from scancore.cuda.pool import Card, Pool
+from scancore.cuda.pool import Pool
 
 @kernel(threads=32)
 def endless() -> None:
@@ -79,7 +80,11 @@ def endless() -> None:
     while True:
         cuda.syncwarp()
 
-signal.signal(signal.SIGINT, signal.default_int_handler)
+def interrupt_once(*_):
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+signal.signal(signal.SIGINT, interrupt_once)
 with Pool(Card, [EmulatedDevice()], 1) as pool:
     pool.each(lambda worker: (worker.device.launch(endless, 1), worker.finish_kernels()))
 """
@@ -88,9 +93,12 @@ with Pool(Card, [EmulatedDevice()], 1) as pool:
     ) as run:
         try:
             assert run.stdout.readline() == b"running\n"
-            time.sleep(0.2)
-            run.send_signal(signal.SIGINT)
-            assert b"KeyboardInterrupt" in run.communicate(timeout=30)[1]
+            for _ in range(PATIENCE_S):  # Python misses a signal that comes just as it starts to wait
+                run.send_signal(signal.SIGINT)
+                with suppress(subprocess.TimeoutExpired):
+                    run.wait(1)
+                    break
+            assert run.returncode is not None and b"KeyboardInterrupt" in run.stderr.read()
         finally:
             run.kill()
 

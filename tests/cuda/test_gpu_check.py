@@ -6,13 +6,14 @@ import subprocess
 import sys
 import tarfile
 from itertools import islice
+from multiprocessing.connection import Connection
 
 import numpy as np
 import pytest
 import yaml
 
 from scancore.cuda.device import whole_cause
-from scancore.cuda.launcher import Launch
+from scancore.cuda.pool import Pool
 from scancore.graph.generators.spec import check_spec
 from scancore.kernel.contract import Options
 from scancore.kernel.rule import CoreRule
@@ -24,12 +25,14 @@ from scancore.study.bench.gpu_check.verification import Case, announced_runs, ve
 from scancore.study.bench.record import EMULATED, FAILED, TIMED_OUT, UNTIMED, WRONG, Record
 from scancore.support.errors import ScancoreError
 from tests.support.cli import scancore
+from tests.support.gpu import PATIENCE_S
 from tests.support.graphs import REPOSITORY, make_graph
 
 
 def test_emulated_on_a_users_graph(tmp_path):
     (tmp_path / "a b.txt").write_text("1 2\n2 3\n1 3\n3 4\n")
-    done = scancore("gpu-check", "a b.txt", "--emulate", "--kernel", "cuda-pivot", "-o", "out", cwd=tmp_path)
+    options = ["--emulate", "--kernel", "cuda-pivot", "--timeout", str(PATIENCE_S), "-o", "out"]
+    done = scancore("gpu-check", "a b.txt", *options, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "29 of 29 runs agree" in done.stdout and done.stdout.count("NOT MEASURED") == 5
     records = [Record.read(path) for path in (tmp_path / "out").iterdir()]
@@ -104,7 +107,7 @@ def test_mistakes_get_one_line(tmp_path, arguments, message):
 
 # What the processes of gpu-check find in place of three kernels' parts.
 SABOTAGE = """
-import os, signal, sys, time
+import os, signal, sys
 if "--multiprocessing-fork" in sys.orig_argv:
     from scancore.cuda.published import baseline
     from scancore.cuda.published import bitmap
@@ -113,7 +116,12 @@ if "--multiprocessing-fork" in sys.orig_argv:
 
     baseline.count_by_merging = device_function(lambda short, long: 0)
     type(bitmap.count).count_pass = lambda *_: os.kill(os.getpid(), signal.SIGSEGV)
-    type(merging.count_hybrid).count_pass = lambda *_: time.sleep(1000) if os.environ.get("HANG") else 1 / 0
+
+    def hang(*_):
+        os.mkdir(os.environ["HANG"])
+        signal.pause()
+
+    type(merging.count_hybrid).count_pass = hang if "HANG" in os.environ else lambda *_: 1 / 0
 """
 SABOTAGED = ["cuda-baseline-hybrid", "cuda-bitmap-warp-per-vertex", "cuda-hybrid-kernels"]
 
@@ -138,6 +146,7 @@ def test_a_kernel_that_is_wrong_or_faults_is_named_and_the_rest_go_on(sabotaged,
         False,
         1,
         tmp_path / "out",
+        PATIENCE_S,
     )
     with pytest.raises(ScancoreError, match="faults from ") as error:
         check.run()
@@ -149,16 +158,29 @@ def test_a_kernel_that_is_wrong_or_faults_is_named_and_the_rest_go_on(sabotaged,
     assert statuses == {"cpu-pivot": UNTIMED, "cuda-4-8": EMULATED, **failed}
 
 
-def test_a_kernel_that_hangs_is_stopped(sabotaged, monkeypatch):
-    monkeypatch.setenv("HANG", "1")
+@pytest.fixture
+def hanging(sabotaged, monkeypatch, tmp_path):
+    """A wait runs out when the kernel has begun to hang, and no sooner, however slowly a process starts."""
+    sign, poll = tmp_path / "hangs", Connection.poll
+
+    def wait(pipe, seconds):
+        while not sign.exists():
+            if poll(pipe, 0.05):
+                return True
+        return poll(pipe)
+
+    monkeypatch.setenv("HANG", str(sign))
+    monkeypatch.setattr(Connection, "poll", wait)
+
+
+def test_a_kernel_that_hangs_is_stopped(hanging):
     case = Case.of("triangle", make_graph([(0, 1), (1, 2), (0, 2)]), 1)
     agreed, (failure,) = verify(KERNELS["cuda-hybrid-kernels"], [case], Options(emulate=True), timeout_s=2)
-    assert agreed == 0 and failure.startswith("FAULT") and failure.endswith("no result within 2 s")
+    assert agreed == 0 and failure == "FAULT: triangle, count, one pass: no result within 2 s"
     assert not multiprocessing.active_children()
 
 
-def test_the_end_of_the_time_stops_a_cell_and_blames_no_kernel(sabotaged, monkeypatch, tmp_path, capsys):
-    monkeypatch.setenv("HANG", "1")
+def test_the_end_of_the_time_stops_a_cell_and_blames_no_kernel(hanging, tmp_path, capsys):
     GpuCheck(
         Options(emulate=True),
         [],
@@ -182,10 +204,13 @@ def test_an_error_keeps_every_line_and_every_cause():
 
 @pytest.mark.parametrize("kernel", ["cuda-baseline-hybrid", "cuda-bitmap-warp-per-vertex", "cuda-pivot"])
 def test_forced_passes_are_really_several(monkeypatch, kernel):
-    passes, account_for = [], Launch.account_for
-    monkeypatch.setattr(
-        Launch, "account_for", lambda run, *rest: (passes.append(run.passes), account_for(run, *rest))
-    )
+    passes, account = [], Pool.account
+
+    def noted(pool, answer, its_passes):
+        passes.append(its_passes)
+        return account(pool, answer, its_passes)
+
+    monkeypatch.setattr(Pool, "account", noted)
     runs = announced_runs(
         KERNELS[kernel], [Case.of("rows", graphs.with_rows_of(graphs.SHORT_ROWS), 1)], Options(emulate=True)
     )
@@ -235,6 +260,10 @@ def states(purpose, records):
     return [verdict.state for verdict in targets.verdicts(purpose, MATRIX.cells(purpose), records)]
 
 
+def speed_lines(records):
+    return [verdict.line for verdict in targets.verdicts(targets.SPEED, SPEED_CELLS, records)]
+
+
 def test_the_speed_target_holds_for_each_clock():
     assert states(targets.SPEED, contests(3.01, 3.01)) == ["MET", "MET"]
     assert states(targets.SPEED, contests(10, 1.5)) == ["MET", "MISSED"]
@@ -245,7 +274,7 @@ def test_the_speed_target_holds_for_each_clock():
 def test_finished_cells_are_judged_and_missing_ones_counted():
     records = contests(4, 2)
     del records[SPEED_CELLS[-1]]
-    whole, alone = map(str, targets.verdicts(targets.SPEED, SPEED_CELLS, records))
+    whole, alone = speed_lines(records)
     assert "whole task: MET SO FAR: geometric mean 4.00x" in whole and "missing 1 of 42 cells" in whole
     assert "kernels alone: MISSED SO FAR: geometric mean 2.00x" in alone
     only_ours = {cell: record for cell, record in records.items() if cell.variant == OURS}
@@ -255,14 +284,14 @@ def test_finished_cells_are_judged_and_missing_ones_counted():
 def test_a_port_that_was_stopped_bounds_only_the_whole_task():
     stopped = Record("", "", PUBLISHED[-1], status=TIMED_OUT, details={"at_least_s": 2.5})
     records = contests(9, 4) | {cell: stopped for cell in SPEED_CELLS if cell.variant == PUBLISHED[-1]}
-    whole, alone = map(str, targets.verdicts(targets.SPEED, SPEED_CELLS, records))
+    whole, alone = speed_lines(records)
     assert "MISSED: geometric mean 2.50x" in whole and "MET: geometric mean 4.00x" in alone
 
 
 def test_the_lead_is_also_given_with_each_side_in_its_better_order():
     shuffled = {cell: timed(8) for cell in SPEED_CELLS if (cell.order, cell.variant) == ("random", BITMAP)}
-    whole, _ = targets.verdicts(targets.SPEED, SPEED_CELLS, contests(2, 1) | shuffled)
-    assert "geometric mean 4.00x, least 2.00x, 2.00x with each in its better order" in str(whole)
+    whole, _ = speed_lines(contests(2, 1) | shuffled)
+    assert "geometric mean 4.00x, least 2.00x, 2.00x with each in its better order" in whole
 
 
 def test_a_mocks_times_meet_no_target():

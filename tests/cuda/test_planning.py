@@ -8,12 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scancore.cuda.emulator import EmulatedDevice
-from scancore.cuda.plan import bytes_of, make_plan, measure, smallest_budget, split_rows
+from scancore.cuda.plan import bytes_of, measure, split_rows
+from scancore.kernel.variant import COUNT
 from scancore.support.errors import OutOfMemoryError
 from scancore.support.memory import parse_size
 from tests.support.gpu import BITMAP, PIVOT, VARIANTS, assert_right, least_memory, method, run_on
 from tests.support.graphs import make_graph
+from tests.support.pretend_gpu import PretendGpu
 from tests.support.ptx.device import PtxDevice
 
 PUBLISHED_KINDS = ["cuda-baseline-hybrid", BITMAP]  # the others plan as the first does
@@ -51,7 +52,7 @@ def friendster():
 @pytest.mark.parametrize("variant", [variant for variant in VARIANTS if variant != PIVOT])
 def test_friendster_on_12_and_80_gb(friendster, variant):
     offsets, shape = friendster
-    small, large = (make_plan(method(variant), offsets, shape, gb * 10**9) for gb in (12, 80))
+    small, large = (method(variant).plan(offsets, shape, gb * 10**9) for gb in (12, 80))
     weights, source_blocks = check_plan(small, offsets, 12 * 10**9)
     assert (
         bytes_of(small.buffers) > 11.9e9
@@ -78,16 +79,16 @@ def test_offsets_past_2_to_the_32_are_cut_evenly():
 def test_no_plan_exceeds_its_budget(variant, degrees, spare):
     offsets = np.cumsum([0, *degrees])
     shape = measure(offsets, H100_BLOCKS)
-    least = smallest_budget(method(variant), shape)
-    check_plan(make_plan(method(variant), offsets, shape, least + spare), offsets, least + spare)
+    least = method(variant).smallest_budget(shape, COUNT)
+    check_plan(method(variant).plan(offsets, shape, least + spare), offsets, least + spare)
 
 
 @pytest.mark.parametrize("variant", KINDS)
 def test_the_predicted_memory_is_what_is_allocated(variant):
     class Watched(PtxDevice):
-        def release(self):
+        def close(self):
             self.peak = self.allocated
-            super().release()
+            super().close()
 
     device = Watched()
     run = assert_right([device], variant, GRAPH, gpu_memory=16_000)
@@ -98,10 +99,10 @@ def test_the_predicted_memory_is_what_is_allocated(variant):
 def test_a_budget_that_is_too_small_is_refused_with_one_that_does(variant):
     graph = make_graph([(0, 1), (1, 2), (0, 2), (2, 3)], range(200))
     with pytest.raises(OutOfMemoryError, match="1K of GPU memory is too little") as refusal:
-        run_on([EmulatedDevice()], variant, graph, gpu_memory=1024)
+        run_on([PretendGpu()], variant, graph, gpu_memory=1024)
     enough = parse_size(re.search(r"at least (\S+)", str(refusal.value))[1])
     assert enough < 1.1 * least_memory(variant, graph)
-    assert_right([EmulatedDevice()], variant, graph, gpu_memory=enough)
+    assert_right([PretendGpu()], variant, graph, gpu_memory=enough)
 
 
 class Boastful(PtxDevice):

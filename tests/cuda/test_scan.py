@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scancore
-from scancore.cuda.emulator import EmulatedDevice
 from scancore.cuda.pivot import bins
 from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
@@ -20,9 +19,10 @@ from scancore.scan.registry import KERNELS
 from scancore.study.bench.gpu_check.graphs import SHORT_ROWS, with_rows_of
 from tests.support.gpu import PIVOT, assert_task_right, cramped, least_memory, pretend_gpus
 from tests.support.graphs import graphs, make_graph
+from tests.support.pretend_gpu import PretendGpu
 from tests.support.ptx.device import PtxDevice
 
-each_device = pytest.mark.parametrize("kind", [EmulatedDevice, PtxDevice], ids=["emulated", "compiled"])
+each_device = pytest.mark.parametrize("kind", [PretendGpu, PtxDevice], ids=["emulated", "compiled"])
 each_task = pytest.mark.parametrize("task", TASKS)
 EVERY_ROLE = reorder(with_rows_of(SHORT_ROWS), "random")  # at eps 0.4
 
@@ -92,7 +92,7 @@ LIMITS = bins.Limits.of({})
 )
 def test_odd_values_of_the_constants_give_the_right_answer(task, values):
     params = dict(zip(KERNELS[PIVOT].tunable, values, strict=True))
-    assert_task_right([EmulatedDevice()], task, with_rows_of((3, 9, 13, 66)), "0.2", 2, params=params)
+    assert_task_right([PretendGpu()], task, with_rows_of((3, 9, 13, 66)), "0.2", 2, params=params)
 
 
 @given(
@@ -139,7 +139,7 @@ def test_a_hub_of_several_tiles_and_chunks(task, eps, share):
 def test_a_hub_with_too_many_keys_is_searched_in_place(kind, task, eps):
     graph, (device,) = with_a_hub_of(bins.SEARCHED_CHUNK + 1), pretend_gpus(kind, 1)
     assert_task_right([device], task, graph, eps, 2, params={"tile": 3})
-    assert kind is EmulatedDevice or device.work["count_by_search"]["global_atomics"] > 0
+    assert kind is PretendGpu or device.work["count_by_search"]["global_atomics"] > 0
 
 
 def work_for(task, graph, eps):
@@ -179,5 +179,5 @@ def test_the_file_is_the_cpu_s_byte_for_byte(tmp_path, layout, task_that_fits):
 
 @each_task
 def test_a_graph_without_edges(task):
-    run = assert_task_right([EmulatedDevice()], task, make_graph([], np.arange(3).tolist()))
+    run = assert_task_right([PretendGpu()], task, make_graph([], np.arange(3).tolist()))
     assert run.details["copied_bytes"] == 0

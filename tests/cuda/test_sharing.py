@@ -6,11 +6,11 @@ from threading import Event
 import numpy as np
 import pytest
 
-from scancore.cuda.emulator import EmulatedDevice
 from scancore.cuda.published import published_cost
 from scancore.kernel import balance
-from tests.support.gpu import assert_right, run_on
+from tests.support.gpu import PATIENCE_S, assert_right, run_on
 from tests.support.graphs import make_graph
+from tests.support.pretend_gpu import PretendGpu
 
 RING = make_graph(pairwise([*range(64), 0]))
 
@@ -29,12 +29,12 @@ def test_ranges_have_equal_published_cost(monkeypatch, sample_size, slack):
 def test_a_free_gpu_takes_the_ranges_that_a_slow_one_has_not_begun():
     taken, others_done = [], Event()
 
-    class Slow(EmulatedDevice):
+    class Slow(PretendGpu):
         def launch(self, *arguments, **options):
-            assert others_done.wait(60)
+            assert others_done.wait(PATIENCE_S)
             super().launch(*arguments, **options)
 
-    class Quick(EmulatedDevice):
+    class Quick(PretendGpu):
         def launch(self, *arguments, **options):
             taken.append(arguments)
             if len(taken) == 15:
@@ -45,12 +45,14 @@ def test_a_free_gpu_takes_the_ranges_that_a_slow_one_has_not_begun():
     assert len(taken) >= 15
 
 
-def test_one_failing_gpu_stops_the_others_and_frees_their_memory():
-    class Broken(EmulatedDevice):
+def test_one_failing_gpu_stops_the_others_and_frees_their_memory(monkeypatch):
+    monkeypatch.setattr("scancore.cuda.pool._RELEASE_SECONDS", PATIENCE_S)
+
+    class Broken(PretendGpu):
         def launch(self, *arguments, **options):
             raise RuntimeError("fell off the bus")
 
-    class Endless(EmulatedDevice):
+    class Endless(PretendGpu):
         def mark(self):
             return lambda: False
 
@@ -61,7 +63,7 @@ def test_one_failing_gpu_stops_the_others_and_frees_their_memory():
 
 
 def test_an_emulated_run_reports_no_time():
-    run = run_on([EmulatedDevice(), EmulatedDevice()], "cuda-pivot", RING)
+    run = run_on([PretendGpu(), PretendGpu()], "cuda-pivot", RING)
     assert (
         set(run.details) == {"copied_bytes", "peer_bytes", "peak_device_bytes"} and run.transfer_wait_s == 0
     )

@@ -17,6 +17,7 @@ from scancore.cuda.emulator.on_the_host import HostCuda
 from scancore.study.bench.record import EMULATED, Record
 from scancore.support.errors import ScancoreError, UnavailableError, WrongAnswerError
 from tests.support import cli
+from tests.support.gpu import PATIENCE_S
 from tests.support.graphs import REPOSITORY, make_graph, naive_counts
 from tests.support.workflow import edge_list, some_edges
 
@@ -188,6 +189,12 @@ def test_what_cannot_be_emulated_is_named(emulate, old, new, name):
         emulate(TILED, old, new)
 
 
+def test_an_imported_thread_index_is_refused_as_numba_refuses_it(emulate):
+    source = TILED.replace("import syncthreads", "import syncthreads, threadIdx")
+    with pytest.raises(ScancoreError, match=f"^mine.py, line {line_of('u, lane')}: .*'threadIdx'"):
+        emulate(source, "cuda.threadIdx.y", "threadIdx.y")
+
+
 def test_a_wrong_count_is_caught(emulate):
     with pytest.raises(WrongAnswerError, match=r"mine.py:count is wrong: for the edge .* and there are"):
         emulate(TILED, "(warp, 0), mine)", "(warp, 0), 2 * mine)")
@@ -198,6 +205,7 @@ def test_a_wrong_count_is_caught(emulate):
     [
         ("own.ids[edge])", "own.ids[edge - 1])", "index -1 is out of bounds"),
         ("common = 0", "common = own.size", "does not compile"),
+        ("search_rows, source.vertices", "search_rows, 0", "no GPU can launch 0 blocks"),
     ],
 )
 def test_a_fault_in_one_pass_names_the_users_line(emulate, old, new, fault):
@@ -286,9 +294,8 @@ def test_the_command_takes_a_parameter(tmp_path):
 @pytest.mark.slow
 def test_gpu_check_sweeps_a_users_kernel_and_goes_on_past_a_combination_that_cannot_launch(tmp_path):
     kernel = f"{EXAMPLES}/one_pass_kernel.py:count"
-    done = cli.scancore(
-        "gpu-check", "--emulate", "--kernel", kernel, "--param", "block=2048,32", "-o", "out", cwd=tmp_path
-    )
+    options = ["--emulate", "--kernel", kernel, "--param", "block=2048,32", "--timeout", str(PATIENCE_S)]
+    done = cli.scancore("gpu-check", *options, "-o", "out", cwd=tmp_path)
     assert done.stdout.startswith("Versions: scancore") and "FAULT" in done.stdout
     assert done.stderr.strip().endswith("faults from one_pass_kernel.py:count-block_2048")
     records = [Record.read(path) for path in (tmp_path / "out").glob("*one_pass*")]

@@ -8,19 +8,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scancore.cuda.emulator import EmulatedDevice
 from scancore.cuda.published import bitmap
 from scancore.kernel.contract import Options
 from scancore.kernel.rank import NOT_OWNED
 from scancore.study.bench.gpu_check.graphs import LONG_ROWS, SHORT_ROWS, with_rows_of
 from tests.support.gpu import BITMAP, VARIANTS, assert_right, cramped, least_memory, method
 from tests.support.graphs import entries, graphs, make_graph, naive_counts
+from tests.support.pretend_gpu import PretendGpu
 from tests.support.ptx.device import PtxDevice
 
 each_variant = pytest.mark.parametrize("variant", VARIANTS)
 
 
-@pytest.fixture(params=[EmulatedDevice, PtxDevice], ids=["emulated", "compiled"])
+@pytest.fixture(params=[PretendGpu, PtxDevice], ids=["emulated", "compiled"])
 def devices(request):
     seeds = count()
     return lambda number=1: [request.param(seed=next(seeds)) for _ in range(number)]
@@ -83,7 +83,7 @@ def test_rows_of_several_tiles(variant, gpus, share):
 
 
 def test_rows_of_several_tiles_in_the_emulator():
-    assert_right([EmulatedDevice()], "cuda-pivot", rows_of(LONG_ROWS[1], 200))
+    assert_right([PretendGpu()], "cuda-pivot", rows_of(LONG_ROWS[1], 200))
 
 
 @each_variant
@@ -142,7 +142,7 @@ def test_shares_of_the_rows_own_each_edge_once(variant, in_passes):
 @pytest.mark.parametrize("gpus", [1, 2])
 def test_a_resident_graph_that_is_copied_and_counted_in_pieces(devices, variant, gpus, monkeypatch):
     monkeypatch.setattr("scancore.cuda.pivot.plan.PIECE", 60)
-    monkeypatch.setattr("scancore.cuda.transfers._SMALLEST_CHUNK", 64)
+    monkeypatch.setattr("scancore.cuda.card._SMALLEST_CHUNK", 64)
     assert assert_right(devices(gpus), variant, mixed(), threads=6).passes == 1
 
 

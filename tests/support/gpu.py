@@ -18,6 +18,7 @@ from tests.support.graphs import naive_cores, naive_counts
 VARIANTS = list(filter(is_cuda, KERNELS))
 BITMAP = "cuda-bitmap-warp-per-vertex"
 PIVOT = "cuda-pivot"
+PATIENCE_S = 1800  # only a test that has failed waits this long, however busy the machine is
 
 
 def method(variant):

@@ -9,18 +9,14 @@ from typing import Any
 import numpy as np
 
 from scancore.cuda.language import Kernel
-from scancore.support.errors import OutOfMemoryError, UnavailableError
+from scancore.support.errors import UnavailableError
 
 COPY_BYTES = 8 << 20  # the most that one upload or download moves
 USUAL_SHARED_BYTES = 48 << 10  # a block gets more only if the driver is asked for it
 
-DeviceArray = Any  # has a length and `nbytes`, and slices without copying
+DeviceArray = Any  # the range of its elements' addresses on a GPU, and numpy's in the emulator
 Mark = Callable[[], bool]
 INSTALL_ADVICE = "pip install '.[cuda12]' or '.[cuda13]' in a checkout"
-
-
-class DeviceFullError(OutOfMemoryError):
-    """An allocation failed."""
 
 
 class Device(ABC):
@@ -37,34 +33,33 @@ class Device(ABC):
         self.resident_blocks = resident_blocks
         self.cancelled = Event()
 
-    @abstractmethod
-    def attach(self) -> None:
+    def attach(self) -> None:  # noqa: B027
         """Let the calling thread use this device."""
 
-    @abstractmethod
-    def load(self, kernels: Iterable[Kernel], copies_at_once: int) -> None:
+    def load(self, kernels: Iterable[Kernel], copies_at_once: int) -> None:  # noqa: B027
         """Do now what only the first run in a process pays for."""
 
     @abstractmethod
     def free_memory(self) -> int: ...
 
     @abstractmethod
-    def allocate(self, length: int, dtype: type) -> DeviceArray: ...
-
-    @abstractmethod
-    def release(self) -> None:
-        """Free every array."""
+    def allocate(self, length: int, dtype: type) -> DeviceArray:
+        """Raises OutOfMemoryError where there is no room."""
 
     @abstractmethod
     def close(self) -> None:
-        """Free everything of this run."""
+        """Free everything of this run. Another can start with `load`."""
 
     @abstractmethod
     def reaches(self, peers: Iterable["Device"]) -> bool:
         """Whether it can copy from all of these without the host. If so, it is now ready to."""
 
+    def launch(self, kernel: Kernel, blocks: int, *arguments: Any, shared_bytes: int = 0) -> None:
+        self.enqueue(kernel.given(self.params, shared_bytes), blocks, arguments)
+
     @abstractmethod
-    def launch(self, kernel: Kernel, blocks: int, *arguments: Any, shared_bytes: int = 0) -> None: ...
+    def enqueue(self, kernel: Kernel, blocks: int, arguments: tuple[Any, ...]) -> None:
+        """Launch a kernel whose constants have their values."""
 
     @abstractmethod
     def fill(self, array: DeviceArray, value: int) -> None:
@@ -86,6 +81,11 @@ class Device(ABC):
 
     @abstractmethod
     def copy_from_peer(self, array: DeviceArray, peer: "Device", source: DeviceArray) -> None: ...
+
+
+def size_of(array: DeviceArray) -> int:
+    """In bytes."""
+    return len(array) * array.step if isinstance(array, range) else array.nbytes
 
 
 @contextmanager

@@ -7,8 +7,7 @@ error whenever an event that is polled has not happened yet.
 import ctypes
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from queue import SimpleQueue
 from threading import Lock
@@ -23,40 +22,20 @@ from scancore.cuda.device import (
     INSTALL_ADVICE,
     USUAL_SHARED_BYTES,
     Device,
-    DeviceFullError,
     Mark,
     reporting_unusable,
+    size_of,
     whole_cause,
 )
-from scancore.cuda.language import Kernel
+from scancore.cuda.language import Kernel, map_arguments
 from scancore.cuda.numba_cuda_internals import cuda, load_onto_device
-from scancore.support.errors import ScancoreError, UnavailableError
+from scancore.support.errors import OutOfMemoryError, ScancoreError, UnavailableError
 
 _BLOCKS_PER_MULTIPROCESSOR = 16
 # The driver rounds allocations up, and needs memory of its own to load and launch kernels.
 _HEADROOM = 256 << 20
 
 _setting_up = Lock()
-
-
-@dataclass(frozen=True)
-class Span:
-    """An array in device memory."""
-
-    address: int
-    length: int
-    itemsize: int
-
-    def __len__(self) -> int:
-        return self.length
-
-    @property
-    def nbytes(self) -> int:
-        return self.length * self.itemsize
-
-    def __getitem__(self, part: slice) -> "Span":
-        start, end, _ = part.indices(self.length)
-        return Span(self.address + start * self.itemsize, max(end - start, 0), self.itemsize)
 
 
 class _Timed(NamedTuple):
@@ -71,10 +50,10 @@ class _Primary:
     """A GPU's primary context, and what else lasts as long as the process because it is slow to set up."""
 
     def __init__(self, number: int) -> None:
-        self.device = device = _call(driver.cuDeviceGet, number)
+        self.device = _call(driver.cuDeviceGet, number)
         attribute = driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT
-        self.multiprocessors: int = _call(driver.cuDeviceGetAttribute, attribute, device)
-        self.context = _call(driver.cuDevicePrimaryCtxRetain, device)
+        self.multiprocessors: int = _call(driver.cuDeviceGetAttribute, attribute, self.device)
+        self.context = _call(driver.cuDevicePrimaryCtxRetain, self.device)
         _call(driver.cuCtxPushCurrent, self.context)
         # One for each direction. Many streams would share hardware queues, and wait behind kernels.
         self.uploads, self.downloads = (_call(driver.cuStreamCreate, 0) for _ in range(2))
@@ -92,9 +71,9 @@ class Gpu(Device):
             if not cuda.is_available():
                 raise UnavailableError(f"numba-cuda finds no CUDA compiler; {INSTALL_ADVICE}")
         super().__init__(_BLOCKS_PER_MULTIPROCESSOR * self._primary.multiprocessors)
-        self._allocations: list[Any] = []
-        self._events: list[Any] = []
-        self._stream: Any = None  # the queue of work
+        # No status is checked as these are freed: after a kernel's fault every call fails, and the first has
+        # said why.
+        self._owned = ExitStack()
         self._timed: list[_Timed] = []
         self._finished = 0  # of those, as far as the host knows
 
@@ -104,7 +83,8 @@ class Gpu(Device):
 
     def load(self, kernels: Iterable[Kernel], copies_at_once: int) -> None:
         with _setting_up, reporting_unusable():
-            self._stream = cuda.external_stream(int(_call(driver.cuStreamCreate, 0)))
+            self._queue = int(self._own(driver.cuStreamCreate, driver.cuStreamDestroy, 0))
+            self._numbas_queue = cuda.external_stream(self._queue)
             for kernel in kernels:
                 with reporting_unusable(f"the GPU cannot be used for {kernel.name}"):
                     self._load(kernel.given(self.params))
@@ -122,27 +102,17 @@ class Gpu(Device):
     def free_memory(self) -> int:
         return max(int(_call(driver.cuMemGetInfo)) - _HEADROOM, 0)
 
-    def allocate(self, length: int, dtype: type) -> Span:
+    def allocate(self, length: int, dtype: type) -> range:
         itemsize = np.dtype(dtype).itemsize
-        self._allocations.append(_call(driver.cuMemAlloc, max(length, 1) * itemsize))
-        return Span(int(self._allocations[-1]), length, itemsize)
-
-    def release(self) -> None:
-        # No status is checked: after a kernel's fault every call fails, and the first has said why.
-        while self._allocations:
-            driver.cuMemFree(self._allocations.pop())
-        while self._events:
-            driver.cuEventDestroy(self._events.pop())
+        address = int(self._own(driver.cuMemAlloc, driver.cuMemFree, max(length, 1) * itemsize))
+        return range(address, address + length * itemsize, itemsize)
 
     def close(self) -> None:
-        self.release()
-        if self._stream is not None:
-            driver.cuStreamDestroy(int(self._stream))
-            self._stream = None
+        self._owned.close()
 
-    def reaches(self, peers: Iterable[Device]) -> bool:
+    def reaches(self, peers: Iterable[Any]) -> bool:
         own = self._primary
-        for other in {peer._primary for peer in peers if isinstance(peer, Gpu)} - {own}:
+        for other in {peer._primary for peer in peers} - {own}:
             if not _call(driver.cuDeviceCanAccessPeer, own.device, other.device):
                 return False
             # This fails past a GPU's limit on peers.
@@ -151,24 +121,20 @@ class Gpu(Device):
                 return False
         return True
 
-    def launch(self, kernel: Kernel, blocks: int, *arguments: Any, shared_bytes: int = 0) -> None:
-        kernel = kernel.given(self.params)
+    def enqueue(self, kernel: Kernel, blocks: int, arguments: tuple[Any, ...]) -> None:
         # Prepared ahead of the clock: an idle GPU would count the host's time as the kernel's.
-        configured = compiled(kernel)[
-            blocks, kernel.threads, self._stream, shared_bytes or kernel.shared_bytes
-        ]
-        addresses = tuple(map(_by_address, arguments))
+        configured = compiled(kernel)[blocks, kernel.threads, self._numbas_queue, kernel.shared_bytes]
+        addresses = map_arguments(lambda value: value.start if isinstance(value, range) else value, arguments)
         with self._on_the_clock(kernel.name):
             try:
                 configured(*addresses)
             except Exception as error:  # numba and cuda.core each raise types of their own
                 raise ScancoreError(f"{kernel.name} failed on the GPU: {whole_cause(error)}") from error
 
-    def fill(self, array: Span, value: int) -> None:
-        if array.length:
+    def fill(self, array: range, value: int) -> None:
+        if array:
             with self._on_the_clock("fill"):
-                word = value & 0xFFFFFFFF
-                _call(driver.cuMemsetD32Async, array.address, word, array.length, int(self._stream))
+                _call(driver.cuMemsetD32Async, array.start, value & 0xFFFFFFFF, len(array), self._queue)
 
     def kernel_seconds(self) -> dict[str, float]:
         seconds: dict[str, float] = defaultdict(float)
@@ -177,41 +143,41 @@ class Gpu(Device):
         return seconds
 
     def mark(self) -> Mark:
-        event = self._event(driver.CUevent_flags.CU_EVENT_DISABLE_TIMING)
-        _call(driver.cuEventRecord, event, int(self._stream))
+        event = self._event(int(driver.CUevent_flags.CU_EVENT_DISABLE_TIMING))
+        _call(driver.cuEventRecord, event, self._queue)
         return partial(self._has_happened, event, len(self._timed))
 
-    def upload(self, array: Span, host: np.ndarray) -> None:
-        stream = self._primary.uploads
+    def upload(self, array: range, host: np.ndarray) -> None:
+        size = host.nbytes
         with self._staging() as buffer:
-            np.copyto(buffer[: host.nbytes], host.view(np.uint8))
-            _call(driver.cuMemcpyHtoDAsync, array.address, buffer.ctypes.data, host.nbytes, stream)
-            _call(driver.cuStreamSynchronize, stream)
+            np.copyto(buffer[:size], host.view(np.uint8))
+            _copy(self._primary.uploads, driver.cuMemcpyHtoDAsync, array.start, buffer.ctypes.data, size)
 
-    def download(self, array: Span, host: np.ndarray) -> None:
-        stream = self._primary.downloads
+    def download(self, array: range, host: np.ndarray) -> None:
+        size = host.nbytes
         with self._staging() as buffer:
-            _call(driver.cuMemcpyDtoHAsync, buffer.ctypes.data, array.address, host.nbytes, stream)
-            _call(driver.cuStreamSynchronize, stream)
-            np.copyto(host.view(np.uint8), buffer[: host.nbytes])
+            _copy(self._primary.downloads, driver.cuMemcpyDtoHAsync, buffer.ctypes.data, array.start, size)
+            np.copyto(host.view(np.uint8), buffer[:size])
 
-    def copy_from_peer(self, array: Span, peer: Device, source: Span) -> None:
-        assert isinstance(peer, Gpu)
-        ends = (array.address, self._primary.context, source.address, peer._primary.context)
-        stream = self._primary.uploads
-        _call(driver.cuMemcpyPeerAsync, *ends, source.nbytes, stream)
-        _call(driver.cuStreamSynchronize, stream)
+    def copy_from_peer(self, array: range, peer: Any, source: range) -> None:
+        ends = (array.start, self._primary.context, source.start, peer._primary.context)
+        _copy(self._primary.uploads, driver.cuMemcpyPeerAsync, *ends, size_of(source))
 
-    def _event(self, flags: Any = driver.CUevent_flags.CU_EVENT_DEFAULT) -> Any:
-        self._events.append(_call(driver.cuEventCreate, int(flags)))
-        return self._events[-1]
+    def _own(self, create: Any, destroy: Any, argument: int) -> Any:
+        """Make a stream, an event or an array that lasts until `close`."""
+        handle = _call(create, argument)
+        self._owned.callback(destroy, handle)
+        return handle
+
+    def _event(self, flags: int = 0) -> Any:
+        return self._own(driver.cuEventCreate, driver.cuEventDestroy, flags)
 
     @contextmanager
     def _on_the_clock(self, name: str) -> Iterator[None]:
         timed = _Timed(name, self._event(), self._event())
-        _call(driver.cuEventRecord, timed.start, int(self._stream))
+        _call(driver.cuEventRecord, timed.start, self._queue)
         yield
-        _call(driver.cuEventRecord, timed.end, int(self._stream))
+        _call(driver.cuEventRecord, timed.end, self._queue)
         self._timed.append(timed)
 
     def _has_happened(self, event: Any, queued_before: int) -> bool:
@@ -242,12 +208,11 @@ def _call(function: Any, *arguments: Any) -> Any:
 
 def _check(status: Any, action: str) -> None:
     if status == driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
-        raise DeviceFullError(f"the GPU is out of memory ({action})")
+        raise OutOfMemoryError(f"the GPU is out of memory ({action})")
     if status != driver.CUresult.CUDA_SUCCESS:
         raise ScancoreError(f"{action} failed on the GPU: {status.name}")
 
 
-def _by_address(argument: Any) -> Any:
-    if isinstance(argument, tuple):
-        return tuple(map(_by_address, argument))
-    return argument.address if isinstance(argument, Span) else argument
+def _copy(stream: Any, function: Any, *arguments: Any) -> None:
+    _call(function, *arguments, stream)
+    _call(driver.cuStreamSynchronize, stream)

@@ -88,12 +88,12 @@ class Kernel:
     def is_shipped(self) -> bool:
         return str(self.source.__module__).startswith("scancore.")
 
-    def given(self, params: Mapping[str, Any]) -> "Kernel":
+    def given(self, params: Mapping[str, Any], shared_bytes: int = 0) -> "Kernel":
         """With a value for each `param`. One that it does not use leaves it equal, and so compiled."""
         return replace(
             self,
             threads=value_of(self.threads, params),
-            shared_bytes=value_of(self.shared_bytes, params),
+            shared_bytes=shared_bytes or value_of(self.shared_bytes, params),
             constants=tuple((used, used.value_for(params)) for used in _params_in(self.source)),
         )
 
@@ -104,6 +104,17 @@ def device_function(source: Callable[..., Any]) -> Any:
 
 def kernel(threads: int, shared_bytes: int = 0) -> Callable[[Callable[..., None]], Kernel]:
     return lambda source: Kernel(source, threads, shared_bytes)
+
+
+def kernels_in(*modules: ModuleType) -> tuple[Kernel, ...]:
+    return tuple(value for module in modules for value in vars(module).values() if isinstance(value, Kernel))
+
+
+def map_arguments(convert: Callable[[Any], Any], value: Any) -> Any:
+    """Convert a kernel's arguments one by one, also those inside tuples and named tuples."""
+    if isinstance(value, tuple):
+        return getattr(value, "_make", tuple)(map_arguments(convert, part) for part in value)
+    return convert(value)
 
 
 def bind(source: Any, meaning: Callable[[Any], Any]) -> Any:
@@ -138,9 +149,11 @@ def bind(source: Any, meaning: Callable[[Any], Any]) -> Any:
 
 @cache
 def _params_in(source: Any) -> tuple[Param, ...]:
-    named: list[Any] = []
+    named, found = list[Any](), []
     bind(source, named.append)
-    inner = [
-        used for value in named if isinstance(value, DeviceFunction) for used in _params_in(value.source)
-    ]
-    return tuple(dict.fromkeys([*(value for value in named if isinstance(value, Param)), *inner]))
+    for value in named:
+        if isinstance(value, Param):
+            found.append(value)
+        elif isinstance(value, DeviceFunction):
+            found += _params_in(value.source)
+    return tuple(dict.fromkeys(found))

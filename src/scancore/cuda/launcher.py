@@ -1,16 +1,14 @@
-"""What every CUDA variant is asked, and how its run is accounted for."""
+"""What every CUDA variant is asked, and how it is started."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from scancore.cuda.device import Device
 from scancore.cuda.discovery import open_devices
 from scancore.cuda.language import Kernel
-from scancore.cuda.plan import Buffer, Shape, bytes_of, measure
-from scancore.cuda.pool import Pool
+from scancore.cuda.plan import Shape, measure
 from scancore.graph.csr import Graph, Share
 from scancore.kernel.assignment import Assignment
 from scancore.kernel.contract import KernelRun, Options, TaskRun
@@ -20,8 +18,7 @@ from scancore.kernel.variant import CLUSTER, COUNT
 RANGES_PER_GPU = {"static": 1, "dynamic": 8}
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     graph: Graph
     options: Options
     task: str = COUNT
@@ -32,26 +29,6 @@ class Request:
         return self.graph.share(self.options.rows)
 
 
-class Launch(TaskRun):
-    def account_for(self, pool: Pool[Any], buffers: dict[str, Buffer]) -> None:
-        self.details = {
-            "copied_bytes": sum(card.transfers.copied_bytes for card in pool.cards),
-            "peer_bytes": sum(card.transfers.peer_bytes for card in pool.cards),
-            "peak_device_bytes": bytes_of(buffers),
-        }
-        if not any(card.device.emulated for card in pool.cards):
-            self.transfer_wait_s = sum(phase.waited_s for phase in pool.phases)
-            self.details["busy_s"] = np.sum([phase.busy_s for phase in pool.phases], axis=0).tolist()
-            self.details["task_s"] = [seconds for phase in pool.phases for seconds in phase.task_s]
-            self.details["by_kernel_s"] = dict(max((card.kernel_s for card in pool.cards), key=_total))
-            if pool.counting:
-                self.details["counting_s"] = max(pool.counting.busy_s)
-
-
-def _total(seconds: dict[str, float]) -> float:
-    return sum(seconds.values())
-
-
 class Method(ABC):
     """A way to count on GPUs. An instance is a kernel's count function."""
 
@@ -60,17 +37,17 @@ class Method(ABC):
     mirrors = False
 
     @abstractmethod
-    def smallest_budget(self, shape: Shape, task: str = COUNT) -> int: ...
+    def smallest_budget(self, shape: Shape, task: str) -> int: ...
 
     @abstractmethod
-    def run(self, request: Request, shape: Shape, devices: list[Device]) -> Launch:
+    def run(self, request: Request, shape: Shape, devices: list[Device]) -> TaskRun:
         """The request has entries to count."""
 
-    def launch(self, request: Request, devices: list[Device] | None = None) -> Launch:
+    def launch(self, request: Request, devices: list[Device] | None = None) -> TaskRun:
         graph, options = request.graph, request.options
         devices = devices or open_devices(graph, options)
         if not len(request.share.neighbours):
-            return Launch(_answer_without_edges(request), details={"copied_bytes": 0})
+            return TaskRun(_answer_without_edges(request), details={"copied_bytes": 0})
         blocks = min(device.resident_blocks for device in devices)
         for device in devices:
             device.params = options.params

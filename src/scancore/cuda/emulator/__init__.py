@@ -2,69 +2,46 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import partial
-from random import Random
 from typing import Any
 
 import numpy as np
 
-from scancore.cuda.device import Device, DeviceFullError, Mark
+from scancore.cuda.device import Device, Mark
 from scancore.cuda.emulator.arrays import poisoned
 from scancore.cuda.emulator.in_kernels import EmulatedCuda
+from scancore.cuda.emulator.threads import check_launch
 from scancore.cuda.language import Kernel
 
 
 class EmulatedDevice(Device):
     emulated = True
-    has_peer_links = True
 
-    def __init__(self, memory: int = 1 << 30, seed: int | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__(resident_blocks=2)
-        self.memory, self.allocated = memory, 0
-        self._cuda = EmulatedCuda(self.cancelled, None if seed is None else Random(seed))
+        self._cuda = EmulatedCuda(self.cancelled)
         self._queue: deque[Callable[[], None]] = deque()
         self._finished = 0
 
-    def attach(self) -> None:
-        """Any thread may use it."""
-
-    def load(self, kernels: Iterable[Kernel], copies_at_once: int) -> None:
-        """Nothing is compiled."""
-
     def free_memory(self) -> int:
-        return self.memory - self.allocated
+        return 1 << 30
 
     def allocate(self, length: int, dtype: type) -> np.ndarray:
-        size = length * np.dtype(dtype).itemsize
-        if self.allocated + size > self.memory:
-            raise DeviceFullError
-        self.allocated += size
         return poisoned(length, dtype)
 
-    def release(self) -> None:
-        self.allocated = 0
-
     def close(self) -> None:
-        self.release()
         if not self.cancelled.is_set():
             self._cuda.close()
 
     def reaches(self, peers: Iterable[Device]) -> bool:
-        return self.has_peer_links
+        return True
 
-    def launch(self, kernel: Kernel, blocks: int, *arguments: Any, shared_bytes: int = 0) -> None:
-        if not 0 < blocks < 2**31:
-            raise ValueError(f"{kernel.name} was launched with {blocks} blocks")
-        kernel = kernel.given(self.params)
-        self._queue.append(self.grid(kernel, blocks, arguments, shared_bytes or kernel.shared_bytes))
+    def enqueue(self, kernel: Kernel, blocks: int, arguments: tuple[Any, ...]) -> None:
+        check_launch((blocks, 1, 1), (kernel.threads, 1, 1))  # now, so that the error names the launch
+        self._queue.append(partial(self.execute, kernel, blocks, arguments))
 
-    def grid(self, kernel: Kernel, blocks: int, arguments: Any, shared_bytes: int) -> Callable[[], None]:
-        """A function that runs every block of a launch."""
-        kernel = replace(kernel, shared_bytes=shared_bytes)
-        return partial(
-            self._cuda.run, kernel, arguments, (blocks, 1, 1), (kernel.threads, 1, 1), has_pointers=True
-        )
+    def execute(self, kernel: Kernel, blocks: int, arguments: tuple[Any, ...]) -> None:
+        self._cuda.run(kernel, arguments, (blocks, 1, 1), (kernel.threads, 1, 1), has_pointers=True)
 
     def fill(self, array: np.ndarray, value: int) -> None:
         self._queue.append(partial(array.fill, value))

@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from greenlet import getcurrent
 
 from scancore.cuda.emulator.numbers import cast_to
-from scancore.cuda.emulator.threads import KernelError
+from scancore.cuda.emulator.threads import Accesses, KernelError
 from scancore.support.errors import UnavailableError
 
 POISON = b"\x5a"  # what memory holds until it is written
@@ -27,7 +28,16 @@ def not_emulated(name: str) -> UnavailableError:
     return UnavailableError(f"{name} cannot be emulated")
 
 
-def poisoned(shape: Any, dtype: Any) -> np.ndarray:
+class Partial(SimpleNamespace):
+    """A part of numba.cuda. What it lacks is refused by name, with this prefix."""
+
+    prefix = ""
+
+    def __getattr__(self, name: str) -> Any:
+        raise not_emulated(self.prefix + name)
+
+
+def poisoned(shape: Any, dtype: Any = np.float64) -> np.ndarray:
     """`dtype` is numpy's or numba's."""
     cells = np.empty(shape, getattr(dtype, "name", dtype))
     cells.reshape(-1).view(np.uint8).fill(POISON[0])
@@ -35,12 +45,16 @@ def poisoned(shape: Any, dtype: Any) -> np.ndarray:
 
 
 class Array:
-    """A negative index counts from the end, as in numba, unless the array stands for a bare pointer."""
+    """A negative index counts from the end, as in numba, unless the array stands for a bare pointer.
 
-    def __init__(self, cells: np.ndarray, is_pointer: bool = False) -> None:
+    Only shared memory has `accesses`.
+    """
+
+    def __init__(self, cells: np.ndarray, is_pointer: bool = False, accesses: Accesses | None = None) -> None:
         if cells.dtype.kind not in "biufc":
             raise not_emulated(f"an array of {cells.dtype}")
         self.cells, self._is_pointer, self._cast = cells, is_pointer, cast_to(cells.dtype)
+        self._accesses, self._address = accesses, 0 if accesses is None else cells.ctypes.data
         self.shape, self.size, self.ndim, self.dtype = cells.shape, cells.size, cells.ndim, cells.dtype
 
     def __len__(self) -> int:
@@ -49,7 +63,7 @@ class Array:
     def __getitem__(self, index: Any) -> Any:
         found = self._at(index)
         if isinstance(found, np.ndarray):
-            return self._part(index)
+            return Array(found, self._is_pointer, self._accesses)
         self._note(index, READS)
         return self._cast(found)
 
@@ -73,27 +87,9 @@ class Array:
             raise IndexError(f"index {start} is out of bounds, before the start of the array")
         return self.cells[index]
 
-    def _part(self, index: Any) -> "Array":
-        return Array(self.cells[index], self._is_pointer)
-
     def _note(self, index: Any, action: str, is_harmless: bool = False) -> None:
-        """Only shared memory is watched."""
-
-
-Accesses = dict[tuple[int, str], dict[Any, tuple[int, str]]]  # by address and action, then by thread
-
-
-class SharedArray(Array):
-    """`accesses` are those of the block since its last barrier."""
-
-    def __init__(self, cells: np.ndarray, is_pointer: bool, accesses: Accesses) -> None:
-        super().__init__(cells, is_pointer)
-        self._accesses, self._address = accesses, cells.ctypes.data
-
-    def _part(self, index: Any) -> Array:
-        return SharedArray(self.cells[index], self._is_pointer, self._accesses)
-
-    def _note(self, index: Any, action: str, is_harmless: bool = False) -> None:
+        if self._accesses is None:
+            return
         thread: Any = getcurrent()
         steps = zip(
             index if isinstance(index, tuple) else (index,), self.shape, self.cells.strides, strict=True

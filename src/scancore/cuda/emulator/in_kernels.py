@@ -3,8 +3,7 @@
 import operator
 import sys
 from collections.abc import Callable, Hashable, Iterable
-from functools import partial
-from random import Random
+from functools import cache, partial
 from threading import Event
 from types import SimpleNamespace
 from typing import Any
@@ -14,10 +13,20 @@ from numba import types
 from numba.extending import is_jitted
 
 from scancore.cuda.device import USUAL_SHARED_BYTES
-from scancore.cuda.emulator.arrays import ADDS_TO, SWAPS, Accesses, Array, SharedArray, not_emulated, poisoned
+from scancore.cuda.emulator.arrays import ADDS_TO, SWAPS, Array, Partial, not_emulated, poisoned
 from scancore.cuda.emulator.numbers import cast_to, digits
-from scancore.cuda.emulator.threads import KernelError, Sizes, Threads
-from scancore.cuda.language import ALL_LANES, WARP, Constants, DeviceFunction, Kernel, Param, Primitive, bind
+from scancore.cuda.emulator.threads import Accesses, KernelError, Sizes, Threads
+from scancore.cuda.language import (
+    ALL_LANES,
+    WARP,
+    Constants,
+    DeviceFunction,
+    Kernel,
+    Param,
+    Primitive,
+    bind,
+    map_arguments,
+)
 
 _INT32, _UINT32, _UINT64 = (cast_to(np.dtype(name)) for name in ("int32", "uint32", "uint64"))
 _PRIMITIVES = {
@@ -29,16 +38,6 @@ _PRIMITIVES = {
 }
 _UNDEFINED = _INT32(0x5A5A5A5A)  # what a shuffle gets from a lane that takes no part
 _MOST_SHARED_BYTES = 227 << 10  # of an H100, for a kernel that has asked for more than is usual
-
-
-class _Names:
-    """A part of numba.cuda. What it lacks is refused by name."""
-
-    def __init__(self, path: str, **names: Any) -> None:
-        vars(self).update(names, _path=path)
-
-    def __getattr__(self, name: str) -> Any:
-        raise not_emulated(f"{self._path}.{name}")
 
 
 def _atomic(operation: Callable[..., Any], action: str = SWAPS) -> Callable[..., Any]:
@@ -55,21 +54,12 @@ def _atomic(operation: Callable[..., Any], action: str = SWAPS) -> Callable[...,
 _compare_and_swap = _atomic(lambda old, expected, new: new if old == expected else old)
 
 
-class _ThreadIndex:
-    def __init__(self, threads: Threads) -> None:
-        self._current = threads.current
-
-    x = property(lambda self: self._current().x)
-    y = property(lambda self: self._current().y)
-    z = property(lambda self: self._current().z)
-
-
 class EmulatedCuda:
     """A user's kernel gets `Array`s. Ours get memory views, which are quicker and check less."""
 
     warpsize = WARP
-    atomic = _Names(
-        "cuda.atomic",
+    atomic = Partial(
+        prefix="cuda.atomic.",
         add=_atomic(operator.add, ADDS_TO),
         sub=_atomic(operator.sub, ADDS_TO),
         inc=_atomic(lambda old, most: 0 if old >= most else old + 1, ADDS_TO),
@@ -83,24 +73,24 @@ class EmulatedCuda:
         cas=_compare_and_swap,
         compare_and_swap=lambda values, expected, new: _compare_and_swap(values, 0, expected, new),
     )
-    libdevice = _Names("cuda.libdevice", umul64hi=lambda a, b: (int(a) * int(b)) >> 64)
-    local = _Names("cuda.local", array=lambda shape, dtype, alignment=None: Array(poisoned(shape, dtype)))
-    const = _Names("cuda.const", array_like=lambda values: values)
+    libdevice = Partial(prefix="cuda.libdevice.", umul64hi=lambda a, b: (int(a) * int(b)) >> 64)
+    local = Partial(
+        prefix="cuda.local.", array=lambda shape, dtype, alignment=None: Array(poisoned(shape, dtype))
+    )
+    const = Partial(prefix="cuda.const.", array_like=lambda values: values)
 
-    def __init__(self, cancelled: Event, random: Random | None = None) -> None:
-        self._threads = Threads(cancelled, random)
-        self._accesses: Accesses = {}
-        self._threads.on_barrier = self._accesses.clear
-        self._bound: dict[Hashable, Any] = {}
-        self.threadIdx, self.blockIdx = _ThreadIndex(self._threads), self._threads.block
+    def __init__(self, cancelled: Event) -> None:
+        self._threads = Threads(cancelled)
+        self._bind = cache(lambda source, constants: bind(source, partial(self._meaning, constants)))
+        self.blockIdx = self._threads.block
         self.blockDim, self.gridDim = SimpleNamespace(), SimpleNamespace()
-        self.shared = _Names("cuda.shared", array=self._shared_array)
+        self.shared = Partial(prefix="cuda.shared.", array=self._shared_array)
 
     def __getattr__(self, name: str) -> Any:
         raise not_emulated(f"cuda.{name}")
 
     def run(
-        self, kernel: Kernel, arguments: Iterable[Any], grid: Sizes, block: Sizes, has_pointers: bool
+        self, kernel: Kernel, arguments: tuple[Any, ...], grid: Sizes, block: Sizes, has_pointers: bool
     ) -> None:
         """Only a kernel of `cuda.language` has pointers, and can ask for more shared memory than is usual."""
         self._is_shipped, self._has_pointers = kernel.is_shipped, has_pointers
@@ -108,11 +98,17 @@ class EmulatedCuda:
         self._require_shared_memory(static_bytes=0)
         vars(self.gridDim).update(zip("xyz", grid, strict=True))
         vars(self.blockDim).update(zip("xyz", block, strict=True))
-        body = partial(self._bind(kernel.source, kernel.constants), *map(self._in_python, arguments))
-        self._threads.run(body, grid, block, self._begin_block)
+        body = self._bind(kernel.source, kernel.constants)
+        self._threads.run(
+            partial(body, *map_arguments(self._in_python, arguments)), grid, block, self._begin_block
+        )
 
     def close(self) -> None:
         self._threads.close()
+
+    @property
+    def threadIdx(self) -> Any:
+        return self._threads.current()
 
     @property
     def laneid(self) -> int:
@@ -201,7 +197,6 @@ class EmulatedCuda:
         self._shared: dict[Hashable, Any] = {}
         self._static_bytes = 0
         self._dynamic = poisoned(self._dynamic_bytes, np.uint8)
-        self._accesses.clear()
         self._threads.told_apart = not self._is_shipped
 
     def _shared_array(self, shape: Any, dtype: Any, alignment: int | None = None) -> Any:
@@ -214,10 +209,7 @@ class EmulatedCuda:
             self._require_shared_memory(self._static_bytes)
             if shape == 0:
                 cells = np.frombuffer(self._dynamic, cells.dtype, self._dynamic_bytes // cells.itemsize)
-            is_watched = not self._is_shipped
-            self._shared[place] = (
-                SharedArray(cells, self._has_pointers, self._accesses) if is_watched else cells.data
-            )
+            self._shared[place] = self._in_python(cells, self._threads.accesses)
         return self._shared[place]
 
     def _require_shared_memory(self, static_bytes: int) -> None:
@@ -226,12 +218,6 @@ class EmulatedCuda:
         most = _MOST_SHARED_BYTES if may_ask else USUAL_SHARED_BYTES
         if needed > most:
             raise KernelError(f"a block needs {needed:,} bytes of shared memory, and can have {most:,}")
-
-    def _bind(self, source: Any, constants: Constants) -> Any:
-        key = source, constants
-        if key not in self._bound:
-            self._bound[key] = bind(source, partial(self._meaning, constants))
-        return self._bound[key]
 
     def _meaning(self, constants: Constants, value: Any) -> Any:
         if isinstance(value, Primitive):
@@ -246,13 +232,11 @@ class EmulatedCuda:
             return cast_to(np.dtype(value.name))
         if isinstance(value, type) and value in np.sctypeDict.values():
             return cast_to(np.dtype(value))
-        return self._in_python(value) if isinstance(value, np.ndarray | np.generic) else value
+        return self._in_python(value)
 
-    def _in_python(self, value: Any) -> Any:
-        if isinstance(value, tuple):
-            return getattr(value, "_make", tuple)(map(self._in_python, value))
+    def _in_python(self, value: Any, accesses: Accesses | None = None) -> Any:
         if isinstance(value, np.ndarray):
-            return value.data if self._is_shipped else Array(value, self._has_pointers)
+            return value.data if self._is_shipped else Array(value, self._has_pointers, accesses)
         return cast_to(value.dtype)(value) if isinstance(value, np.generic) else value
 
 

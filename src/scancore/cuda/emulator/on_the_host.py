@@ -6,17 +6,17 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from threading import Event, local
-from types import FunctionType, SimpleNamespace
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
 from scancore.cuda.device import USUAL_SHARED_BYTES
-from scancore.cuda.emulator.arrays import not_emulated, poisoned
+from scancore.cuda.emulator.arrays import Partial, not_emulated, poisoned
 from scancore.cuda.emulator.in_kernels import EmulatedCuda
-from scancore.cuda.emulator.threads import KernelError
-from scancore.cuda.language import WARP, DeviceFunction, Kernel, Primitive
+from scancore.cuda.emulator.threads import KernelError, check_launch
+from scancore.cuda.language import WARP, DeviceFunction, Kernel, Primitive, map_arguments
 from scancore.support.errors import is_users_file
 
 _FORALL_THREADS = 128
@@ -31,14 +31,11 @@ class _MemoryInfo(NamedTuple):
     total: int = 1 << 30
 
 
-class _Part(SimpleNamespace):
+class _Part(Partial):
     """A stream, an event or a context."""
 
     def synchronize(self) -> None:
         """Nothing is ever pending."""
-
-    def __getattr__(self, name: str) -> Any:
-        raise not_emulated(name)
 
 
 class _Card(_Part):
@@ -118,14 +115,13 @@ class HostCuda(Primitive):
 
     def __init__(self, gpus: int) -> None:
         super().__init__("cuda")
-        self.launched: dict[
-            tuple[Any, Any], Any
-        ] = {}  # by source and arguments' types, any declared signature
+        # Any declared signature, by a kernel's source and its arguments' types.
+        self.launched: dict[tuple[Any, Any], Any] = {}
         self._chosen, self._in_kernels = _Chosen(), EmulatedCuda(Event())
         self.gpus = [_Card(id=number, chosen=self._chosen) for number in range(gpus)]
 
     def __getattr__(self, name: str) -> Any:
-        """For `from numba.cuda import syncthreads`."""
+        """For `from numba.cuda import syncthreads`. As in numba, `threadIdx` cannot be taken that way."""
         if name.startswith("__"):
             raise AttributeError(name)
         if name != "laneid":
@@ -183,9 +179,6 @@ class HostCuda(Primitive):
             array.copy_to_device(np.asarray(obj))
         return array
 
-    def pinned_array(self, shape: Any, dtype: Any = np.float64) -> np.ndarray:
-        return poisoned(shape, dtype)
-
     def pinned_array_like(self, ary: Any) -> np.ndarray:
         return poisoned(ary.shape, ary.dtype)
 
@@ -197,6 +190,7 @@ class HostCuda(Primitive):
         return _Part(record=_do_nothing, wait=_do_nothing, elapsed_time=lambda _: 0.0, query=lambda: True)
 
     default_stream = stream
+    pinned_array = staticmethod(poisoned)
     event_elapsed_time = staticmethod(lambda start, end: start.elapsed_time(end))
     synchronize = close = staticmethod(_do_nothing)
     pinned = defer_cleanup = staticmethod(lambda *_: nullcontext())
@@ -205,10 +199,11 @@ class HostCuda(Primitive):
     def _launch(self, declared: Any, source: Any, configuration: tuple[Any, ...], *given: Any) -> None:
         grid, block = ((*np.atleast_1d(sizes).tolist(), 1, 1)[:3] for sizes in configuration[:2])
         shared_bytes = configuration[3] if len(configuration) > 3 else 0
-        arguments = tuple(map(self._on_the_card, given))
+        arguments = map_arguments(self._on_the_card, given)
         self.launched[source, tuple(map(numba.typeof, arguments))] = (
             None if isinstance(declared, list) else declared
         )
+        check_launch(grid, block)
         cuda = EmulatedCuda(Event())  # one for each launch, since any thread of the host may launch
         try:
             cuda.run(Kernel(source, 0, shared_bytes), arguments, grid, block, has_pointers=False)
@@ -217,8 +212,6 @@ class HostCuda(Primitive):
 
     def _on_the_card(self, value: Any) -> Any:
         """numba copies a host array to the card and back, which comes to the same as using it in place."""
-        if isinstance(value, tuple):
-            return getattr(value, "_make", tuple)(map(self._on_the_card, value))
         if not isinstance(value, _DeviceArray):
             return value
         if value.card != (card := self.get_current_device().id):

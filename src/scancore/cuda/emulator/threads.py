@@ -4,10 +4,9 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError
 from itertools import product
 from math import prod
-from random import Random
 from threading import Event
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from greenlet import getcurrent, greenlet
 
@@ -15,6 +14,7 @@ from scancore.cuda.language import WARP
 from scancore.support.errors import ScancoreError
 
 Sizes = tuple[int, ...]  # x, y and z
+Accesses = dict[tuple[int, str], dict[Any, tuple[int, str]]]  # by address and action, then by thread
 
 _MOST_THREADS = 1024
 _LARGEST_BLOCK = (1024, 1024, 64)
@@ -25,30 +25,32 @@ class KernelError(ScancoreError):
     """A kernel did something that a GPU refuses, or whose outcome there is undefined."""
 
 
+def check_launch(grid: Sizes, block: Sizes) -> None:
+    limits = zip(grid + block, _LARGEST_GRID + _LARGEST_BLOCK, strict=True)
+    if prod(block) > _MOST_THREADS or not all(0 < size <= most for size, most in limits):
+        raise KernelError(f"no GPU can launch {prod(grid):,} blocks of {prod(block):,} threads")
+
+
 class _Warp:
     meetings = 0  # how often any of its lanes have met
 
 
-class _Meeting:
+class _Meeting(NamedTuple):
     """The threads that have reached a barrier or a warp operation, and what each brought."""
 
-    __slots__ = ("mask", "values", "waiting", "warp")
-
-    def __init__(self, warp: _Warp | None, mask: int) -> None:
-        self.warp, self.mask = warp, mask  # a barrier has no warp
-        self.waiting: list[Any] = []
-        self.values: dict[int, Any] = {}
+    warp: _Warp | None  # a barrier has none
+    mask: int
+    waiting: list[Any]
+    values: dict[int, Any]
 
 
 class Threads:
-    """With `random`, waiting threads resume in a random order, which is slower and finds more races."""
-
-    def __init__(self, cancelled: Event, random: Random | None) -> None:
+    def __init__(self, cancelled: Event) -> None:
         self.block = SimpleNamespace(x=0, y=0, z=0)  # the one that is running
         # Until a thread asks which it is, or meets another, it does only what the rest would.
         self.told_apart = False
-        self.on_barrier: Callable[[], None] = lambda: None
-        self._cancelled, self._random = cancelled, random
+        self.accesses: Accesses = {}  # of shared memory, since the last barrier
+        self._cancelled = cancelled
         self._threads: list[Any] = []
         self._ready: list[Any] = []
         self._meetings: dict[Hashable, _Meeting] = {}
@@ -56,9 +58,6 @@ class Threads:
     def run(
         self, body: Callable[[], None], grid: Sizes, block: Sizes, begin_block: Callable[[], None]
     ) -> None:
-        limits = zip(grid + block, _LARGEST_GRID + _LARGEST_BLOCK, strict=True)
-        if prod(block) > _MOST_THREADS or not all(0 < size <= most for size, most in limits):
-            raise KernelError(f"no GPU can launch {prod(grid):,} blocks of {prod(block):,} threads")
         self._body, self._scheduler, self._size = body, getcurrent(), prod(block)
         while len(self._threads) < self._size:
             # Each starts from here. One that another thread started would inherit its depth of calls.
@@ -70,7 +69,7 @@ class Threads:
                 x=x, y=y, z=z, number=number, lane=number % WARP, warp=warps[number // WARP]
             )
         for self.block.z, self.block.y, self.block.x in product(*map(range, grid[::-1])):
-            self.told_apart = False
+            self.accesses.clear()
             begin_block()
             self._wake(self._threads[: self._size])
             while self._ready:
@@ -107,7 +106,7 @@ class Threads:
     ) -> dict[int, Any]:
         meeting = self._meetings.get(key)
         if meeting is None:
-            meeting = self._meetings[key] = _Meeting(warp, mask)
+            meeting = self._meetings[key] = _Meeting(warp, mask, [], {})
             self.told_apart = True
         meeting.values[seat] = value
         meeting.waiting.append(getcurrent())
@@ -121,7 +120,7 @@ class Threads:
         if meeting.warp:
             meeting.warp.meetings += 1
         else:
-            self.on_barrier()
+            self.accesses.clear()
         self._wake(meeting.waiting)
 
     def _go_on_without_the_ended(self) -> None:
@@ -142,8 +141,6 @@ class Threads:
         if self._cancelled.is_set():
             raise CancelledError
         self._ready += threads
-        if self._random:
-            self._random.shuffle(self._ready)
 
     def _live(self) -> None:
         self._scheduler.switch()

@@ -15,12 +15,21 @@ from functools import partial
 import numpy as np
 
 from scancore.cuda.device import Device
-from scancore.cuda.launcher import Launch, Method, Request
-from scancore.cuda.pivot import clustering, orientation, tallying
+from scancore.cuda.language import kernels_in
+from scancore.cuda.launcher import Method, Request
+from scancore.cuda.pivot import (
+    bins,
+    clustering,
+    counting,
+    forest,
+    mirror,
+    orientation,
+    selection,
+    similarity,
+    tallying,
+)
 from scancore.cuda.pivot.card import Job, PivotCard
 from scancore.cuda.pivot.plan import make_plan, smallest_budget
-from scancore.cuda.pivot.similarity import Threshold, flag_cores
-from scancore.cuda.pivot.tallying import Queues
 from scancore.cuda.plan import Shape
 from scancore.cuda.pool import Pool
 from scancore.graph.csr import Graph
@@ -29,48 +38,45 @@ from scancore.kernel.contract import Options, TaskRun
 from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT
 
-_COUNTING = orientation.KERNELS + tallying.KERNELS
+_COUNTING = (*kernels_in(orientation, selection, bins, counting), similarity.open_edges, similarity.list_keys)
+_TALLYING = (*_COUNTING, similarity.tally_similar, similarity.add_tallies)
 _KERNELS = {
-    COUNT: _COUNTING + tallying.MIRRORING_KERNELS,
-    CORE_CHECKING: (*_COUNTING, *tallying.TALLYING_KERNELS, flag_cores),
-    CLUSTER: _COUNTING + tallying.TALLYING_KERNELS + clustering.KERNELS,
+    COUNT: _COUNTING + kernels_in(mirror),
+    CORE_CHECKING: (*_TALLYING, similarity.flag_cores),
+    CLUSTER: _TALLYING + kernels_in(forest),
 }
 
 
 class PivotMethod(Method):
-    kernels = tuple(dict.fromkeys(kernel for of_task in _KERNELS.values() for kernel in of_task))
+    kernels = tuple(dict.fromkeys(sum(_KERNELS.values(), ())))
     tasks = tuple(_KERNELS)
     mirrors = True
+    smallest_budget = staticmethod(smallest_budget)
 
     def scan(self, graph: Graph, options: Options, rule: CoreRule, task: str) -> TaskRun:
         """The core flags or the clusters, without the counts."""
         return self.launch(Request(graph, options, task, rule))
 
-    def smallest_budget(self, shape: Shape, task: str = COUNT) -> int:
-        return smallest_budget(shape, task)
-
-    def run(self, request: Request, shape: Shape, devices: list[Device]) -> Launch:
-        options = request.options
-        plan_for = partial(make_plan, request.graph, request.share.rows, shape, request.task, len(devices))
+    def run(self, request: Request, shape: Shape, devices: list[Device]) -> TaskRun:
+        graph, options, task, _ = request
+        plan_for = partial(make_plan, graph, request.share.rows, shape, task, len(devices))
         with Pool(PivotCard, devices, options.threads) as pool:
-            budget = pool.load(_KERNELS[request.task], options.gpu_memory)
-            plan = pool.allocate(plan_for, budget, smallest_budget(shape, request.task))
-            job = Job(request.graph, plan, peers=all(pool.each(lambda card: card.device.reaches(devices))))
+            plan = pool.allocate(_KERNELS[task], plan_for, smallest_budget(shape, task), options.gpu_memory)
+            peers = all(pool.each(lambda card: card.device.reaches(devices)))
+            job = Job(graph, plan, peers, options.balance, marks_on_host={})
             pool.phase(lambda card: card.begin(job))
-            done = Launch(_answer(pool, request, job), plan.passes)
-        done.account_for(pool, plan.buffers)
-        return done
+            answer = _answer(pool, request, job)
+        return pool.account(answer, plan.passes)
 
 
 def _answer(pool: Pool[PivotCard], request: Request, job: Job) -> np.ndarray | Assignment:
-    plan, rule = job.plan, request.rule
-    lists, queues = orientation.Orientation(pool, plan), Queues(plan, job.peers, request.options.balance)
+    rule = request.rule
     if request.task == COUNT:
-        return tallying.every_count(pool, request, plan, lists, queues)
+        return tallying.every_count(pool, job, request)
     assert rule is not None
-    tallying.tally_similar(pool, Threshold(rule.numerator, rule.denominator, rule.mu), plan, lists, queues)
+    tallying.tally_similar(pool, job, similarity.Threshold(rule.numerator, rule.denominator, rule.mu))
     if request.task == CLUSTER:
-        return clustering.cluster(pool, plan, rule.mu)
+        return clustering.cluster(pool, job.graph.vertices, rule.mu)
     return clustering.core_flags(pool, rule.mu)
 
 

@@ -4,33 +4,33 @@ GPUs hand arrays to each other directly where they all can, and otherwise throug
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from functools import partial
 from itertools import cycle
 from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from scancore.cuda.card import Card, Transfer
 from scancore.cuda.device import Device, DeviceArray
 from scancore.cuda.language import Kernel
 from scancore.cuda.pivot.entries import blocks_for
 from scancore.cuda.pivot.plan import Piece, Plan, room_for
 from scancore.cuda.pivot.selection import Selection, groups_for, sum_groups
-from scancore.cuda.pool import Card, Pool
+from scancore.cuda.pool import FIRST, OTHERS, Pool
 from scancore.cuda.primitives import Rows
-from scancore.cuda.transfers import Transfer
 from scancore.graph.csr import Graph
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     """What all the GPUs of a run share."""
 
     graph: Graph
     plan: Plan
     peers: bool  # whether they can copy from each other
+    balance: str
     # The marks of the pieces that do not stay on the GPU that made them.
-    marks_on_host: dict[Piece, np.ndarray] = field(default_factory=dict)
+    marks_on_host: dict[Piece, np.ndarray]
 
 
 class Loaded(NamedTuple):
@@ -46,12 +46,12 @@ class PivotCard(Card):
     def begin(self, job: Job) -> None:
         """Queue every piece that will stay. Each has its own place, so the bus never waits for kernels."""
         self.job = job
-        offsets = self.transfers.upload(self.arrays["offsets"], job.graph.offsets)
-        kept = filter(self.keeps, self.own_pieces)
+        offsets = self.upload(self.arrays["offsets"], job.graph.offsets)
         self._arriving = {
-            piece: self._upload_rows(piece, self.arrays["kept"][piece.place :]) for piece in kept
+            piece: self._upload_rows(piece, self.arrays["kept"][piece.place :])
+            for piece in filter(self.keeps, self.own_pieces)
         }
-        self.transfers.wait_for(offsets)
+        self.wait_for(offsets)
 
     @property
     def own_pieces(self) -> list[Piece]:
@@ -67,11 +67,11 @@ class PivotCard(Card):
     def visit(self, pieces: Iterable[Piece], task_s: list[float] | None = None) -> Iterator[Loaded]:
         """Yield each piece once it has arrived, while the next is on its way. Its time goes to `task_s`."""
         slots = cycle(halves(self.arrays["slots"]))
-        uploads = (self._upload(piece, next(slots)) for piece in pieces)
+        uploads = (self._load(piece, next(slots)) for piece in pieces)
         following = next(uploads, None)
         while following:
             start, (loaded, upload) = perf_counter(), following
-            self.transfers.wait_for(upload)
+            self.wait_for(upload)
             following = next(uploads, None)
             yield loaded
             self.finish_kernels()
@@ -96,25 +96,23 @@ class PivotCard(Card):
         """Wait for the kernels, and download an array."""
         host: np.ndarray = np.empty(len(array), dtype)
         self.finish_kernels()
-        self.transfers.wait_for(self.transfers.download(array, host))
+        self.wait_for(self.download(array, host))
         return host
 
-    def _upload(self, piece: Piece, slot: DeviceArray) -> tuple[Loaded, Transfer]:
+    def _load(self, piece: Piece, slot: DeviceArray) -> tuple[Loaded, Transfer]:
         room = self.arrays["kept"][piece.place :] if self.keeps(piece) else slot
-        neighbours, marks = (
-            room[: piece.entries],
-            room[piece.entries : room_for(piece.entries, self.job.plan.layout.task)],
-        )
+        marks = room[piece.entries : room_for(piece.entries, self.job.plan.layout.task)]
         upload = self._arriving.pop(piece, []) if self.keeps(piece) else self._upload_rows(piece, room)
         if piece in self.job.marks_on_host:
-            upload += self.transfers.upload(marks, self.job.marks_on_host[piece])
+            upload += self.upload(marks, self.job.marks_on_host[piece])
             if self.keeps(piece):
                 del self.job.marks_on_host[piece]
-        return Loaded(piece, Rows(self.arrays["offsets"], neighbours, *piece.rows, piece.base), marks), upload
+        rows = Rows(self.arrays["offsets"], room[: piece.entries], *piece.rows, piece.base)
+        return Loaded(piece, rows, marks), upload
 
     def _upload_rows(self, piece: Piece, room: DeviceArray) -> Transfer:
         neighbours = self.job.graph.neighbours[piece.base :][: piece.entries]
-        return self.transfers.upload(room[: piece.entries], neighbours)
+        return self.upload(room[: piece.entries], neighbours)
 
 
 def halves(array: DeviceArray) -> tuple[DeviceArray, DeviceArray]:
@@ -136,13 +134,13 @@ def offer(
     if directly:
         return Offer(array, card.device), []
     host: np.ndarray = np.empty(len(array), dtype)
-    return Offer(host, None), card.transfers.download(array, host)
+    return Offer(host, None), card.download(array, host)
 
 
 def take(card: PivotCard, array: DeviceArray, offered: Offer) -> Transfer:
     if offered.device is None:
-        return card.transfers.upload(array, offered.array)
-    return card.transfers.copy_from_peer(array, offered.device, offered.array)
+        return card.upload(array, offered.array)
+    return card.copy_from_peer(array, offered.device, offered.array)
 
 
 def gather(pool: Pool[PivotCard], name: str, merge: Kernel) -> None:
@@ -150,37 +148,27 @@ def gather(pool: Pool[PivotCard], name: str, merge: Kernel) -> None:
 
     def merge_others(card: PivotCard) -> None:
         array, inbox = card.arrays[name], card.arrays["counts"]
-        for offered in offers if card.number == 0 else []:
+        for offered in offers:
             for first in range(0, len(array), len(inbox)):
                 part = offered._replace(array=offered.array[first : first + len(inbox)])
                 length = len(part.array)
-                card.transfers.wait_for(take(card, inbox[:length], part))
+                card.wait_for(take(card, inbox[:length], part))
                 card.for_each(merge, length, array, first, inbox, length)
                 card.finish_kernels()
 
     if len(pool.cards) > 1:
-        offers = _offers(pool, name, range(1, len(pool.cards)))
-        pool.phase(merge_others)
+        offers = pool.phase(partial(_send, name), OTHERS)
+        pool.phase(merge_others, FIRST)
 
 
 def broadcast(pool: Pool[PivotCard], name: str) -> None:
     """Give every other GPU the first's array of that name."""
-
-    def receive(card: PivotCard) -> None:
-        if card.number > 0:
-            card.transfers.wait_for(take(card, card.arrays[name], offered))
-
     if len(pool.cards) > 1:
-        (offered,) = _offers(pool, name, range(1))
-        pool.phase(receive)
+        (offered,) = pool.phase(partial(_send, name), FIRST)
+        pool.phase(lambda card: card.wait_for(take(card, card.arrays[name], offered)), OTHERS)
 
 
-def _offers(pool: Pool[PivotCard], name: str, senders: range) -> list[Offer]:
-    def send(card: PivotCard) -> Offer | None:
-        if card.number not in senders:
-            return None
-        offered, download = offer(card, card.arrays[name], card.job.peers)
-        card.transfers.wait_for(download)
-        return offered
-
-    return [offered for offered in pool.phase(send) if offered is not None]
+def _send(name: str, card: PivotCard) -> Offer:
+    offered, download = offer(card, card.arrays[name], card.job.peers)
+    card.wait_for(download)
+    return offered

@@ -5,24 +5,12 @@ Each GPU works through its own pieces. The first merges what they found, and han
 
 import numpy as np
 
+from scancore.cuda.card import Transfer
 from scancore.cuda.pivot import forest
 from scancore.cuda.pivot.card import PivotCard, broadcast, gather
-from scancore.cuda.pivot.plan import Plan
 from scancore.cuda.pivot.similarity import flag_cores
-from scancore.cuda.pool import Pool
-from scancore.cuda.transfers import Transfer
+from scancore.cuda.pool import FIRST, Pool
 from scancore.kernel.assignment import NO_CLUSTER, Assignment
-
-KERNELS = (
-    *(
-        forest.label_cores,
-        forest.plant_forest,
-        forest.join_cores,
-        forest.merge_forests,
-        forest.label_clusters,
-    ),
-    *(forest.attach_borders, forest.merge_memberships, forest.survey_neighbours, forest.name_roles),
-)
 
 # Two arrays change their meaning once the old one has served.
 _CORE_LABELS, _SEEN = "tallies", "parents"
@@ -34,16 +22,15 @@ def core_flags(pool: Pool[PivotCard], mu: int) -> np.ndarray:
         card.for_each(flag_cores, len(flags), card.arrays["tallies"], len(flags), mu, flags)
         return card.fetch(flags, np.bool_)
 
-    return pool.on_first(flag)
+    return pool.phase(flag, FIRST)[0]
 
 
-def cluster(pool: Pool[PivotCard], plan: Plan, mu: int) -> Assignment:
-    vertices = plan.shape.vertices
-    pool.on_first(lambda card: _label_cores(card, mu))
+def cluster(pool: Pool[PivotCard], vertices: int, mu: int) -> Assignment:
+    pool.phase(lambda card: _label_cores(card, mu), FIRST)
     broadcast(pool, _CORE_LABELS)
     pool.phase(_join_cores)
     gather(pool, "parents", forest.merge_forests)
-    clusters = pool.on_first(_label_clusters)
+    (clusters,) = pool.phase(_label_clusters, FIRST)
     if not clusters:
         return Assignment.of_outliers(vertices)
     broadcast(pool, _CORE_LABELS)
@@ -51,8 +38,9 @@ def cluster(pool: Pool[PivotCard], plan: Plan, mu: int) -> Assignment:
     gather(pool, "memberships", forest.merge_memberships)
     broadcast(pool, "memberships")
     found_roles, labels = np.empty(vertices, np.uint8), np.empty(vertices, np.int32)
-    pairs = pool.phase(lambda card: _name_roles(card, found_roles, labels))
-    further = np.unique(np.concatenate([*(part for of_card in pairs for part in of_card)]).view("<i8"))
+    pairs: list[np.ndarray] = []
+    pool.phase(lambda card: _name_roles(card, found_roles, labels, pairs))
+    further = np.unique(np.concatenate(pairs).view("<i8"))
     return Assignment(
         found_roles, labels, (further >> 32).astype(np.int32), further.astype(np.int32), clusters
     )
@@ -65,7 +53,7 @@ def _clusters_on(card: PivotCard) -> forest.Clusters:
 def _label_cores(card: PivotCard, mu: int) -> None:
     graph, positions = card.job.graph, card.arrays["memberships"]
     if graph.id_index is not None:
-        card.transfers.wait_for(card.transfers.upload(positions, graph.id_index))
+        card.wait_for(card.upload(positions, graph.id_index))
     arguments = (card.arrays["tallies"], graph.vertices, mu, positions, int(graph.id_index is not None))
     card.for_each(forest.label_cores, graph.vertices, *arguments)
 
@@ -92,10 +80,12 @@ def _attach_borders(card: PivotCard) -> None:
         card.for_entries(forest.attach_borders, loaded, loaded.marks, _clusters_on(card))
 
 
-def _name_roles(card: PivotCard, found_roles: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
-    """Fill in this GPU's rows, and return the further memberships that it met."""
+def _name_roles(
+    card: PivotCard, found_roles: np.ndarray, labels: np.ndarray, pairs: list[np.ndarray]
+) -> None:
+    """Fill in this GPU's rows, and add the further memberships that it meets to `pairs`."""
     clusters, further = _clusters_on(card), forest.Further(card.arrays["counters"][:1], card.arrays["counts"])
-    pairs, downloads = [], Transfer()
+    downloads = Transfer()
     card.device.fill(clusters.seen, NO_CLUSTER)
     for loaded in card.visit(card.own_pieces):
         rows = slice(*loaded.piece.rows)
@@ -105,7 +95,6 @@ def _name_roles(card: PivotCard, found_roles: np.ndarray, labels: np.ndarray) ->
             forest.name_roles, loaded.piece.vertices, *loaded.piece.rows, clusters, card.arrays["roles"]
         )
         pairs.append(card.fetch(further.pairs[: 2 * int(card.fetch(further.size)[0])]))
-        downloads += card.transfers.download(card.arrays["roles"][rows], found_roles[rows])
-        downloads += card.transfers.download(clusters.seen[rows], labels[rows])
-    card.transfers.wait_for(downloads)
-    return pairs
+        downloads += card.download(card.arrays["roles"][rows], found_roles[rows])
+        downloads += card.download(clusters.seen[rows], labels[rows])
+    card.wait_for(downloads)

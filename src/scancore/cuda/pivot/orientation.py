@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scancore.cuda.card import Transfer
 from scancore.cuda.language import WARP, Int32s, Int64s, cuda, device_function, int32, kernel
 from scancore.cuda.pivot.card import Loaded, Offer, PivotCard, halves, offer, take
 from scancore.cuda.pivot.entries import THREADS, first_row_holding, outranks, row_holding, warp_entries
@@ -20,11 +21,9 @@ from scancore.cuda.pivot.selection import (
     record_votes,
     selected_before,
     selected_in_row,
-    sum_groups,
 )
 from scancore.cuda.pool import Pool
 from scancore.cuda.primitives import Row, Rows, degree_of, grid_thread, has_bit, lower_bound
-from scancore.cuda.transfers import Transfer
 
 _LENGTH_BITS = 24  # a list of length n takes n^2 / 2 edges, so the 39 bits of the start run out first
 
@@ -83,9 +82,6 @@ def write_spans(rows: Rows, higher: Selection, origin: int, spans: Int64s) -> No
         spans[u - rows.first] = (origin + start) << _LENGTH_BITS | (end - start)
 
 
-KERNELS = (select_higher, sum_groups, write_lists, write_spans)
-
-
 class _Part(NamedTuple):
     """The lists of one piece, among those of the whole graph."""
 
@@ -101,7 +97,8 @@ class Orientation:
         self._keeps_lists, self._task_s = plan.layout.keeps_lists, [0.0] * plan.ranges
         self._offers: dict[_Part, tuple[Offer, Offer]] = {}  # of spans and ids
         self._placed, self._placing = 0, Lock()
-        pool.phase(self._orient_own, self._task_s)
+        pool.phase(self._orient_own)
+        pool.times["task_s"] += self._task_s
         if self._keeps_lists:
             pool.phase(self._take_others)
 
@@ -112,7 +109,7 @@ class Orientation:
             return
         for turn, part in enumerate(self._offers):
             lists = self._room(card, part, turn)
-            card.transfers.wait_for(self._take(card, part, lists))
+            card.wait_for(self._take(card, part, lists))
             card.finish_kernels()
             if part.length:
                 yield lists
@@ -126,11 +123,11 @@ class Orientation:
             card.for_entries(write_lists, loaded, higher, lists.ids)
             card.for_each(write_spans, len(lists.spans), loaded.rows, higher, part.origin, lists.spans)
             card.finish_kernels()
-            card.transfers.wait_for(downloads)
+            card.wait_for(downloads)
             spans, spans_download = offer(card, lists.spans, directly, np.int64)
             ids, ids_download = offer(card, lists.ids, directly)
             self._offers[part], downloads = (spans, ids), spans_download + ids_download
-        card.transfers.wait_for(downloads)
+        card.wait_for(downloads)
 
     def _place(self, card: PivotCard, loaded: Loaded) -> _Part:
         """Find the length of a piece's lists, and take that much of the room that is left."""
@@ -144,9 +141,7 @@ class Orientation:
         others = [part for part in self._offers if part.piece.gpu != card.number]
         # Each starts with its successor's, so that they do not all ask the same GPU at once.
         others.sort(key=lambda part: (part.piece.gpu - card.number) % card.job.plan.gpus)
-        card.transfers.wait_for(
-            [copy for part in others for copy in self._take(card, part, self._room(card, part))]
-        )
+        card.wait_for([copy for part in others for copy in self._take(card, part, self._room(card, part))])
 
     def _take(self, card: PivotCard, part: _Part, lists: Lists) -> Transfer:
         spans, ids = self._offers[part]

@@ -4,9 +4,7 @@ Memory goes first to the lists, which every piece reads, and then to keeping row
 upload. Neither the plan nor its copies depend on the balance.
 """
 
-from bisect import bisect_right
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +12,7 @@ import numpy as np
 from scancore.cuda.launcher import RANGES_PER_GPU
 from scancore.cuda.pivot.bins import Limits
 from scancore.cuda.pivot.selection import groups_for, words_for
-from scancore.cuda.plan import Buffer, Shape, bytes_of, split_rows
+from scancore.cuda.plan import Buffer, Shape, bytes_of, split_rows, widen
 from scancore.graph.csr import Graph
 from scancore.kernel.balance import Sample, equal_cost_ranges
 from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT
@@ -51,19 +49,7 @@ class Piece(NamedTuple):
         return self.rows[1] - self.rows[0]
 
 
-class Copies(NamedTuple):
-    """Bytes over all the GPUs, in both directions."""
-
-    host: int
-    peer: int
-
-    @property
-    def total(self) -> int:
-        return self.host + self.peer
-
-
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     shape: Shape
     layout: Layout
     gpus: int
@@ -83,39 +69,25 @@ class Plan:
         """The parts in which the lists, or else a GPU's rows, visit it."""
         if not self.layout.keeps_lists:
             return len(self.pieces)
-        return 1 + int(np.bincount([piece.gpu for piece in self._streamed], minlength=1).max())
-
-    def copies(self, peers: bool) -> Copies:
-        """With static balance. Clustering copies less if it finds no cluster, and more for shared borders."""
-        layout, vertices, others = self.layout, self.shape.vertices, self.gpus - 1
-        lists = 2 * self.shape.entries + 8 * vertices  # with their spans
-        streamed = sum(4 * piece.entries for piece in self._streamed)
-        host = self.gpus * 8 * (vertices + 1) + 4 * self.shape.entries + 4 * len(self.pieces) + streamed
-        # What GPUs hand to each other: the bytes that leave one, and those that arrive at one.
-        sent = received = 0
-        if layout.keeps_lists:
-            sent, received = lists * (others > 0), lists * others
-        else:
-            host += (1 + len(self.counted)) * lists
-        if layout.task == COUNT:
-            host += sum(4 * piece.entries for piece in self.counted)
-        else:
-            gathered, broadcast = (3, 3) if layout.task == CLUSTER else (1, 0)
-            sent += 4 * vertices * (gathered * others + broadcast * (others > 0))
-            received += 4 * vertices * (gathered + broadcast) * others
-            host += vertices
-        if layout.task == CLUSTER:
-            marks = sum(4 * words_for(piece.entries) for piece in self._streamed)
-            host += 4 * vertices + 3 * streamed + 4 * marks + 4 * (len(self.pieces) + 1)
-        return Copies(host, received) if peers else Copies(host + sent + received, 0)
+        return 1 + int(np.bincount([piece.gpu for piece in self.streamed], minlength=1).max())
 
     def least_copied(self, peers: bool) -> int:
-        """Whatever the graph's clusters prove to be."""
-        task = CORE_CHECKING if self.layout.task == CLUSTER else self.layout.task
-        return replace(self, layout=self.layout._replace(task=task)).copies(peers).total
+        """The bytes of static balance, over all the GPUs and in both directions. Clustering adds to them."""
+        vertices, others = self.shape.vertices, self.gpus - 1
+        lists = 2 * self.shape.entries + 8 * vertices  # with their spans
+        copied = self.gpus * 8 * (vertices + 1) + 4 * self.shape.entries + 4 * len(self.pieces)
+        copied += sum(4 * piece.entries for piece in self.streamed)
+        if self.layout.keeps_lists:  # without peers, the host takes a copy to hand on
+            copied += lists * (others + (others > 0 and not peers))
+        else:
+            copied += lists * (1 + len(self.counted))
+        if self.layout.task == COUNT:
+            return copied + sum(4 * piece.entries for piece in self.counted)
+        tallies = 4 * vertices * others * (1 if peers else 2)
+        return copied + tallies + vertices
 
     @property
-    def _streamed(self) -> list[Piece]:
+    def streamed(self) -> list[Piece]:
         return [piece for piece in self.counted if piece.place is None]
 
 
@@ -146,24 +118,21 @@ def room_for(entries: int, task: str) -> int:
 
 
 def _choose_layout(shape: Shape, task: str, share: int, budget: int, alone: bool) -> Layout:
-    def widest(grow: Callable[[int], Layout], least: int, most: int, limit: int = budget) -> Layout:
-        sizes = range(least, max(least, most) + 1)
-        return grow(sizes[bisect_right(sizes, limit, key=lambda size: _size(shape, grow(size))) - 1])
-
+    size_of = partial(_size, shape)
     whole, row = shape.entries + shape.vertices, shape.longest_row + 1
     least, most = max(row, min(PIECE, whole // _MOST_PIECES)), min(PIECE, whole)
     # With company, a GPU needs the slots for the pieces that it steals, and in an MPI rank for those outside.
     keeping = Layout(task, least, share, keeps_lists=True, streams_rows=not alone or share < whole)
     mirroring = keeping._replace(keeps_counts=task == COUNT and not keeping.streams_rows)
     for layout in (mirroring, keeping):
-        if _size(shape, layout) <= budget:
-            return widest(lambda piece: layout._replace(piece=piece), least, most)  # noqa: B023
+        if size_of(layout) <= budget:
+            return widen(size_of, layout, "piece", most, budget)
     lean = Layout(task, least, keeps_lists=True)
-    spare = budget - _size(shape, lean)
+    spare = budget - size_of(lean)
     if spare < 0:
-        return widest(lambda piece: Layout(task, piece), row, min(_LARGEST_PIECE, whole))
-    lean = widest(lambda piece: lean._replace(piece=piece), least, most, budget - spare * 3 // 4)
-    return widest(lambda kept: lean._replace(kept=kept), 0, share)
+        return widen(size_of, Layout(task, row), "piece", min(_LARGEST_PIECE, whole), budget)
+    lean = widen(size_of, lean, "piece", most, budget - spare * 3 // 4)
+    return widen(size_of, lean, "kept", share, budget)
 
 
 def _buffers(shape: Shape, layout: Layout) -> dict[str, Buffer]:

@@ -1,33 +1,29 @@
 """The second step: share out the pieces, count each, and keep of its counts only what the task needs."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import cycle
 from threading import Lock
 
 import numpy as np
 
+from scancore.cuda.card import Transfer
 from scancore.cuda.device import DeviceArray
 from scancore.cuda.launcher import Request
 from scancore.cuda.pivot import bins, counting, mirror, similarity
-from scancore.cuda.pivot.card import Loaded, PivotCard, gather, halves
+from scancore.cuda.pivot.card import Job, Loaded, PivotCard, gather, halves
 from scancore.cuda.pivot.entries import blocks_for
 from scancore.cuda.pivot.orientation import Orientation
 from scancore.cuda.pivot.plan import Piece, Plan, room_for
 from scancore.cuda.pivot.similarity import COUNT_EVERY_EDGE, Threshold
 from scancore.cuda.pool import Pool
 from scancore.cuda.primitives import Rows
-from scancore.cuda.transfers import Transfer
+from scancore.kernel.variant import COUNT
 
 _MOST_ADDED_COPIES = 0.2  # of what static balance copies
-KERNELS = (
-    *(similarity.open_edges, similarity.list_keys, bins.bin_pivots),
-    *(counting.count_by_thread, counting.count_by_warp, counting.count_by_block, counting.count_by_search),
-)
-MIRRORING_KERNELS = (mirror.zero_unowned, mirror.mirror_counts)
-TALLYING_KERNELS = (similarity.tally_similar, similarity.add_tallies)
-
 _WAVES = 4  # of blocks in a counting launch, so that the GPU evens out their work
+
+Counted = Iterator[tuple[Loaded, DeviceArray]]  # the pieces that a GPU takes, with their counts
 
 
 class Queues:
@@ -64,62 +60,73 @@ class Queues:
         return 0 if piece.place is None else 4 * (piece.entries + 2 * marks)
 
 
-def every_count(
-    pool: Pool[PivotCard], request: Request, plan: Plan, lists: Orientation, queues: Queues
-) -> np.ndarray:
+def every_count(pool: Pool[PivotCard], job: Job, request: Request) -> np.ndarray:
     """Mirrored, unless the request is for an MPI rank's share."""
-    share, task_s = request.share, [0.0] * plan.ranges
-    result, keeps_counts = np.empty(len(share.neighbours), np.int32), plan.layout.keeps_counts
+    share, mirrors, keeps_counts = request.share, not request.options.mpi, job.plan.layout.keeps_counts
+    result = np.empty(len(share.neighbours), np.int32)
 
-    def count_pieces(card: PivotCard) -> None:
-        buffers, download = cycle(halves(card.arrays["counts"])), Transfer()
-        for loaded in card.visit(queues.pieces_for(card.number), task_s):
-            base, entries = loaded.piece.base, loaded.piece.entries
-            counts = (card.arrays["counts"][base:] if keeps_counts else next(buffers))[:entries]
-            _count_piece(card, loaded, COUNT_EVERY_EDGE, lists, counts)
-            if not request.options.mpi:
+    def collect(card: PivotCard, counted: Counted) -> None:
+        download = Transfer()
+        for loaded, counts in counted:
+            if mirrors:
                 card.for_entries(mirror.zero_unowned, loaded, counts)
-            host = result[base - share.base :][:entries]
-            card.transfers.wait_for(download + card.transfers.fault_in(host))
+            host = result[loaded.piece.base - share.base :][: len(counts)]
+            card.wait_for(download + card.fault_in(host))
             card.finish_kernels()
-            download = [] if keeps_counts else card.transfers.download(counts, host)
-        card.transfers.wait_for(download)
+            download = [] if keeps_counts else card.download(counts, host)
+        card.wait_for(download)
 
     def mirror_and_download(card: PivotCard) -> None:
         graph = Rows(card.arrays["offsets"], card.arrays["kept"], *share.rows, 0)
         counts = card.arrays["counts"]
-        if not request.options.mpi:
+        if mirrors:
             card.device.launch(mirror.mirror_counts, blocks_for(len(counts)), graph, counts)
         card.finish_kernels()
-        card.transfers.wait_for(card.transfers.download(counts, result))
+        card.wait_for(card.download(counts, result))
 
-    pool.counting_phase(count_pieces, task_s)
+    _count_pieces(pool, job, COUNT_EVERY_EDGE, collect)
     if keeps_counts:
         pool.phase(mirror_and_download)
-    elif not request.options.mpi:
-        mirror.mirror_on_host(request.graph, result, request.options.threads)
+    elif mirrors:
+        mirror.mirror_on_host(job.graph, result, request.options.threads)
     return result
 
 
-def tally_similar(
-    pool: Pool[PivotCard], rule: Threshold, plan: Plan, lists: Orientation, queues: Queues
-) -> None:
+def tally_similar(pool: Pool[PivotCard], job: Job, rule: Threshold) -> None:
     """Leave each vertex's similar edges in the first GPU's tallies, and for clustering each piece's marks."""
-    task_s = [0.0] * plan.ranges
 
-    def tally_pieces(card: PivotCard) -> None:
+    def tally(card: PivotCard, counted: Counted) -> None:
         tallies = card.arrays["tallies"]
         card.device.fill(tallies, 0)
-        for loaded in card.visit(queues.pieces_for(card.number), task_s):
-            counts = card.arrays["counts"][: loaded.piece.entries]
-            _count_piece(card, loaded, rule, lists, counts)
+        for loaded, counts in counted:
             marks = loaded.marks if len(loaded.marks) else card.selection.votes
             card.for_entries(similarity.tally_similar, loaded, counts, rule, tallies, marks)
             if len(loaded.marks) and not card.keeps(loaded.piece):
-                card.job.marks_on_host[loaded.piece] = card.fetch(marks)
+                job.marks_on_host[loaded.piece] = card.fetch(marks)
 
-    pool.counting_phase(tally_pieces, task_s)
+    _count_pieces(pool, job, rule, tally)
     gather(pool, "tallies", similarity.add_tallies)
+
+
+def _count_pieces(
+    pool: Pool[PivotCard], job: Job, rule: Threshold, use: Callable[[PivotCard, Counted], None]
+) -> None:
+    """Orient the graph. Each GPU then counts its pieces as `use` asks for them."""
+    plan, layout = job.plan, job.plan.layout
+    lists, queues, task_s = Orientation(pool, plan), Queues(plan, job.peers, job.balance), [0.0] * plan.ranges
+
+    def counted(card: PivotCard) -> Counted:
+        room = card.arrays["counts"]
+        turns = cycle(halves(room) if layout.task == COUNT else [room])
+        for loaded in card.visit(queues.pieces_for(card.number), task_s):
+            place = room[loaded.piece.base :] if layout.keeps_counts else next(turns)
+            counts = place[: loaded.piece.entries]
+            _count_piece(card, loaded, rule, lists, counts)
+            yield loaded, counts
+
+    pool.phase(lambda card: use(card, counted(card)))
+    pool.times["task_s"] += task_s
+    pool.times["counting_s"] = pool.last_phase_s
 
 
 def _count_piece(
@@ -135,8 +142,7 @@ def _count_piece(
     if longest_row > limits.warp_degree:
         card.for_entries(similarity.list_keys, loaded, keys, key_entries)
     by_thread, by_warp, by_block, by_search = all_bins = _empty_bins(card, limits)
-    arguments = (loaded.rows, keys, has_open, *all_bins)
-    card.for_each(bins.bin_pivots, loaded.piece.vertices, *arguments)
+    card.for_each(bins.bin_pivots, len(has_open), loaded.rows, keys, has_open, *all_bins)
     # Only the device knows how full the bins are, so each kernel strides over its own.
     blocks = min(_WAVES * device.resident_blocks, loaded.piece.entries // limits.warp_degree + 1)
     for in_pass in lists.passes(card):

@@ -7,7 +7,6 @@ from scancore.cuda.language import WARP, Int32s, cuda, kernel
 from scancore.cuda.primitives import Rows, row_of, row_start
 from scancore.cuda.published import PublishedVariant, edges_in_pass
 from scancore.cuda.published.merging import SKEW, count_by_galloping, count_by_merging, shorter_first
-from scancore.cuda.published.worker import Block, Worker
 
 
 @kernel(threads=WARP)
@@ -27,9 +26,6 @@ def intersect_by_thread(source: Rows, target: Rows, counts: Int32s) -> None:
 
 class BaselineHybrid(PublishedVariant):
     kernels = (intersect_by_thread,)
-
-    def count_pass(self, worker: Worker, source: Block, target: Block) -> None:
-        worker.device.launch(intersect_by_thread, source.vertices, source.rows, target.rows, source.counts)
 
 
 count = BaselineHybrid()

@@ -8,7 +8,7 @@ each N(v). N(v) is scanned whichever row is longer, so the time depends on the o
 from typing import NamedTuple
 
 from scancore.cuda.language import WARP, Int32s, cuda, device_function, int32, kernel, pointer_to
-from scancore.cuda.plan import Buffer, Layout, Shape
+from scancore.cuda.plan import Buffer, Shape
 from scancore.cuda.primitives import (
     Row,
     Rows,
@@ -21,6 +21,7 @@ from scancore.cuda.primitives import (
     warp_sum,
 )
 from scancore.cuda.published import PublishedVariant, edges_in_pass
+from scancore.cuda.published.plan import Layout
 from scancore.cuda.published.worker import Block, Worker
 
 _WARPS = 4
@@ -133,9 +134,9 @@ class BitmapPerBlock(PublishedVariant):
         super().prepare(worker)
 
     def count_pass(self, worker: Worker, source: Block, target: Block) -> None:
-        vertices, taken = worker.job.graph.vertices, worker.arrays["taken"]
+        vertices, taken = worker.graph.vertices, worker.arrays["taken"]
         bitmaps = Bitmaps(worker.arrays["bitmaps"], _words(vertices), *filter_shape(vertices))
-        blocks = min(worker.job.plan.layout.scratch, source.vertices)
+        blocks = min(worker.plan.layout.scratch, source.vertices)
         arguments = (source.rows, target.rows, source.counts, bitmaps, taken)
         shared_bytes = 4 * (_CLAIM_WORDS + bitmaps.filter_words)
         worker.device.fill(taken, 0)

@@ -11,7 +11,6 @@ with a warp for each edge and a tile to suit it. The second gallops, with a thre
 from scancore.cuda.language import WARP, Int32s, cuda, device_function, int32, kernel, pointer_to
 from scancore.cuda.primitives import Row, Rows, gallop, row_of, row_start, warp_in_block, warp_sum
 from scancore.cuda.published import PublishedVariant, edges_in_pass
-from scancore.cuda.published.worker import Block, Worker
 
 SKEW = 50  # past this ratio of lengths, galloping beats merging
 
@@ -121,12 +120,7 @@ class Tiled(PublishedVariant):
     kernels = (intersect_by_warp,)
 
     def __init__(self, long_tile: int) -> None:
-        self._long_bits = long_tile.bit_length() - 1
-
-    def count_pass(self, worker: Worker, source: Block, target: Block) -> None:
-        worker.device.launch(
-            intersect_by_warp, source.vertices, source.rows, target.rows, source.counts, self._long_bits
-        )
+        self.arguments = (long_tile.bit_length() - 1,)
 
 
 count_4_8 = Tiled(long_tile=8)
@@ -173,10 +167,6 @@ def gallop_skewed_rows(source: Rows, target: Rows, counts: Int32s) -> None:
 
 class HybridKernels(PublishedVariant):
     kernels = (merge_like_rows, gallop_skewed_rows)
-
-    def count_pass(self, worker: Worker, source: Block, target: Block) -> None:
-        for each in self.kernels:
-            worker.device.launch(each, source.vertices, source.rows, target.rows, source.counts)
 
 
 count_hybrid = HybridKernels()

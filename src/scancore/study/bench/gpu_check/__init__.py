@@ -4,6 +4,7 @@ It needs only numpy, numba and numba-cuda, as a GPU host may have little else.
 """
 
 from dataclasses import dataclass, field
+from functools import cache, partial
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -84,7 +85,11 @@ class GpuCheck:
 
     def run(self) -> None:
         """Raises at the end if a kernel failed, or if the one target that was asked for is not met."""
-        deadline = monotonic() + 60 * self._minutes
+        takes_its_time = (
+            self.quick or self.datasets or self.options.emulate or self.target in (BILLION, SCALING)
+        )
+        minutes = self.minutes or (inf if takes_its_time else USUAL_MINUTES)
+        deadline = monotonic() + 60 * minutes
         self._check_the_host()
         matrix = self._matrix()
         is_verified = self.target is not None
@@ -95,7 +100,7 @@ class GpuCheck:
             if not self.quick:
                 self._time(matrix.most_telling_first(self.target, list(self.kernels)), deadline)
         except TimeIsUpError:
-            _say(f"The {self._minutes:g} minutes are up. --resume goes on from here.")
+            _say(f"The {minutes:g} minutes are up. --resume goes on from here.")
         finally:  # Ctrl-C too leaves a verdict
             judged = [] if self.quick else self._judge(matrix)
         if self._failed:
@@ -105,13 +110,6 @@ class GpuCheck:
         for verdict in judged if self.target and not self.options.emulate else ():
             if verdict.state != "MET":
                 raise ScancoreError(f"the {self.target} target is {verdict.state.lower()}")
-
-    @property
-    def _minutes(self) -> float:
-        takes_its_time = (
-            self.quick or self.datasets or self.options.emulate or self.target in (BILLION, SCALING)
-        )
-        return self.minutes or (inf if takes_its_time else USUAL_MINUTES)
 
     def _check_the_host(self) -> None:
         """A fault of the set-up is named once, and no kernel is blamed for it."""
@@ -127,9 +125,6 @@ class GpuCheck:
         except ScancoreError as error:
             raise UnavailableError(f"no kernel was tried, since CUDA does not work here: {error}") from None
 
-    def _variant(self, name: str) -> Variant:
-        return self.kernels.get(name) or kernel_named(name)
-
     def _matrix(self) -> Matrix:
         options = self.options
         generated = graphs.tiny_suite() if options.emulate else graphs.suite(options.threads)
@@ -139,7 +134,7 @@ class GpuCheck:
 
     def _verify(self, deadline: float) -> None:
         threads, small = self.options.threads, self.quick or self.options.emulate
-        variants = list(map(self._variant, self.kernels or [OURS, *PUBLISHED]))
+        variants = self.kernels.values() or [KERNELS[name] for name in (OURS, *PUBLISHED)]
         long_rows = graphs.with_rows_of(graphs.LONG_ROWS[1:2] if small else graphs.LONG_ROWS)
         cases = [
             Case.of("no edges", graphs.without_edges(), threads),
@@ -151,12 +146,13 @@ class GpuCheck:
                 Case.of(name, generate(spec, threads), threads, "0.15")
                 for name, spec in graphs.MEDIUM_SPECS.items()
             ]
+        pivots = [variant for variant in variants if OURS in (variant.name, variant.family)]
         ours = []  # a published variant may take minutes over such hubs
-        if not self.options.emulate and any(map(_is_pivot, variants)):
+        if pivots and not self.options.emulate:
             hubs = graphs.with_rows_of(graphs.HUB_ROWS)
             ours.append(Case.of("hubs", hubs, threads, "0.004", every_way=False))
         for variant in variants:
-            kernel, own_cases = variant.name, cases + ours if _is_pivot(variant) else cases
+            kernel, own_cases = variant.name, cases + ours if variant in pivots else cases
             agreed, failures = verify(variant, own_cases, self.options, self.timeout_s or TIMEOUT_S, deadline)
             _say(f"{kernel:<28} {agreed} of {agreed + len(failures)} runs agree with the CPU")
             for failure in failures:
@@ -166,54 +162,35 @@ class GpuCheck:
 
     def _time(self, cells: list[Cell], deadline: float) -> None:
         self.output.mkdir(parents=True, exist_ok=True)
-        folder, is_usable = Folder(self.output, self.options.gpu_memory, self._variant), dict[Dataset, bool]()
+        variants, last = KERNELS | self.kernels, {cell.dataset: cell for cell in cells}
+        folder = Folder(self.output, self.options.gpu_memory, variants)
         with TemporaryDirectory(prefix="scancore-") as scratch:
-            timing = Timing(
-                self.options, self.repeats, self.timeout_s, deadline, Path(scratch), self._variant
-            )
+            timing = Timing(self.options, self.repeats, self.timeout_s, deadline, Path(scratch), variants)
+            reference_for = cache(partial(_prepare, timing, folder))
+            due = filter(self._is_due, cells if self.resume else [])
+            earlier = {cell: record for cell in due if (record := folder.earlier(timing.identity(cell)))}
             # First of all, so that they count however soon the time is up.
-            self._take_earlier([cell for cell in cells if cell.dataset.is_generated], timing, folder)
-            last = {cell.dataset: cell for cell in cells}
+            for cell, record in earlier.items():
+                if cell.dataset.is_generated:
+                    self._note(cell, record, " (from before)")
             for cell in cells:
-                if self._is_due(cell) and cell.dataset not in is_usable:
-                    is_usable[cell.dataset] = self._prepare(cell.dataset, timing, folder)
-                if not cell.dataset.is_generated:
-                    self._take_earlier([cell], timing, folder)
-                if self._is_due(cell) and is_usable[cell.dataset]:
-                    self._measure(cell, timing, folder)
+                if self._is_due(cell) and (reference := reference_for(cell.dataset)):
+                    # A user's file may have changed under its name, so the answer is compared too.
+                    if cell in earlier and earlier[cell].digest == reference.digest:
+                        self._note(cell, earlier[cell], " (from before)")
+                    else:
+                        record = timing.record(cell, reference)
+                        folder.keep(record)
+                        self._note(cell, record)
                 if cell == last[cell.dataset]:
                     timing.discard(cell.dataset)
 
     def _is_due(self, cell: Cell) -> bool:
         return cell.variant not in self._failed and cell not in self._records
 
-    def _prepare(self, dataset: Dataset, timing: Timing, folder: Folder) -> bool:
-        """A generated graph for which the host has no room costs only its own cells."""
-        try:
-            reference = timing.reference(dataset)
-        except ScancoreError as error:
-            if not dataset.is_generated:
-                raise
-            _say(f"{dataset.name:<24} cannot be made here: {error}")
-            return False
-        folder.keep(reference)
-        _show(reference)
-        return True
-
-    def _take_earlier(self, cells: list[Cell], timing: Timing, folder: Folder) -> None:
-        """A user's file may have changed under its name, so its records must have the CPU's answer."""
-        for cell in filter(self._is_due, cells if self.resume else []):
-            record = folder.earlier(timing.identity(cell))
-            if record and (
-                cell.dataset.is_generated or record.digest == timing.reference(cell.dataset).digest
-            ):
-                self._records[cell] = record
-                _show(record, " (from before)")
-
-    def _measure(self, cell: Cell, timing: Timing, folder: Folder) -> None:
-        record = self._records[cell] = timing.record(cell)
-        folder.keep(record)
-        _show(record)
+    def _note(self, cell: Cell, record: Record, remark: str = "") -> None:
+        self._records[cell] = record
+        _show(record, remark)
         if record.status in (FAILED, WRONG):
             self._failed.append(cell.variant)
 
@@ -226,13 +203,23 @@ class GpuCheck:
         if any(variant.params for variant in self.kernels.values()):
             _say(f"`scancore report {self.output} -o FOLDER` sets time against each parameter")
         for verdict in judged if not self.kernels or self.kernels.keys() & KERNELS.keys() else ():
-            if verdict.goal or verdict.cells:
-                _say(str(verdict))
+            _say(verdict.line)
         return judged
 
 
-def _is_pivot(variant: Variant) -> bool:
-    return OURS in (variant.name, variant.family)
+def _prepare(timing: Timing, folder: Folder, dataset: Dataset) -> Record | None:
+    """The CPU's record. A generated graph for which the host has no room costs only its own cells."""
+    try:
+        reference = timing.prepare(dataset)
+    except ScancoreError as error:
+        if not dataset.is_generated:
+            raise
+        timing.discard(dataset)  # a full disk may be why
+        _say(f"{dataset.name:<24} cannot be made here: {error}")
+        return None
+    folder.keep(reference)
+    _show(reference)
+    return reference
 
 
 def _show(record: Record, remark: str = "") -> None:

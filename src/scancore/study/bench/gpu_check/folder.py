@@ -1,6 +1,5 @@
 """The folder of records: each is written at once, and a later run can go on from those that still hold."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from scancore.support.errors import InputError
 class Folder:
     path: Path
     gpu_memory: int | None
-    variant_named: Callable[[str], Variant]
+    variants: dict[str, Variant]
 
     def keep(self, record: Record) -> None:
         if self.gpu_memory and record.gpus:
@@ -24,12 +23,13 @@ class Folder:
 
     def earlier(self, cell: Record) -> Record | None:
         """The cell's record, if it was finished with today's code and settings."""
-        if not self._file(cell).exists():
+        file = self._file(cell)
+        if not file.exists():
             return None
-        record = Record.read(self._file(cell))
+        record = Record.read(file)
         if _machine(record) != _machine(cell):
             raise InputError(
-                f"{self._file(cell)} is from another kind of machine ({_machine(record)}), and its time does "
+                f"{file} is from another kind of machine ({_machine(record)}), and its time does "
                 "not compare with this one's; choose another folder with -o"
             )
         now = self._code(cell), cell.threads, self.gpu_memory
@@ -37,7 +37,7 @@ class Folder:
         return record if is_current and (is_finished(record) or record.status == EMULATED) else None
 
     def _code(self, record: Record) -> str:
-        return of_variant(self.variant_named(record.variant), record.task, over_mpi=False)
+        return of_variant(self.variants[record.variant], record.task, over_mpi=False)
 
     def _file(self, cell: Record) -> Path:
         return self.path / f"{cell.dataset}.{cell.order}.{cell.variant}.{cell.gpus}.{cell.balance}.json"

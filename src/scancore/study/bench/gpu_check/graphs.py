@@ -110,4 +110,4 @@ def with_rows_of(lengths: Sequence[int]) -> Graph:
 
 
 def without_edges() -> Graph:
-    return Graph(np.zeros(4, np.int64), np.zeros(0, np.uint32), np.arange(3))
+    return Graph(np.zeros(4), np.zeros(0))

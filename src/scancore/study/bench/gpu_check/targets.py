@@ -1,7 +1,6 @@
 """cuda-pivot's targets on H100s: the cells that each needs, and its verdict from those measured so far."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import product
 from statistics import geometric_mean, median
 from typing import NamedTuple
@@ -27,8 +26,7 @@ class Cell(NamedTuple):
     gpus: int
 
 
-@dataclass(frozen=True)
-class Matrix:
+class Matrix(NamedTuple):
     suite: Suite
     gpus: int  # as asked for
     cards: int  # that there are
@@ -79,68 +77,55 @@ Records = Mapping[Cell, Record]
 WHOLE_TASK = "core_checking_s"
 CLOCKS = {"whole task": WHOLE_TASK, "kernels alone": KERNELS_ALONE}
 _SPEED_UP, _ORDER_RATIO, _BILLION_S, _EFFICIENCY = 3.0, 1.3, 1.0, 0.8
+_GOALS = {
+    SPEED: f"at least {_SPEED_UP:g}x the best published variant, and never slower",
+    ORDER: f"random order within {_ORDER_RATIO:g}x of rev_deg",
+    BILLION: f"a billion edges in at most {_BILLION_S:g} s on one GPU",
+    SCALING: f"a counting phase at {_EFFICIENCY:.0%} efficiency on several GPUs",
+}
 
-
-class Finding(NamedTuple):
-    met: bool | None  # None when nothing could be judged
-    figures: str = ""
+Finding = tuple[bool, str] | None  # whether a target is met, and the figures; None if nothing can be judged
 
 
 class Verdict(NamedTuple):
-    title: str
-    goal: str  # empty where there is no target
-    finding: Finding
-    missing: int
-    cells: int
-    is_mock: bool
-
-    @property
-    def state(self) -> str:
-        """A cell that is missing may still change the outcome."""
-        if self.finding.met is None or self.is_mock:
-            return "NOT MEASURED"
-        outcome = "MEASURED" if not self.goal else "MET" if self.finding.met else "MISSED"
-        return f"{outcome} SO FAR" if self.missing else outcome
-
-    def __str__(self) -> str:
-        parts = [
-            f"on a mock driver, {self.finding.figures}" if self.is_mock else self.finding.figures,
-            f"missing {self.missing} of {self.cells} cells" if self.missing else "",
-            f"the target is {self.goal}" if self.goal else "",
-        ]
-        return f"{self.title}: {self.state}: {'; '.join(filter(None, parts))}"
+    state: str
+    line: str
 
 
-def seconds(record: Record | None, column: str = WHOLE_TASK) -> float | None:
-    return median(record.samples[column]) if record and column in record.samples else None
+def seconds(record: Record, column: str = WHOLE_TASK) -> float | None:
+    return median(record.samples[column]) if column in record.samples else None
 
 
-def is_finished(record: Record | None) -> bool:
+def is_finished(record: Record) -> bool:
     """A variant that was stopped as too slow has shown all that a verdict needs of it."""
-    return record is not None and (bool(record.samples) or "at_least_s" in record.details)
+    return bool(record.samples) or "at_least_s" in record.details
 
 
 def verdicts(purpose: str, cells: list[Cell], measured: Records) -> list[Verdict]:
-    """`cells` are all that the target needs."""
-    records = {cell: measured[cell] for cell in cells if is_finished(measured.get(cell))}
+    """`cells` are all that the target needs. One that is missing may still change the outcome."""
+    records = {cell: measured[cell] for cell in cells if cell in measured and is_finished(measured[cell])}
+    goal, missing = _GOALS.get(purpose), len(cells) - len(records)
 
-    def verdict(title: str, goal: str, finding: Finding) -> Verdict:
-        is_mock = finding.met is not None and any(r.samples and r.status != OK for r in records.values())
-        return Verdict(title, goal, finding, len(cells) - len(records), len(cells), is_mock)
+    def verdict(title: str, finding: Finding) -> Verdict:
+        state, remarks = "NOT MEASURED", []
+        if finding:
+            is_met, figures = finding
+            if any(record.samples and record.status != OK for record in records.values()):
+                figures = f"on a mock driver, {figures}"
+            else:
+                state = "MEASURED" if not goal else "MET" if is_met else "MISSED"
+                state += " SO FAR" if missing else ""
+            remarks.append(figures)
+        if missing:
+            remarks.append(f"missing {missing} of {len(cells)} cells")
+        if goal:
+            remarks.append(f"the target is {goal}")
+        return Verdict(state, f"{title}: {state}: {'; '.join(remarks)}")
 
-    if purpose == CLUSTERING:
-        return [verdict(f"Clustering, {name}", "", _lead(records, clock)) for name, clock in CLOCKS.items()]
-    if purpose == SPEED:
-        goal = f"at least {_SPEED_UP:g}x the best published variant, and never slower"
-        return [
-            verdict(f"Target speed, {name}", goal, _lead(records, clock)) for name, clock in CLOCKS.items()
-        ]
-    judge, goal = {
-        ORDER: (_order, f"random order within {_ORDER_RATIO:g}x of rev_deg"),
-        BILLION: (_billion, f"a billion edges in at most {_BILLION_S:g} s on one GPU"),
-        SCALING: (_scaling, f"a counting phase at {_EFFICIENCY:.0%} efficiency on several GPUs"),
-    }[purpose]
-    return [verdict(f"Target {purpose}", goal, judge(records))]
+    title = f"Target {purpose}" if goal else "Clustering"
+    if judge := {ORDER: _order, BILLION: _billion, SCALING: _scaling}.get(purpose):
+        return [verdict(title, judge(records))]
+    return [verdict(f"{title}, {name}", _lead(records, clock)) for name, clock in CLOCKS.items() if cells]
 
 
 def _lead(records: Records, clock: str) -> Finding:
@@ -151,13 +136,13 @@ def _lead(records: Records, clock: str) -> Finding:
         if cell.variant != OURS and taken and (contest := cell._replace(variant=OURS)) in ours:
             best[contest] = min(taken, best.get(contest, taken))
     if not best:
-        return Finding(None)
+        return None
     ratios = [theirs / ours[contest] for contest, theirs in best.items()]
     mean, least = geometric_mean(ratios), min(ratios)
     by_graph = [[cell for cell in best if cell.dataset == graph] for graph in {cell.dataset for cell in best}]
     at_best = geometric_mean(min(best[c] for c in own) / min(ours[c] for c in own) for own in by_graph)
     figures = f"geometric mean {mean:.2f}x, least {least:.2f}x, {at_best:.2f}x with each in its better order"
-    return Finding(mean >= _SPEED_UP and least >= 1, figures)
+    return (mean >= _SPEED_UP and least >= 1, figures)
 
 
 def _order(records: Records) -> Finding:
@@ -167,12 +152,12 @@ def _order(records: Records) -> Finding:
         for cell, taken in times.items()
         if cell.order == "random" and (ranked := times.get(cell._replace(order="rev_deg")))
     ]
-    return Finding(max(ratios) <= _ORDER_RATIO, f"{max(ratios):.2f}x at worst") if ratios else Finding(None)
+    return (max(ratios) <= _ORDER_RATIO, f"{max(ratios):.2f}x at worst") if ratios else None
 
 
 def _billion(records: Records) -> Finding:
     times = [taken for cell, taken in _times(records, WHOLE_TASK).items() if cell.gpus == 1]
-    return Finding(times[0] <= _BILLION_S, f"{times[0]:.3f} s") if times else Finding(None)
+    return (times[0] <= _BILLION_S, f"{times[0]:.3f} s") if times else None
 
 
 def _scaling(records: Records) -> Finding:
@@ -183,12 +168,15 @@ def _scaling(records: Records) -> Finding:
         if cell.gpus > 1 and (alone := times.get(cell._replace(gpus=1)))
     ]
     if not efficiencies:
-        return Finding(None)
+        return None
     least, gpus = min(efficiencies)
-    return Finding(least >= _EFFICIENCY, f"{least:.0%} on {gpus} GPUs")
+    return (least >= _EFFICIENCY, f"{least:.0%} on {gpus} GPUs")
 
 
 def _times(records: Records, clock: str) -> dict[Cell, float]:
     """cuda-pivot's."""
-    times = {cell: seconds(record, clock) for cell, record in records.items() if cell.variant == OURS}
-    return {cell: taken for cell, taken in times.items() if taken}
+    return {
+        cell: taken
+        for cell, record in records.items()
+        if cell.variant == OURS and (taken := seconds(record, clock))
+    }

@@ -1,10 +1,9 @@
 """Time one cell in a process of its own, and hold its answer to the CPU's."""
 
 import shutil
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import mkdtemp
 
 from scancore.graph import store
 from scancore.graph.reorder import reorder
@@ -36,37 +35,27 @@ class Timing:
     timeout_s: float | None  # for each cell
     deadline: float  # for all of them, on the monotonic clock
     scratch: Path
-    variant_named: Callable[[str], Variant]
-    _prepared: dict[Dataset, tuple[Path, Record]] = field(default_factory=dict)
+    variants: dict[str, Variant]
 
-    def reference(self, dataset: Dataset) -> Record:
-        """The CPU's record. The first call makes it, and stores the graph in each order."""
-        if dataset not in self._prepared:
-            folder = Path(mkdtemp(dir=self.scratch))
-            try:
-                with isolated(_prepare, dataset, self.options, folder, deadline=self.deadline) as next_item:
-                    self._prepared[dataset] = folder, next_item(max(self.timeout_s or 0, _LONG_TIMEOUT_S))
-            except BaseException:
-                shutil.rmtree(folder)  # a full disk may be why
-                raise
-        return self._prepared[dataset][1]
+    def prepare(self, dataset: Dataset) -> Record:
+        """Store the graph in each order, and return the CPU's record."""
+        folder = self.scratch / dataset.name
+        with isolated(_prepare, dataset, self.options, folder, deadline=self.deadline) as next_item:
+            return next_item(max(self.timeout_s or 0, _LONG_TIMEOUT_S))
 
     def discard(self, dataset: Dataset) -> None:
-        if dataset in self._prepared:
-            shutil.rmtree(self._prepared.pop(dataset)[0])
+        shutil.rmtree(self.scratch / dataset.name, ignore_errors=True)
 
     def identity(self, cell: Cell) -> Record:
         """The cell on this machine, with nothing measured yet."""
-        name, task, options = cell.dataset.name, cell.dataset.task, replace(self.options, gpus=cell.gpus)
-        record = Record(
-            name, cell.order, cell.variant, cell.gpus, options.threads, options.balance, task=task
-        )
-        variant = self.variant_named(cell.variant)
+        dataset, order, name, gpus = cell
+        variant, options = self.variants[name], replace(self.options, gpus=gpus)
+        record = Record(dataset.name, order, name, gpus, options.threads, options.balance, task=dataset.task)
         record.family, record.params = variant.family, variant.params
         return stamped(record, cards_in_use(variant, options))
 
-    def record(self, cell: Cell) -> Record:
-        reference, identity = self.reference(cell.dataset), self.identity(cell)
+    def record(self, cell: Cell, reference: Record) -> Record:
+        identity = self.identity(cell)
         try:
             record = self._measured(cell, identity)
         except MemoryError as error:
@@ -78,26 +67,29 @@ class Timing:
         return replace(record, versions=record.versions | commits())
 
     def _measured(self, cell: Cell, identity: Record) -> Record:
-        path, options = self._prepared[cell.dataset][0] / cell.order, replace(self.options, gpus=cell.gpus)
-        is_usual = cell.dataset.is_generated and not cell.dataset.is_huge and not options.emulate
+        dataset, order, name, gpus = cell
+        job = Job(
+            identity, self.variants[name], str(self.scratch / dataset.name / order), repeats=self.repeats
+        )
+        options = replace(self.options, gpus=gpus, params=job.variant.params)
+        is_usual = dataset.is_generated and not (dataset.is_huge or options.emulate)
         timeout_s = self.timeout_s or (TIMEOUT_S if is_usual else _LONG_TIMEOUT_S)
-        job = Job(identity, self.variant_named(cell.variant), str(path), repeats=self.repeats)
-        tries_once = is_usual and cell.variant != OURS
-        arguments = (job, replace(options, params=job.variant.params), tries_once)
-        with isolated(_measure, *arguments, deadline=self.deadline) as next_item:
+        tries_once = is_usual and name != OURS
+        with isolated(_measure, job, options, tries_once, deadline=self.deadline) as next_item:
             if tries_once:
                 next_item(timeout_s)
                 try:
                     next_item(TOO_SLOW_S)
                 except DeadlineError as error:
-                    stopped = replace(identity, status=TIMED_OUT, message=str(error))
-                    return replace(stopped, details={"at_least_s": TOO_SLOW_S})
-            record: Record = next_item(timeout_s)
-            return record
+                    return replace(
+                        identity, status=TIMED_OUT, message=str(error), details={"at_least_s": TOO_SLOW_S}
+                    )
+            return next_item(timeout_s)
 
 
 def _prepare(dataset: Dataset, options: Options, folder: Path) -> Iterator[Record]:
     threads, loaded = options.threads, dataset.load()
+    folder.mkdir()
     for order in dataset.orders:
         graph = reorder(loaded, order, threads)
         store.save(graph, folder / order)
@@ -109,9 +101,8 @@ def _measure(job: Job, options: Options, tries_once: bool) -> Iterator[Record | 
     graph = store.load(job.store, options.threads)
     if tries_once:
         count = count_function(job.variant, options.emulate)
-        check_cores_with(
-            tiny().load(), count, options, job.rule
-        )  # so that compiling is not taken for slowness
+        # So that compiling is not taken for slowness.
+        check_cores_with(tiny().load(), count, options, job.rule)
         yield "ready"
         if sum(check_cores_with(graph, count, options, job.rule).seconds.values()) > TOO_SLOW_TO_REPEAT_S:
             job = replace(job, repeats=1)

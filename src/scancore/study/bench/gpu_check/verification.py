@@ -1,19 +1,21 @@
 """Hold a CUDA kernel to the CPU's answers, in every way that it can be run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import starmap
 from math import inf
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
+from scancore.cuda.card import Card
 from scancore.cuda.discovery import gpu_names, open_devices
 from scancore.cuda.language import WARP, Int32s, kernel
 from scancore.cuda.launcher import Method, Request
 from scancore.cuda.plan import measure
-from scancore.cuda.pool import Card, Pool
+from scancore.cuda.pool import Pool
 from scancore.graph.csr import Graph
 from scancore.kernel.assignment import CORE, Assignment
 from scancore.kernel.contract import CountFunction, Options
@@ -69,10 +71,10 @@ def open_every_card(gpus: int) -> Iterator[bool]:
     """Compile and launch a kernel that cannot be at fault."""
 
     def launch(card: Card) -> None:
+        card.device.load([_store_one], copies_at_once=1)
         card.device.launch(_store_one, 1, card.device.allocate(1, np.int32))
 
     with Pool(Card, open_devices(without_edges(), Options(gpus=gpus)), threads=1) as pool:
-        pool.load([_store_one], None)
         pool.phase(launch)
     yield True
 
@@ -91,10 +93,12 @@ def announced_runs(variant: Variant, cases: list[Case], options: Options) -> Ite
         method = _loaded(variant, options.emulate)
         for case in cases if isinstance(method, Method) else ():
             for task in method.tasks:
-                ways = list(_ways(method, task, case, plain))
-                for way, agrees in ways if case.every_way else ways[:1]:
+                for way, (setting, workers) in _ways(method, task, case, plain).items():
                     yield f"{case.name}, {task}, {way}"
-                    yield agrees()
+                    yield _agrees(method, task, case, setting, workers)
+                if case.every_way and task == COUNT:
+                    yield f"{case.name}, {task}, shares of the rows"
+                    yield _shares_agree(method, plain, case)
 
 
 def _loaded(variant: Variant, emulate: bool) -> Any:
@@ -117,34 +121,30 @@ def _runs_as_a_function(count: CountFunction, cases: list[Case], plain: Options)
             yield _counts_agree(count, case, replace(plain, gpus=gpus))
 
 
-def _ways(method: Method, task: str, case: Case, plain: Options) -> Iterator[tuple[str, Callable[[], bool]]]:
-    least = method.smallest_budget(measure(case.graph.offsets, resident_blocks=1, params=plain.params), task)
-    cramped = replace(plain, gpu_memory=least + case.graph.neighbours.nbytes * 3 // 4)
-    agrees = partial(_agrees, method, task, case)
-    yield "one pass", partial(agrees, plain, 1)
-    yield (
-        "forced passes",
-        partial(agrees, replace(plain, gpu_memory=least + case.graph.neighbours.nbytes // 3), 1),
-    )
-    yield "workers on one card", partial(agrees, plain, _WORKERS)
-    yield "dynamic workers in passes", partial(agrees, replace(cramped, balance="dynamic"), 2)
-    if task == COUNT:
-        yield "shares of the rows", partial(_shares_agree, method, plain, case)
-    if not plain.emulate and (cards := len(gpu_names())) > 1:
-        yield "every GPU", partial(agrees, replace(plain, gpus=cards, balance="dynamic"), 1)
+def _ways(method: Method, task: str, case: Case, plain: Options) -> dict[str, tuple[Options, int]]:
+    """The options of each, and its workers on each card."""
+    ways = {"one pass": (plain, 1)}
+    if case.every_way:
+        least = method.smallest_budget(
+            measure(case.graph.offsets, resident_blocks=1, params=plain.params), task
+        )
+        rows, dynamic = case.graph.neighbours.nbytes, replace(plain, balance="dynamic")
+        ways["forced passes"] = replace(plain, gpu_memory=least + rows // 3), 1
+        ways["workers on one card"] = plain, _WORKERS
+        ways["dynamic workers in passes"] = replace(dynamic, gpu_memory=least + rows * 3 // 4), 2
+        if not plain.emulate and (cards := len(gpu_names())) > 1:
+            ways["every GPU"] = replace(dynamic, gpus=cards), 1
+    return ways
 
 
 def _agrees(method: Method, task: str, case: Case, options: Options, workers_on_each: int) -> bool:
     devices = [device for _ in range(workers_on_each) for device in open_devices(case.graph, options)]
     if task == COUNT:
         return _counts_agree(partial(method, devices=devices), case, options)
-    answer = method.launch(Request(case.graph, options, task, case.rule), devices).answer
+    answer: Any = method.launch(Request(case.graph, options, task, case.rule), devices).answer
     if task == CORE_CHECKING:
-        return np.array_equal(np.asarray(answer), case.clusters.roles == CORE)
-    return all(
-        np.array_equal(np.asarray(given), np.asarray(right))
-        for given, right in zip(answer, case.clusters, strict=True)
-    )
+        return np.array_equal(answer, case.clusters.roles == CORE)
+    return all(starmap(np.array_equal, zip(answer, case.clusters, strict=True)))
 
 
 def _counts_agree(count: CountFunction, case: Case, options: Options) -> bool:
