@@ -81,12 +81,11 @@ def count_by_words(graph: Graph, threads: int) -> np.ndarray:
 
 def count_by_lists(graph: Graph, threads: int, mpi: Rank | None = None) -> np.ndarray:
     counts = np.empty(len(graph.share(rows_of(mpi)).neighbours), np.int32)
+    lists = Lists(graph, threads, mpi)
     if mpi and not mpi.is_one_node:
-        lists = Lists(graph, threads, mpi)
         count_step = partial(_over_share, graph, lists.share, counts, threads, lists.count_with)
         exchange.count_in_steps(lists.share, lists.orientation, counts, count_step, threads, mpi)
         return counts
-    lists = Lists(graph, threads, mpi, spare=None if mpi and not len(mpi.cuts) else counts)
     nonzero = sum(_over_share(graph, lists.share, counts, threads, lists.count, NOT_OWNED if mpi else 0))
     outranked = lists.orientation.outranked
     del lists  # mirroring takes memory too

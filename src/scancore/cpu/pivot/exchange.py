@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scancore.cpu.forward import lower_bound
-from scancore.cpu.pivot.orientation import LENGTH_MASK, START_SHIFT, Orientation, bits_of
+from scancore.cpu.pivot.orientation import LENGTH_MASK, START_SHIFT, Orientation, bits_of, disown
 from scancore.cpu.vectors import LANES
 from scancore.graph.csr import Share
 from scancore.kernel.rank import NOT_OWNED, Rank
@@ -69,7 +69,7 @@ def count_in_steps(
         counting.result()
     count_step(_Step(steps - 1, steps), received)
     if steps > 1:
-        over_rows(_disown, share.offsets, threads, share, own, counts, rows=share.rows)
+        disown(*share.rows, share.offsets, own.outranked, own.first_byte, counts)
 
 
 class _Post:
@@ -161,10 +161,3 @@ def _pick_due(first: int, last: int, share: Share, own: Orientation, step: _Step
             for lane in range(LANES):
                 bits |= int64(_is_in(step, unchecked(share.neighbours)[min(start + lane, end - 1)])) << lane
             unchecked(due)[byte], byte = unchecked(own.outranked)[byte] & bits, byte + 1
-
-
-@jit
-def _disown(first: int, last: int, share: Share, own: Orientation, counts: np.ndarray) -> None:
-    for u in range(first, last):
-        for slot in range(share.offsets[u] - share.base, share.offsets[u + 1] - share.base):
-            unchecked(counts)[slot] |= _is_outranked(own, share, u, slot) - 1  # NOT_OWNED is all ones

@@ -8,7 +8,7 @@ from scancore.cpu.pivot import direct, hashed_tables
 from scancore.cpu.pivot.batch import Batch
 from scancore.cpu.pivot.layout import choose_tables
 from scancore.cpu.pivot.orientation import PACKED, PADDED, Orientation, orient
-from scancore.cpu.pivot.ranking import GROUP, Piece, Ranking
+from scancore.cpu.pivot.ranking import GROUP, Ranking
 from scancore.graph.csr import Graph
 from scancore.kernel.rank import Rank, rows_of
 from scancore.support.parallel import Rows, for_one_pass
@@ -17,49 +17,29 @@ _LONGEST_NARROW_ROW = (1 << 16) - 1  # no tally exceeds its pivot's degree
 
 
 class Lists:
-    def __init__(
-        self, graph: Graph, threads: int, mpi: Rank | None = None, spare: np.ndarray | None = None
-    ) -> None:
-        """`spare` is the array that will take the counts. Until then it can save looking ranks up twice."""
+    def __init__(self, graph: Graph, threads: int, mpi: Rank | None = None) -> None:
         self.share, threads = graph.share(rows_of(mpi)), for_one_pass(threads, graph.edges)
         oriented = graph.share() if mpi and not len(mpi.cuts) else self.share  # a lone rank does them all
         self._ranking = Ranking(oriented, threads)
         is_direct, is_ranked = choose_tables(oriented, self._ranking, mpi)
         if is_ranked:
             self._ranking.use_ranks_as_keys()
-        self._spare, self._method = spare if is_ranked else None, direct if is_direct else hashed_tables
+        self._method = direct if is_direct else hashed_tables
         self._scratch: dict[tuple[int, type], tuple[Batch, Any]] = {}
         node = mpi if mpi and mpi.is_one_node else None
         form = PADDED if is_direct else PACKED
-        self.orientation = orient(oriented, self._ranking, self._look_up, form, threads, node)
+        self.orientation = orient(oriented, self._ranking, form, threads, node)
         del self._ranking.classes  # the peak of memory is yet to come
 
     def count(self, worker: int, rows: Rows, counts: np.ndarray, elsewhere: int) -> int:
         """Fill the entries of `rows`, with `elsewhere` for other pivots' edges. Return the nonzero counts."""
-        piece = self._ranking.piece(rows, None if self._spare is None else counts.astype(np.uint32))
         counts.fill(elsewhere)
-        return self.count_with(worker, rows, counts, self.orientation, False, piece)
+        return self.count_with(worker, rows, counts, self.orientation, False)
 
-    def count_with(
-        self,
-        worker: int,
-        rows: Rows,
-        counts: np.ndarray,
-        lists: Orientation,
-        adds: bool,
-        piece: Piece | None = None,
-    ) -> int:
+    def count_with(self, worker: int, rows: Rows, counts: np.ndarray, lists: Orientation, adds: bool) -> int:
         """The lists may have come from other nodes."""
-        piece = piece or self._ranking.piece(rows)
-        offsets, scratch = self.share.offsets, self._scratch_for(worker, rows)
-        return self._method.count_pivots(rows, offsets, piece, counts, lists, *scratch, adds)
-
-    def _look_up(self, rows: Rows) -> Piece:
-        piece, share = self._ranking.piece(rows), self.share
-        if self._spare is not None:
-            start, end = share.offsets[rows[0]] - share.base, share.offsets[rows[1]] - share.base
-            self._spare[start:end] = piece.keys[: end - start]
-        return piece
+        piece, scratch = self._ranking.piece(rows), self._scratch_for(worker, rows)
+        return self._method.count_pivots(rows, self.share.offsets, piece, counts, lists, *scratch, adds)
 
     def _scratch_for(self, worker: int, rows: Rows) -> tuple[Batch, Any]:
         largest, offsets = self._ranking.largest_degree, self.share.offsets

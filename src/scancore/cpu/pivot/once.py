@@ -36,7 +36,7 @@ def find_triangles(graph: Graph, threads: int, room: int = 0) -> Triangles:
     """With `room` for so many, they are listed too, and the search ends once there are more."""
     share, orienters = graph.share(), for_one_pass(threads, graph.edges)
     ranking = Ranking(share, orienters)
-    orientation = orient(share, ranking, ranking.piece, PLAIN, orienters, None)
+    orientation = orient(share, ranking, PLAIN, orienters, None)
     del ranking.classes
     corners, listed = np.empty(3 * room, np.uint32), np.zeros(1, np.int64)
 

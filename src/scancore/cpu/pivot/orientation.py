@@ -7,7 +7,6 @@ Such a list is laid out as [2 * blocks, blocks, singles].
 For direct tables, the singles are padded to whole groups, and a long list of small keys has them in 16 bits.
 """
 
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -54,7 +53,6 @@ class _Scratch(NamedTuple):
 def orient(
     share: Share,
     ranking: Ranking,
-    piece_of: Callable[[Rows], Piece],
     form: int,
     threads: int,
     node: Rank | None,
@@ -74,7 +72,7 @@ def orient(
     scratch_of = cache(lambda _worker: _Scratch.allocate(vertices, ranking.largest_degree))
 
     def orient_rows(worker: int, rows: Rows) -> None:
-        piece, scratch = piece_of(rows), scratch_of(worker)
+        piece, scratch = ranking.piece(rows), scratch_of(worker)
         _orient_rows(
             *rows, offsets, piece, ranking.classes, form, ranking.unused_keys, orientation, used, scratch
         )
@@ -186,3 +184,22 @@ def _orient_rows(
         for vertex in range(first, u):
             spans[vertex] += claimed << START_SHIFT
         first = u
+
+
+@jit
+def disown(
+    first: int, last: int, offsets: np.ndarray, outranked: np.ndarray, first_byte: int, counts: np.ndarray
+) -> None:
+    """Write NOT_OWNED, which is all ones, where the row's vertex is not the pivot, in these rows' counts."""
+    row_start, count, base = unchecked(offsets), unchecked(counts), offsets[first]
+    for u in range(first, last):
+        byte, end = bits_of(u, row_start) - first_byte, row_start[u + 1] - base
+        for start in range(row_start[u] - base, end, LANES):
+            kept = unchecked(outranked)[byte] | ~lanes_before(start, end)
+            byte += 1
+            if start + LANES <= len(counts):  # a whole vector at once
+                for lane in range(LANES):
+                    count[start + lane] |= (kept >> lane & 1) - 1
+            else:
+                for lane in range(end - start):
+                    count[start + lane] |= (kept >> lane & 1) - 1

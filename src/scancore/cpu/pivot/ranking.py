@@ -20,7 +20,7 @@ _AHEAD = 96
 
 
 class Piece(NamedTuple):
-    """The entries of consecutive rows. Eight more can be read, unless the keys were known."""
+    """The entries of consecutive rows. Eight more can be read."""
 
     neighbours: np.ndarray
     keys: np.ndarray
@@ -59,7 +59,7 @@ class Ranking:
             self._threads,
         )
 
-    def piece(self, rows: Rows, known_keys: np.ndarray | None = None) -> Piece:
+    def piece(self, rows: Rows) -> Piece:
         share = self._share
         start, end = share.offsets[rows[0]] - share.base, share.offsets[rows[1]] - share.base + LANES
         neighbours = share.neighbours[start:end]
@@ -67,9 +67,8 @@ class Ranking:
             neighbours = read_only(np.concatenate([neighbours, np.zeros(LANES, np.uint32)]), np.uint32)
         if self._ranks is None:
             return Piece(neighbours, neighbours)
-        if (keys := known_keys) is None:
-            keys = np.empty(len(neighbours), np.uint32)
-            look_up(self._ranks, neighbours, len(keys), keys)
+        keys = np.empty(len(neighbours), np.uint32)
+        look_up(self._ranks, neighbours, len(keys), keys)
         return Piece(neighbours, read_only(keys, np.uint32))
 
 

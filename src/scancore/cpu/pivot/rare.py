@@ -12,8 +12,7 @@ import numpy as np
 from scancore.cpu.forward import lower_bound
 from scancore.cpu.pivot.layout import has_few_triangles
 from scancore.cpu.pivot.once import find_triangles
-from scancore.cpu.pivot.orientation import bits_of
-from scancore.cpu.vectors import LANES
+from scancore.cpu.pivot.orientation import disown
 from scancore.graph.csr import Graph
 from scancore.support.jit import int64, jit, unchecked
 from scancore.support.parallel import Rows, for_one_pass, run_pieces
@@ -34,12 +33,10 @@ class Credits(NamedTuple):
 
     def count(self, _worker: int, rows: Rows, counts: np.ndarray, elsewhere: int) -> None:
         """As `Lists.count`. But if `elsewhere` is 0, those entries get their counts too."""
-        offsets, neighbours = self.graph.offsets, self.graph.neighbours
+        counts.fill(0)
+        _credit(*rows, self.graph.offsets, self.graph.neighbours, self.entries, self.run_length, counts)
         if elsewhere:
-            _clear_owned(*rows, offsets, self.outranked, counts)
-        else:
-            counts.fill(0)
-        _credit(*rows, offsets, neighbours, self.entries, self.run_length, counts)
+            disown(*rows, self.graph.offsets, self.outranked, 0, counts)
 
 
 def credit_rare_triangles(graph: Graph, threads: int) -> Credits | None:
@@ -65,25 +62,6 @@ def credit_rare_triangles(graph: Graph, threads: int) -> Credits | None:
 
 
 @jit
-def _clear_owned(
-    first: int, last: int, offsets: np.ndarray, outranked: np.ndarray, counts: np.ndarray
-) -> None:
-    """Write 0 where the row's vertex is the pivot, and NOT_OWNED, which is -1, elsewhere."""
-    row_start, count, base = unchecked(offsets), unchecked(counts), offsets[first]
-    for u in range(first, last):
-        byte = bits_of(u, row_start)
-        for start in range(row_start[u] - base, row_start[u + 1] - base, LANES):
-            bits = unchecked(outranked)[byte]
-            byte += 1
-            if start + LANES <= len(counts):  # one vector; the next row overwrites what is too much
-                for lane in range(LANES):
-                    count[start + lane] = (bits >> lane & 1) - 1
-            else:
-                for lane in range(len(counts) - start):
-                    count[start + lane] = (bits >> lane & 1) - 1
-
-
-@jit
 def _credit(
     first: int,
     last: int,
@@ -103,4 +81,4 @@ def _credit(
             slot = max(slot, unchecked(offsets)[entry >> 32])
             while int64(unchecked(neighbours)[slot]) < entry & 0xFFFFFFFF:
                 slot += 1
-            counts[slot - base] += counts[slot - base] >= 0
+            counts[slot - base] += 1
