@@ -30,7 +30,7 @@ variants:
   - cpu-pivot
   # Also cpu-pruned, cpu-auto, and the peers networkit, graphblas and ppscan
 baseline: null # speed-ups are against this variant; null takes the first that has a time
-tasks: [core-checking] # and count, cluster
+tasks: [core-checking] # and count, cluster, triangles
 
 gpus: [1]
 balance: [static] # and dynamic

@@ -126,6 +126,7 @@ def test_rounds_of_a_users_program_and_function_are_separate_jobs_and_give_a_ver
             "command": ["echo", f"Time 3600 Found {figures(workspace.edges)[1]}"],
             "seconds": r"Time (\d+)",
             "triangles": r"Found (\d+)",
+            "tasks": ["core-checking"],
         },
         "sets": {"python": "mine.py:count"},
     }

@@ -192,6 +192,7 @@ drift = float(open("drift").read()) if os.path.exists("drift") else 1
 print("Time:", {seconds} * drift, "Triangles: {figures(workspace.edges)[1]}")"""
     script(workspace.path / name, body)
     patterns = {"seconds": r"Time: ([\d.]+)", "triangles": r"Triangles: (\d+)"}
+    keys = {"tasks": ["count", "core-checking"]} | keys
     return {
         key: value
         for key, value in ({"command": [f"./{name}", "{graph}"]} | patterns | keys).items()

@@ -34,7 +34,7 @@ wildcard_constraints:
     ranks=r"[1-9]\d*",
     exchange=r"(?:\.tree_[\dx]+)?(?:\.alltoall_[a-z]+)?(?:\.allgather_[a-z-]+)?",
     round=r"[1-9]\d*",
-    setting=r"count|(?:core-checking|cluster)\.eps_[\d.]+\.mu_\d+",
+    setting=r"count|triangles|(?:core-checking|cluster)\.eps_[\d.]+\.mu_\d+",
 
 
 def datasets_with(*keys):

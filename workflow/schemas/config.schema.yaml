@@ -17,7 +17,7 @@ $defs:
   list: &list {type: array, minItems: 1, description: a list of at least one item}
   counts: &counts {<<: *count, type: [integer, array], items: *count, minItems: 1}
   fraction: &fraction {type: number, description: a number above 0 and below 1}
-  tasks: &tasks {<<: *list, items: {enum: [count, core-checking, cluster]}}
+  tasks: &tasks {<<: *list, items: {enum: [count, core-checking, cluster, triangles]}}
   pattern: &pattern {type: string, minLength: 1, description: a regular expression in quotes}
 
 properties:

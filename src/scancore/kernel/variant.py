@@ -5,7 +5,8 @@ from typing import Any
 
 # A task is what the clock covers, from the CSR in host memory to the result in host memory.
 COUNT, CORE_CHECKING, CLUSTER = TASKS = ("count", "core-checking", "cluster")
-TRIANGLES = "triangles"  # their total alone
+TRIANGLES = "triangles"  # their total alone; it is the sum of the counts, so a GPU needs no code for it
+WITHOUT_RULE = (COUNT, TRIANGLES)  # the tasks that have no eps or mu
 
 # What a variant returns, and so what can be checked.
 COUNTS = "counts"  # of every edge
@@ -36,7 +37,7 @@ class Variant:
     name: str
     source: str  # "module:function" or "file.py:function"
     gpu: bool = False
-    tasks: tuple[str, ...] = TASKS
+    tasks: tuple[str, ...] = (*TASKS, TRIANGLES)
     returns: str = COUNTS
     adapter: bool = False  # the source is a `prepared` context manager, not a kernel's count function
     ours: bool = False
@@ -47,6 +48,7 @@ class Variant:
     build: tuple[str, ...] = ()  # the command that compiles it
     scan: str | None = None  # a kernel's way to the core flags or the clusters that returns no counts
     totals: str | None = None  # its way to the triangles and the digest, in as little memory as `scan`
+    triangles: str | None = None  # its way to their total alone, for that task
     balances: bool = False  # whether it shares its work among GPUs as `balance` says
     tunable: tuple[str, ...] = ()  # the parameters that a kernel of ours has
     params: dict[str, Any] = field(default_factory=dict)

@@ -42,6 +42,7 @@ _SHIPPED = [
         edge_owner=AT_PIVOT,
         scan="scancore.scan.at_pivots:scan",
         totals="scancore.scan.at_pivots:totals",
+        triangles="scancore.cpu.pivot:triangles",
     ),
 ]
 KERNELS = {kernel.name: kernel for kernel in _SHIPPED}

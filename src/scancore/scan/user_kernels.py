@@ -18,17 +18,20 @@ from scancore.graph.csr import Graph
 from scancore.kernel.contract import CountFunction, KernelRun, Options
 from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import Variant
-from scancore.support.errors import ScancoreError, WrongAnswerError, naming_the_users_line
+from scancore.support.errors import ScancoreError, UnavailableError, WrongAnswerError, naming_the_users_line
 
 
-def count_function(variant: Variant, emulate: bool) -> CountFunction:
+def count_function(variant: Variant, emulate: bool, takes_total: bool = False) -> CountFunction:
+    """With `takes_total`, a user's may give the number of triangles, which is an array of no dimensions."""
     if variant.ours:
         return resolve_name(variant.source)
     if emulate:
         from scancore.cuda.emulator import users_code
 
-        return partial(_by_contract, variant.name, partial(users_code.emulate, partial(load, variant.source)))
-    return partial(_by_contract, variant.name, partial(_call, _call(load, variant.source)))
+        count = partial(users_code.emulate, partial(load, variant.source))
+    else:
+        count = partial(_call, _call(load, variant.source))
+    return partial(_by_contract, variant.name, count, takes_total)
 
 
 def _call(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -57,12 +60,19 @@ def load(source: str) -> Any:
     return attrgetter(function)(module)
 
 
-def _by_contract(name: str, count: Any, graph: Graph, options: Options, rule: CoreRule | None) -> KernelRun:
+def _by_contract(
+    name: str, count: Any, takes_total: bool, graph: Graph, options: Options, rule: CoreRule | None
+) -> KernelRun:
     returned = count(graph, options, rule)
     run = returned if isinstance(returned, KernelRun) else KernelRun(returned)
-    run.counts = _array(name, "counts", run.counts, len(graph.neighbours), np.int32)
+    if not np.isscalar(run.counts):
+        run.counts = _array(name, "counts", run.counts, graph.neighbours.shape, np.int32)
+    elif takes_total:
+        run.counts, run.mirrored = _array(name, "triangles", run.counts, (), np.int64), True
+    else:
+        raise UnavailableError("it returns a total and no counts, so it does only the task triangles")
     if run.cores is not None:
-        run.cores = _array(name, "core flags", run.cores, graph.vertices, np.bool_)
+        run.cores = _array(name, "core flags", run.cores, (graph.vertices,), np.bool_)
     if "numba.cuda.simulator_init" in sys.modules:
         run.details["is_simulated"] = True
     elif "by_kernel_s" in run.details:
@@ -78,12 +88,12 @@ def _seconds(by_kernel: Any) -> dict[str, float]:
     raise ScancoreError(f"its by_kernel_s is {by_kernel!r}, and must give each kernel's name its seconds")
 
 
-def _array(name: str, what: str, returned: Any, length: int, dtype: type) -> np.ndarray:
+def _array(name: str, what: str, returned: Any, shape: tuple[int, ...], dtype: type) -> np.ndarray:
     given = np.asarray(returned)
     if given.dtype.kind not in "biuf":
         raise ScancoreError(f"it returned {type(returned).__name__} where an array of {what} is expected")
-    if given.shape != (length,):
-        raise WrongAnswerError(f"{name} returns {what} of shape {given.shape}; the graph needs ({length},)")
+    if given.shape != shape:
+        raise WrongAnswerError(f"{name} returns {what} of shape {given.shape}; the graph needs {shape}")
     with np.errstate(invalid="ignore"):
         array: np.ndarray = np.require(given, dtype, ["C", "W"])
     if given.dtype != dtype and not np.array_equal(array, given):

@@ -7,8 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
+import numpy as np
 import pytest
 
+from scancore.graph.csr import Graph
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
 from scancore.study.bench import loop
@@ -18,7 +20,7 @@ from scancore.study.bench.record import Record
 from scancore.study.bench.variants import VARIANTS, filled
 from scancore.study.bench.verifier import WrongReferenceError
 from scancore.study.pipeline.kernels import variants_of
-from scancore.support.errors import ScancoreError, WrongAnswerError
+from scancore.support.errors import ScancoreError, UnavailableError, WrongAnswerError
 from tests.support.graphs import REPOSITORY, make_graph, naive_counts
 from tests.support.workflow import script
 
@@ -91,9 +93,55 @@ def test_a_wrong_answer_is_located(enter, expression, fault):
     assert fault in str(error.value)
 
 
-def test_a_wrong_reference_is_removed_and_blames_no_variant(tmp_path):
-    cell, path = replace(CELL, variant="cpu-merge"), tmp_path / "answer"
-    replace(loop.measure(KITE, replace(cell, variant="cpu-pivot"), Options(), 0), digest="0").write(path)
+@pytest.mark.parametrize(
+    "expression",
+    [
+        *("1", "np.uint64(1)", "6 / 6", "KernelRun(1, mirrored=False)", RIGHT),
+        "KernelRun(np.int32([1, 1, 9, 1, 9, 9, 0, 9]), mirrored=False)",
+    ],
+)
+def test_a_function_gives_the_triangles_as_a_total_or_by_its_counts(enter, expression):
+    record = enter(returning(expression), task="triangles")
+    assert (record.status, record.triangles, record.checked, record.cores) == ("ok", 1, "totals", None)
+
+
+@pytest.mark.parametrize(
+    ("expression", "fault"),
+    [
+        ("6", "it gives 6 for triangles, and the right value is 1"),
+        ("1.5", "1.5 among its triangles"),
+        ("[1, 1, 1, 1, 1, 1, 6, 0]", "it counts 6 common neighbours, and there are 0"),
+    ],
+)
+def test_a_wrong_number_of_triangles_is_named(enter, expression, fault):
+    with pytest.raises(WrongAnswerError, match=fault):
+        enter(returning(expression), task="triangles")
+
+
+@pytest.mark.parametrize("task", ["count", "core-checking", "cluster"])
+def test_a_function_that_returns_a_total_does_no_other_task(enter, task):
+    with pytest.raises(UnavailableError, match="only the task triangles"):
+        enter(returning("1"), task=task)
+
+
+@pytest.mark.parametrize(
+    ("written", "name", "text"),
+    [("el", ".el", "0 1\n0 3\n1 3\n"), ("METIS", ".graph", "5 3\n2 4\n1 4\n\n1 2\n\n")],
+)
+def test_a_triangle_counter_gets_the_file_that_it_reads(enter, written, name, text):
+    graph = Graph(np.int64([0, 2, 4, 4, 6, 6]), np.int32([1, 3, 0, 3, 0, 1]), np.arange(5) * 10)
+    body = "open('seen', 'w').write(sys.argv[1] + open(sys.argv[1]).read()); print('1 triangles')"
+    record = enter(program(body, "{graph}", format=written, triangles=r"(\d+) tri"), graph, "triangles")
+    assert Path("seen").read_text().endswith(name + text)
+    assert (record.status, record.triangles, record.checked) == ("ok", 1, "totals")
+
+
+@pytest.mark.parametrize(
+    ("task", "fault"), [("core-checking", {"digest": "0"}), ("triangles", {"triangles": 2})]
+)
+def test_a_wrong_reference_is_removed_and_blames_no_variant(tmp_path, task, fault):
+    cell, path = replace(CELL, variant="cpu-merge", task=task), tmp_path / "answer"
+    replace(loop.measure(KITE, replace(cell, variant="cpu-pivot"), Options(), 0), **fault).write(path)
     with pytest.raises(WrongReferenceError):
         loop.measure_kernel(KITE, Job(cell, VARIANTS["cpu-merge"], reference=str(path)), Options())
     assert not path.exists()

@@ -81,7 +81,12 @@ def emulated_pivot(task, **options):
 
 @pytest.mark.parametrize(
     ("task", "memory", "checked"),
-    [("core-checking", None, "cores"), ("cluster", None, "clusters"), ("cluster", 1200, "counts")],
+    [
+        ("core-checking", None, "cores"),
+        ("cluster", None, "clusters"),
+        ("cluster", 1200, "counts"),
+        ("triangles", None, "totals"),
+    ],
 )
 def test_a_kernel_that_returns_no_counts_still_records_the_whole_answer(task, memory, checked):
     on_cpu, on_gpu = emulated_pivot(task, gpu_memory=memory)

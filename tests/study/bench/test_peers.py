@@ -1,10 +1,11 @@
 import os
 from dataclasses import replace
+from itertools import combinations
 from pkgutil import resolve_name
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 
 from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
@@ -15,7 +16,7 @@ from scancore.study.bench.record import Record
 from scancore.study.bench.variants import VARIANTS
 from scancore.support.errors import ScancoreError
 from tests.support import oracle
-from tests.support.graphs import graphs, make_graph
+from tests.support.graphs import graphs, make_graph, naive_counts
 from tests.support.workflow import pretend_ppscan, script, some_edges
 
 GRAPH = make_graph(some_edges())
@@ -59,6 +60,20 @@ def test_libraries_give_our_counts(peer, graph):
     pytest.importorskip(peer)
     theirs, ours = by_peer(peer, graph), by_us(graph)
     assert (theirs.digest, theirs.triangles, theirs.cores) == (ours.digest, ours.triangles, ours.cores)
+
+
+@pytest.mark.parametrize("name", ["cpu-pivot", "cpu-bitmap", "networkit", "graphblas"])
+@settings(max_examples=25)
+@given(graphs())
+@example(make_graph([*combinations(range(30), 2), *((0, leaf) for leaf in range(30, 130))]))  # skewed
+def test_every_way_to_the_triangles_gives_the_oracles_total(name, graph):
+    if VARIANTS[name].adapter:
+        pytest.importorskip(name)
+        record = by_peer(name, graph, task="triangles")
+    else:
+        record = measure(graph, Record("g", "original", name, task="triangles"), Options(), 1)
+    assert (record.triangles, record.checked) == (sum(naive_counts(graph)) // 6, "totals")
+    assert record.samples["core_checking_s"][0] > 0 == record.samples["sim_cal_s"][0]
 
 
 @pytest.mark.parametrize("order", ["original", "random"])

@@ -125,6 +125,22 @@ def test_settings_live_side_by_side_until_the_code_changes(copy):
     assert [row["eps"] for row in copy.rows()] == ["0.5"]
 
 
+def test_an_entry_that_gives_a_total_is_ranked_only_under_triangles(copy):
+    """`quick` was timed at core checking before, and that time must not stand."""
+    (copy.path / "total.py").write_text(f"def count(*_): return {figures(copy.edges)[1]}")
+    kernels = {"quick": announcing(copy, "quick", 100, tasks=None), "total": {"python": "total.py:count"}}
+    copy.configure(
+        kernels=kernels, variants=list(kernels), orders=["rev_deg"], tasks=["core-checking", "triangles"]
+    )
+    copy.run(TABLE)
+    assert {(row["variant"], row["task"]): row["status"] for row in copy.rows()} == {
+        (name, task): status
+        for name in kernels
+        for task, status in [("core-checking", "unavailable"), ("triangles", "ok")]
+    }
+    assert copy.answers() == {(*figures(copy.edges)[:2], "")}
+
+
 def test_a_bundle_rebuilds_the_same_tables_without_graphs(study, tmp_path):
     with zipfile.ZipFile(study.path / "results/bundle.zip") as bundle:
         bundle.extractall(tmp_path / "theirs")

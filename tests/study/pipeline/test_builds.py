@@ -14,7 +14,13 @@ from tests.support.workflow import TABLE, Workspace, announcing, figures, measur
 pytestmark = pytest.mark.slow
 
 BUILD = ["cc", "src/tc.c", "-o", "tc"]
-ENTRY = {"command": ["./tc"], "seconds": r"Time: (\d+)", "triangles": r"Triangles: (\d+)", "sources": ["src"]}
+ENTRY = {
+    "command": ["./tc"],
+    "seconds": r"Time: (\d+)",
+    "triangles": r"Triangles: (\d+)",
+    "sources": ["src"],
+    "tasks": ["core-checking"],
+}
 KERNEL = """from helper import rows_of
 def count(graph, options, rule):
     rows = rows_of(graph)

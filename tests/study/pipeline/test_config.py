@@ -259,10 +259,17 @@ def test_a_command_keeps_its_repeated_arguments_and_clusters_only_if_it_can():
     counter = load_config(**entering({"command": ["true", "-t", 2, "-r", 2]})).kernels["mine"]
     assert (counter.command.arguments[1:], counter.tasks) == (
         ["-t", "2", "-r", "2"],
-        ("count", "core-checking"),
+        ("count", "core-checking", "triangles"),
     )
     scanner = load_config(**entering({"command": ["true", "{eps}"], "cores": "(.)"})).kernels["mine"]
     assert scanner.tasks == ("core-checking", "cluster")
+
+
+def test_a_program_that_gives_only_a_total_does_only_that_task_unless_it_says_otherwise():
+    entry = {"command": ["true", "{eps}"], "triangles": "(.)"}
+    assert load_config(**entering(entry)).kernels["mine"].tasks == ("triangles",)
+    assert load_config(**entering(entry | {"tasks": ["count"]})).kernels["mine"].tasks == ("count",)
+    assert settings(load_config(tasks=["triangles"], eps=[0.2, 0.5])) == ["triangles"]
 
 
 @pytest.mark.parametrize("count", range(2, 8))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import cast
 
 from scancore.formats.folders import input_files, is_ppscan
-from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT, COUNTS, Variant
+from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNTS, WITHOUT_RULE, Variant
 from scancore.study.bench.kernel_files import is_compiled, is_installed, made_from
 from scancore.study.bench.machine import versions
 from scancore.support.source_digest import PACKAGE, digest_of, imported_files, module_file, source_digest
@@ -22,7 +22,7 @@ _UNTIMED = (
     *(f"support.{name}" for name in ("addresses", "errors", "files", "memory", "progress", "source_digest")),
 )
 # What turns counts into the answer of each task, unless the kernel does.
-_FINISHING = {COUNT: "cpu.forward", CORE_CHECKING: "scan.core_checking", CLUSTER: "scan.from_counts"}
+_FINISHING = {CORE_CHECKING: "scan.core_checking", CLUSTER: "scan.from_counts"}
 _LARGEST_HASHED_FILE = 1 << 26
 
 
@@ -60,13 +60,13 @@ def timed_files(variant: Variant, task: str, over_mpi: bool) -> list[Path]:
     else:
         own = imported_files([cast(Path, python_file(variant))], follows=follows)
     modules = (
-        [f"scancore.{name}" for name in ("cpu.forward", _FINISHING[task])]
+        [f"scancore.{name}" for name in ("cpu.forward", _FINISHING.get(task, "cpu.forward"))]
         if variant.returns == COUNTS
         else []
     )
     if over_mpi:
         modules.append("scancore.mpi.counting")
-    elif variant.scan and task != COUNT:
+    elif variant.scan and task not in WITHOUT_RULE:
         modules = [variant.scan.partition(":")[0]]
     if variant.balances:
         modules.append("scancore.cuda.driver")

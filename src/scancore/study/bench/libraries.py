@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from time import perf_counter
 
 import numpy as np
 
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import KernelRun
+from scancore.kernel.variant import TRIANGLES
 from scancore.study.bench.job import Job
 from scancore.study.bench.trial import Trial
 
@@ -53,7 +55,17 @@ def with_graphblas(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
         with_zeros = product.ewise_add(mask).new()
         return lower.trial(with_zeros.to_coo(rows=False, columns=False)[2], seconds, job)
 
-    yield trial
+    def triangles() -> int:
+        """Sandia's method, which meets each triangle once. Sorting by degree pays only on a skewed graph."""
+        matrix, degrees = adjacency, graph.degrees
+        if graph.edges and degrees.mean() > 3 * np.median(degrees):
+            order = np.argsort(degrees)[::-1]
+            matrix = adjacency[order, order].new()
+        below = matrix.select("tril").new()
+        product = below.mxm(below, graphblas.semiring.plus_pair[np.int64]).new(mask=below.S)
+        return int(product.reduce_scalar(allow_empty=False).value)
+
+    yield partial(Trial.of_total, triangles) if job.record.task == TRIANGLES else trial
 
 
 class LowerTriangle:

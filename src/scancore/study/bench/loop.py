@@ -10,7 +10,16 @@ from typing import cast
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import CountFunction, Options, ScanFunction, timed
 from scancore.kernel.details import Details
-from scancore.kernel.variant import CLUSTER, CLUSTERS, CORE_CHECKING, CORES, COUNT
+from scancore.kernel.variant import (
+    CLUSTER,
+    CLUSTERS,
+    CORE_CHECKING,
+    CORES,
+    NOTHING,
+    TOTALS,
+    TRIANGLES,
+    WITHOUT_RULE,
+)
 from scancore.scan.core_checking import check_cores_with
 from scancore.scan.registry import kernel_named
 from scancore.scan.user_kernels import count_function
@@ -40,9 +49,13 @@ def measure_kernel(graph: Graph, job: Job, options: Options) -> Record:
     """Time a count function. An emulated kernel runs once and gives no time."""
     job = replace(job, repeats=0) if options.emulate else job
     options = replace(options, params=job.variant.params)
-    trial = partial(_kernel_trial, graph, count_function(job.variant, options.emulate), options, job)
-    gpus = machine.cards_in_use(job.variant, options)
-    if job.variant.scan and job.record.task != COUNT:
+    variant, task = job.variant, job.record.task
+    count = count_function(variant, options.emulate, takes_total=task == TRIANGLES)
+    trial = partial(_kernel_trial, graph, count, options, job)
+    gpus = machine.cards_in_use(variant, options)
+    if variant.triangles and task == TRIANGLES:
+        trial = partial(Trial.of_total, partial(resolve_name(variant.triangles), graph, options.threads))
+    if variant.scan and task not in WITHOUT_RULE:
         with suppress(OutOfMemoryError):  # counting alone needs less for each vertex
             return _measure_scan(graph, job, options, gpus, trial)
     return measure_trials(graph, job, trial, gpus)
@@ -56,7 +69,7 @@ def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: lis
         verifier.check(graph, job, done)
         return replace(done, outcome=Outcome())  # so that repeats do not add to the peak memory
 
-    warm_up, cell, returns = checked(), job.record, job.variant.returns
+    warm_up, cell = checked(), job.record
     machine.reset_peak_memory()
     is_simulated = "is_simulated" in warm_up.details
     repeats = [checked() for _ in range(0 if is_simulated else job.repeats)]
@@ -78,8 +91,14 @@ def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: lis
         details=cast(Details, details),
         graph_notes=graph.notes,
         clock=median.clock,
-        checked=CORES if returns == CLUSTERS and cell.task != CLUSTER else returns,
+        checked=_what_is_checked(job.variant.returns, cell.task),
     )
+
+
+def _what_is_checked(returns: str, task: str) -> str:
+    if task == TRIANGLES and returns != NOTHING:
+        return TOTALS
+    return CORES if returns == CLUSTERS and task != CLUSTER else returns
 
 
 def _samples(repeats: list[Trial], job: Job) -> dict[str, list[float]]:

@@ -18,16 +18,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.formats.registry import NUMBERED_FROM, SUFFIXES
-from scancore.formats.write import write
 from scancore.graph.csr import Graph
 from scancore.kernel.details import Details
-from scancore.kernel.variant import COUNT, COUNTS, Command
+from scancore.kernel.variant import COUNTS, WITHOUT_RULE, Command
 from scancore.scan.recounting import common_neighbours, edge_name, miscount
 from scancore.scan.similarity import core_flags
 from scancore.study.bench import variants
 from scancore.study.bench.job import Job
 from scancore.study.bench.machine import ending, high_water_mark, last_words
+from scancore.study.bench.program_input import first_number, write_input
 from scancore.study.bench.record import OWN_CLOCK, WALL_CLOCK
 from scancore.study.bench.trial import Outcome, Trial, single_phase
 from scancore.study.bench.verifier import wrong
@@ -115,10 +114,7 @@ def prepared(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
     command = job.variant.command
     assert command
     with TemporaryDirectory(dir=job.scratch) as scratch:
-        path = Path(scratch, f"graph{SUFFIXES[command.format]}")
-        numbers = np.arange(graph.vertices) + NUMBERED_FROM.get(command.format, 0)
-        write(Graph(graph.offsets, graph.neighbours, numbers, trusted=True), path, command.format, lossy=True)
-        yield partial(_trial, graph, job, command, path)
+        yield partial(_trial, graph, job, command, write_input(graph, scratch, command.format))
 
 
 def _trial(graph: Graph, job: Job, command: Command, path: Path) -> Trial:
@@ -129,13 +125,13 @@ def _trial(graph: Graph, job: Job, command: Command, path: Path) -> Trial:
         values = vars(cell) | {"graph": path, "output": output, "scratch": scratch}
         done = run(variants.filled(command.arguments, values), path.parent)
         if job.variant.returns == COUNTS:
-            counts = read_counts(output, graph, job, NUMBERED_FROM.get(command.format, 0))
-            cores = None if cell.task == COUNT else core_flags(graph, counts, job.rule, cell.threads)
+            counts = read_counts(output, graph, job, first_number(command.format))
+            cores = None if cell.task in WITHOUT_RULE else core_flags(graph, counts, job.rule, cell.threads)
             outcome = Outcome(counts, cores)
     answer = outcome.answer(graph, cell.threads)
     if command.triangles:
         answer = replace(answer, triangles=int(done.number(command.triangles, "triangles", whole=True)))
-    if command.cores and cell.task != COUNT:
+    if command.cores and cell.task not in WITHOUT_RULE:
         answer = replace(answer, cores=int(done.number(command.cores, "cores", whole=True)))
     seconds, clock, details = done.wall_s, WALL_CLOCK, Details()
     if command.seconds:

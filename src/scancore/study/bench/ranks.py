@@ -10,7 +10,7 @@ from scancore.graph import store
 from scancore.graph.csr import Graph
 from scancore.kernel.assignment import CORE
 from scancore.kernel.contract import Options, timed
-from scancore.kernel.variant import CLUSTER, CORE_CHECKING
+from scancore.kernel.variant import CLUSTER, CORE_CHECKING, TRIANGLES
 from scancore.mpi import world
 from scancore.mpi.collectives import Collectives, Network
 from scancore.mpi.counting import count_share
@@ -70,6 +70,8 @@ def trial_over_ranks(graph: Graph, job: Job, options: Options, ranks: Collective
     seconds_before, bytes_before = ranks.seconds, ranks.bytes_received
     run, rank = count_share(graph, job.record.variant, options, ranks)
     outcome = Outcome()
+    with timed(run.seconds if task == TRIANGLES else {}, "compute"):  # only that task is charged for it
+        triangles = comm.allreduce(int(run.counts.sum(dtype=np.int64))) // 6
     with timed(run.seconds, "sim_cal"):
         if task == CORE_CHECKING:
             outcome = Outcome(
@@ -84,7 +86,7 @@ def trial_over_ranks(graph: Graph, job: Job, options: Options, ranks: Collective
     cores = np.zeros(graph.vertices, np.bool_) if outcome.cores is None else outcome.cores
     answer = replace(
         outcome.answer(graph, threads),
-        triangles=ranks.total(int(run.counts.sum(dtype=np.int64))) // 6,
+        triangles=triangles,
         digest=join_digests(comm.allgather(partial_digest(graph, run.counts, cores, threads, rank.rows))),
     )
     return Trial(

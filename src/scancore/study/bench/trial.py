@@ -11,7 +11,7 @@ from scancore.graph.csr import Graph
 from scancore.kernel.assignment import CORE, Assignment
 from scancore.kernel.contract import MIRROR, KernelRun, timed
 from scancore.kernel.details import Details
-from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT
+from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT, TRIANGLES
 from scancore.scan.digest import digest
 from scancore.scan.similarity import core_flags
 from scancore.study.bench.job import Job
@@ -50,7 +50,7 @@ class Outcome:
             answer = Answer(int(self.cores.sum()), cores_digest)
         if self.counts is not None:
             cores = np.zeros(graph.vertices, np.bool_) if self.cores is None else self.cores
-            triangles = int(self.counts.sum(dtype=np.int64)) // 6
+            triangles = triangles_in(self.counts)
             answer = replace(answer, triangles=triangles, digest=digest(graph, self.counts, cores, threads))
         if (found := self.assignment) is not None:
             further = graph.id_positions()[found.shared_borders].astype(np.int64) << 32 | found.further_labels
@@ -78,11 +78,23 @@ class Trial:
         return cls(outcome.answer(graph, threads), single_phase(seconds), outcome=outcome)
 
     @classmethod
+    def of_total(cls, count_triangles: Callable[[], int]) -> "Trial":
+        start = perf_counter()
+        triangles = count_triangles()
+        seconds = perf_counter() - start
+        return cls(Answer(triangles=int(triangles)), single_phase(seconds))
+
+    @classmethod
     def from_counts(cls, graph: Graph, run: KernelRun, job: Job) -> "Trial":
         """Finish the task from mirrored counts, on the clock."""
         task, rule, threads = job.record.task, job.rule, job.record.threads
-        outcome = Outcome(run.counts, None if task == COUNT else run.cores)
-        if task == CORE_CHECKING and run.cores is None:
+        outcome, answer = Outcome(run.counts, None if task == COUNT else run.cores), None
+        if task == TRIANGLES and not run.counts.ndim:  # a user's function has summed them itself
+            outcome, answer = Outcome(), Answer(triangles=int(run.counts))
+        elif task == TRIANGLES:
+            with timed(run.seconds, "compute"):
+                answer = Answer(triangles=triangles_in(run.counts))
+        elif task == CORE_CHECKING and run.cores is None:
             with timed(run.seconds, "sim_cal"):
                 outcome = Outcome(run.counts, core_flags(graph, run.counts, rule, threads))
         elif task == CLUSTER:
@@ -92,12 +104,17 @@ class Trial:
                 assignment = cluster_from_counts(graph, run.counts, rule, threads)
             outcome = Outcome(run.counts, assignment.roles == CORE, assignment)
         return cls(
-            outcome.answer(graph, threads),
+            answer or outcome.answer(graph, threads),
             phase_columns(run.seconds, run.transfer_wait_s),
             run.passes,
             run.details,
             outcome=outcome,
         )
+
+
+def triangles_in(counts: np.ndarray) -> int:
+    """Each is counted at both entries of its three edges."""
+    return int(counts.sum(dtype=np.int64)) // 6
 
 
 def phase_columns(seconds: dict[str, float], transfer_wait_s: float) -> dict[str, float]:

@@ -5,6 +5,7 @@ from typing import NoReturn
 
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
+from scancore.kernel.variant import TRIANGLES
 from scancore.scan.core_checking import check_cores
 from scancore.scan.recounting import common_neighbours, edge_name, miscount
 from scancore.study.bench.job import Job
@@ -34,7 +35,8 @@ def check(graph: Graph, job: Job, trial: Trial) -> None:
     field = min(differences, key=lambda field: field.endswith("digest"))
     fault = "it gives {0} for {2}, and the right value is {1}".format(*differences[field], field)
     if cell.ranks == 1 and (trial.outcome.counts is not None or trial.outcome.cores is not None):
-        fault = _place_of_fault(graph, job, trial.outcome, reference, "digest" in differences) or fault
+        in_counts = "digest" in differences or (cell.task == TRIANGLES and trial.answer.digest is None)
+        fault = _place_of_fault(graph, job, trial.outcome, reference, in_counts) or fault
     raise wrong(job, fault)
 
 
@@ -44,7 +46,7 @@ def wrong(job: Job, fault: str) -> WrongAnswerError:
 
 
 def _place_of_fault(
-    graph: Graph, job: Job, outcome: Outcome, reference: Record, in_digest: bool
+    graph: Graph, job: Job, outcome: Outcome, reference: Record, in_counts: bool
 ) -> str | None:
     kernel = _SECOND_OPINION if job.record.variant == reference.variant else reference.variant
     right = check_cores(graph, kernel, Options(job.record.threads), job.rule)
@@ -62,7 +64,7 @@ def _place_of_fault(
         if outcome.cores[vertex]:
             return f"it calls the vertex {name} a core, which it is not"
         return f"it misses the core {name}"
-    if in_digest:
+    if in_counts:
         _drop_reference(job, f"{job.record.variant} and {kernel} agree with each other and not with it")
     return None
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from scancore.kernel.variant import CORE_CHECKING, COUNT, Variant
+from scancore.kernel.variant import CORE_CHECKING, WITHOUT_RULE, Variant
 from scancore.study.bench.record import Record
 
 if TYPE_CHECKING:  # jobs need cells, but not the time that the config's imports take
@@ -35,14 +35,14 @@ class Setting(NamedTuple):
 
     @classmethod
     def named(cls, name: str) -> "Setting":
-        if name == COUNT:
-            return cls(COUNT)
+        if name in WITHOUT_RULE:
+            return cls(name)
         task, _, rest = name.partition(".eps_")
         eps, _, mu = rest.partition(".mu_")
         return cls(task, eps, int(mu))
 
     def __str__(self) -> str:
-        return COUNT if self.task == COUNT else f"{self.task}.eps_{self.eps}.mu_{self.mu}"
+        return self.task if self.task in WITHOUT_RULE else f"{self.task}.eps_{self.eps}.mu_{self.mu}"
 
 
 class Cell(NamedTuple):
@@ -128,7 +128,7 @@ def _balances(variant: Variant, config: "Config") -> list[str]:
 def _exchanges(cell: Cell, config: "Config") -> Iterator[str]:
     """One rank exchanges nothing, and counting needs no allgather."""
     axes: dict[str, Sequence[str | None]] = {"tree": config.tree, "alltoall": config.alltoall}
-    if cell.task != COUNT:
+    if cell.task not in WITHOUT_RULE:
         axes["allgather"] = config.allgather
     for values in product(*axes.values()) if cell.ranks > 1 else [()]:
         named = zip(axes, values, strict=False)

@@ -16,6 +16,8 @@ from scancore.kernel.variant import (
     COUNTS,
     NOTHING,
     TOTALS,
+    TRIANGLES,
+    WITHOUT_RULE,
     Command,
     Variant,
 )
@@ -89,10 +91,12 @@ def _program(name: str, entry: Mapping[str, Any]) -> Variant:
     named = variants.named_in(command.arguments)
     returns = COUNTS if "output" in named else TOTALS if command.triangles or command.cores else NOTHING
     only_cores = returns == TOTALS and not command.triangles
-    if only_cores and COUNT in entry.get("tasks", []):
-        raise InputError("the task count has no cores to check; give triangles or {output}")
-    tasks = [CORE_CHECKING] if only_cores else [COUNT, CORE_CHECKING]
-    if "eps" in named or command.cores:
+    if only_cores and (unchecked := set(WITHOUT_RULE).intersection(entry.get("tasks", []))):
+        raise InputError(f"the task {min(unchecked)} has no cores to check; give triangles or {{output}}")
+    tasks = [CORE_CHECKING] if only_cores else [COUNT, CORE_CHECKING, TRIANGLES]
+    if returns == TOTALS and not command.cores:
+        tasks = [TRIANGLES]
+    elif "eps" in named or command.cores:
         tasks.append(CLUSTER)
     source = "scancore.study.bench.programs:prepared"
     return Variant(name, source, tasks=tuple(tasks), returns=returns, adapter=True, command=command)
@@ -166,8 +170,18 @@ def _command(entry: Mapping[str, Any]) -> Command:
     for pattern in filter(None, [*times, entry.get("triangles"), entry.get("cores")]):
         _check_pattern(pattern)
     given = {key: entry[key] for key in _COMMAND_KEYS if key in entry}
-    given["format"] = written_format(entry.get("format", "edges"))
+    given["format"] = _input_format(entry.get("format", "edges"))
     return Command([_expanded(program), *arguments], **given)
+
+
+def _input_format(name: str) -> str:
+    """Those of `scancore convert`, and the two that the field's benchmark programs read."""
+    if name.lower() in ("el", "metis"):
+        return name.lower()
+    try:
+        return written_format(name)
+    except InputError as error:
+        raise InputError(f"{error}, el, metis") from None
 
 
 def _check_pattern(pattern: str) -> None:

@@ -24,7 +24,9 @@ def make_plan(config: Config, schedule: Schedule, stamps: Stamps) -> dict[str, A
 
     for cell in schedule.timed:
         obstacle = schedule.obstacle(cell)
-        add(cell, RECORD, [] if obstacle else schedule.rounds(cell), stamps.round(cell), obstacle)
+        # Without a stamp, no earlier time stands for a task that the variant does not do.
+        stamp = stamps.round(cell) if cell.task in config.kernels[cell.variant].tasks else ""
+        add(cell, RECORD, [] if obstacle else schedule.rounds(cell), stamp, obstacle)
     for dataset, emulated in schedule.emulated.items():
         for cell in dict.fromkeys(cell._replace(variant=REFERENCE, balance="static") for cell in emulated):
             add(cell, EMULATED_RECORD, [cell.path(ANSWER)], stamps.answer(dataset))

@@ -86,7 +86,7 @@ class Schedule:
     def _find_obstacle(self, cell: Cell) -> tuple[str, str] | None:
         variant = self._config.kernels[cell.variant]
         if cell.task not in variant.tasks:
-            return UNAVAILABLE, f"it does not do the task {cell.task}"
+            return UNAVAILABLE, f"it does not do the task {cell.task}, only {', '.join(variant.tasks)}"
         if not variant.build and (outdated := why_outdated(variant)):
             return FAILED, f"{outdated}; compile it again, or give its entry a build"
         if self._site and not self._site.nodes:
