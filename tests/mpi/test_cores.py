@@ -1,6 +1,7 @@
 """A timed rank gets the cores that its cell names, or the cell is marked."""
 
 import os
+import pickle
 import sys
 
 import pytest
@@ -59,7 +60,7 @@ def test_ranks_that_a_launcher_has_bound_to_too_few_cores_are_not_timed(graph, t
     bound = f"""import os, runpy
 os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}])
 runpy.run_module("scancore.study.bench.worker", run_name="__main__")"""
-    done = mpiexec(2, "-c", bound, job.to_json())
+    done = mpiexec(2, "-c", bound, pickle.dumps(job).hex())
     assert done.returncode == 0, done.stderr
     record = Record.read(job.output)
     assert (record.status, record.samples, record.details["rank_cores"]) == ("too few cores", {}, [0, 0])

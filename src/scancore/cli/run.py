@@ -19,6 +19,14 @@ _INFORMING = (
     *("dryrun", "lint", "report", "dag", "rulegraph", "filegraph", "d3dag", "summary", "detailed_summary"),
     *("list_rules", "list_target_rules", "list_changes", "unlock", "delete_all_output", "touch"),
 )
+_PLACES = {  # by target, where its output is
+    "quality": "The table and its plot are in {}/quality.",
+    "clusters": "The results are in {}/clusters.",
+    "sweeps": "The results are in {}/sweeps.",
+    "network": "The results are in {}/network.",
+    "prepare": "The graphs are in {}/graphs.",
+    "bundle": "The bundle is {}/bundle.zip.",
+}
 _TARGETS_FIRST = "a target goes before the option"
 
 
@@ -90,13 +98,8 @@ def _conclude(folder: Path, targets: list[str]) -> None:
         print(f"The report is {results / 'report.html'}. Tables, plots and CSV files are beside it.")
     if "quality" in targets:
         print((results / "quality/quality.md").read_text("utf-8"))
-        print(f"The table and its plot are in {results / 'quality'}.")
-    for target in (target for target in ("clusters", "sweeps", "network") if target in targets):
-        print(f"The results are in {results / target}.")
-    if "prepare" in targets:
-        print(f"The graphs are in {results / 'graphs'}.")
-    if "bundle" in targets:
-        print(f"The bundle is {results / 'bundle.zip'}.")
+    for target in filter(_PLACES.get, targets):
+        print(_PLACES[target].format(results))
 
 
 def _shipped(argument: str, home: Path) -> str:

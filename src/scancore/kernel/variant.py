@@ -39,7 +39,7 @@ class Variant:
     gpu: bool = False
     tasks: tuple[str, ...] = (*TASKS, TRIANGLES)
     returns: str = COUNTS
-    adapter: bool = False  # the source is a `prepared` context manager, not a kernel's count function
+    adapter: bool = False  # the source is an adapter of `study.bench.variants`, not a kernel's count function
     ours: bool = False
     edge_owner: str | None = None  # None runs in one process only
     library: tuple[str, str] | None = None  # a module that it needs, and the package with its version
@@ -58,8 +58,3 @@ class Variant:
     def must_work(self) -> bool:
         """If it crashes, the run fails. Any other crash marks only its cell."""
         return self.ours and not self.params
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Variant":
-        restored = {key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()}
-        return cls(**restored | {"command": fields["command"] and Command(**fields["command"])})  # type: ignore[arg-type]

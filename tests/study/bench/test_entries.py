@@ -5,7 +5,6 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
-from pkgutil import resolve_name
 
 import numpy as np
 import pytest
@@ -39,11 +38,8 @@ def enter(tmp_path, monkeypatch):
     def measured(entry, graph=KITE, task="core-checking"):
         cell = replace(CELL, task=task)
         loop.measure(graph, replace(cell, variant="cpu-pivot"), Options(), 0).write("answer")
-        job = Job(cell, *variants_of("mine", entry), repeats=1, reference="answer")
-        if not job.variant.adapter:
-            return loop.measure_kernel(graph, job, Options())
-        with resolve_name(job.variant.source)(graph, job) as trial:
-            return loop.measure_trials(graph, job, trial, [])
+        job = Job(cell, *variants_of("mine", entry), repeats=1, reference="answer", scratch=str(tmp_path))
+        return loop.measure_kernel(graph, job, Options())
 
     return measured
 

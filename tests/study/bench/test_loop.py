@@ -21,7 +21,7 @@ CELL = Record("g", "original", "cpu-merge", eps="0.3", mu=3)
 
 
 def measure_trials(trial, repeats):
-    return loop.measure_trials(GRAPH, Job(CELL, VARIANTS[CELL.variant], repeats=repeats), trial, [])
+    return loop.measure_trials(GRAPH, Job(CELL, VARIANTS[CELL.variant], repeats=repeats), trial, Options())
 
 
 def trial_of(seconds, cores=1):

@@ -1,7 +1,7 @@
 import os
 from dataclasses import replace
 from itertools import combinations
-from pkgutil import resolve_name
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
@@ -11,7 +11,7 @@ from scancore.graph.reorder import reorder
 from scancore.kernel.contract import Options
 from scancore.kernel.variant import Command
 from scancore.study.bench.job import Job
-from scancore.study.bench.loop import measure, measure_trials
+from scancore.study.bench.loop import measure, measure_kernel
 from scancore.study.bench.record import Record
 from scancore.study.bench.variants import VARIANTS
 from scancore.support.errors import ScancoreError
@@ -25,8 +25,8 @@ GRAPH = make_graph(some_edges())
 def by_peer(peer, graph, ppscan=None, task="core-checking"):
     variant = replace(VARIANTS[peer], command=Command([ppscan]))
     job = Job(Record("g", "original", peer, eps="0.4", mu=3, task=task), variant, repeats=1)
-    with resolve_name(variant.source)(graph, job) as trial:
-        return measure_trials(graph, job, trial, [])
+    with TemporaryDirectory() as scratch:
+        return measure_kernel(graph, replace(job, scratch=scratch), Options())
 
 
 def by_us(graph, task="core-checking"):
@@ -73,7 +73,8 @@ def test_every_way_to_the_triangles_gives_the_oracles_total(name, graph):
     else:
         record = measure(graph, Record("g", "original", name, task="triangles"), Options(), 1)
     assert (record.triangles, record.checked) == (sum(naive_counts(graph)) // 6, "totals")
-    assert record.samples["core_checking_s"][0] > 0 == record.samples["sim_cal_s"][0]
+    assert record.samples["core_checking_s"][0] > 0
+    assert (record.samples["sim_cal_s"][0] > 0) == (name in ("cpu-bitmap", "networkit"))  # their sum is timed
 
 
 @pytest.mark.parametrize("order", ["original", "random"])

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scancore.study.pipeline.config import load_layers
-from scancore.study.pipeline.config_files import read_arguments, read_file
+from scancore.study.pipeline.config import load as load_values
+from scancore.study.pipeline.config import naming_the_source
+from scancore.study.pipeline.config_files import merged, read_arguments, read_file
 from scancore.support.errors import InputError
 from tests.support.graphs import REPOSITORY
 
@@ -15,6 +16,11 @@ SHIPPED = read_file(REPOSITORY / "config.yaml")
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def load_layers(layers):
+    with naming_the_source(layers):
+        return load_values(merged(layers))
 
 
 def load(text, *arguments):

@@ -1,3 +1,4 @@
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -7,7 +8,7 @@ from scancore.graph.generators import generate
 from scancore.study.pipeline import slurm
 from scancore.study.pipeline.resources import Need, Needs
 from scancore.study.pipeline.snakemake_internals import check_request
-from scancore.support.errors import InputError
+from scancore.support.errors import InputError, UnavailableError
 from tests.support.workflow import load_config
 
 # In the forms that the sinfo manual gives for %P, %c, %m, %G and %l.
@@ -34,6 +35,12 @@ def cluster(monkeypatch):
 def cell(dataset, variant="cpu-pivot"):
     fields = {"order": "original", "gpus": "0", "balance": "static", "threads": "all", "ranks": "1"}
     return {"dataset": dataset, "variant": variant, **fields}
+
+
+def test_a_missing_slurm_plugin_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "snakemake_executor_plugin_slurm", None)
+    with pytest.raises(UnavailableError, match="needs the slurm extra"):
+        check_request({})
 
 
 def test_sinfo_lines():

@@ -312,7 +312,7 @@ def test_peers_threads_and_ranks_agree(tmp_path):
 def test_ranks_count_and_cluster(tmp_path):
     trees = {"tree": [None, "1"], "alltoall": ["shift"]}
     workspace = Workspace(
-        tmp_path, tasks=["count", "cluster"], threads=[1], ranks=[2], orders=["rev_deg"], **trees
+        tmp_path, tasks=["count", "cluster", "triangles"], threads=[1], ranks=[2], orders=["rev_deg"], **trees
     )
     done = isolated(*RUN, TABLE, "--cores", "2", cwd=workspace.path, timeout=600)
     assert done.returncode == 0, done.stderr

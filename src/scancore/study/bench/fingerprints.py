@@ -22,7 +22,7 @@ _UNTIMED = (
     *(f"support.{name}" for name in ("addresses", "errors", "files", "memory", "progress", "source_digest")),
 )
 # What turns counts into the answer of each task, unless the kernel does.
-_FINISHING = {CORE_CHECKING: "scan.core_checking", CLUSTER: "scan.from_counts"}
+_FINISHING = {CORE_CHECKING: ["scancore.scan.core_checking"], CLUSTER: ["scancore.scan.from_counts"]}
 _LARGEST_HASHED_FILE = 1 << 26
 
 
@@ -52,18 +52,15 @@ def timed_files(variant: Variant, task: str, over_mpi: bool) -> list[Path]:
     """A program runs none of scancore's code."""
     if variant.command:
         return []
-    follows = (
-        _is_timed if task == CLUSTER else lambda module: _is_timed(module) and module != "scancore.scan.roles"
-    )
+
+    def follows(module: str) -> bool:
+        return _is_timed(module) and (task == CLUSTER or module != "scancore.scan.roles")
+
     if not (variant.ours or variant.adapter):
         own = _python_sources(python_file(variant), variant.source)
     else:
         own = imported_files([cast(Path, python_file(variant))], follows=follows)
-    modules = (
-        [f"scancore.{name}" for name in ("cpu.forward", _FINISHING.get(task, "cpu.forward"))]
-        if variant.returns == COUNTS
-        else []
-    )
+    modules = ["scancore.cpu.forward", *_FINISHING.get(task, [])] if variant.returns == COUNTS else []
     if over_mpi:
         modules.append("scancore.mpi.counting")
     elif variant.scan and task not in WITHOUT_RULE:
@@ -129,10 +126,8 @@ def _python_sources(file: Path | None, source: str = ".py:") -> list[Path]:
         return []
     place = source.rpartition(":")[0]
     folder = file.absolute().parent if place.endswith(".py") else _home_of(place)
-    is_package, packages = (
-        not place.endswith(".py") and folder != Path.cwd(),
-        ("scancore", place.split(".")[0]),
-    )
+    is_package = not place.endswith(".py") and folder != Path.cwd()
+    packages = ("scancore", place.split(".")[0])
     return imported_files(
         [file.absolute()],
         [folder],

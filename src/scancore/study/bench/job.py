@@ -1,7 +1,6 @@
 """One round of one cell, in a form that passes from process to process."""
 
-import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from scancore.kernel.rule import CoreRule
 from scancore.kernel.variant import Variant
@@ -20,16 +19,8 @@ class Job:
     emulate: bool = False
     gpu_memory: int | None = None
     reference: str | None = None  # the record with the right answer
-    scratch: str | None = None  # a folder for a program's files
+    scratch: str = ""  # a folder for a program's files, which goes when the worker ends
 
     @property
     def rule(self) -> CoreRule:
         return CoreRule.parse(self.record.eps, self.record.mu)
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
-
-    @classmethod
-    def from_json(cls, text: str) -> "Job":
-        fields = json.loads(text)
-        return cls(Record(**fields.pop("record")), Variant.from_json(fields.pop("variant")), **fields)

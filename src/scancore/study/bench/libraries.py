@@ -1,7 +1,5 @@
 """NetworKit and GraphBLAS, as variants."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from time import perf_counter
 
@@ -11,11 +9,10 @@ from scancore.graph.csr import Graph
 from scancore.kernel.contract import KernelRun
 from scancore.kernel.variant import TRIANGLES
 from scancore.study.bench.job import Job
-from scancore.study.bench.trial import Trial
+from scancore.study.bench.trial import Trial, Trials, finished, timed_call
 
 
-@contextmanager
-def with_networkit(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
+def with_networkit(graph: Graph, job: Job) -> Trials:
     """Its TriangleEdgeScore."""
     import networkit
 
@@ -33,11 +30,10 @@ def with_networkit(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
         seconds = perf_counter() - start
         return lower.trial(np.array(score.scores(), np.int32), seconds, job)
 
-    yield trial
+    return trial
 
 
-@contextmanager
-def with_graphblas(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
+def with_graphblas(graph: Graph, job: Job) -> Trials:
     """The `plus_pair` product of the adjacency matrix, masked by its lower triangle."""
     import graphblas
 
@@ -65,7 +61,7 @@ def with_graphblas(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
         product = below.mxm(below, graphblas.semiring.plus_pair[np.int64]).new(mask=below.S)
         return int(product.reduce_scalar(allow_empty=False).value)
 
-    yield partial(Trial.of_total, triangles) if job.record.task == TRIANGLES else trial
+    return partial(timed_call, graph, job, triangles) if job.record.task == TRIANGLES else trial
 
 
 class LowerTriangle:
@@ -82,4 +78,4 @@ class LowerTriangle:
         """Finish a peer's run. Moving its counts into the CSR is not charged to it."""
         counts = np.empty(len(self._is_lower), np.int32)
         counts[self._is_lower], counts[~self._is_lower] = edge_counts, edge_counts[self._transposed]
-        return Trial.from_counts(self._graph, KernelRun(counts, seconds={"compute": compute_s}), job)
+        return finished(self._graph, KernelRun(counts, seconds={"compute": compute_s}), job)

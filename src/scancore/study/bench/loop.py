@@ -1,14 +1,12 @@
 """The one timing loop, for every variant and task: warm up, repeat, check each answer, keep every sample."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pkgutil import resolve_name
 from typing import cast
 
 from scancore.graph.csr import Graph
-from scancore.kernel.contract import CountFunction, Options, ScanFunction, timed
+from scancore.kernel.contract import Options, ScanFunction
 from scancore.kernel.details import Details
 from scancore.kernel.variant import (
     CLUSTER,
@@ -35,33 +33,37 @@ from scancore.study.bench.record import (
     UNTIMED,
     Record,
 )
-from scancore.study.bench.trial import Answer, Outcome, Trial, phase_columns
+from scancore.study.bench.trial import Answer, Outcome, Trial, Trials, finished, timed_call
 from scancore.support.errors import OutOfMemoryError, WrongAnswerError
 
 
 def measure(graph: Graph, record: Record, options: Options, repeats: int) -> Record:
     """Complete `record`, which names one of our kernels and its setting."""
-    job = Job(record, kernel_named(record.variant), repeats=repeats)
-    return measure_kernel(graph, job, options)
+    return measure_kernel(graph, Job(record, kernel_named(record.variant), repeats=repeats), options)
 
 
 def measure_kernel(graph: Graph, job: Job, options: Options) -> Record:
-    """Time a count function. An emulated kernel runs once and gives no time."""
-    job = replace(job, repeats=0) if options.emulate else job
-    options = replace(options, params=job.variant.params)
+    """Time the job's variant in this process. An emulated kernel runs once and gives no time."""
     variant, task = job.variant, job.record.task
+    job = replace(job, repeats=0) if options.emulate else job
+    options = replace(options, params=variant.params)
+    if variant.adapter:
+        return measure_trials(graph, job, resolve_name(variant.source)(graph, job), options)
     count = count_function(variant, options.emulate, takes_total=task == TRIANGLES)
-    trial = partial(_kernel_trial, graph, count, options, job)
-    gpus = machine.cards_in_use(variant, options)
-    if variant.triangles and task == TRIANGLES:
-        trial = partial(Trial.of_total, partial(resolve_name(variant.triangles), graph, options.threads))
+    rule = job.rule if task == CORE_CHECKING else None
+
+    def trial() -> Trial:
+        if variant.triangles and task == TRIANGLES:
+            return timed_call(graph, job, resolve_name(variant.triangles), graph, options.threads)
+        return finished(graph, check_cores_with(graph, count, options, rule), job)
+
     if variant.scan and task not in WITHOUT_RULE:
         with suppress(OutOfMemoryError):  # counting alone needs less for each vertex
-            return _measure_scan(graph, job, options, gpus, trial)
-    return measure_trials(graph, job, trial, gpus)
+            return _measure_scan(graph, job, options, trial)
+    return measure_trials(graph, job, trial, options)
 
 
-def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: list[str]) -> Record:
+def measure_trials(graph: Graph, job: Job, trial: Trials, options: Options) -> Record:
     """Time anything that gives trials. With no repeats there is only the untimed warm-up."""
 
     def checked() -> Trial:
@@ -69,6 +71,7 @@ def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: lis
         verifier.check(graph, job, done)
         return replace(done, outcome=Outcome())  # so that repeats do not add to the peak memory
 
+    gpus = machine.cards_in_use(job.variant, options)
     warm_up, cell = checked(), job.record
     machine.reset_peak_memory()
     is_simulated = "is_simulated" in warm_up.details
@@ -113,30 +116,20 @@ def _samples(repeats: list[Trial], job: Job) -> dict[str, list[float]]:
     return samples
 
 
-def _kernel_trial(graph: Graph, count: CountFunction, options: Options, job: Job) -> Trial:
-    rule = job.rule if job.record.task == CORE_CHECKING else None
-    return Trial.from_counts(graph, check_cores_with(graph, count, options, rule), job)
-
-
-def _measure_scan(
-    graph: Graph, job: Job, options: Options, gpus: list[str], counting: Callable[[], Trial]
-) -> Record:
+def _measure_scan(graph: Graph, job: Job, options: Options, counting: Trials) -> Record:
     """Time the task without counts. An untimed run then checks those, and gives the record's triangles."""
     scan: ScanFunction = resolve_name(str(job.variant.scan))
     cores = None
 
     def trial() -> Trial:
         nonlocal cores
-        seconds: dict[str, float] = {}
-        with timed(seconds, "compute"):
-            run = scan(graph, options, job.rule, job.record.task)
-        outcome = Outcome.of_scan(run.answer)
-        cores, columns = outcome.cores, phase_columns(seconds, run.transfer_wait_s)
-        return Trial(
-            outcome.answer(graph, options.threads), columns, run.passes, run.details, outcome=outcome
-        )
+        done = timed_call(graph, job, scan, graph, options, job.rule, job.record.task)
+        cores = done.outcome.cores
+        return done
 
-    record = measure_trials(graph, replace(job, variant=replace(job.variant, returns=CLUSTERS)), trial, gpus)
+    record = measure_trials(
+        graph, replace(job, variant=replace(job.variant, returns=CLUSTERS)), trial, options
+    )
     if job.variant.totals:
         triangles, digest = resolve_name(job.variant.totals)(graph, cores, options.threads)
         counted = Trial(Answer(triangles=triangles, digest=digest), seconds={})

@@ -45,8 +45,10 @@ def marked(record: Record, status: str, message: str) -> Record:
 
 def marked_for(record: Record, error: Exception) -> Record | None:
     """None unless the error has a status of its own."""
-    statuses = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
-    return next((marked(record, status, str(error)) for status in statuses), None)
+    for kind, status in _STATUSES.items():
+        if isinstance(error, kind):
+            return marked(record, status, str(error))
+    return None
 
 
 def hardware(gpus: list[str]) -> dict[str, Any]:

@@ -1,11 +1,8 @@
 """A user's own build of ppSCAN (RapidsAtHKUST/ppSCAN). It prunes, so it gives cores but no counts."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -15,23 +12,21 @@ from scancore.kernel.variant import CLUSTER
 from scancore.study.bench import programs
 from scancore.study.bench.job import Job
 from scancore.study.bench.record import OWN_CLOCK
-from scancore.study.bench.trial import Outcome, Trial, single_phase
+from scancore.study.bench.trial import Outcome, Trial, Trials, time_columns
 from scancore.support.errors import ScancoreError, UnavailableError
 
 _CORE_CHECKING_PHASES = ("prune execution time", "first-phase bsp time", "second-phase bsp time")
 _WHOLE_CLUSTERING = "Total time without IO"
 
 
-@contextmanager
-def prepared(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
+def prepared(graph: Graph, job: Job) -> Trials:
     if (job.rule.eps * 100).denominator != 1:
         raise UnavailableError(f"ppSCAN takes at most two decimals of eps, not {job.record.eps}")
     if not 0 < len(graph.neighbours) < 2**31:
         raise UnavailableError("ppSCAN takes from 1 to 2^30 - 1 edges")
-    with TemporaryDirectory(dir=job.scratch) as scratch:
-        folder = Path(scratch, "graph")
-        ppscan.write(graph, folder)
-        yield partial(_trial, graph, job, folder)
+    folder = Path(job.scratch, "graph")
+    ppscan.write(graph, folder)
+    return partial(_trial, graph, job, folder)
 
 
 def _trial(graph: Graph, job: Job, folder: Path) -> Trial:
@@ -44,10 +39,10 @@ def _trial(graph: Graph, job: Job, folder: Path) -> Trial:
     with listing.open() as lines:
         cores[[int(line.split()[1]) for line in lines if line.startswith("c ")]] = True
     listing.unlink()
-    outcome = Outcome(cores=cores)
+    outcome = Outcome(found=cores)
     return Trial(
         outcome.answer(graph, job.record.threads),
-        single_phase(clustering if job.record.task == CLUSTER else core_checking),
+        time_columns(clustering if job.record.task == CLUSTER else core_checking),
         details={"clustering_s": clustering},
         peak_memory=done.peak_memory,
         clock=OWN_CLOCK,

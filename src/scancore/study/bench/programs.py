@@ -7,9 +7,6 @@ import signal
 import subprocess
 import threading
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,7 +25,7 @@ from scancore.study.bench.job import Job
 from scancore.study.bench.machine import ending, high_water_mark, last_words
 from scancore.study.bench.program_input import first_number, write_input
 from scancore.study.bench.record import OWN_CLOCK, WALL_CLOCK
-from scancore.study.bench.trial import Outcome, Trial, single_phase
+from scancore.study.bench.trial import Outcome, Trial, Trials, time_columns
 from scancore.study.bench.verifier import wrong
 from scancore.support.errors import OutOfMemoryError, ScancoreError
 
@@ -99,22 +96,17 @@ def run(command: list[str], folder: Path) -> Finished:
     printed = log.read_text("utf-8", errors="replace")
     if status == -signal.SIGKILL:
         raise OutOfMemoryError(f"{command[0]} was killed, as happens when memory runs out")
-    if status in (
-        -signal.SIGINT,
-        -signal.SIGTERM,
-    ):  # the job is being cancelled, which says nothing of the cell
+    if -status in (signal.SIGINT, signal.SIGTERM):  # the job is cancelled, which says nothing of the cell
         signal.raise_signal(-status)
     if status:
         raise ScancoreError(f"{command[0]} {ending(status)}{last_words(printed)}")
     return Finished(printed, wall_s, max(filter(None, peaks), default=None))
 
 
-@contextmanager
-def prepared(graph: Graph, job: Job) -> Iterator[Callable[[], Trial]]:
+def prepared(graph: Graph, job: Job) -> Trials:
     command = job.variant.command
     assert command
-    with TemporaryDirectory(dir=job.scratch) as scratch:
-        yield partial(_trial, graph, job, command, write_input(graph, scratch, command.format))
+    return partial(_trial, graph, job, command, write_input(graph, job.scratch, command.format))
 
 
 def _trial(graph: Graph, job: Job, command: Command, path: Path) -> Trial:
@@ -130,9 +122,9 @@ def _trial(graph: Graph, job: Job, command: Command, path: Path) -> Trial:
             outcome = Outcome(counts, cores)
     answer = outcome.answer(graph, cell.threads)
     if command.triangles:
-        answer = replace(answer, triangles=int(done.number(command.triangles, "triangles", whole=True)))
+        answer.triangles = int(done.number(command.triangles, "triangles", whole=True))
     if command.cores and cell.task not in WITHOUT_RULE:
-        answer = replace(answer, cores=int(done.number(command.cores, "cores", whole=True)))
+        answer.cores = int(done.number(command.cores, "cores", whole=True))
     seconds, clock, details = done.wall_s, WALL_CLOCK, Details()
     if command.seconds:
         seconds, clock = done.seconds(command.seconds, command.unit, "time"), OWN_CLOCK
@@ -140,7 +132,7 @@ def _trial(graph: Graph, job: Job, command: Command, path: Path) -> Trial:
         details["by_kernel_s"] = {"all": done.seconds(command.kernel_seconds, command.unit, "kernels' time")}
     if os.environ.get("NUMBA_ENABLE_CUDASIM", "0") not in ("", "0"):  # any program may start Python
         details["is_simulated"] = True
-    return Trial(answer, single_phase(seconds), 1, details, done.peak_memory, clock, outcome)
+    return Trial(answer, time_columns(seconds), 1, details, outcome, done.peak_memory, clock)
 
 
 def read_counts(path: Path, graph: Graph, job: Job, numbered_from: int) -> np.ndarray:

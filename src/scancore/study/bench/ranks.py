@@ -1,14 +1,11 @@
 """The worker as one of several MPI ranks. Every rank runs the timing loop, and the first writes."""
 
 import platform
-from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from scancore.graph import store
 from scancore.graph.csr import Graph
-from scancore.kernel.assignment import CORE
 from scancore.kernel.contract import Options, timed
 from scancore.kernel.variant import CLUSTER, CORE_CHECKING, TRIANGLES
 from scancore.mpi import world
@@ -21,30 +18,30 @@ from scancore.scan.similarity import core_flags
 from scancore.study.bench import loop, machine
 from scancore.study.bench.job import Job
 from scancore.study.bench.record import TOO_FEW_CORES, UNAVAILABLE
-from scancore.study.bench.trial import Outcome, Trial, phase_columns
+from scancore.study.bench.trial import Found, Outcome, Trial, trial_of
 from scancore.support.errors import InputError
 
 
 def work_as_rank(job: Job, options: Options) -> None:
     cell = job.record
     with world.job() as comm:
+
+        def give_up(status: str, message: str) -> None:
+            world.on_first(comm, lambda: machine.marked(cell, status, message).write(job.output))
+
         if comm.size != cell.ranks:
             raise InputError(f"the MPI launcher started a world of {comm.size}, not of {cell.ranks} ranks")
         cores = comm.allgather(Node(comm).own_cores())
         if min(cores) < cell.threads:
             cell.details["rank_cores"] = cores
             message = f"it needs {cell.threads} for each rank, and the launcher gave a rank {min(cores)}"
-            return world.on_first(
-                comm, lambda: machine.marked(cell, TOO_FEW_CORES, message).write(job.output)
-            )
+            return give_up(TOO_FEW_CORES, message)
         try:
             ranks = Collectives(
                 comm, Network(cell.tree or None, alltoall=cell.alltoall, allgather=cell.allgather)
             )
         except InputError as error:  # such as xor among three ranks; every rank meets it
-            return world.on_first(
-                comm, partial(machine.marked(cell, UNAVAILABLE, str(error)).write, job.output)
-            )
+            return give_up(UNAVAILABLE, str(error))
         graph = store.load(job.store, cell.threads)  # whole, so that no checksum is timed
 
         def trial() -> Trial:
@@ -52,7 +49,7 @@ def work_as_rank(job: Job, options: Options) -> None:
             return trial_over_ranks(graph, job, options, ranks)
 
         try:
-            record = loop.measure_trials(graph, job, trial, machine.cards_in_use(job.variant, options))
+            record = loop.measure_trials(graph, job, trial, options)
         except Exception as error:
             if untimed := machine.marked_for(cell, error):
                 untimed.write(job.output)
@@ -69,30 +66,21 @@ def trial_over_ranks(graph: Graph, job: Job, options: Options, ranks: Collective
     task, threads, comm = job.record.task, options.threads, ranks.comm
     seconds_before, bytes_before = ranks.seconds, ranks.bytes_received
     run, rank = count_share(graph, job.record.variant, options, ranks)
-    outcome = Outcome()
-    with timed(run.seconds if task == TRIANGLES else {}, "compute"):  # only that task is charged for it
+    found: Found | None = None
+    with timed(run.seconds if task == TRIANGLES else {}, "sim_cal"):  # only that task is charged for it
         triangles = comm.allreduce(int(run.counts.sum(dtype=np.int64))) // 6
     with timed(run.seconds, "sim_cal"):
         if task == CORE_CHECKING:
-            outcome = Outcome(
-                cores=rank.allgather(core_flags(graph, run.counts, job.rule, threads, rank.rows))
-            )
+            found = rank.allgather(core_flags(graph, run.counts, job.rule, threads, rank.rows))
         elif task == CLUSTER:
-            assignment = cluster_from_counts(graph, run.counts, job.rule, threads, rank)
-            outcome = Outcome(None, assignment.roles == CORE, assignment)
+            found = cluster_from_counts(graph, run.counts, job.rule, threads, rank)
     run.details["communication_s"] = max(comm.allgather(ranks.seconds - seconds_before))
     run.details["communication_bytes"] = sum(comm.allgather(ranks.bytes_received - bytes_before))
     run.details["collectives"] = dict(ranks.chosen)
-    cores = np.zeros(graph.vertices, np.bool_) if outcome.cores is None else outcome.cores
-    answer = replace(
-        outcome.answer(graph, threads),
-        triangles=triangles,
-        digest=join_digests(comm.allgather(partial_digest(graph, run.counts, cores, threads, rank.rows))),
-    )
-    return Trial(
-        answer,
-        phase_columns(run.seconds, run.transfer_wait_s),
-        run.passes,
-        run.details,
-        max(comm.allgather(machine.peak_memory())),
-    )
+    trial = trial_of(graph, job, Outcome(found=found), run, **run.seconds)
+    if (cores := trial.outcome.cores) is None:
+        cores = np.zeros(graph.vertices, np.bool_)
+    own_digest = partial_digest(graph, run.counts, cores, threads, rank.rows)
+    trial.answer.triangles, trial.answer.digest = triangles, join_digests(comm.allgather(own_digest))
+    trial.peak_memory = max(comm.allgather(machine.peak_memory()))
+    return trial

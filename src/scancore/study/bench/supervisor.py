@@ -1,6 +1,7 @@
 """Start a round's worker and make sure that a record comes of it: a time, or the reason for none."""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -47,12 +48,12 @@ def supervise(job: Job, timeout_s: float, launcher: Sequence[str] = ()) -> Recor
 
 def _run(job: Job, launcher: Sequence[str], timeout_s: float) -> int | None:
     """The exit status, or None after a time-out. Every variant is held to as many cores as its cell names."""
-    threads, family = job.record.threads, str(job.scratch)
-    environment = os.environ | dict.fromkeys(_THREAD_VARIABLES, str(threads)) | {_FAMILY: family}
+    threads = job.record.threads
+    environment = os.environ | dict.fromkeys(_THREAD_VARIABLES, str(threads)) | {_FAMILY: job.scratch}
     hold = None
     if job.repeats and not launcher and hasattr(os, "sched_setaffinity"):
         hold = partial(os.sched_setaffinity, 0, usable_cores()[:threads])
-    command = [*launcher, sys.executable, "-Pm", "scancore.study.bench.worker", job.to_json()]
+    command = [*launcher, sys.executable, "-Pm", "scancore.study.bench.worker", pickle.dumps(job).hex()]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment, preexec_fn=hold) as worker:
         # Waiting with a time-out would poll, on the cores that are being timed.
         waiter = threading.Thread(target=worker.wait, daemon=True)
@@ -61,7 +62,7 @@ def _run(job: Job, launcher: Sequence[str], timeout_s: float) -> int | None:
             waiter.join(min(timeout_s, threading.TIMEOUT_MAX))
             return worker.returncode
         finally:
-            _end(worker, family)
+            _end(worker, job.scratch)
 
 
 def _end(worker: subprocess.Popen[bytes], family: str) -> None:

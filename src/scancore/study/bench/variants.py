@@ -1,6 +1,6 @@
 """Every shipped variant that can be timed: the library's kernels, its other ways to cluster, and the peers.
 
-An adapter is a context manager `(graph, job)`. It hands the graph over, untimed, and yields a function that
+An adapter is a function `(graph, job)`. It hands the graph over, untimed, and returns a function that
 runs one trial. The fairness rules are in docs/benchmark.md.
 """
 

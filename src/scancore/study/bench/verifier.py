@@ -5,7 +5,6 @@ from typing import NoReturn
 
 from scancore.graph.csr import Graph
 from scancore.kernel.contract import Options
-from scancore.kernel.variant import TRIANGLES
 from scancore.scan.core_checking import check_cores
 from scancore.scan.recounting import common_neighbours, edge_name, miscount
 from scancore.study.bench.job import Job
@@ -35,7 +34,7 @@ def check(graph: Graph, job: Job, trial: Trial) -> None:
     field = min(differences, key=lambda field: field.endswith("digest"))
     fault = "it gives {0} for {2}, and the right value is {1}".format(*differences[field], field)
     if cell.ranks == 1 and (trial.outcome.counts is not None or trial.outcome.cores is not None):
-        in_counts = "digest" in differences or (cell.task == TRIANGLES and trial.answer.digest is None)
+        in_counts = "digest" in differences or isinstance(trial.outcome.found, int)  # which is their sum
         fault = _place_of_fault(graph, job, trial.outcome, reference, in_counts) or fault
     raise wrong(job, fault)
 

@@ -2,13 +2,13 @@
 
 import gc
 import os
+import pickle
 import signal
 import sys
 import traceback
-from pkgutil import resolve_name
 
 from scancore.study.bench.job import OUR_FAULT, Job
-from scancore.study.bench.machine import cards_in_use, marked, marked_for
+from scancore.study.bench.machine import marked, marked_for
 from scancore.study.bench.record import FAILED, Record
 from scancore.support.errors import ScancoreError
 from scancore.support.progress import log_as_a_job
@@ -32,11 +32,7 @@ def work(job: Job) -> None:
     graph = None
     try:
         graph = store.load(job.store, cell.threads)
-        if job.variant.adapter:
-            with resolve_name(job.variant.source)(graph, job) as trial:
-                record = loop.measure_trials(graph, job, trial, cards_in_use(job.variant, options))
-        else:
-            record = loop.measure_kernel(graph, job, options)
+        record = loop.measure_kernel(graph, job, options)
     except Exception as error:
         is_ours = job.variant.must_work or graph is None or isinstance(error, WrongReferenceError)
         if not (untimed := marked_for(cell, error)) and is_ours:
@@ -56,7 +52,7 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C must not wait for a library or a GPU to return
     gc.disable()  # collecting while numba loads is a good part of a short job
     log_as_a_job()
-    given = Job.from_json(sys.argv[1])
+    given = pickle.loads(bytes.fromhex(sys.argv[1]))
     try:
         work(given)
     except (ScancoreError, OSError) as error:

@@ -70,10 +70,10 @@ def inspect(retry: bool, path: str) -> tuple[str, str | None]:
 
 
 def _change(programs: dict[str, str]) -> str | None:
-    changed = (
-        name for name, digest in programs.items() if not Path(name).is_file() or of_input(name) != digest
-    )
-    return next((f"{name} is not as the build left it" for name in changed), None)
+    for name, digest in programs.items():
+        if not Path(name).is_file() or of_input(name) != digest:
+            return f"{name} is not as the build left it"
+    return None
 
 
 def _run(command: Sequence[str]) -> str:

@@ -5,7 +5,6 @@ import math
 import os
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -105,28 +104,22 @@ def naming_the_source(layers: Sequence[config_files.Layer]) -> Iterator[None]:
         raise InputError(f"{source}: {error}" if source else str(error)) from None
 
 
-def load_layers(layers: Sequence[config_files.Layer]) -> Config:
-    """Later layers override earlier ones."""
-    with naming_the_source(layers):
-        return load(config_files.merged(layers))
-
-
 def load(given: Mapping[str, Any]) -> Config:
     values = checked(given, workflow_home() / "workflow/schemas/config.schema.yaml")
     addresses = _take_addresses(values["catalogue"])
     values |= {"resolved": copy.deepcopy(values), "addresses": addresses}
     families = {name: members(name, entry) for name, entry in values["catalogue"].items()}
-    own = [
-        (name, _checked_entry(name, entry)) for family in families.values() for name, entry in family.items()
-    ]
-    if repeated := [name for name, count in Counter(name for name, _ in own).items() if count > 1]:
-        raise ConfigError(f"{repeated[0]} is also the name of a dataset from a generator's list", "catalogue")
-    values["catalogue"] = PUBLISHED | dict(own)
+    own = {}
+    for family in families.values():
+        for name, entry in family.items():
+            if name in own:
+                raise ConfigError(
+                    f"{name} is also the name of a dataset from a generator's list", "catalogue"
+                )
+            own[name] = _checked_entry(name, entry)
+    values["catalogue"] = PUBLISHED | own
     for key in ("datasets", "emulated"):
-        _require_known(key, values[key], values["catalogue"] | families)
-        values[key] = list(
-            dict.fromkeys(member for name in values[key] for member in families.get(name, [name]))
-        )
+        values[key] = _members_named(key, values[key], values["catalogue"], families)
     with mistakes_at("eps"):
         values["eps"] = list(dict.fromkeys(map(_decimal, values["eps"])))
     with mistakes_at("sweep", "eps"):
@@ -140,11 +133,11 @@ def load(given: Mapping[str, Any]) -> Config:
     _expand_kernels(values)
     _require_known("baseline", [values["baseline"]] if values["baseline"] else [], values["variants"])
     if not values["records"]:  # those of other machines may have any names
-        for key, known in (
-            ("datasets", values["catalogue"] | families),
-            ("variants", values["kernels"] | values["resolved"]["kernels"]),
-        ):
-            _require_known(f"figures: {key}", values["figures"][key], known)
+        labels = values["figures"]
+        _require_known("figures: datasets", labels["datasets"], values["catalogue"] | families)
+        _require_known(
+            "figures: variants", labels["variants"], values["kernels"] | values["resolved"]["kernels"]
+        )
     config = Config(**values)
     _require_work(config)
     _require_files(config)
@@ -176,16 +169,19 @@ def _expand_kernels(values: dict[str, Any]) -> None:
                 raise InputError(f"{min(taken)} is also the name of another entry")
         variants |= own
         families[name] = list(own)
-    _require_known("variants", values["variants"], variants | families)
-    in_use = list(
-        dict.fromkeys(member for name in values["variants"] for member in families.get(name, [name]))
-    )
+    in_use = _members_named("variants", values["variants"], variants, families)
     built = [variants[name] for name in in_use if variants[name].build]
     for variant in (variants[name] for name in in_use if name not in VARIANTS):
         with mistakes_at("kernels", variant.family or variant.name):
             kernels.require_files(variant)
             kernels.require_own_program(variant, built)
     values |= {"kernels": variants, "variants": in_use}
+
+
+def _members_named(key: str, names: list[str], known: dict, families: dict) -> list[str]:
+    """A family's name stands for all its members."""
+    _require_known(key, names, known | families)
+    return list(dict.fromkeys(member for name in names for member in families.get(name, [name])))
 
 
 def _require_work(config: Config) -> None:

@@ -48,7 +48,7 @@ class Experiment:
         with self.one_line_errors():
             self._layers += [config_files.read_file(config_files.workflow_home() / "config.yaml")]
             self._layers += snakemake_internals.typed_config(workflow, given)
-            self.config = config.load_layers(self._layers)
+            self.config = config.load(config_files.merged(self._layers))
             self._site = _site(self.config.slurm, self._is_planning)
         self.needs = Needs(self.config, self._site)
         # Or the Snakemake inside a submitted job would try again itself, with no more memory.

@@ -33,11 +33,8 @@ _EMULATION_LIMIT_S = 3600
 def measure(job: Job, cores: int, limits: Limits) -> Record:
     """One round, or with no repeats just the answer. The ranks on a node share `cores`."""
     record, variant = job.record, job.variant
-    record.family, record.params, record.build = (
-        variant.family,
-        variant.params,
-        without_secrets(variant.build),
-    )
+    record.family, record.params = variant.family, variant.params
+    record.build = without_secrets(variant.build)
     for build in builds.paths_of(variant):
         if reason := builds.why_unfit(build):
             return marked(record, *reason)
@@ -57,12 +54,13 @@ def measure(job: Job, cores: int, limits: Limits) -> Record:
         taken["queue"] = "slurm"
     if limits.shared_node:
         taken["node"] = "shared"
-    own_file = next(iter(own_sources(variant)), None)
-    return replace(record, rounds=[taken], versions=record.versions | commits(own_file))
+    record.rounds = [taken]
+    record.versions |= commits(*own_sources(variant)[:1])
+    return record
 
 
 def _emulate(job: Job) -> Record:
-    job = replace(job, record=replace(job.record, gpus=_PRETEND_GPUS))
+    job.record.gpus = _PRETEND_GPUS
     if job.variant.command:
         return marked(job.record, UNAVAILABLE, "a program cannot be emulated, so its answer is unchecked")
     # A device no larger than the store cannot hold the counts as well, so the kernel works in passes.

@@ -57,10 +57,6 @@ class Study:
             raise InputError(f"{plan_file} is from a later release; upgrade scancore to read it")
         self._accepted = Accepted(results)
 
-    @property
-    def datasets(self) -> list[str]:
-        return list(self._plan["cells"])
-
     def records(self, dataset: str, so_far: bool = False) -> dict[Path, Record]:
         """Those of the planned cells, and the earlier ones that still stand. Nothing is written."""
         planned = [Planned(*fields) for fields in self._plan["cells"][dataset]]
@@ -83,19 +79,20 @@ class Study:
                 continue
             times = before.samples.get(TOTAL, []) if before else []
             if before and times != record.samples.get(TOTAL, [])[: len(times)]:
-                kept = self._results / "replaced" / run / path.relative_to(self._results / "records")
-                write_text(kept, before.to_json())
-            write_text(path, record.to_json())
+                before.write(self._results / "replaced" / run / path.relative_to(self._results / "records"))
+            record.write(path)
 
     def keep_what_is_done(self) -> bool:
         """After a run that was cut short. Returns whether it has anything to show."""
-        found = [self.records(dataset, so_far=True) for dataset in self.datasets]
+        found = [self.records(dataset, so_far=True) for dataset in self._plan["cells"]]
         for records in found:
             self.keep(records, self._plan["run"])
         return any(record.source for records in found for record in records.values())
 
     def own_records(self, so_far: bool = False) -> list[Record]:
-        return [record for dataset in self.datasets for record in self.records(dataset, so_far).values()]
+        return [
+            record for dataset in self._plan["cells"] for record in self.records(dataset, so_far).values()
+        ]
 
     def with_the_others(self, own: list[Record]) -> list[Record]:
         """Other machines' records, and those of version 1 here that have not been measured again."""
@@ -150,12 +147,11 @@ class Study:
 def _skipped_record(planned: Planned, beside: Record | None) -> Record:
     """It is listed with the machine that did the rest, which on a cluster is not this one."""
     cell = Cell(*planned.cell)
-    record = replace(
-        cell.record(len(usable_cores()) // cell.ranks), family=planned.family, params=planned.params
-    )
-    record = marked(record, *planned.obstacle or (UNFINISHED, ""))
-    beside = beside or record
-    return replace(record, hardware=beside.hardware | {"gpus": []}, created=beside.created)
+    record = marked(cell.record(len(usable_cores()) // cell.ranks), *planned.obstacle or (UNFINISHED, ""))
+    record.family, record.params = planned.family, planned.params
+    if beside:
+        record.hardware, record.created = beside.hardware | {"gpus": []}, beside.created
+    return record
 
 
 def merge_rounds(rounds: list[Record]) -> Record:

@@ -56,23 +56,19 @@ class Needs:
 
     def convert(self, wildcards: Wildcards) -> Need:
         """Converting or reordering; either may spill a second copy to disk."""
-        edges, csr_mb = self._size(wildcards.dataset)
-        return Need(_BASE_MB + _BUILDING * csr_mb, 3 * csr_mb, _minutes(edges, "build"))
+        return self._in_csrs(wildcards, "build", _BUILDING, disk=3)
 
     def generate(self, wildcards: Wildcards) -> Need:
         if self._config.catalogue[wildcards.dataset]["generator"] != "lfr":
             return self.convert(wildcards)
-        edges, csr_mb = self._size(wildcards.dataset)
-        return Need(_BASE_MB + _LFR * csr_mb, 2 * csr_mb, _minutes(edges, "lfr"))
+        return self._in_csrs(wildcards, "lfr", _LFR, disk=2)
 
     def scan(self, wildcards: Wildcards) -> Need:
-        edges, csr_mb = self._size(wildcards.dataset)
-        return Need(_BASE_MB + _COUNTING * csr_mb, csr_mb, _minutes(edges, "count"))
+        return self._in_csrs(wildcards, "count", _COUNTING, disk=1)
 
     def quality(self, wildcards: Wildcards) -> Need:
         """igraph's methods take most of it."""
-        edges, csr_mb = self._size(wildcards.dataset)
-        return Need(_BASE_MB + 4 * _PEER * csr_mb, 1, _minutes(edges, "infomap"))
+        return self._in_csrs(wildcards, "infomap", 4 * _PEER, disk=0)
 
     def answer(self, wildcards: Wildcards) -> Need:
         need = self.scan(wildcards)
@@ -170,6 +166,10 @@ class Needs:
         if row := published_timings().get((cell.dataset, cell.order, cell.variant)):
             return round(runs * row[TOTAL]), "published"
         return None, None
+
+    def _in_csrs(self, wildcards: Wildcards, work: str, memory: float, disk: int) -> Need:
+        edges, csr_mb = self._size(wildcards.dataset)
+        return Need(_BASE_MB + memory * csr_mb, disk * csr_mb or 1, _minutes(edges, work))
 
     def _size(self, dataset: str) -> tuple[int, float]:
         """Edges, and megabytes of the CSR: from the store once it exists, else from the catalogue."""

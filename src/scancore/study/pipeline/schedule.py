@@ -26,7 +26,8 @@ class Schedule:
         self._config, self._site, self._cores = config, site, cores
         # On a cluster a round costs hours, and the queue decides when it runs.
         self.together = config.together or ("none" if site else "baseline")
-        self._cards, self._why_not = cache(self._count_cards), cache(self._find_obstacle)
+        self._cards = cache(lambda variant: len(usable_cards(config.kernels[variant])))
+        self._why_not = cache(self._find_obstacle)
 
     @cached_property
     def timed(self) -> list[Cell]:
@@ -103,6 +104,3 @@ class Schedule:
                 )
         message = missing_software(variant, cell.ranks, on_slurm=bool(self._site))
         return (UNAVAILABLE, message) if message else None
-
-    def _count_cards(self, variant: str) -> int:
-        return len(usable_cards(self._config.kernels[variant]))

@@ -18,7 +18,7 @@ from snakemake.io import IOFile
 from snakemake.settings.types import RerunTrigger
 
 from scancore.study.pipeline.config_files import Layer, read_arguments, read_file
-from scancore.support.errors import InputError
+from scancore.support.errors import InputError, UnavailableError
 
 _DEFAULT_JOB_RATE = (100, 1)  # jobs, seconds
 # The plugin takes such a job as ended, and Snakemake then judges it by its output, which is written
@@ -84,7 +84,12 @@ def keep_scheduler_asleep(workflow: Any) -> None:
 
 def check_request(resources: Mapping[str, Any]) -> None:
     """By the Slurm plugin's own rules, which it applies only as it submits each job."""
-    from snakemake_executor_plugin_slurm import submit_string, utils, validation
+    try:
+        from snakemake_executor_plugin_slurm import submit_string, utils, validation
+    except ImportError as error:
+        raise UnavailableError(
+            f"Slurm needs the slurm extra ({error}): pip install '.[slurm]' in a checkout"
+        ) from None
 
     given = {key: value for key, value in resources.items() if value is not None}
     is_elsewhere = given.keys() & {"cluster", "clusters", "slurm_cluster"} or os.environ.get(
