@@ -5,7 +5,8 @@ from typing import Any
 
 # A task is what the clock covers, from the CSR in host memory to the result in host memory.
 COUNT, CORE_CHECKING, CLUSTER = TASKS = ("count", "core-checking", "cluster")
-TRIANGLES = "triangles"  # their total alone
+TRIANGLES = "triangles"  # their total alone; it is the sum of the counts, so a GPU needs no code for it
+WITHOUT_RULE = (COUNT, TRIANGLES)  # the tasks that have no eps or mu
 
 # What a variant returns, and so what can be checked.
 COUNTS = "counts"  # of every edge
@@ -36,9 +37,9 @@ class Variant:
     name: str
     source: str  # "module:function" or "file.py:function"
     gpu: bool = False
-    tasks: tuple[str, ...] = TASKS
+    tasks: tuple[str, ...] = (*TASKS, TRIANGLES)
     returns: str = COUNTS
-    adapter: bool = False  # the source is a `prepared` context manager, not a kernel's count function
+    adapter: bool = False  # the source is an adapter of `study.bench.variants`, not a kernel's count function
     ours: bool = False
     edge_owner: str | None = None  # None runs in one process only
     library: tuple[str, str] | None = None  # a module that it needs, and the package with its version
@@ -47,6 +48,7 @@ class Variant:
     build: tuple[str, ...] = ()  # the command that compiles it
     scan: str | None = None  # a kernel's way to the core flags or the clusters that returns no counts
     totals: str | None = None  # its way to the triangles and the digest, in as little memory as `scan`
+    triangles: str | None = None  # its way to their total alone, for that task
     balances: bool = False  # whether it shares its work among GPUs as `balance` says
     tunable: tuple[str, ...] = ()  # the parameters that a kernel of ours has
     params: dict[str, Any] = field(default_factory=dict)
@@ -56,8 +58,3 @@ class Variant:
     def must_work(self) -> bool:
         """If it crashes, the run fails. Any other crash marks only its cell."""
         return self.ours and not self.params
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Variant":
-        restored = {key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()}
-        return cls(**restored | {"command": fields["command"] and Command(**fields["command"])})  # type: ignore[arg-type]

@@ -21,7 +21,7 @@ CELL = Record("g", "original", "cpu-merge", eps="0.3", mu=3)
 
 
 def measure_trials(trial, repeats):
-    return loop.measure_trials(GRAPH, Job(CELL, VARIANTS[CELL.variant], repeats=repeats), trial, [])
+    return loop.measure_trials(GRAPH, Job(CELL, VARIANTS[CELL.variant], repeats=repeats), trial, Options())
 
 
 def trial_of(seconds, cores=1):
@@ -81,7 +81,12 @@ def emulated_pivot(task, **options):
 
 @pytest.mark.parametrize(
     ("task", "memory", "checked"),
-    [("core-checking", None, "cores"), ("cluster", None, "clusters"), ("cluster", 1200, "counts")],
+    [
+        ("core-checking", None, "cores"),
+        ("cluster", None, "clusters"),
+        ("cluster", 1200, "counts"),
+        ("triangles", None, "totals"),
+    ],
 )
 def test_a_kernel_that_returns_no_counts_still_records_the_whole_answer(task, memory, checked):
     on_cpu, on_gpu = emulated_pivot(task, gpu_memory=memory)

@@ -1,16 +1,23 @@
 """The one timing loop, for every variant and task: warm up, repeat, check each answer, keep every sample."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pkgutil import resolve_name
 from typing import cast
 
 from scancore.graph.csr import Graph
-from scancore.kernel.contract import CountFunction, Options, ScanFunction, timed
+from scancore.kernel.contract import Options, ScanFunction
 from scancore.kernel.details import Details
-from scancore.kernel.variant import CLUSTER, CLUSTERS, CORE_CHECKING, CORES, COUNT
+from scancore.kernel.variant import (
+    CLUSTER,
+    CLUSTERS,
+    CORE_CHECKING,
+    CORES,
+    NOTHING,
+    TOTALS,
+    TRIANGLES,
+    WITHOUT_RULE,
+)
 from scancore.scan.core_checking import check_cores_with
 from scancore.scan.registry import kernel_named
 from scancore.scan.user_kernels import count_function
@@ -26,29 +33,37 @@ from scancore.study.bench.record import (
     UNTIMED,
     Record,
 )
-from scancore.study.bench.trial import Answer, Outcome, Trial, phase_columns
+from scancore.study.bench.trial import Answer, Outcome, Trial, Trials, finished, timed_call
 from scancore.support.errors import OutOfMemoryError, WrongAnswerError
 
 
 def measure(graph: Graph, record: Record, options: Options, repeats: int) -> Record:
     """Complete `record`, which names one of our kernels and its setting."""
-    job = Job(record, kernel_named(record.variant), repeats=repeats)
-    return measure_kernel(graph, job, options)
+    return measure_kernel(graph, Job(record, kernel_named(record.variant), repeats=repeats), options)
 
 
 def measure_kernel(graph: Graph, job: Job, options: Options) -> Record:
-    """Time a count function. An emulated kernel runs once and gives no time."""
+    """Time the job's variant in this process. An emulated kernel runs once and gives no time."""
+    variant, task = job.variant, job.record.task
     job = replace(job, repeats=0) if options.emulate else job
-    options = replace(options, params=job.variant.params)
-    trial = partial(_kernel_trial, graph, count_function(job.variant, options.emulate), options, job)
-    gpus = machine.cards_in_use(job.variant, options)
-    if job.variant.scan and job.record.task != COUNT:
+    options = replace(options, params=variant.params)
+    if variant.adapter:
+        return measure_trials(graph, job, resolve_name(variant.source)(graph, job), options)
+    count = count_function(variant, options.emulate, takes_total=task == TRIANGLES)
+    rule = job.rule if task == CORE_CHECKING else None
+
+    def trial() -> Trial:
+        if variant.triangles and task == TRIANGLES:
+            return timed_call(graph, job, resolve_name(variant.triangles), graph, options.threads)
+        return finished(graph, check_cores_with(graph, count, options, rule), job)
+
+    if variant.scan and task not in WITHOUT_RULE:
         with suppress(OutOfMemoryError):  # counting alone needs less for each vertex
-            return _measure_scan(graph, job, options, gpus, trial)
-    return measure_trials(graph, job, trial, gpus)
+            return _measure_scan(graph, job, options, trial)
+    return measure_trials(graph, job, trial, options)
 
 
-def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: list[str]) -> Record:
+def measure_trials(graph: Graph, job: Job, trial: Trials, options: Options) -> Record:
     """Time anything that gives trials. With no repeats there is only the untimed warm-up."""
 
     def checked() -> Trial:
@@ -56,7 +71,8 @@ def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: lis
         verifier.check(graph, job, done)
         return replace(done, outcome=Outcome())  # so that repeats do not add to the peak memory
 
-    warm_up, cell, returns = checked(), job.record, job.variant.returns
+    gpus = machine.cards_in_use(job.variant, options)
+    warm_up, cell = checked(), job.record
     machine.reset_peak_memory()
     is_simulated = "is_simulated" in warm_up.details
     repeats = [checked() for _ in range(0 if is_simulated else job.repeats)]
@@ -78,8 +94,14 @@ def measure_trials(graph: Graph, job: Job, trial: Callable[[], Trial], gpus: lis
         details=cast(Details, details),
         graph_notes=graph.notes,
         clock=median.clock,
-        checked=CORES if returns == CLUSTERS and cell.task != CLUSTER else returns,
+        checked=_what_is_checked(job.variant.returns, cell.task),
     )
+
+
+def _what_is_checked(returns: str, task: str) -> str:
+    if task == TRIANGLES and returns != NOTHING:
+        return TOTALS
+    return CORES if returns == CLUSTERS and task != CLUSTER else returns
 
 
 def _samples(repeats: list[Trial], job: Job) -> dict[str, list[float]]:
@@ -94,30 +116,20 @@ def _samples(repeats: list[Trial], job: Job) -> dict[str, list[float]]:
     return samples
 
 
-def _kernel_trial(graph: Graph, count: CountFunction, options: Options, job: Job) -> Trial:
-    rule = job.rule if job.record.task == CORE_CHECKING else None
-    return Trial.from_counts(graph, check_cores_with(graph, count, options, rule), job)
-
-
-def _measure_scan(
-    graph: Graph, job: Job, options: Options, gpus: list[str], counting: Callable[[], Trial]
-) -> Record:
+def _measure_scan(graph: Graph, job: Job, options: Options, counting: Trials) -> Record:
     """Time the task without counts. An untimed run then checks those, and gives the record's triangles."""
     scan: ScanFunction = resolve_name(str(job.variant.scan))
     cores = None
 
     def trial() -> Trial:
         nonlocal cores
-        seconds: dict[str, float] = {}
-        with timed(seconds, "compute"):
-            run = scan(graph, options, job.rule, job.record.task)
-        outcome = Outcome.of_scan(run.answer)
-        cores, columns = outcome.cores, phase_columns(seconds, run.transfer_wait_s)
-        return Trial(
-            outcome.answer(graph, options.threads), columns, run.passes, run.details, outcome=outcome
-        )
+        done = timed_call(graph, job, scan, graph, options, job.rule, job.record.task)
+        cores = done.outcome.cores
+        return done
 
-    record = measure_trials(graph, replace(job, variant=replace(job.variant, returns=CLUSTERS)), trial, gpus)
+    record = measure_trials(
+        graph, replace(job, variant=replace(job.variant, returns=CLUSTERS)), trial, options
+    )
     if job.variant.totals:
         triangles, digest = resolve_name(job.variant.totals)(graph, cores, options.threads)
         counted = Trial(Answer(triangles=triangles, digest=digest), seconds={})
