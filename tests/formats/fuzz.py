@@ -109,7 +109,7 @@ def fuzz(folder, rounds, seed=0):
             (random.choice([7, 4096]), bytes(damage(original, random))) for _ in range(rounds)
         )
         for block, content in cases:
-            parser.BLOCK_BYTES = bvgraph.READ_BYTES = bvgraph.BATCH_ARCS = block
+            parser.BLOCK_BYTES = bvgraph.BATCH_ARCS = block
             path.unlink()  # ext4 flushes a file that is overwritten
             path.write_bytes(content)
             faulthandler.dump_traceback_later(MOST_SECONDS, exit=True)

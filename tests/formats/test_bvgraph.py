@@ -25,7 +25,7 @@ def saved(tmp_path):
 @pytest.mark.parametrize("coding", [(7, 4, 3), (0, 0, 1), (1, 2, 2), (140, 0, 5), (0, 3, 7)])
 @pytest.mark.parametrize("tiny_buffers", [False, True])
 def test_window_interval_length_and_zeta_are_honoured(saved, monkeypatch, coding, tiny_buffers):
-    for name in ("READ_BYTES", "BATCH_ARCS", "BATCH_ROWS") * tiny_buffers:
+    for name in ("BATCH_ARCS", "BATCH_ROWS") * tiny_buffers:
         monkeypatch.setattr(bvgraph, name, 3)
     assert_graph(read(saved(*encode(LISTS, *coding))), ARCS, range(150))
 

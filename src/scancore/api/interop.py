@@ -1,6 +1,6 @@
 """Graphs from the objects of other libraries, with their node labels. None of them is imported here."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Callable, Mapping, Sized
 from dataclasses import replace
 from itertools import chain, islice
 from numbers import Integral, Real
@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 
 from scancore.api.result import GraphResult
-from scancore.formats.labels import from_columns, from_labels, number_labels
+from scancore.formats.arrays import from_array, from_sparse
+from scancore.formats.json_graphs import from_document
+from scancore.formats.labels import from_columns, number_objects
 from scancore.formats.registry import TABLES
 from scancore.formats.request import Request
-from scancore.formats.stream import Stream, build, reread, with_attributes
+from scancore.formats.stream import from_ends, reread, with_attributes
+from scancore.formats.tabular.frames import from_pandas
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
@@ -28,7 +31,7 @@ def from_object(source: Any, request: Request) -> Graph:
     if request.format not in (None, *(() if is_graph else TABLES)):
         raise InputError(f"--format {request.format} is for files, and this is {what}")
     if isinstance(source, Graph):
-        return reread(source, request.values)
+        return reread(source, request)
     return _CONVERTERS.get(library, _from_rows)(source, request)
 
 
@@ -74,57 +77,36 @@ def _from_rows(source: Any, request: Request) -> Graph:
     if np.ma.is_masked(source):
         raise InputError("some ends of the masked array are masked; drop or fill those edges first")
     if hasattr(source, "__array__"):
-        from scancore.formats.arrays import from_array
-
         array = np.asarray(source) if np.size(source) else np.empty((0, 2), int)
         # A 2 x 2 array has an edge in each row.
         are_pairs = array.shape == (2, 2) and request.format is None
         return from_array(array, 0, replace(request, format="edges") if are_pairs else request)
     if isinstance(source, Mapping) and {"links", "edges", "elements"} & source.keys():
-        from scancore.formats.json_graphs import from_document
-
         return from_document(source, request)
+    given = list(source) if np.iterable(source) else [source]
+    if not (request.format or request.columns) and _are_columns(given):
+        columns = [np.asarray(c) if hasattr(c, "__array__") else np.fromiter(c, object) for c in given]
+        return from_columns(columns, request)
     try:
-        given = list(source)
-        are_columns = not (request.format or request.columns) and _are_columns(given)
-        rows = [] if are_columns else list(map(_as_row, given))
+        rows = list(map(_as_row, given))
     except TypeError:
-        are_columns, rows = False, [()]
-    if are_columns:
-        sources, targets = (
-            np.asarray(ends) if hasattr(ends, "__array__") else np.fromiter(ends, object)
-            for ends in given[:2]
-        )
-        return from_columns(sources, targets, np.asarray(given[2]) if given[2:] else None, request)
+        rows = [()]
     widths, are_records = set(map(len, rows)), any(isinstance(row, Mapping) for row in rows)
     if min(widths, default=2) < 2 or (are_records and not all(isinstance(row, Mapping) for row in rows)):
         raise InputError(
             f"this {type(source).__name__} is neither a graph, nor pairs of vertices, triples or records"
         )
     if are_records or request.columns or request.format in ("matrix", "adjlist"):
-        return _from_pandas(_frame(rows), request)
+        return _from_frame_of(rows, request)
     lasts = [row[-1] if len(row) > 2 else None for row in rows] if widths - {2} else None
+    name, shape = request.values.column or "weight", "table"
     if lasts and isinstance(lasts[0], Mapping):  # as from NetworkX's edges(data=True)
-        lasts, shape = (
-            [last.get(request.values.column or "weight") if last else None for last in lasts],
-            "list",
-        )
-    elif lasts and not (
-        widths <= {2, 3}
-        and all(last is None or isinstance(last, Real) for last in lasts)
-        and not _is_square_matrix(rows)
-    ):
-        return _from_pandas(_frame(rows), request)
-    else:
-        shape = "table"
-        # Whole numbers from tolist() may be three neighbours, which the rules for tables can tell.
-        if (
-            widths == {3}
-            and not isinstance(given[0], tuple)
-            and all(isinstance(cell, Integral) for cell in rows[0])
-        ):
-            return _from_pandas(_frame(rows), request)
-    return from_labels([end for row in rows for end in row[:2]], lasts, None, request, shape)  # type: ignore[arg-type, index]
+        lasts, shape = [last.get(name) if last else None for last in lasts], "list"
+    elif lasts and not _are_weighted_pairs(rows, widths, lasts, isinstance(given[0], tuple)):
+        return _from_frame_of(rows, request)
+    ids, positions = number_objects([end for row in rows for end in row[:2]])
+    ends = positions.reshape(-1, 2).T
+    return from_ends(ends, lasts, ids, request, repr(name), shape=shape, declares_vertices=False)
 
 
 def _as_row(row: Any) -> Any:
@@ -151,21 +133,20 @@ def _are_columns(rows: list) -> bool:
     )
 
 
-def _is_square_matrix(rows: list) -> bool:
-    """Three triples may be one, which the rules for tables decide."""
-    return len(rows) == 3 and (rows == list(zip(*rows, strict=False)) or {*chain(*rows)} <= {0, 1})
+def _are_weighted_pairs(rows: list, widths: set[int], lasts: list, are_tuples: bool) -> bool:
+    """Whether that is plain. If not, the rules for tables decide."""
+    if max(widths) > 3 or not all(last is None or isinstance(last, Real) for last in lasts):
+        return False
+    may_be_matrix = len(rows) == 3 and (rows == list(zip(*rows, strict=False)) or {*chain(*rows)} <= {0, 1})
+    # Whole numbers from tolist() may be three neighbours.
+    may_be_lists = widths == {3} and not are_tuples and all(isinstance(cell, Integral) for cell in rows[0])
+    return not (may_be_matrix or may_be_lists)
 
 
-def _frame(rows: list) -> Any:
+def _from_frame_of(rows: list, request: Request) -> Graph:
     import pandas as pd
 
-    return pd.DataFrame(rows)
-
-
-def _from_pandas(frame: Any, request: Request) -> Graph:
-    from scancore.formats.tabular.frames import from_pandas
-
-    return from_pandas(frame, request)
+    return from_pandas(pd.DataFrame(rows), request)
 
 
 def _from_arrow(table: Any, request: Request) -> Graph:
@@ -178,38 +159,39 @@ def _from_arrow(table: Any, request: Request) -> Graph:
     return from_table(table, request)
 
 
-def _from_sparse(matrix: Any, request: Request) -> Graph:
-    from scancore.formats.arrays import from_sparse
-
-    return from_sparse(matrix, 0, request)
-
-
 def _from_networkx(graph: Any, request: Request) -> Graph:
     if not hasattr(graph, "adj"):  # a view of its edges, in which a multigraph's keys are no weights
         return _from_rows(
             [edge[:2] for edge in graph] if type(graph).__name__.endswith("EdgeView") else graph, request
         )
-    edges, name = list(graph.edges(data=True)), request.values.column or "weight"
-    weights = [data.get(name) for _, _, data in edges]
-    ends = [end for edge in edges for end in edge[:2]]
-    built = from_labels(
-        ends, weights if weights.count(None) < len(weights) else None, vertex_labels(graph), request
-    )
+    edges, vertices = list(graph.edges(data=True)), vertex_labels(graph)
+    ids, positions = number_objects(vertices + [end for edge in edges for end in edge[:2]])
     # Copies, so that a later edit of the source changes no result.
-    vertices = [(vertex, dict(data)) for vertex, data in graph.nodes(data=True) if data]
-    return with_attributes(built, vertices, [(u, v, dict(data)) for u, v, data in edges if data])
+    of_vertices, of_arcs = list(map(dict, graph.nodes.values())), [data and dict(data) for *_, data in edges]
+    ends = positions[len(vertices) :].reshape(-1, 2).T
+    return _from_records(ids, positions, ends, of_vertices, of_arcs, request)
 
 
 def _from_igraph(graph: Any, request: Request) -> Graph:
-    ids, positions = number_labels(vertex_labels(graph))
+    ids, positions = number_objects(vertex_labels(graph))
     if len(ids) < len(positions):
         raise InputError("the igraph graph's vertex names must differ from each other")
     ends = positions[np.array(graph.get_edgelist(), np.int64).reshape(-1, 2).T]
+    return _from_records(ids, positions, ends, _records(graph.vs), _records(graph.es), request)
+
+
+def _from_records(
+    ids: np.ndarray,
+    positions: np.ndarray,
+    ends: np.ndarray,
+    of_vertices: list,
+    of_arcs: list,
+    request: Request,
+) -> Graph:
     name = request.values.column or "weight"
-    held = request.values.take(graph.es[name] if name in graph.es.attributes() else None, repr(name))
-    vertices = zip(ids[positions].tolist(), _records(graph.vs), strict=False)
-    edges = zip(*ids[ends].tolist(), _records(graph.es), strict=False) if graph.es.attributes() else ()
-    return with_attributes(build(Stream.of(ends[0], ends[1], held, ids), request), vertices, edges)
+    weights = [data.get(name) for data in of_arcs]
+    graph = from_ends(ends, weights if weights.count(None) < len(weights) else None, ids, request, repr(name))
+    return with_attributes(graph, ids, positions, ends, of_vertices, of_arcs if any(of_arcs) else [])
 
 
 def _records(sequence: Any) -> list[dict]:
@@ -222,14 +204,14 @@ def _from_networkit(graph: Any, request: Request) -> Graph:
     ids = np.array(vertex_labels(graph), np.int64)
     ends = np.searchsorted(ids, np.fromiter(chain.from_iterable(graph.iterEdges()), np.int64))
     weights = [weight for *_, weight in graph.iterEdgesWeights()] if graph.isWeighted() else None
-    return build(Stream.of(ends[::2], ends[1::2], request.values.take(weights, "the graph"), ids), request)
+    return from_ends(ends.reshape(-1, 2).T, weights, ids, request, "the graph")
 
 
-_CONVERTERS = {
-    "pandas": _from_pandas,
+_CONVERTERS: dict[str, Callable] = {
+    "pandas": from_pandas,
     "polars": _from_arrow,
     "pyarrow": _from_arrow,
-    "scipy": _from_sparse,
+    "scipy": lambda matrix, request: from_sparse(matrix, 0, request),
     "networkx": _from_networkx,
     "igraph": _from_igraph,
     "networkit": _from_networkit,

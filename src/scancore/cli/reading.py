@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scancore.formats.registry import FORMATS
+from scancore.formats.registry import FORMATS, MAPPED
 from scancore.support.caching import cached_property
 
 if TYPE_CHECKING:
@@ -110,7 +110,6 @@ class Source(Reading):
     ) -> "Graph":
         """Read the graph, and say on stderr what the reader dropped or had to assume."""
         from scancore.formats.read import read
-        from scancore.formats.registry import MAPPED
 
         options = asdict(self)
         with self.timed("read"):

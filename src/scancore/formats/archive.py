@@ -1,12 +1,11 @@
 """Unpack a zip or a tar into a temporary folder. Only plain files are written, and none outside it."""
 
-import io
 import tarfile
 import zipfile
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from scancore.formats.compression import Allowance, Pieces, naming_damage
+from scancore.formats.compression import Allowance, as_stream, naming_damage
 from scancore.formats.folders import is_hidden
 from scancore.formats.kinds import excerpt
 from scancore.formats.parser import Text
@@ -55,7 +54,7 @@ def unpack_zip(archive: zipfile.ZipFile, folder: Path, allowance: Allowance) -> 
 
 
 def unpack_tar(content: Text, folder: Path, allowance: Allowance) -> None:
-    stream = io.BufferedReader(Pieces(content.pieces()))
+    stream = as_stream(content.pieces())
     with naming_damage("tar"), tarfile.open(fileobj=stream, mode="r|", bufsize=tarfile.BLOCKSIZE) as archive:
         for count, member in enumerate(archive):
             if member.isreg() and (file := archive.extractfile(member)):

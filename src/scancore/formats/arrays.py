@@ -14,9 +14,9 @@ from scancore.formats.declared import from_dense, rectangular
 from scancore.formats.folders import choose_member
 from scancore.formats.labels import from_columns
 from scancore.formats.request import Request
-from scancore.formats.stream import Stream, build
+from scancore.formats.stream import from_ends
 from scancore.formats.tabular import lists
-from scancore.formats.tabular.column_names import source_and_target, twins
+from scancore.formats.tabular.column_names import named_ends
 from scancore.formats.tabular.columns import choose_columns
 from scancore.formats.tabular.sample import MOST_ROWS
 from scancore.graph.build import require_vertices
@@ -52,17 +52,14 @@ def read_npz(file: IO[bytes], request: Request) -> Graph:
                 parts = tuple(stored[prefix + part] for part in ("data", "indices", "indptr"))
                 return from_sparse(scipy.sparse.csr_array(parts, tuple(stored[prefix + "shape"])), 0, request)
         flat = [name for name, shape in shapes.items() if len(shape) == 1]
-        pair = source_and_target(flat) or next(twins(flat), None)
+        pair = named_ends(flat)
         if pair and not request.member and "shape" not in shapes:
-            weight = next(
-                (name for name in flat if name.lower() == (request.values.column or "weight").lower()), None
-            )
-            request.values.place = f"the array {weight!r}" if weight else ""
-            values = stored[weight] if weight else None
-            return from_columns(stored[flat[pair[0]]], stored[flat[pair[1]]], values, request)
-        name = _choose(shapes, request)
-        array = stored[name]
-    return _noting(from_array(array, 0, request), name, list(shapes))
+            wanted = (request.values.column or "weight").lower()
+            weight = [name for name in flat if name.lower() == wanted]
+            request.values.place = f"the array {weight[0]!r}" if weight else ""
+            return from_columns([stored[name] for name in (flat[pair[0]], flat[pair[1]], *weight)], request)
+        array = stored[_choose(shapes, request)]
+    return from_array(array, 0, request)
 
 
 def read_mat(file: IO[bytes], request: Request) -> Graph:
@@ -75,7 +72,7 @@ def read_mat(file: IO[bytes], request: Request) -> Graph:
             request.allowance.spend(0 if kind in ("sparse", "logical") else math.prod(shape))
         arrays = dict(_arrays_in(scipy.io.loadmat(file, struct_as_record=False), ""))
     name = _choose({name: array.shape for name, array in arrays.items()}, request)
-    return _noting(from_array(arrays[name], 1, request), name, list(arrays))
+    return from_array(arrays[name], 1, request)
 
 
 def from_sparse(sparse: Any, first_id: int, request: Request, is_directed: bool = False) -> Graph:
@@ -95,17 +92,9 @@ def from_sparse(sparse: Any, first_id: int, request: Request, is_directed: bool 
                 np.result_type(stored.dtype, np.float32 if stored.dtype == np.float32 else float), copy=False
             )
             stored = stored.tocsr().tocoo()  # repeats are added up, and their sum may be 0
-    ids, held = (
-        np.arange(first_id, first_id + sparse.shape[0]),
-        request.values.take(stored.data, "the matrix"),
-    )
-    column_ids = np.arange(first_id, first_id + sparse.shape[1]) if request.two_mode else None
-    return build(
-        Stream.of(
-            stored.row, stored.col, held, ids, shape="matrix", column_ids=column_ids, is_directed=is_directed
-        ),
-        request,
-    )
+    ids, column_ids = (np.arange(first_id, first_id + size) for size in sparse.shape)
+    fields = {"shape": "matrix", "column_ids": column_ids, "is_directed": is_directed}
+    return from_ends((stored.row, stored.col), stored.data, ids, request, "the matrix", **fields)
 
 
 @contextmanager
@@ -148,13 +137,10 @@ def _choose(shapes: dict[str, tuple[int, ...]], request: Request) -> str:
         squares = [name for name, shape in tables.items() if shape[0] == shape[1]]
         names = [name for name, shape in tables.items() if name in squares or min(shape) <= _WIDEST_TABLE]
         names = [name for name in names if _GRAPH_NAME.fullmatch(name)] or squares or names
-    return choose_member(names, request.member, "arrays")
-
-
-def _noting(graph: Graph, chosen: str, names: list[str]) -> Graph:
-    if len(names) > 1:
-        graph.notes["remarks"].insert(0, f"read the array {chosen!r}; --member picks another")
-    return graph
+    chosen = choose_member(names, request.member, "arrays")
+    if len(shapes) > 1:
+        request.remark(f"read the array {chosen!r}; --member picks another")
+    return chosen
 
 
 def from_array(array: Any, first_id: int, request: Request) -> Graph:
@@ -180,9 +166,8 @@ def from_array(array: Any, first_id: int, request: Request) -> Graph:
         list(map(str, row)) for row in zip(*(column[:MOST_ROWS].tolist() for column in columns), strict=True)
     ]
     chosen = choose_columns(header, rows if columns[2:] else [], len(rows) < MOST_ROWS, len(columns), request)
-    sources, targets, *values = (columns[index] for index in chosen)
-    headings = (header[chosen[0]], header[chosen[1]]) if header else None
-    return from_columns(sources, targets, values[0] if values else None, request, headings)
+    headings = [header[index] for index in chosen[:2]] if header else None
+    return from_columns([columns[index] for index in chosen], request, headings)
 
 
 def _is_matrix(array: np.ndarray, request: Request) -> bool:

@@ -7,22 +7,22 @@ Past the end of the input there are only zeros, which decode as a number too lar
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import NamedTuple
 
 import numpy as np
 
+from scancore.formats.compression import naming
 from scancore.formats.folders import companion
+from scancore.formats.parser import Text
 from scancore.formats.request import Request
-from scancore.formats.stream import Stream, build
+from scancore.formats.stream import from_batches
 from scancore.graph.build import Arcs, arcs_of_rows, require_vertices
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 from scancore.support.jit import inline, jit, leading_zeros
 from scancore.support.memory import require_memory
 
-READ_BYTES = 1 << 22
 BATCH_ARCS = 1 << 20
 BATCH_ROWS = 1 << 17
 
@@ -30,17 +30,17 @@ _LARGEST_WINDOW = 1 << 16
 _DEFAULT_CODES = re.compile(
     r"(OUTDEGREES|BLOCKS|BLOCK_COUNT|INTERVALS)_GAMMA|REFERENCES_UNARY|RESIDUALS_ZETA|OFFSETS_\w+"
 )
-DONE, NO_ROOM, BAD_LIST = range(3)
 
 _TOO_LARGE = 1 << 60
 _LONGEST_CODE = 56
 
 
-@dataclass(frozen=True)
-class Properties:
+class Properties(NamedTuple):
     nodes: int
     arcs: int
-    coding: tuple[int, int, int, int]  # the nodes, the window, the shortest interval and zeta's k
+    window: int
+    shortest_interval: int
+    zeta_k: int
 
 
 def read(path: Path, request: Request) -> Graph:
@@ -48,19 +48,19 @@ def read(path: Path, request: Request) -> Graph:
     if properties.nodes > 8 * (size := path.stat().st_size):
         raise InputError(f"the properties promise {properties.nodes:,} nodes, more than {size:,} bytes hold")
     require_vertices(properties.nodes)
-    # Of the arcs of a graph without repeats, at least half are distinct edges, loops aside.
-    if not request.forward_arcs_only:
-        require_memory(4 * properties.arcs, f"a graph of {properties.arcs:,} arcs")
+    # The file is held while each arc, of those that are kept, takes four bytes.
+    kept = 0 if request.forward_arcs_only else properties.arcs
+    require_memory(size + 4 * kept, f"a graph of {properties.arcs:,} arcs")
     ids = np.arange(properties.nodes)
-    return build(Stream.of_batches(lambda: arcs(path, properties), None, ids, is_directed=True), request)
+    return from_batches(lambda: arcs(path, properties), None, ids, request, is_directed=True)
 
 
 def read_properties(path: Path) -> Properties:
     if not path.is_file():
         raise InputError(f"a BVGraph needs {path.name} beside it")
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        pairs = re.findall(r"^[ \t]*(\w+)[ \t]*[=:](.*)", file.read(1 << 20), re.MULTILINE)
-    values = {"zetak": "3"} | {key: value.strip() for key, value in pairs}
+    with naming(path.name), path.open("rb") as file:
+        pairs = (re.match(r"\s*(\w+)\s*[=:](.*)", line) for *_, line in Text(file.read).lines())
+        values = {"zetak": "3"} | {pair[1]: pair[2].strip() for pair in pairs if pair}
 
     def number(key: str, least: int, most: int) -> int:
         if not re.fullmatch(r"\d{1,19}", values.get(key, "")) or not least <= int(values[key]) <= most:
@@ -75,64 +75,37 @@ def read_properties(path: Path) -> Properties:
             raise InputError(f"{path.name} has the compression flag {flag}, which is not implemented")
     nodes = number("nodes", 0, 2**63 - 1)
     window, shortest = number("windowsize", 0, _LARGEST_WINDOW), number("minintervallength", 0, 2**31)
-    return Properties(nodes, number("arcs", 0, nodes**2), (nodes, window, shortest, number("zetak", 1, 16)))
-
-
-class _Input:
-    """A stretch of the file as words, with the position of the next list in it."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._data, self.bit = file, b"", 0
-        self.extend()
-
-    def extend(self) -> bool:
-        unread = self._data[self.bit // 8 :]
-        more = self._file.read(max(READ_BYTES, len(unread)))
-        self._data, self.bit = unread + more, self.bit % 8
-        self.bits = 8 * len(self._data)
-        self.words = np.frombuffer(self._data + bytes(-len(self._data) % 8 + 16), ">u8").astype(np.uint64)
-        return bool(more)
-
-    def only_padding_left(self) -> bool:
-        self.extend()
-        return not any(self._data[1:]) and not (self.words[0] << np.uint64(self.bit))
+    return Properties(nodes, number("arcs", 0, nodes**2), window, shortest, number("zetak", 1, 16))
 
 
 def arcs(path: Path, properties: Properties) -> Iterator[Arcs]:
-    """The arcs in batches. The lists of the last window stay at the front of each batch's buffer."""
-    window, vertex, total, room = properties.coding[1], 0, 0, BATCH_ARCS
-    offsets, kept, successors = np.zeros(window + BATCH_ROWS + 1, np.int64), 0, np.empty(0, np.uint32)
+    """The arcs in batches. The lists of the last window stay at the front of the buffer."""
+    nodes, promised, window, *_ = properties
+    words = np.zeros(path.stat().st_size // 8 + 3, np.uint64)
     with path.open("rb") as file:
-        source = _Input(file)
-        while vertex < properties.nodes:
-            require_memory(12 * room + successors.nbytes, f"a list of {room:,} successors")
-            earlier, successors = successors, np.empty(len(successors) + room, np.uint32)
-            successors[: len(earlier)] = earlier
-            status, rows, source.bit, detail = decode_lists(
-                *(source.words, source.bit, source.bits, properties.coding),
-                *(vertex, kept, offsets, successors, np.empty(room, np.uint32)),
-            )
-            found = successors[offsets[kept] : offsets[rows]]
-            yield arcs_of_rows(vertex, np.diff(offsets[kept : rows + 1]), found)
-            vertex, total, kept = vertex + rows - kept, total + len(found), min(rows, window)
-            successors = successors[offsets[rows - kept] : offsets[rows]]
-            offsets[: kept + 1] = offsets[rows - kept : rows + 1] - offsets[rows - kept]
-
-            room = max(BATCH_ARCS, detail) if status == NO_ROOM else BATCH_ARCS
-            if total + (detail if status == NO_ROOM else 0) > properties.arcs:
-                raise InputError(
-                    f"the graph is corrupt: it has more than the {properties.arcs:,} arcs promised"
-                )
-            if status == BAD_LIST and detail < source.bits:
-                raise InputError(f"the graph is corrupt in the list of node {vertex:,}")
-            if status == BAD_LIST and not source.extend():
-                raise InputError(
-                    f"the graph is truncated at node {vertex:,} of the {properties.nodes:,} promised"
-                )
-        if total < properties.arcs:
-            raise InputError(f"the properties promise {properties.arcs:,} arcs and the graph holds {total:,}")
-        if not source.only_padding_left():
-            raise InputError(f"the graph is corrupt: it goes on after its {properties.nodes:,} nodes")
+        bits = 8 * file.readinto(words.data)
+    words.byteswap(inplace=True)
+    offsets, earlier = np.zeros(window + BATCH_ROWS + 1, np.int64), np.empty(0, np.uint32)
+    vertex = total = bit = kept = 0
+    while vertex < nodes:
+        successors = np.empty(len(earlier) + BATCH_ARCS + nodes, np.uint32)
+        successors[: len(earlier)] = earlier
+        is_sound, rows, bit = decode_lists(words, bit, bits, properties, vertex, kept, offsets, successors)
+        found = successors[offsets[kept] : offsets[rows]]
+        yield arcs_of_rows(vertex, np.diff(offsets[kept : rows + 1]), found)
+        vertex, total, kept = vertex + rows - kept, total + len(found), min(rows, window)
+        earlier = successors[offsets[rows - kept] : offsets[rows]]
+        offsets[: kept + 1] = offsets[rows - kept : rows + 1] - offsets[rows - kept]
+        if total > promised:
+            raise InputError(f"the graph is corrupt: it has more than the {promised:,} arcs promised")
+        if not is_sound and bit < bits:
+            raise InputError(f"the graph is corrupt in the list of node {vertex:,}")
+        if not is_sound:
+            raise InputError(f"the graph is truncated at node {vertex:,} of the {nodes:,} promised")
+    if total < promised:
+        raise InputError(f"the properties promise {promised:,} arcs and the graph holds {total:,}")
+    if words[bit // 64] << np.uint64(bit % 64) or words[bit // 64 + 1 :].any():
+        raise InputError(f"the graph is corrupt: it goes on after its {nodes:,} nodes")
 
 
 @inline
@@ -255,43 +228,41 @@ def decode_lists(
     words: np.ndarray,
     bit: int,
     bits: int,
-    coding: tuple,
+    properties: Properties,
     vertex: int,
     row: int,
     offsets: np.ndarray,
     successors: np.ndarray,
-    scratch: np.ndarray,
-) -> tuple[int, int, int, int]:
-    """Append the lists of `vertex` and those after it to a CSR that has `row` rows, until that is full.
+) -> tuple[bool, int, int]:
+    """Append the lists of `vertex` and those after it to a CSR that has `row` rows, while any list would fit.
 
-    Returns a status, the rows, the bit after the last good list, and either the degree that found no
-    room or the bit at which a list went wrong.
+    Returns whether all were sound, the rows, and the bit at which it stopped.
     """
-    vertices, window, shortest_interval, k = coding
-    while row < len(offsets) - 1 and vertex < vertices:
-        degree, at = _gamma(words, bit)
+    vertices, _, window, shortest_interval, k = properties
+    scratch = np.empty(vertices, np.uint32)
+    while row < len(offsets) - 1 and vertex < vertices and offsets[row] + vertices < len(successors):
+        degree, bit = _gamma(words, bit)
         start = offsets[row]
-        if degree > vertices or at > bits:
-            return BAD_LIST, row, bit, at
-        if start + degree > len(successors):
-            return NO_ROOM, row, bit, degree
+        if degree > vertices or bit > bits:
+            return False, row, bit
         parts, back, copied = scratch[:degree], 0, 0
         if degree and window:
-            back, at = _unary(words, at, window)
+            back, bit = _unary(words, bit, window)
         if back > min(window, row):
-            return BAD_LIST, row, bit, at
+            return False, row, bit
         if back:
-            copied, at = _copy_blocks(
-                words, at, successors[offsets[row - back] : offsets[row - back + 1]], parts
+            copied, bit = _copy_blocks(
+                words, bit, successors[offsets[row - back] : offsets[row - back + 1]], parts
             )
         listed = copied
         if 0 <= copied < degree and shortest_interval:
-            listed, at = _read_intervals(words, at, vertex, vertices, shortest_interval, parts, copied)
+            listed, bit = _read_intervals(words, bit, vertex, vertices, shortest_interval, parts, copied)
         if listed < 0:
-            return BAD_LIST, row, bit, at
-        good, at = _read_residuals(words, at, vertex, vertices, k, parts, listed)
-        if not good or at > bits or not _merge(parts, copied, listed, successors[start : start + degree]):
-            return BAD_LIST, row, bit, at
+            return False, row, bit
+        good, bit = _read_residuals(words, bit, vertex, vertices, k, parts, listed)
+        if not good or bit > bits or not _merge(parts, copied, listed, successors[start : start + degree]):
+            return False, row, bit
         offsets[row + 1] = start + degree
-        bit, row, vertex = at, row + 1, vertex + 1
-    return DONE, row, bit, 0
+        row += 1
+        vertex += 1
+    return True, row, bit

@@ -7,7 +7,6 @@ import lzma
 import re
 import sys
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from scancore.formats.registry import split_suffix
-from scancore.support.errors import InputError
+from scancore.support.errors import InputError, OutOfMemoryError
 from scancore.support.files import atomic_output
 
 _MAGIC = {
@@ -26,8 +25,7 @@ _MAGIC = {
     ".zip": rb"PK(\x03\x04|\x05\x06)",
 }
 _PACKED_BYTES = 1 << 16
-# zipfile reports a password, an unknown method or a bad name with the last three.
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError, UnicodeError)
+_UNPACKED_BYTES = 1 << 20
 RATIO = 200
 FREE_BYTES = 64 << 20
 
@@ -54,20 +52,31 @@ def packing_of(file: io.BufferedReader) -> str:
 
 
 @contextmanager
-def naming_damage(kind: str, errors: tuple[type[Exception], ...] = (Exception,)) -> Iterator[None]:
+def naming(path: str | Path) -> Iterator[None]:
+    """Start a message with the name of the file that it is about."""
+    try:
+        yield
+    except (InputError, OutOfMemoryError) as error:
+        raise type(error)(f"{path}: {str(error).removeprefix(f'{Path(path)}: ')}") from None
+
+
+@contextmanager
+def naming_damage(kind: str) -> Iterator[None]:
     """Around a library's reader. On damaged data, those raise errors of nearly any type."""
     try:
         yield
     except (InputError, MemoryError):
         raise
-    except errors as error:
+    except Exception as error:
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise InputError(f"the {kind} data is truncated or corrupt ({cause})") from None
 
 
-class Pieces(io.RawIOBase):
-    """Pieces of bytes as one stream."""
+def as_stream(pieces: Iterator[bytes]) -> io.BufferedReader:
+    return io.BufferedReader(_Pieces(pieces))
 
+
+class _Pieces(io.RawIOBase):
     def __init__(self, pieces: Iterator[bytes]) -> None:
         self._pieces, self._left = pieces, memoryview(b"")
 
@@ -81,67 +90,59 @@ class Pieces(io.RawIOBase):
         return size
 
 
-class _Streams(io.RawIOBase):
-    """Streams joined end to end. bz2.open and lzma.open take a damaged one for the end, and say nothing."""
+@contextmanager
+def unpacked(file: io.BufferedReader, name: str, allowance: Allowance) -> Iterator[Callable[[int], bytes]]:
+    """Yield read(size), for a file that may be compressed. For a zip, `name` is that of the member."""
+    start, kind = file.peek(16), packing_of(file)
+    if (suffix := split_suffix(name)[1]) and len(start) < 10 and not (kind or start.endswith(b"\n")):
+        raise InputError(f"the {suffix[1:]} data is truncated: there are only {len(start)} bytes")
+    if not kind:
+        yield file.read
+        return
 
-    def __init__(self, file: io.BufferedReader, new_unpacker: Callable[[], Any]) -> None:
-        self._file, self._new_unpacker, self._unpacker = file, new_unpacker, new_unpacker()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = b""
-        while not data:
-            packed = b""
-            if self._unpacker.eof:
-                packed = self._unpacker.unused_data.lstrip(b"\0")  # xz allows padding
-                while not packed and (more := self._file.read(_PACKED_BYTES)):
-                    packed = more.lstrip(b"\0")
-                if not packed:
-                    return 0
-                self._unpacker = self._new_unpacker()
-            elif self._unpacker.needs_input and not (packed := self._file.read(_PACKED_BYTES)):
-                raise EOFError("the file ends within a stream")
-            data = self._unpacker.decompress(packed, len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-
-class Unpacked:
-    """The content of a file that may be compressed. For a zip, `name` is that of the member to read."""
-
-    def __init__(self, file: io.BufferedReader, name: str, allowance: Allowance, stack: ExitStack) -> None:
-        start, self.kind, self.name, self._allowance = file.peek(16), packing_of(file), name, allowance
-        if (suffix := split_suffix(name)[1]) and len(start) < 10 and not (self.kind or start.endswith(b"\n")):
-            raise InputError(f"the {suffix[1:]} data is truncated: there are only {len(start)} bytes")
-        if self.kind and not file.seekable():
-            file = io.BufferedReader(Pieces(self._counted(file)))
-        with naming_damage(self.kind[1:], _DAMAGE if self.kind else ()):
-            self._stream = stack.enter_context(self._open(file))
-
-    def read(self, size: int) -> bytes:
-        with naming_damage(self.kind[1:], _DAMAGE if self.kind else ()):
-            piece = self._stream.read(size)
-        self._allowance.spend(len(piece) if self.kind else 0)
+    def read(size: int) -> bytes:
+        with naming_damage(kind[1:]):
+            piece = stream.read(size)
+        allowance.spend(len(piece))
         return piece
 
-    def _counted(self, pipe: io.BufferedReader) -> Iterator[bytes]:
-        while piece := pipe.read(_PACKED_BYTES):
-            self._allowance.packed += len(piece)
-            yield piece
+    with naming_damage(kind[1:]):
+        stream = _open(file if file.seekable() else as_stream(_counted(file, allowance)), kind, name)
+    with stream:
+        yield read
 
-    def _open(self, file: io.BufferedReader) -> Any:
-        if self.kind == ".zst":
-            import pyarrow
 
-            return io.BufferedReader(pyarrow.CompressedInputStream(file, "zstd"))
-        if self.kind == ".zip":
-            return zipfile.ZipFile(file).open(self.name)
-        if self.kind in (".bz2", ".xz"):
-            unpacker = bz2.BZ2Decompressor if self.kind == ".bz2" else lzma.LZMADecompressor
-            return io.BufferedReader(_Streams(file, unpacker))
-        return gzip.open(file) if self.kind else file
+def _counted(pipe: io.BufferedReader, allowance: Allowance) -> Iterator[bytes]:
+    while piece := pipe.read(_PACKED_BYTES):
+        allowance.packed += len(piece)
+        yield piece
+
+
+def _open(file: io.BufferedReader, kind: str, name: str) -> Any:
+    if kind == ".zst":
+        import pyarrow
+
+        return io.BufferedReader(pyarrow.CompressedInputStream(file, "zstd"))
+    if kind == ".zip":
+        return zipfile.ZipFile(file).open(name)
+    if kind == ".gz":
+        return gzip.open(file)
+    return as_stream(_every_stream(file, bz2.BZ2Decompressor if kind == ".bz2" else lzma.LZMADecompressor))
+
+
+def _every_stream(file: io.BufferedReader, new_unpacker: Callable) -> Iterator[bytes]:
+    """Streams may be joined. bz2.open and lzma.open take a damaged one for the end, and say nothing."""
+    unpacker = new_unpacker()
+    while packed := file.read(_PACKED_BYTES):
+        while packed or not (unpacker.eof or unpacker.needs_input):
+            if unpacker.eof:
+                if not (packed := packed.lstrip(b"\0")):  # xz allows padding
+                    break
+                unpacker = new_unpacker()
+            yield unpacker.decompress(packed, _UNPACKED_BYTES)
+            packed = unpacker.unused_data
+    if not unpacker.eof:
+        raise EOFError("the file ends within a stream")
 
 
 @contextmanager
@@ -152,20 +153,19 @@ def packed_output(path: str | Path) -> Iterator[Any]:
         yield sys.stdout.buffer
         return
     with atomic_output(path) as scratch, scratch.open("wb") as file, ExitStack() as stack:
+        stream: Any = file
         if kind == ".gz":
-            yield stack.enter_context(gzip.GzipFile("", "wb", 3, file, mtime=0))
+            stream = gzip.GzipFile("", "wb", 3, file, mtime=0)
         elif kind == ".bz2":
-            yield stack.enter_context(bz2.open(file, "wb"))
+            stream = bz2.open(file, "wb")  # noqa: SIM115
         elif kind == ".xz":
-            yield stack.enter_context(lzma.open(file, "wb", preset=1))
+            stream = lzma.open(file, "wb", preset=1)  # noqa: SIM115
         elif kind == ".zst":
             import pyarrow
 
-            yield stack.enter_context(pyarrow.CompressedOutputStream(file, "zstd"))
+            stream = pyarrow.CompressedOutputStream(file, "zstd")
         elif kind == ".zip":
             member = zipfile.ZipInfo(Path(path).stem)
             member.compress_type = zipfile.ZIP_DEFLATED
-            archive = stack.enter_context(zipfile.ZipFile(file, "w"))
-            yield stack.enter_context(archive.open(member, "w", force_zip64=True))
-        else:
-            yield file
+            stream = stack.enter_context(zipfile.ZipFile(file, "w")).open(member, "w", force_zip64=True)
+        yield stack.enter_context(stream)

@@ -1,22 +1,23 @@
 """Inputs that list their vertices, or label a matrix. An arc's ends are places in those lists."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scancore.formats.kinds import excerpt
+from scancore.formats.kinds import counts_up, excerpt
 from scancore.formats.parser.edge_builder import ids_of_labels
 from scancore.formats.request import Request
-from scancore.formats.stream import Shape, Stream, build, with_attributes
+from scancore.formats.stream import Shape, from_ends, with_attributes
 from scancore.formats.two_mode import BOTH_MODES
 from scancore.graph.build import check_vertex_limit, require_vertices
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
-Side = tuple[Sequence, Sequence]  # the input's own ids, and their labels
+Margins = tuple[list[str], list[str]]  # the labels at the left of a matrix, and those above it
 
 # A slip in a size must not fill the memory with isolated vertices. Names take far more than numbers.
 _FREE_VERTICES, _FREE_NAMES, _VERTICES_PER_ENTRY = 1 << 25, 1 << 20, 100
@@ -58,34 +59,26 @@ def from_declared(
     values: Any,
     request: Request,
     shape: Shape = "list",
-    remarks: Iterable[str] = (),
-    attributes: tuple[Sequence[dict], Sequence[dict]] = ((), ()),
+    attributes: tuple = ((), ()),
+    columns: tuple[Sequence, Sequence] | None = None,
 ) -> Graph:
-    """`attributes` are those of the first vertices and of the first arcs."""
-    ids, positions = _ids_of((own_ids, labels), remarks := list(remarks))
-    ends = positions[np.asarray(arcs, np.int64).reshape(-1, 2)]
-    stream = Stream.of(ends[:, 0], ends[:, 1], _taken(values, shape, request), ids, shape=shape)
-    of_vertices, of_arcs = attributes
-    vertices = zip(ids[positions[: len(of_vertices)]].tolist(), of_vertices, strict=True)
-    edges = zip(*ids[ends[: len(of_arcs)].T].tolist(), of_arcs, strict=True)
-    return with_attributes(build(stream, request, remarks), vertices, edges)
+    """`attributes` are those of the first vertices and of the first arcs.
 
-
-def from_two_modes(
-    sides: tuple[Side, Side], arcs: ArrayLike, values: Any, request: Request, shape: Shape
-) -> Graph:
-    remarks, ends = list[str](), np.asarray(arcs, np.int64).reshape(-1, 2)
-    (ids, of_row), (column_ids, of_column) = (_ids_of(side, remarks) for side in sides)
-    held = _taken(values, shape, request)
-    stream = Stream.of(
-        of_row[ends[:, 0]], of_column[ends[:, 1]], held, ids, shape=shape, column_ids=column_ids
-    )
-    return build(stream, request, dict.fromkeys(remarks))
+    In a graph of two modes, `columns` holds the own ids and the labels of the targets.
+    """
+    ids, of_row = _ids_of(own_ids, labels, request)
+    column_ids, of_column = _ids_of(*columns, request) if columns else (None, of_row)
+    sources, targets = np.asarray(arcs, np.int64).reshape(-1, 2).T
+    ends, name = np.stack([of_row[sources], of_column[targets]]), request.values.column
+    place = "the matrix" if shape == "matrix" else repr(name) if name else "the file"
+    request = replace(request, two_mode=True) if columns else request
+    graph = from_ends(ends, values, ids, request, place, shape=shape, column_ids=column_ids)
+    return with_attributes(graph, ids, of_row, ends, *attributes)
 
 
 def from_matrix(
-    size: tuple[int, int],
-    labels: tuple[Sequence[str], Sequence[str]],
+    size: Sequence[int],
+    labels: Margins,
     arcs: ArrayLike,
     values: Any,
     request: Request,
@@ -125,34 +118,24 @@ def from_matrix(
         elif _counts(plain[:1]):
             left = above
     if two_mode:
-        return from_two_modes(((numbers[0], left), (numbers[1], above)), ends, values, request, shape)
+        return from_declared(numbers[0], left, ends, values, request, shape, columns=(numbers[1], above))
     if size[0] != size[1]:
         raise InputError(rectangular(*size))
     return from_declared(numbers[0], left or above, ends, values, request, shape)
 
 
-def from_dense(
-    matrix: np.ndarray, labels: tuple[Sequence[str], Sequence[str]], request: Request, first_id: int = 0
-) -> Graph:
+def from_dense(matrix: np.ndarray, labels: Margins, request: Request, first_id: int = 0) -> Graph:
     stored = is_stored(matrix)
-    return from_matrix(
-        (len(matrix), matrix.shape[1]), labels, np.argwhere(stored), matrix[stored], request, first_id
-    )
+    return from_matrix(matrix.shape, labels, np.argwhere(stored), matrix[stored], request, first_id)
 
 
-def _taken(values: Any, shape: Shape, request: Request) -> np.ndarray | None:
-    column = request.values.column
-    return request.values.take(
-        values, "the matrix" if shape == "matrix" else repr(column) if column else "the file"
-    )
-
-
-def _ids_of(side: Side, remarks: list[str]) -> tuple[np.ndarray, np.ndarray]:
+def _ids_of(own_ids: Sequence, labels: Sequence, request: Request) -> tuple[np.ndarray, np.ndarray]:
     """Vertices are called by their labels if each has one of its own, and otherwise by the input's ids."""
-    own_ids, texts = side[0], [str(label) for label in side[1] if label not in (None, "")]
+    texts = [str(label) for label in labels if label not in (None, "")]
     if len(set(texts)) == len(own_ids):
         return ids_of_labels(texts)
-    remarks += ["some labels are missing or repeated, so the vertices keep the file's ids"] if texts else []
+    if texts:
+        request.remark("some labels are missing or repeated, so the vertices keep the file's ids")
     if isinstance(own_ids, range):
         return np.arange(own_ids.start, own_ids.stop), np.arange(len(own_ids), dtype=np.uint32)
     return ids_of_labels(list(map(str, own_ids)))
@@ -168,7 +151,7 @@ def labels_agree(above: list[str], left: list[str]) -> bool:
 
 
 def _counts(sides: list[list[str]]) -> bool:
-    return any(side == [str(first + n) for n in range(len(side))] for side in sides for first in (0, 1))
+    return any(counts_up(side) or counts_up(side, 1) for side in sides)
 
 
 def _is_symmetric(ends: np.ndarray) -> bool:

@@ -1,6 +1,5 @@
 """Which files make up a graph, given a path. This loads no numba, so the Snakefile can ask."""
 
-import gzip
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -53,15 +52,6 @@ def refuse_as_output(path: str | Path, inputs: Iterable[Path]) -> None:
             and Path(path).resolve().is_relative_to(source.resolve())
         ):
             raise InputError(f"cannot write {path}: it lies in the folder that is also the input")
-
-
-def refuse_several_graphs(path: Path) -> None:
-    """The Open Graph Benchmark numbers each graph from 0, and gives their sizes beside their edges."""
-    sizes = path.with_name("num-edge-list.csv.gz")
-    if path.name == "edge.csv.gz" and sizes.exists() and gzip.decompress(sizes.read_bytes()).split()[1:]:
-        raise InputError(
-            f"by {sizes.name}, it holds several graphs that use the same ids; cut out one of them"
-        )
 
 
 def is_ppscan(folder: Path) -> bool:

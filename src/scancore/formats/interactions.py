@@ -4,11 +4,9 @@ from collections.abc import Iterator
 
 from scancore.formats.kinds import excerpt
 from scancore.formats.parser import Text
-from scancore.formats.parser.edge_builder import Ends
 from scancore.formats.request import Request
-from scancore.formats.stream import build
 from scancore.formats.tabular import column_names
-from scancore.formats.tabular.lists import collect
+from scancore.formats.tabular.lists import ListedRow, from_lists
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
@@ -17,14 +15,14 @@ _SIF_HEADINGS = {"interaction", "interaction_type", "interaction type", "type", 
 
 def read_sif(text: Text, request: Request) -> Graph:
     """A vertex, a kind of interaction, and its partners. If the file has any tab, names may hold blanks."""
-    separator, remarks = "\t" if b"\t" in text.head else None, []
+    separator = "\t" if b"\t" in text.head else None
     kinds, sources = set[str](), set[str]()
 
-    def rows() -> Iterator[tuple[int, list[str]]]:
+    def rows() -> Iterator[ListedRow]:
         for line, content in text.all_lines():
             cells = [cell.strip() for cell in content.split(separator) if cell.strip()]
             if not sources and (content.startswith("#") or _is_header(cells)):
-                remarks.append(f"skipped line {line} as a header: {excerpt(content)}")
+                request.remark(f"skipped line {line} as a header: {excerpt(content)}")
             elif len(cells) == 2:
                 raise InputError(f"line {line}: an interaction has no partner: {excerpt(content)}")
             elif cells:
@@ -32,9 +30,7 @@ def read_sif(text: Text, request: Request) -> Graph:
                 sources.add(cells[0])
                 yield line, [cells[0], *cells[2:]]
 
-    with Ends("line") as ends:
-        collect(rows(), ends)
-        graph = build(ends.stream(request, declares_vertices=True), request, remarks)
+    graph, *_ = from_lists(rows(), request)
     if not request.format and 2 * len(kinds & sources) > len(kinds) > 1:
         raise InputError(
             "the second field names vertices; use --format edges, or --format sif if it is a kind"
@@ -51,7 +47,7 @@ def read_mitab(text: Text, request: Request) -> Graph:
     """The first two columns, where - means that a molecule has no partner. Quotes mean nothing there."""
     alone = 0
 
-    def rows() -> Iterator[tuple[int, list[str]]]:
+    def rows() -> Iterator[ListedRow]:
         nonlocal alone
         for line, content in text.all_lines():
             if content.strip() and not content.startswith(("#", "ID(s) ")):
@@ -62,7 +58,7 @@ def read_mitab(text: Text, request: Request) -> Graph:
                 if names := [name for name in pair if name != "-"]:
                     yield line, names
 
-    with Ends("line") as ends:
-        collect(rows(), ends)
-        remarks = [f"{alone} rows have only one interactor, and give no edge"] if alone else []
-        return build(ends.stream(request, declares_vertices=True), request, remarks)
+    graph, *_ = from_lists(rows(), request)
+    if alone:
+        request.remark(f"{alone} rows have only one interactor, and give no edge")
+    return graph

@@ -4,14 +4,15 @@ import json
 from typing import Any
 
 from scancore.formats.declared import from_declared
-from scancore.formats.kinds import Doubt, excerpt
-from scancore.formats.parser import Text
+from scancore.formats.kinds import excerpt
+from scancore.formats.parser import Text, decode
 from scancore.formats.request import Request
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 from scancore.support.memory import require_memory
 
 _BYTES_PER_BYTE = 12  # of the text, once it is Python's objects
+_ENDS = {"source": "from", "target": "to"}
 _NO_GRAPH = "this is JSON, not a graph: it has no links, edges or elements, each with a source and a target"
 
 
@@ -20,8 +21,9 @@ def read(text: Text, request: Request) -> Graph:
     for piece in text.pieces():
         content += piece
         require_memory(_BYTES_PER_BYTE * len(content), "reading this JSON")
+    decoded = decode(content)
     try:
-        document = json.loads(content)
+        document = json.loads(decoded)
     except (ValueError, RecursionError) as error:
         if "Extra data" in str(error):
             raise InputError("this is JSON with several documents, not a graph") from None
@@ -31,11 +33,7 @@ def read(text: Text, request: Request) -> Graph:
 
 def from_document(document: Any, request: Request) -> Graph:
     nodes, edges, is_cytoscape = _nodes_and_edges(document)
-    ends = [
-        edge.get(side, edge.get(other))
-        for edge in edges
-        for side, other in (("source", "from"), ("target", "to"))
-    ]
+    ends = [edge.get(side, edge.get(other)) for edge in edges for side, other in _ENDS.items()]
     if lacking := [index for index, end in enumerate(ends) if end in (None, "")]:
         raise InputError(f"edge {lacking[0] // 2 + 1} lacks its source or its target")
     keys = [key for key in ("id", "key", "value", "name", "label") if all(key in node for node in nodes)]
@@ -57,18 +55,14 @@ def from_document(document: Any, request: Request) -> Graph:
             raise InputError(f"two nodes have the {key} {excerpt(twice)}, so an edge may mean either")
         place = {str(index): index for index in range(len(nodes))}
     arcs: list = ends if are_places else [place.setdefault(_text(end), len(place)) for end in ends]
-    unlisted = len(place) - len(nodes) if nodes else 0
-    remarks = (
-        [Doubt(f"{unlisted} ends of edges are among no nodes, and were taken as vertices")]
-        if unlisted
-        else []
-    )
+    if nodes and (unlisted := len(place) - len(nodes)):
+        request.doubt(f"{unlisted} ends of edges are among no nodes, and were taken as vertices")
+        labels = []
     names = [request.values.column] if request.values.column else ["weight", "Weight", "value"]
     name = next((name for name in names if any(name in edge for edge in edges)), None)
     weights = [edge.get(name) for edge in edges] if name else None
     attributes = _without(nodes, {"id"}), _without(edges, {"source", "target", "from", "to"})
-    labels = [] if unlisted else labels
-    return from_declared(list(place), labels, arcs, weights, request, remarks=remarks, attributes=attributes)
+    return from_declared(list(place), labels, arcs, weights, request, attributes=attributes)
 
 
 def _without(items: list[dict], keys: set[str]) -> list[dict]:

@@ -28,6 +28,16 @@ def excerpt(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+def miscounted(promised: int, held: int, things: str) -> str:
+    cause = ", so it is truncated" if held < promised else ""
+    return f"the header promises {promised:,} {things} and the file holds {held:,}{cause}"
+
+
+def counts_up(cells: list[str], first: int = 0) -> bool:
+    """Whether they are the numbers from `first` on, which pandas and R give to rows and columns."""
+    return all(cell == str(number) for number, cell in enumerate(cells, first))
+
+
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 

@@ -6,9 +6,10 @@ import re
 import numpy as np
 
 from scancore.formats.compression import naming_damage
+from scancore.formats.kinds import miscounted
 from scancore.formats.parser import LONGEST_LIST, Text
 from scancore.formats.request import Request
-from scancore.formats.stream import Stream, build
+from scancore.formats.stream import from_batches
 from scancore.graph.build import require_vertices
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
@@ -23,11 +24,9 @@ def read(text: Text, request: Request) -> Graph:
         raise InputError("expected AdjacencyGraph, and then the numbers of vertices and arcs")
     vertices, arcs = int(header[2]), int(header[3])
     require_vertices(vertices)
-    values = request.values
-    values.place, loads_weights = "the file" * bool(header[1]), values.are_loaded and not values.ignored
     text.require_room_for(arcs)
-    pieces, seen, promised = [np.empty(0)], 0, vertices + arcs * (2 if header[1] else 1)
-    weights = [np.empty(0)]
+    offsets, seen, promised = np.zeros(vertices), 0, vertices + arcs * (2 if header[1] else 1)
+    weights, loads_weights = [np.empty(0)], header[1] and request.values.are_loaded
     with Spool() as spool:
         for block in filter(bytes.strip, text.blocks(header.end(), LONGEST_LIST)):
             with naming_damage("Ligra"):
@@ -35,25 +34,25 @@ def read(text: Text, request: Request) -> Graph:
             starts, targets, last = np.split(
                 numbers, np.clip([vertices - seen, vertices + arcs - seen], 0, None)
             )
-            pieces += [starts] if len(starts) else []
+            offsets[seen : seen + len(starts)] = starts
             if len(targets):
-                pieces = [_checked_offsets(np.concatenate(pieces), arcs)] if len(pieces) > 1 else pieces
-                if not ((targets >= 0) & (targets < vertices) & (targets == np.floor(targets))).all():
+                if not spool.arcs and (
+                    offsets[:1].any() or not _are_whole(np.diff(offsets, append=arcs), arcs)
+                ):
+                    raise InputError(
+                        f"the offsets must be whole numbers that rise from 0 to at most {arcs:,}"
+                    )
+                if not _are_whole(targets, vertices - 1):
                     raise InputError(f"a target is no whole number from 0 to {vertices - 1}")
-                sources = (
-                    np.searchsorted(pieces[0], np.arange(spool.arcs, spool.arcs + len(targets)), "right") - 1
-                )
+                sources = offsets.searchsorted(spool.arcs + np.arange(len(targets)), "right") - 1
                 spool.add(np.stack([sources, targets]).astype(np.uint32))
             weights += [last] if loads_weights else []
             seen += len(numbers)
         if seen != promised:
-            cause = ", so it is truncated" if seen < promised else ""
-            raise InputError(f"the header promises {promised:,} numbers and the file holds {seen:,}{cause}")
-        held = values.take(np.concatenate(weights)) if loads_weights and header[1] else None
-        return build(Stream.of_batches(spool.chunks, held, np.arange(vertices)), request)
+            raise InputError(miscounted(promised, seen, "numbers"))
+        cells = np.concatenate(weights) if loads_weights else None
+        return from_batches(spool.chunks, cells, np.arange(vertices), request, "the file")
 
 
-def _checked_offsets(offsets: np.ndarray, arcs: int) -> np.ndarray:
-    if offsets[0] or not (np.diff(offsets, append=arcs) >= 0).all() or (offsets != np.floor(offsets)).any():
-        raise InputError(f"the offsets must be whole numbers that rise from 0 to at most {arcs:,}")
-    return offsets.astype(np.int64)
+def _are_whole(numbers: np.ndarray, most: int) -> bool:
+    return np.array_equal(numbers, np.floor(numbers).clip(0, most))

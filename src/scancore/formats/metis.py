@@ -1,13 +1,11 @@
 """METIS graphs: a header, then a line of neighbours for each vertex, blank if it has none."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
 import numpy as np
 
-from scancore.formats.kinds import excerpt
 from scancore.formats.parser import (
     LONGEST_LIST,
     PERCENT,
@@ -19,8 +17,9 @@ from scancore.formats.parser import (
     line_at,
     next_line,
     read_digits,
+    refuse_nul,
 )
-from scancore.formats.parser.numbers import Numbers, column_of
+from scancore.formats.parser.numbers import Column, column_of
 from scancore.formats.request import Request
 from scancore.formats.stream import Stream, build
 from scancore.graph.build import arcs_of_rows, check_vertex_limit
@@ -30,7 +29,7 @@ from scancore.support.errors import InputError
 from scancore.support.jit import jit
 from scancore.support.parallel import map_ahead
 
-_HEADER = re.compile(r"\s*(\d{1,30})\s+(\d{1,30})(?:\s+0*([01]{1,3})(?:\s+(\d{1,6}))?)?\s*")
+_HEADER = r"(\d{1,30})\s+(\d{1,30})(?:\s+0*([01]{1,3})(?:\s+(\d{1,6}))?)?"
 _DONE, _BAD_NEIGHBOUR, _MISSING_WEIGHT = range(3)
 
 
@@ -42,17 +41,15 @@ class _Header:
     edges: int
     leading: int  # the sizes and weights that open a vertex's line
     stride: int  # 2 if a weight follows each neighbour
-    format: str
+    is_ambiguous: bool  # by the format 100, METIS means that sizes open the lines, and DIMACS 10 a multigraph
 
 
 def read(text: Text, request: Request) -> Graph:
     header = _read_header(text)
     check_vertex_limit(header.vertices)
     request.values.place = "the lists" if header.stride > 1 else ""
-    if header.format == "100":  # METIS means that a size opens each line, and DIMACS 10 a multigraph
-        multigraph = replace(header, leading=0)
-        if _name_one_another(text, multigraph) and not _name_one_another(text, header):
-            header = multigraph
+    if header.is_ambiguous:
+        header = _mutual_reading(text, header) or header
     text.require_room_for(2 * header.edges)
     with Spool() as spool:
         vertices = _read_lines(text, header, spool, request)
@@ -66,7 +63,7 @@ def read(text: Text, request: Request) -> Graph:
     listed, loops = spool.arcs, graph.notes["loops_dropped"]
     edges = listed - loops - graph.notes["repeats_dropped"]  # before any were dropped as light
     both_ways = 2 * header.edges in (listed - loops, listed, listed + loops) and edges <= header.edges
-    if header.format == "100":  # the wrong reading leaves edges in the row of only one end
+    if header.is_ambiguous:  # the wrong reading leaves edges in the row of only one end
         totals = (listed / 2,) if header.leading else (listed, listed / 2, (listed + loops) / 2)
         if not (both_ways := header.edges in totals and 2 * edges <= listed - loops):
             raise InputError(
@@ -89,47 +86,38 @@ def fits(text: Text) -> bool:
         header = _read_header(text)
     except InputError:
         return False
-    lines = _first_lines(text, header)
-    if len({len(line) for line in lines if line}) < 2 or any(lines[header.vertices :]):
-        return False
-    readings = [header, replace(header, leading=0)] if header.format == "100" else [header]
-    return any(_name_one_another(text, reading) for reading in readings)
+    return _mutual_reading(text, header, must_be_ragged=True) is not None
 
 
-def _first_lines(text: Text, header: _Header) -> list[list[str]]:
-    return [line.split() for *_, line in islice(text.lines(), header.line, 2000) if line[:1] != "%"]
-
-
-def _name_one_another(text: Text, header: _Header) -> bool:
-    lines = _first_lines(text, header)
-    rows = {str(vertex): set(line[header.leading :: header.stride]) for vertex, line in enumerate(lines, 1)}
-    mutual = [u in rows[v] for u in rows for v in rows[u] if v in rows and u != v]
-    return bool(mutual) and all(mutual)
+def _mutual_reading(text: Text, header: _Header, must_be_ragged: bool = False) -> _Header | None:
+    """That meaning of the header, if any, by which the first lines name one another."""
+    lines = [line.split() for *_, line in islice(text.lines(), header.line, 2000) if line[:1] != "%"]
+    if must_be_ragged and (len({len(line) for line in lines if line}) < 2 or any(lines[header.vertices :])):
+        return None
+    for leading in (header.leading, 0) if header.is_ambiguous else (header.leading,):
+        rows = {str(vertex): set(line[leading :: header.stride]) for vertex, line in enumerate(lines, 1)}
+        mutual = [u in rows[v] for u in rows for v in rows[u] if v in rows and u != v]
+        if mutual and all(mutual):
+            return replace(header, leading=leading)
+    return None
 
 
 def _read_header(text: Text) -> _Header:
-    for line, _, end, content in text.lines():
-        if content.lstrip()[:1] in ("", "%"):
-            continue
-        if not (match := _HEADER.fullmatch(content)):
-            raise InputError(
-                f"line {line}: expected METIS's vertices, edges and format, not {excerpt(content)}; "
-                "for an edge list, use --format edges"
-            )
-        sizes, vertex_weights, edge_weights = map(int, (match[3] or "").zfill(3))
-        leading = sizes + vertex_weights * max(int(match[4] or 1), 1)
-        return _Header(line, end, int(match[1]), int(match[2]), leading, 1 + edge_weights, match[3] or "")
-    raise InputError("the file ends before its METIS header")
+    line, end, match = text.header("%", _HEADER, "METIS's vertices, edges and format")
+    sizes, vertex_weights, edge_weights = map(int, (match[3] or "").zfill(3))
+    leading = sizes + vertex_weights * max(int(match[4] or 1), 1)
+    return _Header(line, end, int(match[1]), int(match[2]), leading, 1 + edge_weights, match[3] == "100")
 
 
 def _read_lines(text: Text, header: _Header, spool: Spool, request: Request) -> int:
     """Spool the arcs, and return the number of lines that were no comments."""
     line, vertex, values = header.line + 1, 0, request.values
-    parse = partial(_parse, header, header.stride > 1 and not values.ignored and values.are_loaded)
+    parse = partial(_parse, header, header.stride > 1 and values.are_loaded)
     try:
         for block, degrees, neighbours, weights, (status, stop) in map_ahead(
             parse, text.blocks(header.end, LONGEST_LIST), request.threads
         ):
+            refuse_nul(block, line)
             is_vertex = np.flatnonzero(degrees >= 0)
             surplus = is_vertex[max(header.vertices - vertex, 0) :]
             if (filled := surplus[degrees[surplus] > 0]).size:
@@ -137,15 +125,14 @@ def _read_lines(text: Text, header: _Header, spool: Spool, request: Request) -> 
                     f"line {line + filled[0]}: there are more lines than the header's {header.vertices:,} "
                     "vertices; for an edge list, use --format edges"
                 )
+            lines = line + is_vertex
             line += len(degrees)
             if status != _DONE:
                 cause = f"neighbours must be whole numbers from 1 to {header.vertices}"
                 cause = cause if status == _BAD_NEIGHBOUR else "a weight that the header promises is missing"
-                raise InputError(f"line {line}: {cause}: {line_at(block, stop)}")
-            if weights and weights.unreadable:
-                values.note_unreadable(*weights.unreadable, None)
-            arcs = np.stack(arcs_of_rows(vertex, degrees[is_vertex], neighbours))
-            spool.add(arcs, values.take(weights.values) if weights else None)
+                raise InputError(f"line {line}: {cause}: {line_at(block, stop, line)}")
+            cells = weights.numbers(values, np.repeat(lines, degrees[is_vertex])) if weights else None
+            spool.add(np.stack(arcs_of_rows(vertex, degrees[is_vertex], neighbours)), values.take(cells))
             vertex += len(is_vertex)
     except LongLineError as error:
         raise error.at(line) from None
@@ -154,13 +141,13 @@ def _read_lines(text: Text, header: _Header, spool: Spool, request: Request) -> 
 
 def _parse(
     header: _Header, with_weights: bool, block: bytes
-) -> tuple[bytes, np.ndarray, np.ndarray, Numbers | None, tuple[int, int]]:
+) -> tuple[bytes, np.ndarray, np.ndarray, Column | None, tuple[int, int]]:
     degrees, (neighbours, starts) = np.empty(len(block), np.int32), np.empty((2, len(block) // 2), np.uint32)
     sizes = header.vertices, header.leading, header.stride
     status, stop, lines, entries = _parse_lines(
         np.frombuffer(block, np.uint8), *sizes, degrees, neighbours, starts
     )
-    weights = column_of(block, starts[:entries], " ", 1, "", True) if with_weights else None
+    weights = column_of(block, starts[:entries], 1, exact=True) if with_weights else None
     return block, degrees[:lines], neighbours[:entries], weights, (status, stop)
 
 

@@ -8,12 +8,11 @@ import numpy as np
 
 from scancore.formats.declared import (
     from_declared,
-    from_two_modes,
     is_stored,
     one_by_default,
     require_declared,
 )
-from scancore.formats.kinds import Doubt, excerpt, is_number, number_of
+from scancore.formats.kinds import excerpt, is_number, number_of
 from scancore.formats.parser import Text
 from scancore.formats.request import Request
 from scancore.formats.stream import Shape
@@ -81,15 +80,14 @@ def read(text: Text, request: Request) -> Graph:
     arcs, names = np.array(ends).reshape(-1, 2) - first, [labels.get(number) for number in ids]
     values, rows = one_by_default(weights, request), shape[0]
     kind: Shape = "list" if has_lists else "matrix"
-    if rows == size or request.two_mode is False:
-        return from_declared(ids, names, arcs, values, request, kind)
-    if ((arcs < rows).sum(axis=1) != 1).any():
-        remark = Doubt(
+    if rows < size and request.two_mode is not False:
+        if ((arcs < rows).sum(axis=1) == 1).all():
+            arcs, columns = np.sort(arcs) - [0, rows], (ids[rows:], names[rows:])
+            return from_declared(ids[:rows], names[:rows], arcs, values, request, kind, columns=columns)
+        request.doubt(
             "the file declares two kinds of vertex, but joins some of one kind, so all count as one"
         )
-        return from_declared(ids, names, arcs, values, request, kind, [remark])
-    sides = (ids[:rows], names[:rows]), (ids[rows:], names[rows:])
-    return from_two_modes(sides, np.sort(arcs) - [0, rows], values, request, kind)
+    return from_declared(ids, names, arcs, values, request, kind)
 
 
 def _end_of_matrix(cells: int, shape: tuple[int, int]) -> int:

@@ -10,8 +10,8 @@ import numpy as np
 
 from scancore.formats.folders import DEGREES, NEIGHBOURS
 from scancore.formats.request import Request
-from scancore.formats.stream import Chunk, Stream, build
-from scancore.graph.build import arcs_of_rows, require_vertices
+from scancore.formats.stream import from_batches
+from scancore.graph.build import Arcs, arcs_of_rows, require_vertices
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 from scancore.support.files import atomic_output, outputs_together
@@ -28,7 +28,7 @@ def read(path: Path, request: Request) -> Graph:
     degrees, entries = _read_degrees(folder)
     pieces = row_ranges(np.append(0, np.cumsum(degrees, dtype=np.int64)), 1)
 
-    def chunks() -> Iterator[Chunk]:
+    def arcs() -> Iterator[Arcs]:
         with (folder / NEIGHBOURS).open("rb") as file:
             for first, last in pieces:
                 neighbours = np.frombuffer(file.read(4 * int(degrees[first:last].sum())), _WORD)
@@ -36,9 +36,9 @@ def read(path: Path, request: Request) -> Graph:
                     raise InputError(
                         f"{NEIGHBOURS} is corrupt: it names vertex {neighbours.max()} of {len(degrees)}"
                     )
-                yield *arcs_of_rows(first, degrees[first:last], neighbours), None
+                yield arcs_of_rows(first, degrees[first:last], neighbours)
 
-    graph = build(Stream(chunks, np.arange(len(degrees))), request)
+    graph = from_batches(arcs, None, np.arange(len(degrees)), request)
     if 2 * graph.edges > entries - graph.notes["loops_dropped"]:
         raise InputError(f"{NEIGHBOURS} is corrupt: some edges stand in the row of only one of their ends")
     graph.notes["repeats_dropped"] -= graph.edges  # the format lists every edge twice
@@ -64,8 +64,11 @@ def _read_degrees(folder: Path) -> tuple[np.ndarray, int]:
     return degrees, entries
 
 
-def write(graph: Graph, folder: str | Path) -> None:
-    """Vertices are numbered from 0 in the graph's order. Other files in an existing folder stay."""
+def write(graph: Graph, folder: str | Path) -> Path:
+    """Vertices are numbered from 0 in the graph's order. Other files in an existing folder stay.
+
+    Returns the folder, which has a scratch name if it is new, until the outputs take their places.
+    """
     if len(graph.neighbours) >= 2**32:
         raise InputError(f"a ppSCAN folder holds fewer than 2^31 edges, and the graph has {graph.edges:,}")
     folder = Path(folder)
@@ -77,3 +80,4 @@ def write(graph: Graph, folder: str | Path) -> None:
         for name, arrays in ((DEGREES, [header, graph.degrees]), (NEIGHBOURS, [graph.neighbours])):
             with atomic_output(folder / name) as scratch, scratch.open("wb") as file:
                 file.writelines(array.astype(_WORD, copy=False).data for array in arrays)
+    return folder

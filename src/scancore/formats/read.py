@@ -5,13 +5,14 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, BinaryIO
 
 from scancore.formats import archive, folders, recognise
-from scancore.formats.compression import Pieces, Unpacked, packing_of
+from scancore.formats.compression import as_stream, naming, packing_of, unpacked
 from scancore.formats.parser import Text
 from scancore.formats.registry import FILE, FORMATS, MAPPED, TEXT
 from scancore.formats.request import Request
@@ -19,7 +20,7 @@ from scancore.formats.stream import reread
 from scancore.formats.values import ValuesNeededError
 from scancore.graph import store
 from scancore.graph.csr import Graph
-from scancore.support.errors import InputError, OutOfMemoryError
+from scancore.support.errors import InputError
 from scancore.support.files import descriptor_of, scratch_folder
 from scancore.support.progress import progress
 
@@ -29,58 +30,62 @@ def read(path: str | Path, **options: Any) -> Graph:
     return read_path(path, Request.asked(**options))
 
 
-def read_path(path: str | Path, request: Request) -> Graph:
+def read_path(given: str | Path, request: Request) -> Graph:
+    path = Path(given)
     try:
-        with _naming(path):
-            request.allowance.packed = sum(file.stat().st_size for file in folders.input_files(Path(path)))
-            reader = _read_folder if Path(path).is_dir() else _read_file
+        with naming(given):
+            request.allowance.packed = sum(file.stat().st_size for file in folders.input_files(path))
+            reader = _read_folder if path.is_dir() else _read_file
+            hasty = deepcopy(request)
+            hasty.values.can_wait = path.is_file() and descriptor_of(path) is None
             try:
-                values = replace(
-                    request.values, can_wait=Path(path).is_file() and descriptor_of(path) is None
-                )
-                graph = reader(
-                    Path(path), replace(request, allowance=replace(request.allowance), values=values)
-                )
+                graph = reader(path, hasty)
             except ValuesNeededError:
-                graph = reader(Path(path), request)
-            return graph.but(inputs=(Path(path).absolute(),))
+                graph = reader(path, request)
+            return graph.but(inputs=(path.absolute(),))
     except OSError as error:
-        raise InputError(f"{error.filename or path}: {error.strerror or error}") from error
+        raise InputError(f"{error.filename or given}: {error.strerror or error}") from error
 
 
 def read_store(path: Path, request: Request) -> Graph:
     graph = store.load(path, request.threads)
-    graph.notes.pop("remarks", None)  # what was dropped on the way into it is no news
-    graph = reread(graph, request.values)
+    graph.notes["remarks"] = request.remarks  # what was dropped on the way into it is no news
+    graph = reread(graph, request)
     return graph if request.values.wanted else graph.but(weights=None)
 
 
 @contextmanager
-def _naming(path: str | Path) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, OutOfMemoryError) as error:
-        raise type(error)(f"{path}: {str(error).removeprefix(f'{Path(path)}: ')}") from None
+def open_text(path: Path, request: Request) -> Iterator[Text]:
+    with path.open("rb") as file, unpacked(file, path.name, request.allowance) as read_bytes:
+        yield Text(read_bytes)
+
+
+def _refuse_several_graphs(path: Path, request: Request) -> None:
+    """The Open Graph Benchmark numbers each graph from 0, and gives their sizes beside their edges."""
+    if path.name == "edge.csv.gz" and (sizes := path.with_name("num-edge-list.csv.gz")).exists():
+        with naming(sizes.name), open_text(sizes, request) as text:
+            if text.head.split()[1:]:
+                raise InputError("it lists several graphs, which use the same ids; cut out one of them")
 
 
 def _read_file(path: Path, request: Request, may_be_archive: bool = True) -> Graph:
     format, name = request.format or recognise.by_path(path), path.name
     if format in ("ppscan", "bvgraph") and not (request.format and recognise.is_named_like_an_archive(path)):
         return _run(format, path, request)
-    folders.refuse_several_graphs(path)
+    _refuse_several_graphs(path, request)
     with ExitStack() as stack:
         file, zipped = stack.enter_context(path.open("rb")), None
-        if packing_of(file) == ".zip":
+        if (packing := packing_of(file)) == ".zip":
             zipped = archive.open_zip(file, request.allowance)
             if zipped_format := archive.zipped_format(zipped):
                 return _run(zipped_format, file, request)
             name = (not request.member and archive.only_text(zipped)) or ""
             file.seek(0)
         if name:
-            content = Unpacked(file, name, request.allowance, stack)
-            text = Text(_with_progress(content, file, stack))
+            read_bytes = stack.enter_context(unpacked(file, name, request.allowance))
+            text = Text(_with_progress(read_bytes, name, file, stack))
             if not recognise.is_tar(text):
-                return _read_content(text, name, path, bool(content.kind) or not file.seekable(), request)
+                return _read_content(text, name, path, bool(packing) or not file.seekable(), request)
         if not may_be_archive:
             raise InputError("this is an archive inside an archive; unpack it first")
         folder = stack.enter_context(scratch_folder())
@@ -112,25 +117,24 @@ def _read_folder(folder: Path, request: Request, is_unpacked: bool = False) -> G
         if request.format == "ppscan" or folders.is_ppscan(folder):
             return _run("ppscan", folder, request)
         if parts := folders.parts_of(folder):
-            others = sorted(set(folders.visible_files(folder)) - set(parts))
-            graph = _read_parts(folder, parts, request)
-            return _noting(graph, f"{len(parts)} parts", [str(file.relative_to(folder)) for file in others])
+            _note_choice(f"{len(parts)} parts", parts, folder, request)
+            return _read_parts(folder, parts, request)
     names = [str(file.relative_to(folder)) for file in folders.visible_files(folder)]
     if not names:
         raise InputError(f"this is not a graph: it has no {folders.DEGREES}, and no other file")
     chosen = folders.choose_file(names, request.member)
-    with _naming(chosen):
+    _note_choice(chosen, [folder / chosen], folder, request)
+    with naming(chosen):
         graph = _read_file(folder / chosen, replace(request, member=None), may_be_archive=not is_unpacked)
         if is_unpacked and graph.notes["format"] in MAPPED:
             raise InputError("this format is read in place, not packed or piped; unpack it to a file")
-    return _noting(graph, chosen, [name for name in names if name != chosen])
-
-
-def _noting(graph: Graph, chosen: str, others: list[str]) -> Graph:
-    if others:
-        listed = ", ".join(others[:5]) + (", ..." if len(others) > 5 else "")
-        graph.notes["remarks"] = [f"read {chosen} and left {listed}", *graph.notes.get("remarks", [])]
     return graph
+
+
+def _note_choice(chosen: str, files: list[Path], folder: Path, request: Request) -> None:
+    if others := sorted(set(folders.visible_files(folder)) - set(files)):
+        listed = ", ".join(str(file.relative_to(folder)) for file in others[:5])
+        request.remark(f"read {chosen} and left {listed}{', ...' if others[5:] else ''}")
 
 
 def _read_parts(folder: Path, parts: list[Path], request: Request) -> Graph:
@@ -138,8 +142,8 @@ def _read_parts(folder: Path, parts: list[Path], request: Request) -> Graph:
     with parts[0].open("rb") as file:
         if parts[0].suffix == ".parquet" or file.read(4) == b"PAR1":
             return _run("parquet", folder, request)
-    with _naming(f"in its {len(parts)} parts, joined"):
-        text = Text(io.BufferedReader(Pieces(_joined(parts, request))).read)
+    with naming(f"in its {len(parts)} parts, joined"):
+        text = Text(as_stream(_joined(parts, request)).read)
         return _read_content(text, parts[0].name, parts[0], True, request)
 
 
@@ -147,9 +151,7 @@ def _joined(parts: list[Path], request: Request) -> Iterator[bytes]:
     """A first line that repeats the very first is left out: it is a header, or an edge that is known."""
     opening = b""
     for part in parts:
-        with ExitStack() as stack, _naming(part.name):
-            content = Unpacked(stack.enter_context(part.open("rb")), part.name, request.allowance, stack)
-            text = Text(content.read)
+        with naming(part.name), open_text(part, request) as text:
             first = text.head[: text.head.find(b"\n") + 1]
             words = [re.findall(rb"[A-Za-z]\w*", line) for line in (first, opening)]
             if (
@@ -169,15 +171,15 @@ def _run(format: str, source: Any, request: Request) -> Graph:
     return graph
 
 
-def _with_progress(content: Unpacked, file: BinaryIO, stack: ExitStack) -> Callable[[int], bytes]:
+def _with_progress(read_content: Callable, name: str, file: BinaryIO, stack: ExitStack) -> Callable:
     """The bar follows the packed bytes, and goes at the end of the file to make way for the next."""
     size, done = os.fstat(file.fileno()).st_size, 0
     bar = stack.enter_context(ExitStack())
-    advance = bar.enter_context(progress(f"Reading {content.name}", size or None))
+    advance = bar.enter_context(progress(f"Reading {name}", size or None))
 
     def read_bytes(count: int) -> bytes:
         nonlocal done
-        piece = content.read(count)
+        piece = read_content(count)
         before, done = done, file.tell() if size and not file.closed else done + len(piece)
         if piece:
             advance(done - before)

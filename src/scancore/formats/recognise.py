@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scancore.formats import metis
 from scancore.formats.folders import DEGREES, NEIGHBOURS, companion
-from scancore.formats.parser import LINE_END, Text
+from scancore.formats.parser import Text, refuse_nul
 from scancore.formats.registry import BY_SUFFIX, FORMATS, TABLES, TEXT, split_suffix
 from scancore.formats.request import Request
 from scancore.formats.tabular import edge_list, lists, matrix
@@ -53,7 +53,7 @@ def is_named_like_an_archive(path: Path) -> bool:
 
 def by_content(path: Path, text: Text, name: str, request: Request) -> str:
     """`name` is the file's, or that of the member of a zip."""
-    start = text.head[:_SIGNATURE_BYTES]
+    start, suffix = text.head[:_SIGNATURE_BYTES], split_suffix(name)[0]
     for pattern, cause in _FAILED_DOWNLOADS.items():
         if re.match(pattern, start):
             raise InputError(cause)
@@ -62,7 +62,7 @@ def by_content(path: Path, text: Text, name: str, request: Request) -> str:
     )
     format = next(signed, None)
     if not (format in ("npy", "mat", "parquet") and request.format in TABLES):  # they hold either
-        format = request.format or format or _by_suffix(path, text, split_suffix(name)[0])
+        format = request.format or format or _by_suffix(path, text, suffix)
     if format in ("sif", "mitab") and request.columns and not request.format:
         format = "edges"
     if format is None:
@@ -71,7 +71,7 @@ def by_content(path: Path, text: Text, name: str, request: Request) -> str:
                 raise InputError(f"this is {what}")
     if format is None or FORMATS[format].given == TEXT:
         _refuse_binary(text)
-    return format or _by_rows(text, request, BY_SUFFIX.get(split_suffix(name)[0]))
+    return format or _by_rows(text, request, BY_SUFFIX.get(suffix))
 
 
 def _by_suffix(path: Path, text: Text, suffix: str) -> str | None:
@@ -113,9 +113,7 @@ def _refuse_binary(text: Text) -> None:
         raise InputError("the text is UTF-16 or UTF-32; save the file as UTF-8")
     if len(re.findall(rb"[\x01-\x08\x0e-\x1a]", text.head[:4096])) > 8:
         raise InputError("this is binary data, not a graph in a format that is read")
-    if (nul := text.head.find(b"\0")) >= 0:
-        line = len(LINE_END.findall(text.head, 0, nul)) + 1
-        raise InputError(f"line {line}: there is a NUL byte, so the file is corrupt or not UTF-8 text")
+    refuse_nul(text.head, 1)
 
 
 def _refuse_prose(sample: Sample) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from numbers import Real
 
 from scancore.formats.compression import Allowance
+from scancore.formats.kinds import Doubt
 from scancore.formats.registry import parse_format
 from scancore.formats.values import REPEATS, Values
 from scancore.support.errors import InputError
@@ -30,6 +31,7 @@ class Request:
     partition_keys: tuple[str, ...] = ()  # columns that a folder of parts keeps in its subfolders' names
     allowance: Allowance = field(default_factory=Allowance)
     values: Values = field(default_factory=Values)
+    remarks: list[str] = field(default_factory=list)  # the graph's notes hold this very list
 
     @classmethod
     def asked(
@@ -49,10 +51,7 @@ class Request:
     ) -> "Request":
         """The options of `scancore.read`, checked. Weights that are not to be kept are not loaded."""
         layout = parse_format(format) if format is not None else {}
-        if header not in (None, True, False) or {header, layout.setdefault("header", header)} == {
-            True,
-            False,
-        }:
+        if header not in (None, True, False) or header not in (None, layout.setdefault("header", header)):
             raise InputError(f"header must be True or False, and agree with the format; it is {header!r}")
         if min_weight is not None and not (isinstance(min_weight, Real) and not math.isnan(min_weight)):
             raise InputError(f"--min-weight must be a number, not {min_weight!r}")
@@ -64,13 +63,19 @@ class Request:
             raise InputError(f"--repeated is {' or '.join(REPEATS)}, not {repeated!r}")
         if repeated == "count" and (weight is not None or not weights):
             raise InputError("--repeated count makes the weights, so leave out --weight and --no-weights")
-        least, column = (
-            None if min_weight is None else float(min_weight),
-            None if weight is None else str(weight),
-        )
+        least = None if min_weight is None else float(min_weight)
+        column = None if weight is None else str(weight)
         values = Values(least, column, not weights or repeated == "count", keep_weights, repeated)
         choices = {"columns": _column_pair(columns), "member": member, "two_mode": two_mode, **layout}
         return cls(thread_count(threads), forward_arcs_only, values=values, **choices)
+
+    def remark(self, text: str) -> None:
+        """Tell the user what was skipped or assumed."""
+        if text not in self.remarks:
+            self.remarks.append(text)
+
+    def doubt(self, text: str) -> None:
+        self.remark(Doubt(text))
 
     @property
     def counts_columns(self) -> bool:

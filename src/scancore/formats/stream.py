@@ -5,13 +5,12 @@ This is the one place that says what zero, missing, negative and repeated values
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import starmap
 from typing import Any, Literal
 
 import numpy as np
 
 from scancore.formats import two_mode
-from scancore.formats.kinds import Doubt
 from scancore.formats.request import Request
 from scancore.formats.values import REPEATS, Values, ValuesNeededError, is_entry
 from scancore.graph.build import Arcs, from_arc_chunks
@@ -38,76 +37,77 @@ class Stream:
     ids: np.ndarray
     shape: Shape = "list"
     declares_vertices: bool = True  # or else they are just the ends that appear
-    column_ids: np.ndarray | None = None  # those of the targets, if the input says that it has two modes
-    headings: tuple[str, str] | None = None
+    column_ids: np.ndarray | None = None  # those of the targets, where two modes do not share one list
+    headings: list[str] | None = None
     is_directed: bool = False  # only then does `forward_arcs_only` apply
-
-    @classmethod
-    def of(
-        cls, sources: np.ndarray, targets: np.ndarray, values: Any, ids: np.ndarray, **rest: Any
-    ) -> "Stream":
-        """Of arcs that are all in memory."""
-        cuts = range(_CHUNK, len(sources), _CHUNK)
-        return cls.of_batches(
-            lambda: zip(np.split(sources, cuts), np.split(targets, cuts), strict=True), values, ids, **rest
-        )
-
-    @classmethod
-    def of_batches(
-        cls, arcs: Callable[[], Iterable[Any]], values: Any, ids: np.ndarray, **rest: Any
-    ) -> "Stream":
-        """Of arcs that come in batches, while any values are all in memory."""
-
-        def chunks() -> Iterator[Chunk]:
-            end = 0
-            for sources, targets, *_ in arcs():
-                start, end = end, end + len(sources)
-                yield sources, targets, None if values is None else values[start:end]
-
-        return cls(chunks, ids, **rest)
 
     def ends(self) -> Iterator[Arcs]:
         return (chunk[:2] for chunk in self.chunks())
 
-    def where(self, stays: Callable[[Chunk], np.ndarray | None]) -> "Stream":
-        def chunks() -> Iterator[Chunk]:
-            for chunk in self.chunks():
-                sources, targets, values = chunk
-                if (at := stays(chunk)) is not None:
-                    chunk = sources[at], targets[at], None if values is None else values[at]
-                yield chunk
+    def mapped(self, change: Callable[..., Chunk]) -> "Stream":
+        """`change` is given the sources, the targets and the values of each chunk."""
+        return replace(self, chunks=lambda: starmap(change, self.chunks()))
 
-        return replace(self, chunks=chunks)
+    def where(self, stays: Callable[..., np.ndarray | slice]) -> "Stream":
+        def select(sources: np.ndarray, targets: np.ndarray, held: np.ndarray | None) -> Chunk:
+            at = stays(sources, targets, held)
+            return sources[at], targets[at], None if held is None else held[at]
+
+        return self.mapped(select)
 
 
-def build(stream: Stream, request: Request, remarks: Iterable[str] = ()) -> Graph:
-    values, remarks = request.values, list(remarks)
-    stream, notes = _in_modes(stream, request, remarks)
-    if request.forward_arcs_only and stream.is_directed and "kinds" not in notes:
+def from_ends(
+    ends: Any, cells: Any, ids: np.ndarray, request: Request, place: str = "", **fields: Any
+) -> Graph:
+    """Of arcs that are all in memory. `ends` are their sources and their targets."""
+    cuts = range(_CHUNK, len(ends[0]), _CHUNK)
+    sources, targets = (np.split(side, cuts) for side in ends)
+    return from_batches(lambda: zip(sources, targets, strict=True), cells, ids, request, place, **fields)
+
+
+def from_batches(
+    arcs: Callable, cells: Any, ids: np.ndarray, request: Request, place: str = "", **fields: Any
+) -> Graph:
+    """Of arcs that come in batches, while any values, which were found in `place`, are all in memory."""
+    held = request.values.take(cells, place)
+
+    def chunks() -> Iterator[Chunk]:
+        end = 0
+        for sources, targets, *_ in arcs():
+            start, end = end, end + len(sources)
+            yield sources, targets, None if held is None else held[start:end]
+
+    return build(Stream(chunks, ids, **fields), request)
+
+
+def build(stream: Stream, request: Request) -> Graph:
+    values, notes = request.values, dict[str, Any](remarks=request.remarks)
+    if request.two_mode:
+        notes["kinds"] = two_mode.kinds_named(stream.headings)
+        stream = _in_one_mode(stream, notes["kinds"], request)
+    elif request.forward_arcs_only and stream.is_directed:
         notes["backward_arcs_dropped"] = sum(int((u > v).sum()) for u, v, _ in stream.chunks())
-        stream = stream.where(lambda chunk: chunk[0] <= chunk[1])
+        stream = stream.where(lambda sources, targets, _: sources <= targets)
     is_matrix = stream.shape == "matrix"
     if is_matrix and values.voids and not values.filters:
         _refuse_zero_distances(stream, values)
     stream = _entries(stream, values) if is_matrix else stream
     graph = _rows(stream, request)
     if request.two_mode is None and stream.shape == "table":
-        remarks += two_mode.ask_if_two_kinds(stream.headings, graph, stream.ends)
+        two_mode.ask_if_two_kinds(stream.headings, graph, stream.ends, request)
     if stream.shape == "table" and (values.place or values.question) and _lists_every_pair(stream, graph):
         if values.are_skipped:
             raise ValuesNeededError
         is_matrix = not values.question or graph.vertices >= SMALLEST_FULL_MATRIX
         if is_matrix and (entries := _entries(stream, values)) is not stream:
             stream, graph = entries, _rows(entries, request)
-            remarks.append(
-                Doubt(
-                    "every pair is listed, so this is a matrix, and rows with 0 or nothing in "
-                    f"{values.place} are no edges; --no-weights keeps them"
-                )
+            request.doubt(
+                "every pair is listed, so this is a matrix, and rows with 0 or nothing in "
+                f"{values.place} are no edges; --no-weights keeps them"
             )
     elif stream.shape == "table" and 2 * values.voids > values.seen and not values.filters:
         _refuse_nearly_every_pair(graph, values)
-    graph.notes.update(notes, remarks=remarks)
+    graph.notes.update(notes)
     if is_matrix and values.low < values.high:
         graph.notes["matrix_values_differ"] = True
         if values.are_loaded and _says_strengths(stream, graph, values):
@@ -117,22 +117,22 @@ def build(stream: Stream, request: Request, remarks: Iterable[str] = ()) -> Grap
     return _weighed(graph, stream, request, is_matrix)
 
 
-def reread(graph: Graph, values: Values) -> Graph:
+def reread(graph: Graph, request: Request) -> Graph:
     """The same options, for a Graph that exists already, such as a store's."""
+    values = request.values
     if values.column is not None or values.repeated == "count":
         raise InputError(
             "--weight and --repeated count need rows, and this graph has only its one set of weights"
         )
-    if values.filters:
-        require_readable_weights(graph)
     if values.filters and graph.edges:
+        require_readable_weights(graph)
         if graph.weights is None:
             raise InputError("there are no weights for --min-weight")
         if (lacking := np.flatnonzero(np.isnan(graph.weights))).size:
             ends = [np.searchsorted(graph.offsets, lacking[0], "right") - 1, graph.neighbours[lacking[0]]]
             u, v = graph.ids[graph.id_positions()[ends]].tolist()
             raise InputError(f"the edge between {u!r} and {v!r} has no weight, which --min-weight needs")
-        graph = _heavy(graph, values, graph.degrees == 0)
+        graph = _heavy(graph, replace(request, remarks=[*graph.notes.get("remarks", [])]), graph.degrees == 0)
     if values.ignored:
         notes = {
             key: note for key, note in graph.notes.items() if key not in ("matrix_values_differ", _UNREADABLE)
@@ -148,29 +148,22 @@ def require_readable_weights(graph: Graph) -> None:
 
 
 def with_attributes(
-    graph: Graph, vertices: Iterable[tuple[Any, dict]], edges: Iterable[tuple[Any, Any, dict]]
+    graph: Graph, ids: np.ndarray, positions: np.ndarray, ends: np.ndarray, of_vertices: list, of_arcs: list
 ) -> Graph:
+    """The attributes go with the first of the vertices' `positions` and of the arcs' `ends` in `ids`."""
+    vertices = zip(ids[positions[: len(of_vertices)]].tolist(), of_vertices, strict=True)
+    edges = zip(*ids[ends[:, : len(of_arcs)]].tolist(), of_arcs, strict=True)
     kept = Attributes([row for row in vertices if row[1]], [row for row in edges if row[2]])
     return graph.but(attributes=kept) if any(kept) else graph
 
 
-def _in_modes(stream: Stream, request: Request, remarks: list[str]) -> tuple[Stream, dict[str, Any]]:
+def _in_one_mode(stream: Stream, kinds: list[str], request: Request) -> Stream:
     """A two-mode input goes on as a one-mode one, whose ids say which kind they are."""
-    row_ids, column_ids = stream.ids, stream.column_ids
-    if column_ids is None and not request.two_mode:
-        return stream, {}
-    kinds, used = two_mode.kinds_named(stream.headings), None
-    if not stream.declares_vertices:
-        used = two_mode.mentions(len(row_ids), stream.ends)[:2] > 0
-    ids, of_row, of_column = two_mode.join(
-        kinds, row_ids, row_ids if column_ids is None else column_ids, used
-    )
-    remarks.append(f"there are two kinds of vertex, whose ids start with {kinds[0]}: and {kinds[1]}:")
-
-    def chunks() -> Iterator[Chunk]:
-        return ((of_row[sources], of_column[targets], held) for sources, targets, held in stream.chunks())
-
-    return replace(stream, chunks=chunks, ids=ids, column_ids=None), {"kinds": list(kinds)}
+    column_ids = stream.ids if stream.column_ids is None else stream.column_ids
+    used = None if stream.declares_vertices else two_mode.mentions(len(stream.ids), stream.ends)[:2] > 0
+    ids, of_row, of_column = two_mode.join(kinds, stream.ids, column_ids, used)
+    request.remark(f"there are two kinds of vertex, whose ids start with {kinds[0]}: and {kinds[1]}:")
+    return replace(stream.mapped(lambda u, v, held: (of_row[u], of_column[v], held)), ids=ids)
 
 
 def _rows(stream: Stream, request: Request) -> Graph:
@@ -181,7 +174,7 @@ def _entries(stream: Stream, values: Values) -> Stream:
     values.require_numbers()
     if not values.voids:
         return stream
-    return stream.where(lambda chunk: None if chunk[2] is None else is_entry(chunk[2]))
+    return stream.where(lambda _u, _v, held: slice(None) if held is None else is_entry(held))
 
 
 def _refuse_zero_distances(stream: Stream, values: Values) -> None:
@@ -231,17 +224,19 @@ def _refuse_nearly_every_pair(graph: Graph, values: Values) -> None:
 
 
 def _weighed(graph: Graph, stream: Stream, request: Request, is_matrix: bool) -> Graph:
-    values, remarks = request.values, graph.notes["remarks"]
+    values = request.values
     if values.repeated == "count":
         if is_matrix:
             raise InputError("--repeated count is for lists of edges, and this is a matrix")
-        stream = replace(stream, chunks=partial(_one_each, stream))
-        values = replace(values, low=1, high=1, are_weights=True)
+        # All the rows of an edge go in one direction, so that they add up.
+        stream = stream.mapped(lambda u, v, _: (np.minimum(u, v), np.maximum(u, v), np.ones(len(u))))
+        values.ignored, values.place = False, ""
+        values.low = values.high = 1
     if values.filters or values.column is not None:
         values.require_numbers()
     if values.wanted and values.are_weights and values.unreadable:
         graph.notes[_UNREADABLE] = values.unreadable
-        remarks.append(Doubt(f"{values.unreadable}, so that edge has no weight"))
+        request.doubt(f"{values.unreadable}, so that edge has no weight")
     has_numbers = values.low <= values.high or (values.voids and not is_matrix and not values.lacking)
     if values.filters and values.lacking and not is_matrix and has_numbers:
         raise InputError(f"{values.lacking}, which --min-weight needs")
@@ -261,27 +256,25 @@ def _weighed(graph: Graph, stream: Stream, request: Request, is_matrix: bool) ->
         looped = np.zeros(graph.vertices, bool)
         for u, v, held in stream.chunks() if graph.notes["loops_dropped"] else ():
             looped[u[(u == v) & (held >= values.least)]] = True  # type: ignore[operator]
-        graph = _heavy(graph, values, looped)
+        graph = _heavy(graph, request, looped)
     elif has_numbers and values.are_weights and not are_ones:
         verb = "were read" if values.wanted else "are ignored, as every edge counts alike"
-        remarks.append(f"the weights in {values.place} {verb}")
+        request.remark(f"the weights in {values.place} {verb}")
     is_weighted = values.wanted and values.are_weights and graph.weights is not None
     return graph if is_weighted and (graph.weights != 1).any() else graph.but(weights=None)  # type: ignore[union-attr]
 
 
-def _one_each(stream: Stream) -> Iterator[Chunk]:
-    """Every row with the value 1, and in one direction, so that all the rows of an edge add up."""
-    return ((np.minimum(u, v), np.maximum(u, v), np.ones(len(u))) for u, v in stream.ends())
-
-
-def _heavy(graph: Graph, values: Values, is_named_anyway: np.ndarray) -> Graph:
+def _heavy(graph: Graph, request: Request, is_named_anyway: np.ndarray) -> Graph:
     """As if the other edges had not been listed."""
+    values = request.values
     assert graph.weights is not None and values.least is not None
     lasting = is_named_anyway | (not graph.notes.get("vertices_are_ends"))
     heavy = only_entries(graph, graph.weights >= values.least, lasting)
-    remark = f"kept the {heavy.edges:,} of {graph.edges:,} edges whose weight{values.place and ' in '}"
-    remark += f"{values.place} is at least {values.least:g}"
-    heavy.notes["remarks"] = [*graph.notes.get("remarks", []), remark]
+    request.remark(
+        f"kept the {heavy.edges:,} of {graph.edges:,} edges whose weight{values.place and ' in '}"
+        f"{values.place} is at least {values.least:g}"
+    )
+    heavy.notes["remarks"] = request.remarks
     if "matrix_values_differ" in heavy.notes:
         heavy.notes["values_are_strengths"] = True
     for outdated in ("fingerprint", "known_triangles", "known_exactly"):

@@ -1,12 +1,11 @@
 """Formats in which a letter starts each line: DIMACS, and the t/v/e files of graph mining."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
 from scancore.formats.declared import require_declared
-from scancore.formats.kinds import excerpt
+from scancore.formats.kinds import miscounted
 from scancore.formats.parser import Text, with_line_feeds
 from scancore.formats.parser.rows import Layout, read_rows
 from scancore.formats.request import Request
@@ -16,18 +15,19 @@ from scancore.graph.spool import Block, Spool
 from scancore.support.errors import InputError
 
 _OTHER_LINE = re.compile(rb"\n([A-Za-z][^\n]*)")
+_WEIGHTED_ARC = re.compile(rb"(?m)^[ae][ \t]+\d+[ \t]+\d+[ \t]+\S")
 
 
 def read_dimacs(text: Text, request: Request) -> Graph:
     with Spool() as spool:
-        others, arcs = _spool_edges(text, b"ea", "pcnvdx", spool, request)
-        problems = [fields for fields in others if fields[0] == "p"]
+        others = _spool_edges(text, b"ea", b"pcnvdx", spool, request)
+        problems = [fields for fields in others if fields[0] == b"p"]
         if len(problems) != 1 or not _are_numbers(problems[0][2:4], 2):
             raise InputError("DIMACS needs one line with the sizes, such as p edge 5 7")
         vertices, promised = map(int, problems[0][2:4])
         # Some files list each edge in both directions, and some count it twice.
-        if promised not in (arcs, 2 * arcs, arcs / 2):
-            raise _miscounted(promised, arcs, "edges")
+        if promised not in (spool.arcs, 2 * spool.arcs, spool.arcs / 2):
+            raise InputError(miscounted(promised, spool.arcs, "edges"))
         require_declared(vertices, promised, 1)
         first = 0 if any(ends.min() == 0 for ends, _ in spool) else 1
         return _build(spool, np.arange(first, first + vertices), request)
@@ -35,11 +35,11 @@ def read_dimacs(text: Text, request: Request) -> Graph:
 
 def read_tve(text: Text, request: Request) -> Graph:
     with Spool() as spool:
-        others, arcs = _spool_edges(text, b"eud", "tv", spool, request)
-        titles = [fields[1:] for fields in others if fields[0] == "t" and fields[-1] != "-1"]
+        others = _spool_edges(text, b"eud", b"tv", spool, request)
+        titles = [fields[1:] for fields in others if fields[0] == b"t" and fields[-1] != b"-1"]
         if len(titles) > 1:
             raise InputError(f"the file holds {len(titles):,} graphs; keep only one")
-        listed = [fields[1:2] for fields in others if fields[0] == "v"]
+        listed = [fields[1:2] for fields in others if fields[0] == b"v"]
         if not all(_are_numbers(fields, 1) for fields in listed):
             raise InputError("a v line must start with the vertex's number")
         ids = np.unique(np.array([int(fields[0]) for fields in listed], np.int64))
@@ -49,54 +49,46 @@ def read_tve(text: Text, request: Request) -> Graph:
             vertices, edges = map(int, titles[0])  # or else the graph's number, and its vertices
             if (
                 vertices == len(ids)
-                and arcs not in (edges, 2 * edges)
+                and spool.arcs not in (edges, 2 * edges)
                 and (vertices > 1 or edges != vertices)
             ):
-                raise _miscounted(edges, arcs, "edges")
+                raise InputError(miscounted(edges, spool.arcs, "edges"))
             if len(ids) not in (vertices, edges):
-                raise _miscounted(vertices, len(ids), "vertices")
+                raise InputError(miscounted(vertices, len(ids), "vertices"))
         return _build(spool, ids, request)
 
 
 def _spool_edges(
-    text: Text, edge_tags: bytes, other_tags: str, spool: Spool, request: Request
-) -> tuple[list[list[str]], int]:
-    """Return the fields of the lines that are neither edges nor comments, and the number of edges."""
+    text: Text, edge_tags: bytes, other_tags: bytes, spool: Spool, request: Request
+) -> list[list[bytes]]:
+    """Return the fields of the lines that are neither edges nor comments."""
     others = []
 
     def set_aside(line: re.Match) -> bytes:
-        content = line[1].decode(errors="replace")
-        if content[0] not in other_tags or (content[0] != "c" and content[1:2].strip()):
-            raise InputError(f"a line of an unknown kind: {excerpt(content)}")
-        if content[0] in "ptv":
+        content = line[1]
+        if content[0] not in other_tags or (content[:1] != b"c" and content[1:2].strip()):
+            return line[0]  # the parser will name it
+        if content[0] in b"ptv":
             others.append(content.split()[:4])
         return b"\n"
 
-    def only_edges() -> Iterator[bytes]:
-        for block in text.blocks(0):
-            block = b"\n" + with_line_feeds(block)
-            for tag in edge_tags:
-                block = block.replace(b"\n%c " % tag, b"\n").replace(b"\n%c\t" % tag, b"\n")
-            yield _OTHER_LINE.sub(set_aside, block)[1:]
+    def only_edges(block: bytes) -> bytes:
+        block = b"\n" + with_line_feeds(block)
+        for tag in edge_tags:
+            block = block.replace(b"\n%c " % tag, b"\n").replace(b"\n%c\t" % tag, b"\n")
+        return _OTHER_LINE.sub(set_aside, block)[1:]
 
-    layout, arcs, values = Layout(1), 0, request.values
+    column = None
     # In t/v/e, a third number is a label.
-    if "p" in other_tags and re.search(rb"(?m)^[ae][ \t]+\d+[ \t]+\d+[ \t]+\S", text.head):
-        values.place = "the arcs"
-        layout = Layout(1, value_column=2, exact_values=True) if values.are_loaded else layout
-    for rows in read_rows(only_edges(), layout, request.threads, allow_names=False):
-        arcs += rows.ends.shape[1]
-        spool.add(rows.ends, rows.values(values))
-    return others, arcs
+    if b"p" in other_tags and request.values.are_loaded and _WEIGHTED_ARC.search(text.head):
+        column, request.values.place = 2, "the arcs"
+    for rows in read_rows(map(only_edges, text.blocks(0)), Layout(1, column), request, allow_names=False):
+        spool.add(rows.ends, rows.held)
+    return others
 
 
-def _are_numbers(fields: list[str], count: int) -> bool:
-    return len(fields) == count and all(re.fullmatch(r"[0-9]{1,18}", field) for field in fields)
-
-
-def _miscounted(promised: int, held: int, things: str) -> InputError:
-    cause = ", so it is truncated" if held < promised else ""
-    return InputError(f"the header promises {promised:,} {things} and the file holds {held:,}{cause}")
+def _are_numbers(fields: list[bytes], count: int) -> bool:
+    return len(fields) == count and all(re.fullmatch(rb"[0-9]{1,18}", field) for field in fields)
 
 
 def _build(spool: Spool, ids: np.ndarray, request: Request) -> Graph:

@@ -1,13 +1,12 @@
 """Graphs whose two ends are different kinds of thing. A vertex's id starts with its kind: userId:1."""
 
-from collections.abc import Callable, Iterable
 from itertools import accumulate
 
 import numpy as np
 
-from scancore.formats.kinds import Doubt
+from scancore.formats.request import Request
 from scancore.formats.tabular import column_names
-from scancore.graph.build import Arcs
+from scancore.graph.build import Chunks
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 from scancore.support.memory import require_memory
@@ -18,16 +17,16 @@ _BYTES_PER_NAME = 130
 _TELLING = 7  # what chance gives e^-7 of the time, or once in 1,000 tables, is taken for no chance
 
 
-def kinds_named(headings: tuple[str, str] | None) -> tuple[str, str]:
+def kinds_named(headings: list[str] | None) -> list[str]:
     first, second = (
         column_names.id_space(heading) or heading.replace(":", " ").strip()
         for heading in headings or ("", "")
     )
-    return (first, second) if first and second and first != second else ("row", "column")
+    return [first, second] if first and second and first != second else ["row", "column"]
 
 
 def join(
-    kinds: tuple[str, str], row_ids: np.ndarray, column_ids: np.ndarray, used: np.ndarray | None
+    kinds: list[str], row_ids: np.ndarray, column_ids: np.ndarray, used: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The ascending ids of both kinds, and the positions in them of the rows and of the columns."""
     require_memory(_BYTES_PER_NAME * (size := len(row_ids) + len(column_ids)), f"naming {size:,} vertices")
@@ -42,7 +41,7 @@ def join(
     return np.array(names, object)[order], positions[: len(row_ids)], positions[len(row_ids) :]
 
 
-def mentions(vertices: int, arcs: Callable[[], Iterable[Arcs]]) -> np.ndarray:
+def mentions(vertices: int, arcs: Chunks) -> np.ndarray:
     """How often each vertex is a source, a target, and both at once."""
     counts = np.zeros((3, vertices), np.int64)
     for sources, targets in arcs():
@@ -51,28 +50,26 @@ def mentions(vertices: int, arcs: Callable[[], Iterable[Arcs]]) -> np.ndarray:
     return counts
 
 
-def ask_if_two_kinds(
-    headings: tuple[str, str] | None, graph: Graph, arcs: Callable[[], Iterable[Arcs]]
-) -> list[str]:
+def ask_if_two_kinds(headings: list[str] | None, graph: Graph, arcs: Chunks, request: Request) -> None:
     """Refuse a table in which an id of both columns may be two vertices."""
     are_names = graph.ids.dtype == object
     if column_names.name_one_kind(headings) if headings else are_names or not _is_lopsided(graph, arcs):
-        return []
+        return None
     counts = mentions(graph.vertices, arcs)
     if not (shared := graph.ids[counts[:2].all(axis=0)][:1].tolist()):
-        return []
+        return None
     where = "under both {!r} and {!r}".format(*headings) if headings else "in both columns"
     question = f"{shared[0]!r} stands {where}; {BOTH_MODES}"
     kinds = set(map(column_names.kind_named, headings or ()))
     if headings and column_names.THING in kinds and None not in kinds:
         if are_names and not all(map(column_names.id_space, headings)):
-            return [Doubt(f"took equal names as one vertex: {question}")]
+            return request.doubt(f"took equal names as one vertex: {question}")
     elif are_names or _show_one_kind(counts, arcs):
-        return []
+        return None
     raise InputError(question)
 
 
-def _is_lopsided(graph: Graph, arcs: Callable[[], Iterable[Arcs]]) -> bool:
+def _is_lopsided(graph: Graph, arcs: Chunks) -> bool:
     """Without headings one kind is the custom, unless one column's numbers stop well short of the other's.
 
     That takes a pass, so it is asked only of rows with loops, or with two for each id, as incidences have.
@@ -85,7 +82,7 @@ def _is_lopsided(graph: Graph, arcs: Callable[[], Iterable[Arcs]]) -> bool:
     return all(min(so_far) < 0.9 * (graph.vertices - 1) for so_far in highest)
 
 
-def _show_one_kind(counts: np.ndarray, arcs: Callable[[], Iterable[Arcs]]) -> bool:
+def _show_one_kind(counts: np.ndarray, arcs: Chunks) -> bool:
     """Two numberings meet in a row by chance. Ends do so far less or more often, or come in order."""
     as_source, as_target, as_loop = counts
     rows, looped = as_source.sum(), np.count_nonzero(as_loop)

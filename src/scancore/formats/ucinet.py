@@ -1,7 +1,6 @@
 """UCINET's DL files with one matrix of one or two modes: in full, as a half, or as lists."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,20 +35,17 @@ def read(text: Text, request: Request) -> Graph:
     sections = {name.lower()[:3]: _tokens(labels) for name, labels in zip(rest[::2], rest[1::2], strict=True)}
     size, layout = _size(settings), _layout(top)
     require_declared(max(size), len(body), 1, are_named=True)
-    left, above = (sections.get(side) or sections.get("lab") or [] for side in ("row", "col"))
+    left, above = (list(sections.get(side) or sections.get("lab", [])) for side in ("row", "col"))
     is_two_mode = layout.endswith("2") or size[0] != size[1]
-    if is_two_mode and layout != "fullmatrix" and not layout.endswith("2"):
+    if is_two_mode and not layout.endswith(("2", "fullmatrix")):
         raise InputError(f"the format {layout} needs as many rows as columns, not {size[0]} and {size[1]}")
     if layout.endswith(("list1", "list2")):
-        sides = [_Side(size[0], left or ([] if is_two_mode else above), "row" in embedded)]
-        sides.append(_Side(size[1], list(above), "col" in embedded) if is_two_mode else sides[0])
+        rows, columns = _Side(size[0], left, "row" in embedded), _Side(size[1], above, "col" in embedded)
         if not is_two_mode:
-            sides[0].is_embedded = bool(embedded)
-        listed = list(_listed_arcs(body, layout.startswith("edge"), *sides))
-        arcs, values = [arc[:2] for arc in listed], [arc[2] for arc in listed]
-        left, above = (side.all_labels() for side in sides)
+            rows = columns = _Side(size[0], left or above, bool(embedded))
+        arcs, values = _listed_arcs(body, layout.startswith("edge"), rows, columns)
+        left, above = rows.all_labels(), columns.all_labels()
     else:
-        left, above = list(left), list(above)
         arcs, values = _matrix_arcs(
             _tokens(body), layout, size, "absent" not in settings.lower(), embedded, left, above
         )
@@ -116,15 +112,15 @@ def _layout(top: str) -> str:
     )
 
 
-def _listed_arcs(
-    body: str, as_pairs: bool, rows: _Side, columns: _Side
-) -> Iterator[tuple[int, int, str | None]]:
-    for tokens in filter(None, map(_tokens, body.split("\n"))):
-        if tokens != ["!"]:
-            source, value = rows.vertex(tokens[0]), tokens[2] if as_pairs and tokens[2:] else None
-            yield from (
-                (source, columns.vertex(token), value) for token in tokens[1 : 2 if as_pairs else None]
-            )
+def _listed_arcs(body: str, as_pairs: bool, rows: _Side, columns: _Side) -> tuple[Any, Any]:
+    arcs, values = [], []
+    for tokens in map(_tokens, body.split("\n")):
+        if tokens not in ([], ["!"]):
+            source = rows.vertex(tokens[0])
+            for token in tokens[1:2] if as_pairs else tokens[1:]:
+                arcs.append((source, columns.vertex(token)))
+                values.append(tokens[2] if as_pairs and tokens[2:] else None)
+    return arcs, values
 
 
 def _matrix_arcs(

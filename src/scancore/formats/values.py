@@ -21,7 +21,7 @@ class ValuesNeededError(Exception):
 class Values:
     least: float | None = None  # --min-weight
     column: str | None = None  # --weight: a column, or the attribute of an edge
-    ignored: bool = False  # --no-weights
+    ignored: bool = False  # --no-weights, or --repeated count, which makes its own
     wanted: bool = False  # whether the graph is to keep its weights
     repeated: str = "sum"
 
@@ -44,7 +44,7 @@ class Values:
     @property
     def are_loaded(self) -> bool:
         """Whether they are needed exactly. If not, it only matters which are void."""
-        return self.filters or (self.wanted and self.are_weights)
+        return not self.ignored and (self.filters or (self.wanted and self.are_weights))
 
     def take(self, cells: Any, place: str = "", lines: np.ndarray | None = None) -> np.ndarray | None:
         """What must be held of the next arcs' values, which are numbers, their text or None."""
@@ -67,9 +67,14 @@ class Values:
         if self.question or self.unreadable:
             raise InputError(self.question or f"{self.unreadable}; --weight picks another")
 
-    def note_unreadable(self, cell: Any, index: int, lines: np.ndarray | None) -> None:
-        cause = f"{excerpt(str(cell))} in {self.place} is no number"
-        self.unreadable = self.unreadable or f"{self._where(index, lines)}: {cause}"
+    def weights_of(self, cells: Any, lines: np.ndarray | None) -> np.ndarray:
+        """A cell that is no number becomes NaN, and the first of those is noted."""
+        numbers = list(map(weight_of, cells))
+        if None in numbers and not self.unreadable:
+            index = numbers.index(None)
+            cause = f"{excerpt(str(cells[index]))} in {self.place} is no number"
+            self.unreadable = f"{self._where(index, lines)}: {cause}"
+        return np.array(numbers, float)
 
     def _numbers(self, cells: Any, lines: np.ndarray | None) -> np.ndarray:
         if isinstance(cells, np.ndarray) and cells.dtype.kind in "biufc":
@@ -78,10 +83,7 @@ class Values:
         with suppress(TypeError, ValueError, OverflowError):
             if (array := np.array(cells, float)).ndim == 1:
                 return array
-        numbers = list(map(weight_of, cells))
-        if None in numbers:
-            self.note_unreadable(cells[index := numbers.index(None)], index, lines)
-        return np.array(numbers, float)
+        return self.weights_of(cells, lines)
 
     def _where(self, index: int, lines: np.ndarray | None) -> str:
         return f"edge {self.seen + index + 1}" if lines is None else f"line {lines[index]}"

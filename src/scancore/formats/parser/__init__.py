@@ -4,9 +4,10 @@ A block always ends with a line feed. Every scan stops at one, which is what kee
 """
 
 import codecs
+import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -23,6 +24,7 @@ LINE_END = re.compile(rb"\r{0,2}\n|\r")
 TAB, LINE_FEED, RETURN, SPACE, QUOTE, HASH, PERCENT, MINUS, ZERO = b'\t\n\r "#%-0'
 EVERY_BYTE = 0x0101010101010101
 
+_LINE = re.compile(rb"([^\r\n]*)(%s|)" % LINE_END.pattern)
 _POWERS_OF_TEN = 10 ** np.arange(9, dtype=np.uint64)
 
 
@@ -43,8 +45,10 @@ class Text:
         self.all_in_head = len(start) < 2 * LONGEST_LINE
 
     @classmethod
-    def of(cls, text: str) -> "Text":
-        return cls(io.BytesIO(text.encode()).read)
+    def of_rows(cls, rows: Iterable[Iterable]) -> "Text":
+        """As the CSV that holds them."""
+        csv.writer(content := io.StringIO()).writerows(rows)
+        return cls(io.BytesIO(content.getvalue().encode()).read)
 
     def require_room_for(self, arcs: int) -> None:
         """Refuse a promised size before a long read. A short file is better read, and its promise checked."""
@@ -53,16 +57,21 @@ class Text:
 
     def lines(self) -> Iterator[tuple[int, int, int, str]]:
         """The whole lines of the head: the number of each, its start, the start of the next, and its text."""
-        number = start = 0
-        for number, end in enumerate(LINE_END.finditer(self.head), 1):
-            if end.start() - start > LONGEST_LINE:
+        for number, line in enumerate(_LINE.finditer(self.head), 1):
+            if len(line[1]) > LONGEST_LINE:
                 raise _too_long(LONGEST_LINE).at(number)
-            yield number, start, end.end(), decode(self.head[start : end.start()], [number])
-            start = end.end()
-        if len(self.head) - start > LONGEST_LINE:
-            raise _too_long(LONGEST_LINE).at(number + 1)
-        if self.all_in_head and start < len(self.head):
-            yield number + 1, start, len(self.head), decode(self.head[start:], [number + 1])
+            if line[2] or (line[1] and self.all_in_head):
+                yield number, *line.span(), decode(line[1], number)
+
+    def header(self, comments: str, pattern: str, expected: str) -> tuple[int, int, re.Match]:
+        """The number of the first line that is no comment, the start of the next, and its match."""
+        for line, _, end, content in self.lines():
+            if content.lstrip()[:1] not in comments:
+                if match := re.fullmatch(pattern, content.strip()):
+                    return line, end, match
+                advice = "for an edge list, use --format edges"
+                raise InputError(f"line {line}: expected {expected}, not {excerpt(content)}; {advice}")
+        raise InputError(f"the file ends before the line with {expected}")
 
     def blocks(self, start: int, longest: int = LONGEST_LINE) -> Iterator[bytes]:
         """The content from byte `start` of the head on."""
@@ -89,7 +98,7 @@ class Text:
         number = 1
         try:
             for block in self.blocks(0, LONGEST_LIST):
-                lines = decode(with_line_feeds(block), range(number, number + len(block))).split("\n")[:-1]
+                lines = decode(with_line_feeds(block), number).split("\n")[:-1]
                 yield from enumerate(lines, number)
                 number += len(lines)
         except LongLineError as error:
@@ -103,12 +112,16 @@ class Text:
             yield piece
 
 
-def decode(content: bytes, lines: Sequence[int] | np.ndarray, line_end: bytes = b"\n") -> str:
-    """The one place where an input's bytes become text. `lines` are the numbers of those in `content`."""
+def decode(content: bytes | bytearray, lines: int | np.ndarray = 1) -> str:
+    """The one place where an input's bytes become text.
+
+    `lines` is the number of the first line, or else the line of each name, where a NUL closes each.
+    """
     try:
         return content.decode()
     except UnicodeDecodeError as error:
-        line = lines[content.count(line_end, 0, error.start)]
+        before = content[: error.start]
+        line = lines + before.count(b"\n") if isinstance(lines, int) else lines[before.count(0)]
         raise InputError(f"line {line}: the text is not UTF-8; save the file as UTF-8") from None
 
 
@@ -124,9 +137,15 @@ def _too_long(limit: int) -> LongLineError:
     return LongLineError(f"the line is longer than the limit of {limit >> 20} MiB")
 
 
-def line_at(block: bytes, start: int) -> str:
+def line_at(block: bytes, start: int, line: int) -> str:
     """The line that begins at `start`, fit for a message."""
-    return excerpt(LINE_END.split(block[start : start + 256])[0].decode(errors="replace"))
+    return excerpt(decode(LINE_END.split(block[start:], 1)[0], line))
+
+
+def refuse_nul(block: bytes, first_line: int) -> None:
+    if (nul := block.find(b"\0")) >= 0:
+        line = first_line + len(LINE_END.findall(block, 0, nul))
+        raise InputError(f"line {line}: there is a NUL byte, so the file is corrupt or not UTF-8 text")
 
 
 @inline

@@ -1,11 +1,13 @@
 """Collect arcs whose ends are integers or names, and give every distinct end a vertex."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count, islice
+from numbers import Integral
 from operator import lt
 from typing import Any
 
@@ -15,7 +17,8 @@ from scancore.formats.kinds import excerpt, whole_number
 from scancore.formats.parser import decode
 from scancore.formats.parser.name_table import Mentions, NameTable
 from scancore.formats.request import Request
-from scancore.formats.stream import Chunk, Stream
+from scancore.formats.stream import Chunk, Stream, build
+from scancore.graph.csr import Graph
 from scancore.graph.numbering import IdTable, Positions, number_ids
 from scancore.graph.spool import Block, Spool
 from scancore.support.caching import cached_property
@@ -38,6 +41,10 @@ class Names:
     def show(self, index: int) -> str:
         return f"{self.unit} {self.places[index]}: {excerpt(self.texts[index])}"
 
+    def find(self, name: str) -> int | None:
+        index = bisect_left(self.texts, name)
+        return index if name in self.texts[index : index + 1] else None
+
     def earliest(self, indices: Sequence[int]) -> int:
         return min(indices, key=self.codes.__getitem__)
 
@@ -50,17 +57,13 @@ class Names:
 class Ends(ExitStack):
     """`unit` is what messages call the places of the file: lines or rows."""
 
-    def __init__(self, unit: str) -> None:
+    def __init__(self, unit: str = "line") -> None:
         super().__init__()
         self._unit, self._table = unit, NameTable()
         self._numbered, self._named = self.enter_context(Spool()), self.enter_context(Spool())
         # Wide ids get codes as they come, by their type. That halves the spool, and spares two look-ups.
         self._wide: dict[np.dtype, tuple[IdTable, Spool]] = {}
         self._first_places = [np.empty(0, np.int64)]
-
-    @property
-    def arcs(self) -> int:
-        return self._numbered.arcs + self._named.arcs + sum(spool.arcs for _, spool in self._wide.values())
 
     def add_integers(self, ends: np.ndarray, values: np.ndarray | None = None) -> None:
         """`ends` has the shape (2, arcs), and is of uint32 where the ids fit that."""
@@ -87,11 +90,11 @@ class Ends(ExitStack):
 
     def extent(self) -> tuple[int, int] | None:
         """The least and the greatest id so far, if all are integers."""
-        if self.names.integers is None or not self.arcs:
+        if self.names.integers is None:
             return None
         blocks = chain((ends for ends, _ in self._numbered), self._wide_ids())
-        extremes = [int(pick(block)) for block in blocks for pick in (np.min, np.max)]
-        return min(extremes + self.names.integers), max(extremes + self.names.integers)
+        ids = self.names.integers + [int(pick(block)) for block in blocks for pick in (np.min, np.max)]
+        return (min(ids), max(ids)) if ids else None
 
     @cached_property
     def names(self) -> Names:
@@ -101,7 +104,7 @@ class Ends(ExitStack):
         if joined.count(b"\0") != len(codes):
             raise InputError("a name holds a NUL byte, so the file is corrupt or not text")
         places = np.concatenate(self._first_places)
-        texts = decode(joined, places[codes], b"\0").split("\0")[:-1]
+        texts = decode(joined, places[codes]).split("\0")[:-1]
         if not all(map(lt, texts, islice(texts, 1, None))):
             order = sorted(range(len(texts)), key=texts.__getitem__)
             texts, codes = [texts[index] for index in order], codes[order]
@@ -111,17 +114,16 @@ class Ends(ExitStack):
             raise InputError(f"{names.show(index)} holds a control character")
         return names
 
-    def stream(
-        self, request: Request, flipped: bool = False, declared: range = range(0), **fields: Any
-    ) -> Stream:
-        """If `flipped`, the targets were given first. The ids in `declared` are vertices even if isolated."""
+    def graph(self, request: Request, declared: range | None = None, **fields: Any) -> Graph:
+        """The ids in `declared` are vertices even if isolated."""
         isolated = [np.arange(declared.start, declared.stop)] if declared else []
         wide_ids = self._wide_ids()
         ids, positions = number_ids(lambda: chain(isolated, wide_ids, (ends for ends, _ in self._numbered)))
         spools: list[tuple[Spool, Positions]] = []
         if self.names.texts:
             labels = (not request.names and self.names.integers) or self.names.texts
-            ids, of_number, of_name = _merge(ids, labels)
+            ids, merged = _merge(ids, labels)
+            of_number, of_name = np.split(merged, [-len(labels)])
             of_code = np.empty_like(of_name)
             of_code[self.names.codes] = of_name
             spools.append((self._named, of_code.take))
@@ -136,14 +138,14 @@ class Ends(ExitStack):
         self._wide.clear()
 
         def located(to_vertices: Positions, block: Block) -> Chunk:
-            ends = to_vertices(block[0])
-            return ends[int(flipped)], ends[int(not flipped)], block[1]
+            sources, targets = to_vertices(block[0])
+            return sources, targets, block[1]
 
         def chunks() -> Iterator[Chunk]:
             for spool, to_vertices in spools:
                 yield from map_ahead(partial(located, to_vertices), spool, request.threads)
 
-        return Stream(chunks, ids, is_directed=True, **{"declares_vertices": bool(declared), **fields})
+        return build(Stream(chunks, ids, is_directed=True, **fields), request)
 
     def _wide_ids(self) -> list[np.ndarray]:
         return [table.ids().view(dtype) for dtype, (table, _) in self._wide.items()]
@@ -152,8 +154,21 @@ class Ends(ExitStack):
 def ids_of_labels(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """The ascending ids, which are integers if all are, and the position of each text in them."""
     numbers = as_integers(texts)
-    chosen: list = numbers if numbers is not None and len(set(numbers)) == len(set(texts)) else texts
-    return _merge(np.empty(0, np.int64), chosen, is_sorted=False)[::2]
+    return number_labels(numbers if numbers is not None and len(set(numbers)) == len(set(texts)) else texts)
+
+
+def number_labels(labels: list) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct labels, ascending and as 64-bit integers if they can be, and the position of each."""
+    distinct = list(dict.fromkeys(labels))
+    with suppress(TypeError):  # labels with no order among them stay as they came
+        distinct = sorted(distinct)
+    position = dict(zip(distinct, count()))
+    ids = np.fromiter(distinct, object, len(distinct))
+    if all(issubclass(kind, Integral) for kind in set(map(type, distinct))):
+        low, high = (int(distinct[0]), int(distinct[-1])) if distinct else (0, 0)
+        if low >= -(2**63) and high < (2**63 if low < 0 else 2**64):
+            ids = ids.astype(np.int64 if high < 2**63 else np.uint64)
+    return ids, np.fromiter(map(position.__getitem__, labels), np.uint32, len(labels))
 
 
 def as_integers(names: list[str]) -> list[int] | None:
@@ -165,21 +180,9 @@ def as_integers(names: list[str]) -> list[int] | None:
     return numbers
 
 
-def _merge(
-    numbers: np.ndarray, labels: list, is_sorted: bool = True
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The ascending ids, and the positions in them of the numbers and of the labels."""
-    kind = type(labels[0]) if labels else int
-    if kind is str and is_sorted and not len(numbers):
-        positions = np.arange(len(labels), dtype=np.uint32)
-        return np.fromiter(labels, object, len(labels)), positions[:0], positions
-    every = [*map(kind, numbers.tolist()), *labels]
-    ids = sorted(set(every))
-    position = dict(zip(ids, count()))
-    positions = np.fromiter(map(position.__getitem__, every), np.uint32, len(every))
-    dtype: type = object
-    if kind is int and (not ids or (ids[0] >= -(2**63) and ids[-1] < 2**63)):
-        dtype = np.int64
-    elif kind is int and ids[0] >= 0 and ids[-1] < 2**64:
-        dtype = np.uint64
-    return np.array(ids, dtype), positions[: len(numbers)], positions[len(numbers) :]
+def _merge(numbers: np.ndarray, labels: list) -> tuple[np.ndarray, np.ndarray]:
+    """As `number_labels`, for the numbers and then the labels. Those are integers, or sorted names."""
+    kind = type(labels[0])
+    if kind is str and not len(numbers):
+        return np.fromiter(labels, object, len(labels)), np.arange(len(labels), dtype=np.uint32)
+    return number_labels([*map(kind, numbers.tolist()), *labels])

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scancore.formats.kinds import weight_of
 from scancore.formats.parser import MINUS, ZERO, byte_at, ends_line
 from scancore.formats.parser.fields import field, skip_padding
+from scancore.formats.parser.name_table import LENGTH_BITS, LENGTH_MASK, Mentions, NameTable, join, padded
+from scancore.formats.values import Values
 from scancore.support.jit import inline, jit
 
 _EXACT, _ROUNDED, _WORD = range(3)
@@ -18,60 +19,43 @@ _LONGEST = 64
 _NUMPY_SCALAR = re.compile(r"np\.\w+\((.*)\)")
 
 
-class Numbers(NamedTuple):
-    values: np.ndarray  # NaN where a cell is empty, or no number
-    unreadable: tuple[str, int] | None  # the first such cell, and its row
-    starts: np.ndarray
+class Column(NamedTuple):
+    block: bytes
+    parsed: np.ndarray  # NaN where a cell is empty, or a word
+    states: np.ndarray
+    spans: np.ndarray
+
+    def numbers(self, values: Values, lines: np.ndarray) -> np.ndarray:
+        """With the meaning of each distinct word, such as true. `values` learns of one that has none."""
+        if (worded := np.flatnonzero(self.states == _WORD)).size:
+            cells = Mentions.at_spans(padded(self.block), self.spans[worded])
+            codes, firsts = NameTable().codes(cells)
+            lines = lines[worded[firsts]]
+            words = [_NUMPY_SCALAR.sub(r"\1", word) for word in cells.texts(lines, firsts)]
+            self.parsed[worded] = values.weights_of(words, lines)[codes]
+        return self.parsed
 
 
 def column_of(
-    block: bytes, starts: np.ndarray, separator: str, column: int, key: str, exact: bool
-) -> Numbers:
+    block: bytes, starts: np.ndarray, column: int, exact: bool, separator: str = " ", key: str = ""
+) -> Column:
     """The rows begin at `starts`. With a `key`, the cells are NetworkX's attributes, and hold it."""
-    text, marker = (
-        np.frombuffer(block, np.uint8),
-        np.frombuffer(f"{key!r}: ".encode() if key else b"", np.uint8),
-    )
-    values, states, spans = _parse(text, starts, ord(separator), column, marker)
+    text = np.frombuffer(block, np.uint8)
+    marker = np.frombuffer(f"{key!r}: ".encode() if key else b"", np.uint8)
+    parsed, states, spans = _parse(text, starts, ord(separator), column, marker)
     if exact and (rounded := np.flatnonzero(states == _ROUNDED)).size:
-        values[rounded] = _nearest_floats(text, spans[rounded])
-    unreadable = None
-    if (worded := np.flatnonzero(states == _WORD)).size:
-        words, which = np.unique(_cells(text, spans[worded]), return_inverse=True)
-        texts = [_NUMPY_SCALAR.sub(r"\1", word.decode(errors="replace")) for word in words.tolist()]
-        numbers = list(map(weight_of, texts))
-        values[worded] = np.array(numbers, float)[which]
-        if (odd := np.flatnonzero(np.array([number is None for number in numbers])[which])).size:
-            unreadable = texts[which[odd[0]]], int(worded[odd[0]])
-    return Numbers(values, unreadable, starts)
+        parsed[rounded] = _nearest_floats(text, spans[rounded])
+    return Column(block, parsed, states, spans)
 
 
 def _nearest_floats(text: np.ndarray, spans: np.ndarray) -> np.ndarray:
     import pyarrow as pa  # slow to load, but several times as quick as numpy at this
 
-    buffers = [None, *map(pa.py_buffer, _end_to_end(text, spans))]
-    floats = pa.Array.from_buffers(pa.string(), len(spans), buffers).cast(pa.float64())
+    cells, bounds = join(text, spans, 0), np.append(0, np.cumsum(spans & LENGTH_MASK))
+    cells[cells == _COMMA] = _POINT
+    buffers = [None, pa.py_buffer(bounds), pa.py_buffer(cells)]
+    floats = pa.Array.from_buffers(pa.large_string(), len(spans), buffers).cast(pa.float64())
     return np.frombuffer(floats.buffers()[1], float, len(spans))
-
-
-def _cells(text: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    lengths = spans[:, 1:] - spans[:, :1]
-    places = np.arange(min(lengths.max(), _LONGEST), dtype=np.int32)
-    cells = text.take(spans[:, :1] + places, mode="clip")
-    cells[places >= lengths] = 0
-    cells[lengths[:, 0] > _LONGEST, -1] = ord("?")
-    return cells.view(f"S{len(places)}")[:, 0]
-
-
-@jit
-def _end_to_end(text: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The bounds and the bytes of these cells, with points for commas."""
-    bounds, cells, size = np.zeros(len(spans) + 1, np.int32), np.empty(len(text), np.uint8), 0
-    for row in range(len(spans)):
-        for at in range(spans[row, 0] + (text[spans[row, 0]] == _PLUS), spans[row, 1]):
-            cells[size], size = _POINT if text[at] == _COMMA else text[at], size + 1
-        bounds[row + 1] = size
-    return bounds, cells
 
 
 @inline
@@ -132,7 +116,7 @@ def _parse(
     text: np.ndarray, starts: np.ndarray, separator: int, column: int, marker: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     values, states = np.full(len(starts), np.nan), np.zeros(len(starts), np.uint8)
-    spans, point = np.empty((len(starts), 2), np.int32), _COMMA if separator == _SEMICOLON else _POINT
+    spans, point = np.empty(len(starts), np.int64), _COMMA if separator == _SEMICOLON else _POINT
     for row in range(len(starts)):
         at = start = end = np.int64(starts[row])
         for place in range(column + 1):
@@ -146,5 +130,6 @@ def _parse(
             start, end = _attribute(text, start, marker)
         if end > start:
             values[row], states[row] = _decimal(text, start, end, point)
-            spans[row, 0], spans[row, 1] = start, end
+            start += states[row] == _ROUNDED and byte_at(text, start) == _PLUS  # Arrow takes no plus
+            spans[row] = start << LENGTH_BITS | min(end - start, LENGTH_MASK)
     return values, states, spans

@@ -63,7 +63,7 @@ def id_space(heading: str) -> str | None:
     return (match[1] or match[2]) if match else None
 
 
-def name_one_kind(pair: tuple[str, str]) -> bool:
+def name_one_kind(pair: list[str]) -> bool:
     """As gene1 and gene2 do, user and friend, item and related_item, or headings that say nothing."""
     one, other = (_long_words(id_space(heading) or heading) - {"id", "name"} for heading in pair)
     return not one | other or bool(one & other or (one | other) & _ROLES)
@@ -84,6 +84,10 @@ def source_and_target(header: list[str]) -> Pair | None:
     bare = ["".join(w for w in words(h) if w.isalpha() and w not in ("id", "node", "vertex")) for h in header]
     pairs = ((bare.index(a), bare.index(b)) for a, b in _SOURCE_AND_TARGET if a in bare and b in bare)
     return next(pairs, None)
+
+
+def named_ends(header: list[str]) -> Pair | None:
+    return source_and_target(header) or next(twins(header), None)
 
 
 def twins(header: list[str]) -> Iterator[Pair]:

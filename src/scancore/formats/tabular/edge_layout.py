@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from scancore.formats.declared import require_declared
-from scancore.formats.kinds import excerpt, is_number
+from scancore.formats.kinds import counts_up, excerpt, is_number
 from scancore.formats.parser import Text
 from scancore.formats.parser.rows import Layout
 from scancore.formats.request import Request
@@ -65,7 +65,6 @@ class EdgeLayout:
     is_commented: bool  # whether the header stands in a comment
     first: int  # the sample's first row below the titles and the header
     sizes: SizeLine | None  # that row, if it may be no edge. The parser starts below it
-    remarks: list[str]
 
 
 def find_layout(text: Text, sample: Sample, request: Request) -> EdgeLayout:
@@ -82,11 +81,12 @@ def find_layout(text: Text, sample: Sample, request: Request) -> EdgeLayout:
     may_be_sizes = table and index is None and request.header is None and not sample.declares_edges
     sizes = SizeLine.at_top(table, sample.rows[first].line) if may_be_sizes and max(columns) < 2 else None
     start, line = _start(text, sample, first + (sizes.rows if sizes else 0))
-    remarks, values = describe_top(sample, index, first, request), request.values
+    describe_top(sample, index, first, request)
     if not request.columns and (len(header) > 2 or max(columns) > 1):
-        remarks.append(
-            "the ends are in columns {} and {}; --columns picks others".format(*(c + 1 for c in columns))
+        request.remark(
+            f"the ends are in columns {columns[0] + 1} and {columns[1] + 1}; --columns picks others"
         )
+    values = request.values
     key, column = (values.column or "weight") * has_attributes, None
     if key and not values.ignored and any(f"{key!r}: " in cells[-1] for cells in table):
         column, values.place = len(table[0]) - 1, "NetworkX's attribute"
@@ -103,9 +103,8 @@ def find_layout(text: Text, sample: Sample, request: Request) -> EdgeLayout:
     ):
         values.take([cells[column] for cells in table if cells[column:]])  # they decide the remark
         column, values.are_skipped = None, True
-    dialect = sample.separator, columns, sample.widest_marked, request.names
-    rows = Layout(line, *dialect, column, key, values.are_loaded)
-    return EdgeLayout(start, rows, header, bool(header) and index is None, first, sizes, remarks)
+    rows = Layout(line, column, key, sample.separator, columns, sample.widest_marked)
+    return EdgeLayout(start, rows, header, bool(header) and index is None, first, sizes)
 
 
 def _header_cells(sample: Sample, index: int | None, first: int, request: Request) -> list[str]:
@@ -125,7 +124,7 @@ def _commented(sample: Sample, request: Request, widest: int = 0) -> list[str]:
     commented = split(sample.comments[-1].text.lstrip("#% \t"), sample.separator)
     if request.columns:
         return commented if names_columns(commented, request.columns) else []
-    pair = column_names.source_and_target(commented) or next(column_names.twins(commented), None)
+    pair = column_names.named_ends(commented)
     if not pair or len(commented) < widest:
         return []
     # Blanks cut any sentence into fields, so there all the words before the ends must be headings too.
@@ -138,9 +137,8 @@ def _has_row_names(rows: list[Row], table: Table) -> bool:
     firsts = [cells[0] for cells in table]
     if not all(map(str.isdecimal, firsts)) or len(set(firsts)) < len(firsts):
         return False
-    counts_rows = firsts == [str(number + 1) for number in range(len(firsts))]
     is_quoted = rows[0].text.startswith('"') and (firsts[0] == "1" or len(firsts) > 3)
-    return is_quoted or (counts_rows and not any(is_number(cells[-1]) for cells in table))
+    return is_quoted or (counts_up(firsts, 1) and not any(is_number(cells[-1]) for cells in table))
 
 
 def _start(text: Text, sample: Sample, first: int) -> tuple[int, int]:

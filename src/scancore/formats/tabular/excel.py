@@ -1,10 +1,10 @@
 """Excel workbooks, through openpyxl. A sheet is read as the same table in CSV would be."""
 
-import csv
-import io
 import re
 import warnings
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import IO, Any
 
 import openpyxl
@@ -20,10 +20,10 @@ from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
 _READERS = {"edges": edge_list.read, "adjlist": lists.read, "matrix": matrix.read}
+_UNSOLVED = re.compile(r"=formula in ([A-Z]+\d+)")
 
 
 def read(file: IO[bytes], request: Request) -> Graph:
-    content, unsolved = io.StringIO(), list[str]()
     # openpyxl warns of styles and extensions that it does not keep. It parses with defusedxml.
     with naming_damage("Excel"), warnings.catch_warnings(action="ignore"):
         filled = {
@@ -33,21 +33,21 @@ def read(file: IO[bytes], request: Request) -> Graph:
         rows = []
         for row in filled[name].iter_rows():
             request.allowance.spend(len(row))
-            rows.append([cell if cell.data_type == "f" else _text(cell) for cell in row])
-        if not all(isinstance(cell, str) for row in rows for cell in row):
-            results = next(sheet for sheet in _sheets(file, True) if sheet.title == name).iter_rows()
-            for row, solved in zip(rows, results, strict=True):
-                row[:] = (_result(cell, result, unsolved) for cell, result in zip(row, solved, strict=True))
-        csv.writer(content, lineterminator="\n").writerows(rows)
-    try:
-        graph = _read_csv(Text.of(content.getvalue()), replace(request, separator=","))
-    except InputError:
-        _refuse_any(unsolved)
-        raise
-    used = [*map(str, graph.ids.tolist()), request.values.unreadable] if unsolved else []
-    _refuse_any(re.findall(r"=formula in ([A-Z]+\d+)", " ".join(used)))
+            rows.append(list(map(_text, row)))
+        if any(map(_UNSOLVED.match, chain(*rows))):
+            results = next(sheet for sheet in _sheets(file, True) if sheet.title == name)
+            rows = [list(map(_solved, *pair)) for pair in zip(rows, results.iter_rows(), strict=True)]
     if len(filled) > 1:
-        graph.notes["remarks"].insert(0, f"read the sheet {name!r}; --member picks another")
+        request.remark(f"read the sheet {name!r}; --member picks another")
+    text = Text.of_rows(rows)
+    request = replace(request, separator=",", format=request.format if request.format in _READERS else None)
+    try:
+        format = request.format or recognise.table_format(take_sample(text, request), request)
+        graph = _READERS[format](text, request)
+    except InputError:
+        _refuse_unsolved(chain(*rows))
+        raise
+    _refuse_unsolved([*graph.ids.tolist(), request.values.unreadable])
     return graph
 
 
@@ -58,33 +58,22 @@ def _sheets(file: IO[bytes], with_results: bool) -> list:
     return sheets
 
 
-def _read_csv(text: Text, request: Request) -> Graph:
-    if request.format not in _READERS:
-        request = replace(request, format=None)
-    return _READERS[request.format or recognise.table_format(take_sample(text, request), request)](
-        text, request
-    )
-
-
-def _result(cell: Any, result: Any, unsolved: list[str]) -> str:
-    """A formula without a stored value becomes a name, which shows whether the graph depends on it."""
-    if isinstance(cell, str):
-        return cell
-    if result.value is not None or result.data_type == "str":
-        return _text(result)
-    unsolved.append(cell.coordinate)
-    return f"=formula in {cell.coordinate}"
-
-
-def _refuse_any(cells: list[str]) -> None:
-    if cells:
-        raise InputError(
-            f"the formula in {cells[0]} has no stored value; open the workbook and save it again"
-        )
-
-
 def _text(cell: Any) -> str:
+    """A formula becomes a name. If it has no stored value, that shows whether the graph depends on it."""
+    if cell.data_type == "f":
+        return f"=formula in {cell.coordinate}"
     value = cell.value
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))
     return "" if value is None or cell.data_type == "e" else " ".join(str(value).splitlines())
+
+
+def _solved(text: str, result: Any) -> str:
+    return text if result.value is None and result.data_type != "str" else _text(result)
+
+
+def _refuse_unsolved(cells: Iterable) -> None:
+    if found := _UNSOLVED.search(" ".join(map(str, cells))):
+        raise InputError(
+            f"the formula in {found[1]} has no stored value; open the workbook and save it again"
+        )

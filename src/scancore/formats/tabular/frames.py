@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from scancore.formats.declared import from_dense
-from scancore.formats.kinds import excerpt, number_of
+from scancore.formats.kinds import counts_up, excerpt, number_of
 from scancore.formats.labels import from_columns
 from scancore.formats.request import Request
 from scancore.formats.tabular import column_names, lists, matrix
@@ -25,13 +25,12 @@ def columns_or_labels(
             return labels
         if request.format:
             raise InputError("this is no adjacency matrix: it must hold only numbers beside its labels")
-    is_unnamed = header == list(map(str, range(len(header))))
-    return choose_columns([] if is_unnamed else header, rows, complete, len(header), request)
+    return choose_columns([] if counts_up(header) else header, rows, complete, len(header), request)
 
 
 def only_labels_rows(index: list[str], columns: list[str]) -> bool:
     """Whether a frame's index, with these names, holds no end."""
-    pair = column_names.source_and_target(index + columns) or next(column_names.twins(index + columns), ())
+    pair = column_names.named_ends(index + columns) or ()
     return len(index) == 1 and len(columns) > 1 and 0 not in pair
 
 
@@ -60,10 +59,8 @@ def from_pandas(frame: Any, request: Request) -> Graph:
     if (missing := frame.iloc[:, columns[:2]].isna().any(axis=1).to_numpy()).any():
         raise InputError(f"row {index[missing.argmax()]} of the edge table lacks an end")
     sources, targets, *values = (frame.iloc[:, column] for column in columns)
-    headings = above[columns[0]], above[columns[1]]
-    return from_columns(
-        sources.to_numpy(), targets.to_numpy(), _numbers(values[0]) if values else None, request, headings
-    )
+    headings = [above[column] for column in columns[:2]]
+    return from_columns([sources.to_numpy(), targets.to_numpy(), *map(_numbers, values)], request, headings)
 
 
 def from_frame_matrix(frame: Any, left: list[str] | None, request: Request) -> Graph:
@@ -80,7 +77,7 @@ def from_frame_matrix(frame: Any, left: list[str] | None, request: Request) -> G
                 raise InputError(f"{excerpt(str(cells[row, column]))} in the matrix is no number")
         cells = numbers.astype(float)
     above = [str(name).strip() for name in frame.columns]
-    is_unlabelled = not left and above == list(map(str, range(len(above))))
+    is_unlabelled = not left and counts_up(above)
     return from_dense(cells, (left, [] if is_unlabelled else above), request)
 
 
@@ -91,7 +88,7 @@ def _is_labelled_matrix(frame: Any, above: list[str]) -> bool:
     if frame.index.name is not None and frame.columns.name is not None:
         return True
     left = list(map(str, frame.index)) if len(frame) == len(above) else []
-    return sorted(left) == sorted(above) and not left == above == list(map(str, range(len(above))))
+    return sorted(left) == sorted(above) and not (counts_up(left) and counts_up(above))
 
 
 def _numbers(part: Any) -> np.ndarray:

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from scancore.formats.kinds import INTEGER, Doubt, excerpt, is_number, number_of, usual_kind
+from scancore.formats.kinds import INTEGER, counts_up, excerpt, is_number, number_of, usual_kind
 from scancore.formats.request import Request
 from scancore.formats.tabular import column_names
 from scancore.formats.tabular.columns import asked_for
@@ -73,7 +73,7 @@ def _numbers_its_columns(table: Table, row: int) -> bool:
     """As pandas heads a table without names: 0, 1, ..., perhaps after an empty cell for its index."""
     cells, below = table[row], [cell for later in table[row + 1 : FEW_ROWS] for cell in later[:2]]
     has_index = not cells[0] and any(below[::2])
-    is_counting = cells[has_index:] == list(map(str, range(len(cells) - has_index)))
+    is_counting = counts_up(cells[has_index:])
     return is_counting and (has_index or usual_kind(below) not in (INTEGER, None))
 
 
@@ -109,31 +109,29 @@ def _has_digit(name: str) -> bool:
     return bool(re.search(r"[\d@]", name))
 
 
-def check_first_edge(graph: Graph, row: Row, pair: list[str], names: list[str]) -> list[str]:
+def check_first_edge(graph: Graph, row: Row, pair: list[str], names: list[str], request: Request) -> None:
     """Refuse a first row whose ends occur nowhere else, unless they are like the `names` of other rows."""
     ids = [f"{kind}:{end}" for kind, end in zip(graph.notes.get("kinds", ()), pair, strict=False)] or pair
     if graph.edges < 2 or any(map(is_number, pair)) or pair[0] == pair[1] or graph.ids.dtype != object:
-        return []
+        return
     degrees, positions = graph.degrees, np.searchsorted(graph.ids, ids).clip(max=graph.vertices - 1)
     if (degrees[positions] > 1).any() or graph.ids[positions].tolist() != ids:
-        return []
+        return
     partners = graph.neighbours[graph.offsets[:-1][degrees == 1]]
     are_common = 10 * (np.count_nonzero(degrees[partners] == 1) // 2 - 1) >= graph.edges - 1
     are_symbols = 5 * sum(map(_has_digit, names)) >= len(names)
     cases, longest = {_shape(name)[:2] for name in names}, max(map(len, names), default=0) + 1
     is_like = all(_shape(end)[:2] in cases and (len(end) <= longest or _has_digit(end)) for end in pair)
-    if graph.edges == 2 or (is_like and (are_common or are_symbols)):
-        return [Doubt(f"took line {row.line} as an edge; if it is a header, use --header")]
-    cause = f"{excerpt(row.text)} may be a header, as its names occur nowhere else"
-    raise InputError(f"line {row.line}: {cause}; {BOTH_FLAGS}")
+    if graph.edges > 2 and not (is_like and (are_common or are_symbols)):
+        cause = f"{excerpt(row.text)} may be a header, as its names occur nowhere else"
+        raise InputError(f"line {row.line}: {cause}; {BOTH_FLAGS}")
+    request.doubt(f"took line {row.line} as an edge; if it is a header, use --header")
 
 
-def describe_top(sample: Sample, index: int | None, first: int, request: Request) -> list[str]:
-    remarks: list[str] = []
+def describe_top(sample: Sample, index: int | None, first: int, request: Request) -> None:
     if titles := sample.rows[: first if index is None else index]:
         where = f"line {titles[0].line}" + (f" to {titles[-1].line}" if titles[1:] else "")
-        remarks.append(Doubt(f"skipped {where} as a title: {excerpt(titles[0].text)}"))
+        request.doubt(f"skipped {where} as a title: {excerpt(titles[0].text)}")
     if index is not None and request.header is None:
         header = sample.rows[index]
-        remarks.append(f"took line {header.line} as the header: {excerpt(header.text)}")
-    return remarks
+        request.remark(f"took line {header.line} as the header: {excerpt(header.text)}")

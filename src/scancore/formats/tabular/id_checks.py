@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 
 import numpy as np
 
-from scancore.formats.kinds import MISSING, Doubt, is_number, whole_number
+from scancore.formats.kinds import MISSING, is_number, whole_number
 from scancore.formats.parser.edge_builder import Names
 from scancore.formats.request import Request
 from scancore.formats.tabular import column_names
@@ -21,20 +21,19 @@ _SCIENTIFIC = re.compile(r"(?m)^(-?\d[.,]?(\d*)[eE]\+(\d\d))$")
 _NO_ID = re.compile(r"(?i)#.*|(grand )?total:?|sum|na|nan|null|none|-?inf|\(?\d+\s.*|[\W\d_]*")
 
 
-def check_names(names: Names, graph: Graph, request: Request, format: str) -> list[str]:
-    def refuse(name: str, cause: str) -> None:
+def check_names(names: Names, graph: Graph, request: Request, format: str) -> None:
+    def refuse(index: int, cause: str) -> None:
         advice = f"mend it, or use --format {format}-names to take it as a name"
-        raise InputError(f"{names.show(bisect_left(names.texts, name))} {cause}; {advice}")
+        raise InputError(f"{names.show(index)} {cause}; {advice}")
 
-    remarks: list[str] = []
     if request.names:
-        return remarks
+        return
     if not all(map(str.isascii, names.texts)):
         firsts: dict[str, int] = {}
         for index in np.argsort(names.codes).tolist():
             if (twin := firsts.setdefault(_appearance(names.texts[index]), index)) != index:
                 refuse(
-                    names.texts[index],
+                    index,
                     f"looks like a name on line {names.places[twin]}, but has other characters",
                 )
     # The names are sorted, so those that start with a sign or a digit stand together.
@@ -44,7 +43,7 @@ def check_names(names: Names, graph: Graph, request: Request, format: str) -> li
     ):
         # R writes 1e+05 for exactly that, but 1.23457E+18 has lost digits.
         if len(decimals) < int(exponent) and (len(decimals) >= 4 or int(exponent) >= 11):
-            refuse(number, "may have been rounded, as by a spreadsheet")
+            refuse(names.texts.index(number), "may have been rounded, as by a spreadsheet")
     integers = {index for index in numeric if _is_integer_like(names.texts[index])}
     are_few = 2 * (len(names.texts) - len(integers)) < graph.vertices
     if words := [
@@ -52,15 +51,12 @@ def check_names(names: Names, graph: Graph, request: Request, format: str) -> li
     ]:
         first = names.earliest(words)
         if are_few and all(_NO_ID.fullmatch(names.texts[index]) for index in words):
-            refuse(names.texts[first], "stands among integer ids and is not one")
+            refuse(first, "stands among integer ids and is not one")
         if are_few or (names.codes[first] == 0 and is_number(names.texts[first].replace(",", "."))):
-            remarks.append(Doubt(f"{names.show(first)} is no integer, so all ids are read as names"))
+            request.doubt(f"{names.show(first)} is no integer, so all ids are read as names")
     for name in MISSING + CELL_ERRORS:
-        if bisect_left(names.texts, name) < bisect_right(names.texts, name) and not _is_like_others(
-            name, names.texts
-        ):
-            refuse(name, "stands for a missing value or an error")
-    return remarks
+        if (index := names.find(name)) is not None and not _is_like_others(name, names.texts):
+            refuse(index, "stands for a missing value or an error")
 
 
 def _is_like_others(name: str, names: list[str]) -> bool:
@@ -70,7 +66,7 @@ def _is_like_others(name: str, names: list[str]) -> bool:
     return len(name) == 1 and sum(len(other) == 1 and not other.isalnum() for other in names) > 1
 
 
-def check_marked_rows(graph: Graph, rows: int, of_all: int) -> list[str]:
+def check_marked_rows(graph: Graph, rows: int, of_all: int, request: Request) -> None:
     """So many rows were taken as edges although they start with # or %."""
     flags = "--format edges-names if they are edges, or --format edges-comments if they are comments"
     ids = graph.ids.tolist() if graph.ids.dtype == object else []
@@ -81,13 +77,13 @@ def check_marked_rows(graph: Graph, rows: int, of_all: int) -> list[str]:
         is_apart = (graph.degrees[partners] == links).all() or any(" " in name for name in marked)
         if is_apart or 2 * sum(name[1:] in known for name in marked) > len(marked):
             raise InputError(f"{rows:,} lines start with a name such as {marked[0]!r}; use {flags}")
-    return [Doubt(f"took {rows:,} lines that start with # or % as edges; use {flags}")]
+    request.doubt(f"took {rows:,} lines that start with # or % as edges; use {flags}")
 
 
 def refuse_header_among_names(names: Names, pair: list[str], is_judged: bool) -> None:
     """`pair` holds the headings of the two ends."""
-    found = [bisect_left(names.texts, heading) for heading in pair]
-    if [names.texts[index : index + 1] for index in found] != [[name] for name in pair]:
+    found: list = list(map(names.find, pair))
+    if None in found:
         return
     first, second = names.places[found]
     if first == second:

@@ -1,7 +1,5 @@
 """Adjacency lists: on each line a vertex, and then its neighbours."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -11,16 +9,17 @@ import numpy as np
 
 from scancore.formats.kinds import INTEGER, NAME, kind_of, usual_kind
 from scancore.formats.parser import Text
-from scancore.formats.parser.edge_builder import Ends
+from scancore.formats.parser.edge_builder import Ends, Names
 from scancore.formats.parser.name_table import Mentions
 from scancore.formats.request import Request
-from scancore.formats.stream import build
 from scancore.formats.tabular import id_checks
 from scancore.formats.tabular.columns import AS_LISTS
 from scancore.formats.tabular.header import describe_top, find_header
 from scancore.formats.tabular.sample import Sample, Table, split, take_sample
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
+
+ListedRow = tuple[int, list[str]]  # its line, and its names
 
 _BOTH_READINGS = (
     "use --format edges if each row is an edge with further columns; if each is a vertex and its "
@@ -39,9 +38,10 @@ def read(text: Text, request: Request) -> Graph:
     cut, table = _cutter(sample, request)
     index, first = find_header(table, request)
     start = sample.rows[first].line if table[first:] else 0
-    remarks, comments = describe_top(sample, index, first, request), 0
+    describe_top(sample, index, first, request)
+    comments = 0
 
-    def rows() -> Iterator[tuple[int, list[str]]]:
+    def rows() -> Iterator[ListedRow]:
         nonlocal comments
         for line, content in text.all_lines() if start else ():
             if line >= start and sample.is_comment(content):
@@ -51,9 +51,12 @@ def read(text: Text, request: Request) -> Graph:
                     raise InputError(f"line {line}: the row has no vertex in its first field")
                 yield line, list(filter(None, cells))
 
-    with Ends("line") as ends:
-        heads = collect(rows() if request.first_row is None else _numbered(rows(), request.first_row), ends)
-        graph = build(ends.stream(request, declares_vertices=not request.two_mode), request)
+    listed = rows()
+    if request.first_row is not None:
+        listed = (
+            (line, [str(vertex), *cells]) for vertex, (line, cells) in enumerate(listed, request.first_row)
+        )
+    graph, names, heads = from_lists(listed, request)
     distinct = len(np.unique(heads))
     if request.first_row is not None and not request.two_mode and distinct < graph.vertices:
         raise InputError(
@@ -66,40 +69,42 @@ def read(text: Text, request: Request) -> Graph:
         raise InputError(
             f"the rows look like adjacency lists, but {cause}, so this may be no graph; {_BOTH_READINGS}"
         )
-    remarks += id_checks.check_names(ends.names, graph, request, "adjlist") + graph.notes["remarks"]
-    graph.notes["remarks"] = remarks + (
-        [f"skipped {comments} comment lines among the rows"] if comments else []
-    )
+    id_checks.check_names(names, graph, request, "adjlist")
+    if comments:
+        request.remark(f"skipped {comments} comment lines among the rows")
     return graph
 
 
 def from_rows(rows: Iterable[Iterable], request: Request) -> Graph:
     """The rows of an array or a frame, by the rules for text."""
-    content = io.StringIO()
-    csv.writer(content).writerows([cell for cell in row if cell == cell] for row in rows)
-    return read(Text.of(content.getvalue()), replace(request, header=False, separator=","))
+    filled = ([cell for cell in row if cell == cell] for row in rows)
+    return read(Text.of_rows(filled), replace(request, header=False, separator=","))
 
 
-def _numbered(rows: Iterable[tuple[int, list[str]]], first: int) -> Iterator[tuple[int, list[str]]]:
-    return ((line, [str(vertex), *cells]) for vertex, (line, cells) in enumerate(rows, first))
-
-
-def collect(rows: Iterable[tuple[int, list[str]]], ends: Ends) -> np.ndarray:
-    """Join the first name of each numbered row to its others. Return the codes of the first names."""
-    heads, batch, cells = [np.empty(0, np.uint32)], list[tuple[int, list[str]]](), 0
-    for row in chain(rows, [None]):
-        if row:
-            batch.append(row)
-            cells += len(row[1])
-        if batch and (row is None or cells >= _BATCH_CELLS):
+def from_lists(rows: Iterable[ListedRow], request: Request) -> tuple[Graph, Names, np.ndarray]:
+    """Join the first name of each row to its others. The codes of those first names come last."""
+    heads = [np.empty(0, np.uint32)]
+    with Ends() as ends:
+        for batch in _batches(rows):
             lines, lists = zip(*batch, strict=True)
             lengths = np.fromiter(map(len, lists), np.int64)
-            codes = ends.declare(Mentions.of(list(chain.from_iterable(lists))), np.repeat(lines, lengths))
+            codes = ends.declare(Mentions.of(chain.from_iterable(lists)), np.repeat(lines, lengths))
             starts = np.cumsum(lengths) - lengths
             heads.append(codes[starts])
             ends.add_codes(np.stack([np.repeat(heads[-1], lengths - 1), np.delete(codes, starts)]))
+        return ends.graph(request, declares_vertices=not request.two_mode), ends.names, np.concatenate(heads)
+
+
+def _batches(rows: Iterable[ListedRow]) -> Iterator[list]:
+    batch, cells = [], 0
+    for row in rows:
+        batch.append(row)
+        cells += len(row[1])
+        if cells >= _BATCH_CELLS:
+            yield batch
             batch, cells = [], 0
-    return np.concatenate(heads)
+    if batch:
+        yield batch
 
 
 def fits(sample: Sample, request: Request) -> bool:
@@ -187,14 +192,10 @@ def _cutter(sample: Sample, request: Request) -> tuple[Callable[[str], list[str]
     if not request.separator and len(lines) > 1 and len(matches) >= len(lines) - 1:
         table = list(map(cut, lines))
         heads, neighbours = {row[0] for row in table}, [cell for row in table[1:] for cell in row[1:]]
-        is_signed = (
-            all(match["sign"] for match in matches)
-            and len(matches) == len(lines)
-            and len(heads) == len(lines)
-        )
+        is_signed = all(match["sign"] for match in matches) and len(matches) == len(lines)
         is_numeric = all(cell.isdecimal() for row in table[1:] for cell in row)
         has_rows = 2 * sum(cell in heads for cell in neighbours) > len(neighbours)
-        is_ragged = len(set(map(len, table[1:]))) >= 3 and len(heads) == len(lines)
-        if is_signed or (is_ragged and (is_numeric or has_rows)):
+        is_ragged = len(set(map(len, table[1:]))) >= 3
+        if len(heads) == len(lines) and (is_signed or (is_ragged and (is_numeric or has_rows))):
             return cut, table
     return lambda line: split(line, sample.separator), sample.table

@@ -61,7 +61,7 @@ def read(text: Text, request: Request) -> Graph:
     graph = from_matrix(size, (left * labels.left, above * labels.above), arcs, np.array(values), request)
     if mark and "kinds" in graph.notes:
         raise mark
-    graph.notes["remarks"] += describe_top(sample, None, labels.titles, request)
+    describe_top(sample, None, labels.titles, request)
     return graph
 
 

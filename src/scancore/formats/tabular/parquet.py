@@ -15,7 +15,6 @@ from scancore.formats.kinds import whole_number
 from scancore.formats.parser.edge_builder import Ends
 from scancore.formats.parser.name_table import Mentions
 from scancore.formats.request import Request
-from scancore.formats.stream import build
 from scancore.formats.tabular import lists
 from scancore.formats.tabular.frames import columns_or_labels, from_frame_matrix, only_labels_rows
 from scancore.formats.tabular.matrix import Labels
@@ -27,30 +26,30 @@ from scancore.support.errors import InputError
 Batches = Callable[[list[str] | None, int], Iterator[pa.RecordBatch]]
 
 _BATCH_ROWS = 1 << 18
-_DAMAGE = (pa.ArrowException, OSError, UnicodeError, ValueError)
 
 
 def read(path: Path, request: Request) -> Graph:
     parts = folders.parts_of(path) if path.is_dir() else [path]
-    keys = [folders.partition_values(part, path) if path.is_dir() else {} for part in parts]
+    keys = [folders.partition_values(part, path) for part in parts]
     # A key is a number only if it is one in every part.
     numeric = {key for key in keys[0] if all(whole_number(own.get(key, "")) is not None for own in keys)}
 
     def batches(names: list[str] | None, rows: int) -> Iterator[pa.RecordBatch]:
         for part, own in zip(parts, keys, strict=True):
-            with naming_damage(f"Parquet ({part.name})" if path.is_dir() else "Parquet", _DAMAGE):
+            with naming_damage(f"Parquet ({part.name})" if path.is_dir() else "Parquet"):
                 constants = {key: whole_number(text) if key in numeric else text for key, text in own.items()}
                 yield from _batches_of(part, constants, names, rows)
 
-    with naming_damage("Parquet", _DAMAGE), parts[0].open("rb") as file:
+    with naming_damage("Parquet"), parts[0].open("rb") as file:
         schema = pq.read_schema(file)
         header = schema.names + [key for key in keys[0] if key not in schema.names]
         # pandas records the order that the columns had before some went into the folders' names.
-        recorded = [column["field_name"] for column in (schema.pandas_metadata or {}).get("columns", [])]
+        of_pandas = schema.pandas_metadata or {}
+        recorded = [column["field_name"] for column in of_pandas.get("columns", [])]
     if sorted(recorded) == sorted(header):
         header, request = recorded, replace(request, partition_keys=())
     # It puts a frame's index last, where a CSV has it first.
-    index = [name for name in (schema.pandas_metadata or {}).get("index_columns", []) if name in header]
+    index = [name for name in of_pandas.get("index_columns", []) if name in header]
     if not index or request.counts_columns:
         return _from_batches(header, batches, request)
     others = [name for name in header if name not in index]
@@ -110,24 +109,18 @@ def _from_batches(header: list[str], batches: Batches, request: Request, has_ind
             has_integers |= any(are_integers := [pa.types.is_integer(column.type) for column in pair])
             if all(are_integers):
                 common = pa.uint64() if any(pc.max(c).as_py() >= 2**63 for c in pair) else pa.int64()
-                with naming_damage("Parquet", _DAMAGE):
+                with naming_damage("Parquet"):
                     ends.add_integers(
                         narrowed(np.stack([column.cast(common).to_numpy() for column in pair])), values
                     )
             else:
                 _, bounds, content = pa.concat_arrays(list(map(_as_bytes, pair))).buffers()
-                mentions = Mentions.end_to_end(
-                    memoryview(content), np.frombuffer(bounds, np.int64)[: 2 * len(batch) + 1]
-                )
+                mentions = Mentions.end_to_end(content, np.frombuffer(bounds, np.int64, 2 * len(batch) + 1))
                 ends.add_names(mentions, np.arange(first_row, seen + 1), values)
-        is_choice = not request.columns and len(header) > 2
-        remarks = (
-            [f"the ends are in {names[0]!r} and {names[1]!r}; --columns picks others"] if is_choice else []
-        )
-        stream = ends.stream(
-            replace(request, names=not has_integers), shape="table", headings=(names[0], names[1])
-        )
-        return build(stream, request, remarks)
+        if not request.columns and len(header) > 2:
+            request.remark(f"the ends are in {names[0]!r} and {names[1]!r}; --columns picks others")
+        request = replace(request, names=not has_integers)
+        return ends.graph(request, shape="table", headings=names[:2], declares_vertices=False)
 
 
 def _as_text(batch: pa.RecordBatch, header: list[str]) -> Table:
@@ -141,9 +134,8 @@ def _as_text(batch: pa.RecordBatch, header: list[str]) -> Table:
 
 
 def _as_bytes(column: pa.Array) -> pa.Array:
-    return (column.cast(pa.large_string()) if pa.types.is_integer(column.type) else column).cast(
-        pa.large_binary()
-    )
+    column = column.cast(pa.large_string()) if pa.types.is_integer(column.type) else column
+    return column.cast(pa.large_binary())
 
 
 def _ids(column: pa.Array, name: str, first_row: int) -> pa.Array:

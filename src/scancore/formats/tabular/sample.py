@@ -49,7 +49,14 @@ class Sample:
     @property
     def declares_edges(self) -> bool:
         """As the headers of SNAP and KONECT do."""
-        return bool(self.konect) or any(re.match(r"# *Nodes: *\d+,?\s+Edges:", c.text) for c in self.comments)
+        return any(self.konect + self.promise)
+
+    @property
+    def promise(self) -> tuple[int, int]:
+        """The line on which SNAP or KONECT states the number of rows, and that number; or zeros."""
+        pattern = r"% *(\d{1,18}) \d+ \d+\s*$" if self.konect else r"# *Nodes: *\d+,?\s+Edges: *(\d{1,18}\b|)"
+        matches = ((row.line, re.match(pattern, row.text)) for row in self.comments)
+        return next(((line, int(match[1] or 0)) for line, match in matches if match), (0, 0))
 
     @property
     def konect(self) -> tuple[str, ...]:

@@ -25,7 +25,7 @@ from scancore.graph import store
 from scancore.graph.build import arcs_of_rows
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
-from scancore.support.files import Outputs, descriptor_of, outputs_together, scratch_folder
+from scancore.support.files import descriptor_of, outputs_together, scratch_folder
 from scancore.support.parallel import row_ranges
 
 FORMATS = tuple(SUFFIXES)
@@ -36,23 +36,22 @@ _QUOTED_STARTS = '" \t#%'  # a reader would take the last two for comments
 def output_format(path: str | Path, to: str | None = None) -> str:
     """The format asked for, else the suffix's, else ppSCAN's for a folder, else the store."""
     suffix, compression = split_suffix(path)
+    is_folder, is_streamed = Path(path).is_dir(), compression or str(path) == "-"
     promised = "csv" if suffix == ".csv" else format_promised_by(path)
     if to is not None:
         to = written_format(to)
         if to == "edges" and promised in ("csv", "parquet"):
             to = promised
-    elif str(path).endswith("/") or Path(path).is_dir():
+    elif str(path).endswith("/") or is_folder:
         to = "ppscan"
     elif promised not in (None, *FORMATS):
         raise InputError(f"cannot write {suffix} files; --to takes {', '.join(FORMATS)}")
     else:
-        to = promised or ("edges" if compression or str(path) == "-" else "store")
-    if to in ("store", "ppscan", "parquet") and (compression or str(path) == "-"):
+        to = promised or ("edges" if is_streamed else "store")
+    if to in ("store", "ppscan", "parquet") and is_streamed:
         raise InputError(f"cannot write {path}: the {to} format is neither packed nor sent to stdout")
-    if Path(path).exists() and Path(path).is_dir() != (to == "ppscan"):
-        raise InputError(
-            f"cannot write {path} as {to}: it is a {'folder' if Path(path).is_dir() else 'file'}"
-        )
+    if Path(path).exists() and is_folder != (to == "ppscan"):
+        raise InputError(f"cannot write {path} as {to}: it is a {'folder' if is_folder else 'file'}")
     return to
 
 
@@ -139,10 +138,10 @@ def _write_with_ids(graph: Graph, path: str | Path, to: str, isolated_as_loops: 
 
         return write_markup(graph, path, to)
     ids = graph.ids[graph.id_positions()]
-    isolated = ids[graph.degrees == 0]
-    loops = dict.fromkeys(("source", "target"), isolated if isolated_as_loops else isolated[:0])
+    looped = ids[(graph.degrees == 0) & isolated_as_loops]
+    loops = {"source": looped, "target": looped}
     if graph.weights is not None:
-        loops["weight"] = np.ones(len(loops["source"]), graph.weights.dtype)
+        loops["weight"] = np.ones(len(looped), graph.weights.dtype)
     batches = chain(_edges(graph, ids), [loops])
     if to == "parquet":
         from scancore.formats.write.arrow import write_parquet
@@ -150,47 +149,33 @@ def _write_with_ids(graph: Graph, path: str | Path, to: str, isolated_as_loops: 
         return write_parquet(batches, path)
     if to == "csv":
         return write_rows(",".join(loops) + "\n", batches, path, Style(",", FORMULA_IN_CSV, _QUOTED_STARTS))
-    vertices, rows = graph.vertices - len(isolated) + len(loops["source"]), graph.edges + len(loops["source"])
-    header = f"# Nodes: {vertices} Edges: {rows}\n"
+    header = f"# Nodes: {np.count_nonzero(graph.degrees) + len(looped)} Edges: {graph.edges + len(looped)}\n"
     if ids.dtype == object or graph.weights is not None:
         header += ("" if ids.dtype == object else "# ") + "\t".join(loops) + "\n"
     return write_rows(header, batches, path, Style("\t", None, _QUOTED_STARTS))
 
 
 def _write_numbered(graph: Graph, path: Path, to: str) -> list[str]:
+    """These formats number the vertices afresh, so a table beside them leads back to the ids."""
+    ids, numbers = graph.ids[graph.id_positions()], np.arange(graph.vertices) + NUMBERED_FROM[to]
+    is_renumbered, table = not np.array_equal(ids, numbers), files_written(path, to)[-1]
+    remark = f"the vertices were numbered afresh from {NUMBERED_FROM[to]}"
     with outputs_together() as outputs:
         if to == "mtx":
-            banner = (
-                f"%%MatrixMarket matrix coordinate {'pattern' if graph.weights is None else 'real'} symmetric"
-            )
-            entries = _edges(graph, np.arange(graph.vertices) + 1)
-            below_diagonal = (
-                edges | {"source": edges["target"], "target": edges["source"]} for edges in entries
-            )
-            write_rows(
-                f"{banner}\n{graph.vertices} {graph.vertices} {graph.edges}\n", below_diagonal, path, " "
-            )
-        else:
-            ppscan.write(graph, path)
-        return _write_numbering(graph, path, to, outputs)
+            _write_matrix_market(graph, numbers, path)
+            if str(path) == "-" or (path.exists() and not path.is_file()) or descriptor_of(path) is not None:
+                return [remark] if is_renumbered else []
+        folder = path.parent if to == "mtx" else ppscan.write(graph, path)
+        if not is_renumbered:
+            outputs.outdated.append(table)  # it would describe the graph that was replaced
+            return []
+        write_table([{"number": numbers, "id": ids}], folder / table.name)
+    return [f"{remark}; {table} lists their ids"]
 
 
-def _write_numbering(graph: Graph, path: Path, to: str, outputs: Outputs) -> list[str]:
-    """These formats number the vertices afresh, so a table beside them leads back to the ids."""
-    numbers = np.arange(graph.vertices) + NUMBERED_FROM[to]
-    ids = graph.ids[graph.id_positions()]
-    renumbered = not np.array_equal(ids, numbers)
-    if to == "mtx" and (
-        str(path) == "-" or (path.exists() and not path.is_file()) or descriptor_of(path) is not None
-    ):
-        return ["the vertices were numbered afresh from 1"] if renumbered else []
-    table = files_written(path, to)[-1]
-    if not renumbered:
-        outputs.outdated.append(table)  # it would describe the graph that was replaced
-        return []
-    # A new folder still has its scratch name.
-    folder = {target: scratch for scratch, target in outputs.finished}.get(
-        table.parent.resolve(), table.parent
+def _write_matrix_market(graph: Graph, numbers: np.ndarray, path: Path) -> None:
+    banner = f"%%MatrixMarket matrix coordinate {'pattern' if graph.weights is None else 'real'} symmetric"
+    below_diagonal = (
+        edges | {"source": edges["target"], "target": edges["source"]} for edges in _edges(graph, numbers)
     )
-    write_table([{"number": numbers, "id": ids}], folder / table.name)
-    return [f"the vertices were numbered afresh from {NUMBERED_FROM[to]}; {table} lists their ids"]
+    write_rows(f"{banner}\n{graph.vertices} {graph.vertices} {graph.edges}\n", below_diagonal, path, " ")

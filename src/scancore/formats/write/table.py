@@ -60,7 +60,9 @@ def write_rows(header: str, batches: Iterable[Batch], path: str | Path, style: S
     full_style = Style(style) if isinstance(style, str) else style
 
     def render(columns: list[np.ndarray]) -> tuple[np.ndarray, int]:
-        return render_lines(columns, full_style), len(columns[0])
+        cells, rows = [_cells(column, full_style) for column in columns], len(columns[0])
+        starts = np.cumsum([0, *map(len, cells[:-1])])
+        return _weave(np.concatenate(cells), starts, rows, ord(full_style.separator)), rows
 
     with packed_output(path) as stream, progress(f"Writing {path}", None) as advance:
         stream.write(header.encode())
@@ -74,12 +76,6 @@ def _slices(batches: Iterable[Batch]) -> Iterator[list[np.ndarray]]:
     for batch in batches:
         for start in range(0, len(next(iter(batch.values()))), _ROWS):
             yield [column[start : start + _ROWS] for column in batch.values()]
-
-
-def render_lines(columns: list[np.ndarray], style: Style) -> np.ndarray:
-    cells = [_cells(column, style) for column in columns]
-    starts = np.cumsum([0, *map(len, cells[:-1])])
-    return _weave(np.concatenate(cells), starts, len(columns[0]), ord(style.separator))
 
 
 def _cells(column: np.ndarray, style: Style) -> np.ndarray:
