@@ -111,6 +111,37 @@ def test_several_graphs_of_the_open_graph_benchmark(tmp_path):
         scancore.read(tmp_path, member="edge.csv.gz")
     sizes.write_bytes(gzip.compress(b"2\n"))
     assert scancore.read(tmp_path, member="edge.csv.gz").edges == 1
+    sizes.write_bytes(gzip.compress(b"1\n1\n")[:-9])
+    with pytest.raises(InputError, match=r"num-edge-list\.csv\.gz: the gz data is truncated or corrupt"):
+        scancore.read(tmp_path, member="edge.csv.gz")
+
+
+def test_a_size_line_above_pairs_is_matrix_market(load, refusal):
+    graph = load("6 6 3\n2 1\n3 1\n4 3\n", forward_arcs_only=True)
+    assert (graph.notes["format"], graph.vertices, graph.edges) == ("mtx", 6, 3)
+    assert "promises 9 entries and the file holds 3" in refusal("6 6 9\n2 1\n3 1\n4 3\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "line"),
+    [
+        ("g.txt", b"1 2 3\n" * 6000 + b"1 2 x\n1 2 \xa35\n", 6002),
+        ("g.graph", b"2 1 1\n% a note\n2 5\n1 \xa35\n", 4),
+        ("g.col", b"p edge 2 1\ne 1 2\nz \xe9\n", 3),
+        ("g.json", b'{"edges": [\n{"source": "Ren\xe9", "target": "b"}]}', 2),
+    ],
+    ids=["weight", "metis", "dimacs", "json"],
+)
+def test_no_bytes_are_decoded_leniently(refusal, name, content, line):
+    assert f"line {line}: the text is not UTF-8" in refusal(content, name, keep_weights=True)
+
+
+def test_ignored_values_are_not_looked_at(load):
+    content = "p sp 3 3\na 1 2 $5\na 2 1 7\na 2 3 7\n"
+    assert load(content, weights=False, keep_weights=True).notes["remarks"] == []
+    graph = load(content, repeated="count", min_weight=2, keep_weights=True)
+    assert graph.weights.tolist() == [2, 2]
+    assert graph.notes["remarks"] == ["kept the 1 of 2 edges whose weight is at least 2"]
 
 
 @pytest.mark.parametrize("twin", ["Zoé\xa0Li", "Zoe\u0301 Li", "\ufeffZoé Li", "Zoé Li\u2009"])

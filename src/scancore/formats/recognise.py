@@ -96,6 +96,8 @@ def _by_rows(text: Text, request: Request, by_suffix: str | None) -> str:
     if request.header is None and metis.fits(text):
         return "metis"
     sample = take_sample(text, request)
+    if request.header is None and _lacks_only_banner(sample):
+        return "mtx"
     _refuse_prose(sample)
     return table_format(sample, request)
 
@@ -106,6 +108,13 @@ def table_format(sample: Sample, request: Request) -> str:
     if matrix.find_labels(sample.table, sample.complete, request.header):
         return "matrix"
     return "adjlist" if lists.fits(sample, request) else "edges"
+
+
+def _lacks_only_banner(sample: Sample) -> bool:
+    """Whether rows open with a square matrix's size. In an edge list, that would be the only weighted row."""
+    content = "\n".join(" ".join(row.text.split()) for row in sample.rows)
+    match = re.fullmatch(r"(\d{1,19}) \1 \d+((?:\n\d{1,19} \d{1,19})+)", content)
+    return match is not None and max(map(int, match[2].split())) <= int(match[1])
 
 
 def _refuse_binary(text: Text) -> None:
