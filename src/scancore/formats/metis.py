@@ -58,8 +58,7 @@ def read(text: Text, request: Request) -> Graph:
                 f"line {header.line}: the header promises {header.vertices:,} vertices and the file holds "
                 f"lines for {vertices:,}, so it is truncated (or is an edge list: use --format edges)"
             )
-        ids = np.arange(1, header.vertices + 1)
-        graph = build(Stream(spool.chunks, ids), request)
+        graph = build(Stream(spool.chunks, np.arange(1, header.vertices + 1)), request)
     listed, loops = spool.arcs, graph.notes["loops_dropped"]
     edges = listed - loops - graph.notes["repeats_dropped"]  # before any were dropped as light
     both_ways = 2 * header.edges in (listed - loops, listed, listed + loops) and edges <= header.edges

@@ -5,24 +5,21 @@ nested and further graphs without a word, and fail on attributes that have no be
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import chain, count
+from itertools import count
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
+from defusedxml.ElementTree import XMLParser
 
-from scancore.formats.compression import as_stream, naming_damage
+from scancore.formats.compression import naming_damage
 from scancore.formats.declared import from_declared, one_by_default
 from scancore.formats.parser import Text
-from scancore.formats.registry import FORMATS
 from scancore.formats.request import Request
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
-_ROOTS = ("graphml", "gexf")
 _TYPES: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("int", "integer", "long", "short", "byte"), int),
     **dict.fromkeys(("float", "double"), float),
@@ -36,7 +33,7 @@ class _Key(NamedTuple):
     name: str
     type: str
 
-    def put(self, text: str | None, item: dict) -> None:
+    def put(self, text: str, item: dict[str, Any]) -> None:
         """A value that is not of its type stays text."""
         if text:
             item[self.name] = text
@@ -44,75 +41,101 @@ class _Key(NamedTuple):
                 item[self.name] = _TYPES[self.type](text)
 
 
-def _nodes_and_edges(text: Text) -> Iterator[tuple[Element, dict]]:
-    """Each as it ends, with its attributes. It is then dropped from the tree."""
-    keys = dict[tuple, _Key]()  # by the kind of their owner, and their id
-    defaults: dict[str, dict] = {"node": {}, "edge": {}}
-    for element, parent in _elements(text):
-        tag, get = element.tag, element.get
-        if tag in defaults and parent.tag in ("graph", f"{tag}s"):
-            item = dict(defaults[tag])
-            for name in sorted(element.attrib.keys() - {"id", "source", "target"}):  # GEXF's own
-                if tag == "edge" or name == "label":
-                    _Key(name, "double" if name == "weight" else "string").put(get(name), item)
-            for child in chain(element, *element.findall("attvalues")):
-                if not len(child) and (key := keys.get((tag, child.get("key", child.get("for"))))):
-                    key.put(child.get("value", child.text), item)
-            parent.remove(element)
-            yield element, item
-        elif tag in ("key", "attribute"):
-            key = _Key(get("attr.name", get("title", "")), get("attr.type", get("type", "")))
-            for kind, item in defaults.items():
-                if key.name and get("for", parent.get("class", "all")) in (kind, "all"):
-                    keys[kind, element.attrib["id"]] = key
-                    key.put(element.findtext("default"), item)
-        elif tag == "graph" and parent.tag in _ROOTS and parent.find("graph") is not element:
+class _Listener:
+    """The parser's target."""
+
+    def __init__(self) -> None:
+        self.nodes: dict[str, dict[str, Any]] = {}
+        self.labels: dict[str, str] = {}
+        self.edges: list[dict[str, Any]] = []
+        self.ends: list[str] = []
+        self.is_gexf, self._graphs = False, 0
+        self._keys: dict[tuple[str, str], _Key] = {}  # by the kind of their owner, and their id
+        self._defaults: dict[str, dict[str, Any]] = {"node": {}, "edge": {}}
+        self._owners, self._declared = ["node", "edge"], _Key("", "")
+        self._open: list[tuple[str, dict]] = []  # each tag, and its values if it is a node or an edge
+        self._text, self._targets = "", list[tuple[_Key, dict[str, Any]]]()
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag, (parent, owner) = tag.rpartition("}")[2], self._open[-1] if self._open else ("", {})
+        self._check(tag, parent)
+        self._open.append((tag, item := dict(self._defaults.get(tag, ()))))
+        self._text, self._targets = "", []
+        if tag == "node" and parent in ("graph", "nodes"):
+            self.nodes[attributes["id"]] = item
+            if label := attributes.get("label"):
+                self.labels[attributes["id"]] = item["label"] = label
+        elif tag == "edge" and parent in ("graph", "edges"):
+            self.ends += attributes["source"], attributes["target"]
+            self.edges.append(item)
+            for name in sorted(attributes.keys() - {"id", "source", "target"}):  # GEXF's own
+                _Key(name, "double" if name == "weight" else "string").put(attributes[name], item)
+        elif tag == "data" and (key := self._keys.get((parent, attributes.get("key", "")))):
+            self._targets = [(key, owner)]
+        elif tag == "attvalue" and len(self._open) > 2:
+            kind, owner = self._open[-3]
+            if key := self._keys.get((kind, attributes.get("for", ""))):
+                key.put(attributes.get("value", ""), owner)
+        else:
+            self._declare(tag, attributes)
+
+    def data(self, text: str) -> None:
+        if self._targets:
+            self._text += text
+
+    def end(self, _: str) -> None:
+        for key, item in self._targets:
+            key.put(self._text, item)
+        self._open.pop()
+        self._targets = []
+
+    def _check(self, tag: str, parent: str) -> None:
+        if not parent and tag not in ("graphml", "gexf"):
+            raise InputError(f"this is XML, but not a graph: it starts with <{tag}>")
+        self.is_gexf |= tag == "gexf"
+        self._graphs += tag == "graph" and len(self._open) == 1
+        if self._graphs > 1:
             raise InputError("the file holds several graphs; keep only one")
-        elif tag == "hyperedge":
+        if tag == "hyperedge":
             raise InputError("the file has a hyperedge, so it is not a graph")
 
-
-def _elements(text: Text) -> Iterator[tuple[Element, Element]]:
-    """Each as it ends, with its parent. Tags lose their namespace."""
-    content, around = as_stream(text.pieces(len(text.head) - len(text.head.lstrip()))), list[Element]()
-    for event, element in iterparse(content, ("start", "end")):
-        if event == "start":
-            element.tag = element.tag.rpartition("}")[2]
-            if not around and element.tag not in _ROOTS:
-                raise InputError(f"this is XML, but not a graph: it starts with <{element.tag}>")
-            around.append(element)
-        elif len(around) > 1:
-            yield around.pop(), around[-1]
+    def _declare(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag in ("key", "attributes"):
+            owner = attributes.get("for", attributes.get("class", "all"))
+            self._owners = [kind for kind in self._defaults if owner in (kind, "all")]
+        if tag in ("key", "attribute"):
+            name = attributes.get("attr.name", attributes.get("title", ""))
+            self._declared = _Key(name, attributes.get("attr.type", attributes.get("type", "")))
+            self._keys.update({(kind, attributes["id"]): self._declared for kind in self._owners if name})
+        elif tag == "default" and self._declared.name:
+            self._targets = [(self._declared, self._defaults[kind]) for kind in self._owners]
 
 
 def read(text: Text, request: Request) -> Graph:
-    nodes, labels, edges, ends = {}, {}, [], list[str]()
+    parser = XMLParser(target=(found := _Listener()))
     with naming_damage("XML"):
         try:
-            for element, item in _nodes_and_edges(text):
-                given = element.attrib
-                if element.tag == "node":
-                    nodes[given["id"]] = item
-                    labels[given["id"]] = given.get("label") or _igraphs_name(given["id"], item)
-                else:
-                    edges.append(item)
-                    ends += given["source"], given["target"]
+            for piece in text.pieces(len(text.head) - len(text.head.lstrip())):
+                parser.feed(piece)
+            parser.close()
         except DefusedXmlException:
             raise InputError("the file declares XML entities, which are never evaluated") from None
         except KeyError as error:
             raise InputError(f"a node or an edge lacks its attribute {error}") from None
     wanted = (request.values.column or "weight").casefold()
     weights = [
-        next((edge[name] for name in reversed(edge) if name.casefold() == wanted), None) for edge in edges
+        next((edge[name] for name in reversed(edge) if name.casefold() == wanted), None)
+        for edge in found.edges
     ]
-    if re.match(FORMATS["gexf"].signature, text.head) and not request.values.column:
+    if found.is_gexf and not request.values.column:
         weights = one_by_default(weights, request)
-    places = dict(zip(nodes, count()))
-    arcs = [places.setdefault(end, len(places)) for end in ends]
-    if unlisted := len(places) - len(nodes):
+    places = dict(zip(found.nodes, count()))
+    arcs = [places.setdefault(end, len(places)) for end in found.ends]
+    if unlisted := len(places) - len(found.nodes):
         request.remark(f"{unlisted} ends of edges have no <node>, and were taken as vertices")
-    attributes = list(nodes.values()), edges
-    return from_declared(list(places), list(labels.values()), arcs, weights, request, attributes=attributes)
+    labels = [found.labels.get(own) or _igraphs_name(own, node) for own, node in found.nodes.items()]
+    attributes = list(found.nodes.values()), found.edges
+    return from_declared(list(places), labels, arcs, weights, request, attributes=attributes)
 
 
 def _igraphs_name(own_id: str, node: dict[str, Any]) -> Any:
