@@ -92,7 +92,8 @@ def from_sparse(sparse: Any, first_id: int, request: Request, is_directed: bool 
                 np.result_type(stored.dtype, np.float32 if stored.dtype == np.float32 else float), copy=False
             )
             stored = stored.tocsr().tocoo()  # repeats are added up, and their sum may be 0
-    ids, column_ids = (np.arange(first_id, first_id + size) for size in sparse.shape)
+    numbers = np.arange(first_id, first_id + max(sparse.shape))
+    ids, column_ids = (numbers[:size] for size in sparse.shape)
     fields = {"shape": "matrix", "column_ids": column_ids, "is_directed": is_directed}
     return from_ends((stored.row, stored.col), stored.data, ids, request, "the matrix", **fields)
 

@@ -20,7 +20,7 @@ from scancore.formats.stream import from_batches
 from scancore.graph.build import Arcs, arcs_of_rows, require_vertices
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
-from scancore.support.jit import inline, jit, leading_zeros
+from scancore.support.jit import inline, int64, jit, leading_zeros, unchecked
 from scancore.support.memory import require_memory
 
 BATCH_ARCS = 1 << 20
@@ -117,7 +117,7 @@ def _peek(words: np.ndarray, bit: int) -> np.uint64:
 
 @inline
 def _bits(words: np.ndarray, bit: int, count: int) -> int:
-    return np.int64(_peek(words, bit) >> np.uint64(1) >> np.uint64(63 - count))  # type: ignore[return-value]
+    return int64(_peek(words, bit) >> np.uint64(1) >> np.uint64(63 - count))
 
 
 @inline
@@ -168,7 +168,7 @@ def _copy_blocks(words: np.ndarray, bit: int, earlier: np.ndarray, parts: np.nda
         if at + length > len(earlier) or size + copied > len(parts):
             return -1, bit
         for index in range(copied):
-            parts[np.uint64(size + index)] = earlier[np.uint64(at + index)]
+            unchecked(parts)[size + index] = unchecked(earlier)[at + index]
         at += length
         size += copied
     return size, bit
@@ -188,7 +188,7 @@ def _read_intervals(
         if start < 0 or end > vertices or size + end - start > len(parts):
             return -1, bit
         for successor in range(start, end):
-            parts[np.uint64(size)] = successor
+            unchecked(parts)[size] = successor
             size += 1
     return size, bit
 
@@ -203,7 +203,7 @@ def _read_residuals(
         successor = successor + gap + 1 if index > size else vertex + _signed(gap)
         if not 0 <= successor < vertices:
             return False, bit
-        parts[np.uint64(index)] = successor
+        unchecked(parts)[index] = successor
     return True, bit
 
 
@@ -212,14 +212,14 @@ def _merge(parts: np.ndarray, copied: int, listed: int, successors: np.ndarray) 
     """Merge the three ascending runs that end at `copied`, `listed` and the end; they must be disjoint."""
     a, b, c, previous = 0, copied, listed, -1
     for index in range(len(parts)):
-        first = np.int64(parts[np.uint64(a)]) if a < copied else _TOO_LARGE
-        second = np.int64(parts[np.uint64(b)]) if b < listed else _TOO_LARGE
-        third = np.int64(parts[np.uint64(c)]) if c < len(parts) else _TOO_LARGE
+        first = int64(unchecked(parts)[a]) if a < copied else _TOO_LARGE
+        second = int64(unchecked(parts)[b]) if b < listed else _TOO_LARGE
+        third = int64(unchecked(parts)[c]) if c < len(parts) else _TOO_LARGE
         least = min(first, second, third)
         if least == _TOO_LARGE or least <= previous:
             return False
         a, b, c = a + (first == least), b + (second == least), c + (third == least)
-        successors[index] = previous = int(least)
+        successors[index] = previous = least
     return True
 
 

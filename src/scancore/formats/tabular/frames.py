@@ -71,9 +71,8 @@ def from_frame_matrix(frame: Any, left: list[str] | None, request: Request) -> G
     if cells.dtype == object:
         numbers = np.frompyfunc(number_of, 1, 1)(cells)
         for (row, column), number in np.ndenumerate(numbers):
-            if number is None and (
-                row != column or len(cells) != cells.shape[1]
-            ):  # a diagonal is often marked
+            is_diagonal = row == column and len(cells) == cells.shape[1]  # it is often marked
+            if number is None and not is_diagonal:
                 raise InputError(f"{excerpt(str(cells[row, column]))} in the matrix is no number")
         cells = numbers.astype(float)
     above = [str(name).strip() for name in frame.columns]

@@ -87,10 +87,8 @@ def take_sample(text: Text, request: Request, most: int = FEW_ROWS) -> Sample:
     rows = [row for row in lines if not sample.is_comment(row.text)]
     table = [cells.get(row) or split(row.text, separator) for row in rows]
     # At the very top they start comments too, unless they have ends in common with other rows.
-    top, uses = (
-        rows.index(plain[0]) if plain else len(rows),
-        Counter(c for row in table for c in set(row[:2])),
-    )
+    top = rows.index(plain[0]) if plain else len(rows)
+    uses = Counter(cell for row in table for cell in set(row[:2]))
     if not request.names and all(uses[cell] == 1 for row in table[:top] for cell in row[:2]):
         rows, table = rows[top:], table[top:]
     comments = [row for row in lines if not rows or row.line < rows[0].line]
