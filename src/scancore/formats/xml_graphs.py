@@ -7,6 +7,7 @@ nested and further graphs without a word, and fail on attributes that have no be
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from typing import Any, NamedTuple
 
 from defusedxml import DefusedXmlException
@@ -47,15 +48,12 @@ class _Listener:
         self.nodes: dict[str, dict[str, Any]] = {}
         self.labels: dict[str, str] = {}
         self.edges: list[dict[str, Any]] = []
-        self.positions: dict[str, int] = {}
-        self.ends: list[int] = []
+        self.ends: list[str] = []
         self.is_gexf, self._graphs = False, 0
         self._keys: dict[tuple[str, str], _Key] = {}  # by the kind of their owner, and their id
         self._defaults: dict[str, dict[str, Any]] = {"node": {}, "edge": {}}
         self._owners, self._declared = ["node", "edge"], _Key("", "")
-        self._open: list[
-            tuple[str, dict[str, Any]]
-        ] = []  # each tag, and its values if it is a node or an edge
+        self._open: list[tuple[str, dict]] = []  # each tag, and its values if it is a node or an edge
         self._text, self._targets = "", list[tuple[_Key, dict[str, Any]]]()
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
@@ -64,13 +62,11 @@ class _Listener:
         self._open.append((tag, item := dict(self._defaults.get(tag, ()))))
         self._text, self._targets = "", []
         if tag == "node" and parent in ("graph", "nodes"):
-            self.positions.setdefault(attributes["id"], len(self.positions))
             self.nodes[attributes["id"]] = item
             if label := attributes.get("label"):
                 self.labels[attributes["id"]] = item["label"] = label
         elif tag == "edge" and parent in ("graph", "edges"):
-            for end in (attributes["source"], attributes["target"]):
-                self.ends.append(self.positions.setdefault(end, len(self.positions)))
+            self.ends += attributes["source"], attributes["target"]
             self.edges.append(item)
             for name in sorted(attributes.keys() - {"id", "source", "target"}):  # GEXF's own
                 _Key(name, "double" if name == "weight" else "string").put(attributes[name], item)
@@ -133,22 +129,13 @@ def read(text: Text, request: Request) -> Graph:
     ]
     if found.is_gexf and not request.values.column:
         weights = one_by_default(weights, request)
-    unlisted = len(found.positions) - len(found.nodes)
-    remarks = [f"{unlisted} ends of edges have no <node>, and were taken as vertices"] if unlisted else []
-    nodes = [found.nodes.get(own, {}) for own in found.positions]
-    labels = [
-        found.labels.get(own) or _igraphs_name(own, node)
-        for own, node in zip(found.positions, nodes, strict=True)
-    ]
-    return from_declared(
-        list(found.positions),
-        labels,
-        found.ends,
-        weights,
-        request,
-        remarks=remarks,
-        attributes=(nodes, found.edges),
-    )
+    places = dict(zip(found.nodes, count()))
+    arcs = [places.setdefault(end, len(places)) for end in found.ends]
+    if unlisted := len(places) - len(found.nodes):
+        request.remark(f"{unlisted} ends of edges have no <node>, and were taken as vertices")
+    labels = [found.labels.get(own) or _igraphs_name(own, node) for own, node in found.nodes.items()]
+    attributes = list(found.nodes.values()), found.edges
+    return from_declared(list(places), labels, arcs, weights, request, attributes=attributes)
 
 
 def _igraphs_name(own_id: str, node: dict[str, Any]) -> Any:

@@ -49,7 +49,14 @@ class Sample:
     @property
     def declares_edges(self) -> bool:
         """As the headers of SNAP and KONECT do."""
-        return bool(self.konect) or any(re.match(r"# *Nodes: *\d+,?\s+Edges:", c.text) for c in self.comments)
+        return any(self.konect + self.promise)
+
+    @property
+    def promise(self) -> tuple[int, int]:
+        """The line on which SNAP or KONECT states the number of rows, and that number; or zeros."""
+        pattern = r"% *(\d{1,18}) \d+ \d+\s*$" if self.konect else r"# *Nodes: *\d+,?\s+Edges: *(\d{1,18}\b|)"
+        matches = ((row.line, re.match(pattern, row.text)) for row in self.comments)
+        return next(((line, int(match[1] or 0)) for line, match in matches if match), (0, 0))
 
     @property
     def konect(self) -> tuple[str, ...]:
@@ -80,10 +87,8 @@ def take_sample(text: Text, request: Request, most: int = FEW_ROWS) -> Sample:
     rows = [row for row in lines if not sample.is_comment(row.text)]
     table = [cells.get(row) or split(row.text, separator) for row in rows]
     # At the very top they start comments too, unless they have ends in common with other rows.
-    top, uses = (
-        rows.index(plain[0]) if plain else len(rows),
-        Counter(c for row in table for c in set(row[:2])),
-    )
+    top = rows.index(plain[0]) if plain else len(rows)
+    uses = Counter(cell for row in table for cell in set(row[:2]))
     if not request.names and all(uses[cell] == 1 for row in table[:top] for cell in row[:2]):
         rows, table = rows[top:], table[top:]
     comments = [row for row in lines if not rows or row.line < rows[0].line]
