@@ -12,6 +12,8 @@ from scancore.cpu import pivot
 from scancore.cpu.pivot import hashed_tables, lists, mirror
 from scancore.cpu.pivot.layout import choose_tables
 from scancore.cpu.pivot.ranking import Ranking
+from scancore.cpu.pivot.short_rows import ShortRows
+from scancore.cpu.pivot.words import Words
 from scancore.graph.build import from_arcs
 from scancore.graph.generators import generate
 from scancore.graph.reorder import reorder
@@ -38,7 +40,10 @@ LIST_LAYOUTS = {
     for tables in ("direct", "hashed")
     for keys in ("ids", "ranks")
 }
-LAYOUTS = LIST_LAYOUTS | {"words": pivot.count_by_words}
+LAYOUTS = LIST_LAYOUTS | {
+    "words": partial(pivot.count_by_rows, Words),
+    "short rows": partial(pivot.count_by_rows, ShortRows),
+}
 
 
 def counts_of(graph, kernel, threads=2):
@@ -109,8 +114,10 @@ def test_the_layout_follows_the_graph():
     band = make_graph((u, v) for u in range(2000) for v in range(u, u + 20))
     scattered = generate({"generator": "uniform", "n": 20_000, "k": 20, "seed": 1})
     skewed = generate({"generator": "rmat", "scale": 14, "seed": 1})
-    layouts = [pivot.count(graph, Options(), None).details["layout"] for graph in (band, skewed, scattered)]
-    assert layouts == ["words", "lists", "credits"]
+    grid = make_graph((u, u + step) for u in range(90_000) for step in (1, 300))
+    graphs = band, skewed, scattered, grid
+    layouts = [pivot.count(graph, Options(), None).details["layout"] for graph in graphs]
+    assert layouts == ["words", "lists", "credits", "shortrows"]
 
 
 @given(graphs(200), st.sampled_from([1, 3, 40]))
@@ -134,11 +141,14 @@ def test_long_lists_in_blocks_that_collide_and_over_shares(layout):
     assert (owned != NOT_OWNED).sum() == graph.edges
 
 
-@pytest.mark.parametrize("as_words", [False, True])
+@pytest.mark.parametrize("layout", [None, Words, ShortRows])
 @given(graphs(120), st.sampled_from(["0.1", "0.2", "0.5", "1"]), st.integers(1, 6))
-def test_cores_and_totals_without_keeping_counts(as_words, graph, eps, mu):
+def test_cores_and_totals_without_keeping_counts(layout, graph, eps, mu):
     graph = reorder(graph, "random")
-    with patch.object(pivot, "packs_well", return_value=as_words):
+    with (
+        patch.object(pivot, "choose_whole_rows", return_value=layout),
+        patch.object(pivot, "credit_rare_triangles", return_value=None),
+    ):
         cores = at_pivots.scan(graph, Options(2), CoreRule.parse(eps, mu), CORE_CHECKING).answer
         totals = at_pivots.totals(graph, cores, 2)
     counts = np.array(naive_counts(graph), np.int32)

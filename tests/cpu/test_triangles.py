@@ -40,8 +40,8 @@ def whatever_the_sample_shows():
         yield
 
 
-def without_words():
-    return patch.object(pivot, "packs_well", return_value=False)
+def by_lists():
+    return patch.object(pivot, "choose_whole_rows", return_value=None)
 
 
 def naive_triangles(graph):
@@ -73,7 +73,7 @@ def test_each_triangle_is_listed_once_though_its_keys_collide(graph, run):
 @given(graphs(120), st.sampled_from(["0.1", "0.2", "0.5", "1"]), st.integers(1, 6))
 def test_credits_give_the_counts_and_the_cores(graph, eps, mu):
     graph = reorder(graph, "random")
-    with without_words():
+    with by_lists():
         run = pivot.count(graph, Options(2), None)
         cores = at_pivots.scan(graph, Options(2), CoreRule.parse(eps, mu), CORE_CHECKING).answer
         totals = at_pivots.totals(graph, cores, 2)
@@ -106,7 +106,7 @@ def test_many_pieces_and_runs_give_the_same_for_any_threads(spec, threads):
 def test_more_triangles_than_there_is_room_for_are_counted_by_lists(spare, layout):
     graph = make_graph([*combinations(range(40), 2), *((u, u + 1) for u in range(40, 30_000))])
     spare += 40 * 39 * 38 // 6 - graph.edges // rare.EDGES_PER_TRIANGLE
-    with without_words(), patch.object(rare, "_SPARE_ROOM", spare):
+    with by_lists(), patch.object(rare, "_SPARE_ROOM", spare):
         run = pivot.count(graph, Options(2), None)
     assert run.details["layout"] == layout
     assert run.counts.tolist() == naive_counts(graph)

@@ -6,7 +6,7 @@ from typing import TypedDict
 class Details(TypedDict, total=False):
     """A user's kernel may add keys of its own. Times end in `_s`, and are dropped from an untimed run."""
 
-    layout: str  # of cpu-pivot: "lists", "words" or "credits"
+    layout: str  # of cpu-pivot: "lists", "words", "shortrows" or "credits"
     # GPUs
     copied_bytes: int  # in both directions, over all of them
     peer_bytes: int  # the part of that which went from GPU to GPU

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from scancore.cpu.merge import common_neighbours
-from scancore.cpu.pivot.layout import packs_well
+from scancore.cpu.pivot.layout import choose_whole_rows
 from scancore.graph.csr import Graph
 from scancore.kernel.assignment import Assignment
 from scancore.kernel.balance import sample_entries
@@ -97,7 +97,7 @@ def estimate_costs(graph: Graph, rule: CoreRule) -> Outlook:
     reading = _SIGNATURE_MISS_NS * misses + _SIGNATURE_WORD_NS * short * bits / 64
     signatures = _SIGN_NS + _SIGNATURE_TEST_NS * tested + is_open * reading
 
-    steps = np.minimum(short, _LONG_LIST + (0 if packs_well(graph) else short / _LONG_LIST_GAIN))
+    steps = np.minimum(short, _LONG_LIST + (0 if choose_whole_rows(graph) else short / _LONG_LIST_GAIN))
     counting = _COUNT_NS + _COUNT_MISS_NS * misses + _COUNT_STEP_NS * steps + _JOIN_NS * is_similar
     costs = _PRUNE_NS + tested * scan, _PRUNE_NS + signatures + tested * survives * scan, counting
     return Outlook(*(float(cost.mean()) for cost in costs))

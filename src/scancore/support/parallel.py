@@ -25,7 +25,7 @@ _FEWEST_PIECES, _PIECES_PER_THREAD = 4, 24
 _SMALLEST_PIECE, _ROOMY_PIECE = 1 << 12, 1 << 15
 LARGEST_PIECE = 1 << 20
 _FEWEST_VERTICES = 1 << 16
-_FEWEST_SHARED_EDGES = 1 << 16
+FEWEST_SHARED_EDGES = 1 << 16
 _FEW_EDGES = 1 << 20
 Item = TypeVar("Item")
 
@@ -89,7 +89,7 @@ def progress_label(label: str, edges: int) -> str | None:
 
 def for_one_pass(threads: int, edges: int) -> int:
     """The threads for a step that only glances at each edge. On a small graph, waking them takes longer."""
-    return threads if edges > _FEWEST_SHARED_EDGES else 1
+    return threads if edges > FEWEST_SHARED_EDGES else 1
 
 
 def row_ranges(offsets: np.ndarray, threads: int, rows: Rows | None = None) -> list[Rows]:
@@ -98,7 +98,7 @@ def row_ranges(offsets: np.ndarray, threads: int, rows: Rows | None = None) -> l
     start, end = int(offsets[first]), int(offsets[last])
     # A piece costs some Python, which threads take turns at.
     pieces = threads * min(max((end - start) // threads // _ROOMY_PIECE, _FEWEST_PIECES), _PIECES_PER_THREAD)
-    least = _SMALLEST_PIECE if threads > 1 else 2 * _FEWEST_SHARED_EDGES
+    least = _SMALLEST_PIECE if threads > 1 else 2 * FEWEST_SHARED_EDGES
     size = min(max(-(-(end - start) // pieces), least), LARGEST_PIECE)
     if end - start <= size:
         return [(first, last)] if first < last else []

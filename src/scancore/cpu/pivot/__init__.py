@@ -8,9 +8,9 @@ outranks:
 
 So every count is complete at its pivot, and threads share nothing (`lists`). A last pass copies each count to
 the edge's other entry (`mirror`). Where neighbours have nearby ids, as in a web crawl, it is quicker to skip
-the ranking and intersect whole rows packed into machine words (`words`). A sample decides (`layout`).
-That meets each triangle twice. Their total needs it only once (`once`), and so do the counts of a graph that
-has few (`rare`). Over several nodes, the lists travel (`exchange`).
+the ranking and intersect whole rows packed into machine words (`words`), or as they are (`short_rows`).
+The lists meet each triangle twice. Their total needs it only once (`once`), and so do the counts of a graph
+that has few (`rare`). A sample decides (`layout`). Over several nodes, the lists travel (`exchange`).
 """
 
 from collections.abc import Callable
@@ -20,11 +20,12 @@ from typing import TypeVar
 import numpy as np
 
 from scancore.cpu.pivot import exchange
-from scancore.cpu.pivot.layout import packs_well
+from scancore.cpu.pivot.layout import choose_whole_rows
 from scancore.cpu.pivot.lists import Lists
 from scancore.cpu.pivot.mirror import mirror_from_pivots
 from scancore.cpu.pivot.once import find_triangles
 from scancore.cpu.pivot.rare import EDGES_PER_TRIANGLE, credit_rare_triangles
+from scancore.cpu.pivot.short_rows import ShortRows
 from scancore.cpu.pivot.words import Words
 from scancore.graph.csr import Graph, Share
 from scancore.kernel.contract import KernelRun, Options
@@ -42,19 +43,21 @@ def count(graph: Graph, options: Options, rule: CoreRule | None) -> KernelRun:
     require_memory(
         graph.share(rows_of(mpi)).neighbours.nbytes + bytes_needed(graph, threads, mpi), "counting"
     )
-    if not mpi and packs_well(graph):
-        return KernelRun(count_by_words(graph, threads), details={"layout": "words"})
-    if not mpi and (rare := credit_rare_triangles(graph, threads)):
+    if mpi:
+        return KernelRun(count_by_lists(graph, threads, mpi), mirrored=False, details={"layout": "lists"})
+    if layout := choose_whole_rows(graph):
+        return KernelRun(count_by_rows(layout, graph, threads), details={"layout": layout.__name__.lower()})
+    if rare := credit_rare_triangles(graph, threads):
         counts = np.empty(len(graph.neighbours), np.int32)
         _over_share(graph, graph.share(), counts, for_one_pass(threads, graph.edges), rare.count, 0)
         return KernelRun(counts, details={"layout": "credits"})
-    return KernelRun(count_by_lists(graph, threads, mpi), mirrored=not mpi, details={"layout": "lists"})
+    return KernelRun(count_by_lists(graph, threads), details={"layout": "lists"})
 
 
 def triangles(graph: Graph, threads: int) -> int:
     """Their total, for which no count is kept."""
     require_memory(bytes_needed(graph, threads), "counting triangles")
-    if packs_well(graph):
+    if choose_whole_rows(graph) is Words:
         return triangles_by_words(graph, threads)
     return find_triangles(graph, threads).total
 
@@ -72,10 +75,10 @@ def bytes_needed(graph: Graph, threads: int, mpi: Rank | None = None) -> int:
     return lists + 26 * graph.vertices + threads * 4 * graph.vertices
 
 
-def count_by_words(graph: Graph, threads: int) -> np.ndarray:
-    words, counts = Words(graph, threads), np.empty(len(graph.neighbours), np.int32)
+def count_by_rows(layout: type[Words | ShortRows], graph: Graph, threads: int) -> np.ndarray:
+    counter, counts = layout(graph, threads), np.empty(len(graph.neighbours), np.int32)
     ranges = row_ranges(graph.offsets, threads)
-    run_pieces(lambda worker, rows: words.count(worker, rows, counts, True), ranges, threads, _label(graph))
+    run_pieces(lambda worker, rows: counter.count(worker, rows, counts, True), ranges, threads, _label(graph))
     return counts
 
 
@@ -120,12 +123,13 @@ def count_in_pieces(
 
     One entry of each edge has its count, and the other NOT_OWNED.
     """
-    words = Words(graph, threads) if packs_well(graph) else None
-    counter = words or credit_rare_triangles(graph, threads) or Lists(graph, threads)
+    layout = choose_whole_rows(graph)
+    by_rows = layout(graph, threads) if layout else None
+    counter = by_rows or credit_rare_triangles(graph, threads) or Lists(graph, threads)
 
     def count_piece(worker: int, rows: Rows) -> Result:
         counts = np.empty(graph.offsets[rows[1]] - graph.offsets[rows[0]], np.int32)
-        if isinstance(counter, Words):
+        if isinstance(counter, Words | ShortRows):
             counts.fill(NOT_OWNED)
             counter.count(worker, rows, counts, False)
         else:

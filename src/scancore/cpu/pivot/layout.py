@@ -4,10 +4,12 @@ import numpy as np
 
 from scancore.cpu.forward import lower_bound
 from scancore.cpu.pivot.ranking import Ranking
-from scancore.cpu.pivot.words import SHORTEST_RUN, words_in_row
+from scancore.cpu.pivot.short_rows import ShortRows
+from scancore.cpu.pivot.words import SHORTEST_RUN, Words, words_in_row
 from scancore.graph.csr import Graph, Share
 from scancore.kernel.rank import Rank
 from scancore.support.jit import inline, int64, jit, unchecked
+from scancore.support.parallel import FEWEST_SHARED_EDGES
 
 _MOST_SAMPLES, _FEWEST_SAMPLES, _ENTRIES_PER_SAMPLE = 512, 32, 2048
 _SAMPLED_ENTRIES = 256
@@ -20,13 +22,20 @@ _MOST_WORDS_PER_ENTRY = 0.45  # a word takes 16 bytes, so this also bounds the m
 # Direct tables take 3 bytes for each key, and those in use must stay in a level 2 cache.
 _NEAR, _HUBS = 1 << 17, 1 << 16
 _LONG_ROW = 96
+# Rows this short are scanned sooner than lists are made, which in a small graph one thread does alone.
+_SHORT_ROW, _SHORT_ROW_IF_SMALL = 5, 28
+_CLOSE = 1 << 17  # entries, whose neighbours and counts stay in that cache
 
 
-def packs_well(graph: Graph) -> bool:
-    """Whether the rows that would be scanned have few and well filled words."""
-    words, words_per_entry, length = _sample_words(graph.share())
-    is_compact = words_per_entry < _MOST_WORDS_PER_ENTRY or 2 * graph.edges * words_per_entry < _CACHED_WORDS
-    return is_compact and words < max(_MOST_WORDS, _WORDS_PER_KEY * length)
+def choose_whole_rows(graph: Graph) -> type[Words | ShortRows] | None:
+    """The way to count without lists, if the rows have few and well filled words, or are short and close."""
+    words, words_per_entry, length, close = _sample_rows(graph.share())
+    is_compact = words_per_entry < _MOST_WORDS_PER_ENTRY
+    short = _SHORT_ROW if graph.edges > FEWEST_SHARED_EDGES else _SHORT_ROW_IF_SMALL
+    if not is_compact and length < short and close >= 0.9:
+        return ShortRows
+    is_cached = 2 * graph.edges * words_per_entry < _CACHED_WORDS
+    return Words if (is_compact or is_cached) and words < max(_MOST_WORDS, _WORDS_PER_KEY * length) else None
 
 
 def choose_tables(share: Share, ranking: Ranking, mpi: Rank | None) -> tuple[bool, bool]:
@@ -97,16 +106,18 @@ def _words_of(whole: Share, u: int) -> tuple[float, float]:
 
 
 @jit
-def _sample_words(whole: Share) -> tuple[float, float, float]:
-    """The means of the words that an edge scans, of those for an entry, and of its shorter row's length."""
-    offsets, samples, words, words_per_entry, lengths = whole.offsets, _samples(whole), 0.0, 0.0, 0.0
+def _sample_rows(whole: Share) -> tuple[float, float, float, float]:
+    """The means of an edge's words, of those for an entry, of its shorter row, and of its being close."""
+    offsets, samples = whole.offsets, _samples(whole)
+    words = words_per_entry = lengths = close = 0.0
     for index in range(samples):
         u, v = _sampled_edge(whole, index)
         scanned, density = _words_of(whole, u)
         words += min(scanned, _words_of(whole, v)[0]) / samples
         words_per_entry += density / samples
         lengths += min(offsets[u + 1] - offsets[u], offsets[v + 1] - offsets[v]) / samples
-    return words, words_per_entry, lengths
+        close += (abs(offsets[u] - offsets[v]) < _CLOSE) / samples
+    return words, words_per_entry, lengths, close
 
 
 @jit
