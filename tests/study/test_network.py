@@ -84,14 +84,14 @@ def test_the_traffic_matrix_has_each_edge_once():
     between = np.zeros((ranks, ranks), int)
     for u, v in entries(GRAPH):
         between[holder[u], holder[v]] += 4
-    traffic = alltoall.traffic_matrix(GRAPH, alltoall.owned_counts(GRAPH, 1), ranks)
+    traffic = alltoall.traffic_matrix(GRAPH, alltoall.owned_counts(GRAPH), ranks)
     assert np.array_equal(traffic + traffic.T, between)
 
 
 @pytest.mark.parametrize("graph", [GRAPH, make_graph([])])
 def test_a_graphs_traffic_is_simulated(graph, tmp_path):
     require("graph_traffic")
-    findings = alltoall.graph_traffic(graph, "<b>", 1, most_ranks=16)
+    findings = alltoall.graph_traffic(graph, "<b>", most_ranks=16)
     findings.write(tmp_path / "g")
     assert [time > 0 for time in rows(findings)[0][2:]] == [graph.edges > 0] * 6
     assert "<b>" not in (tmp_path / "g.md").read_text()

@@ -4,7 +4,6 @@ import sys
 import zipfile
 from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Annotated, Any
 
 import typer
@@ -18,6 +17,7 @@ from scancore.cli.reading import Reading, Source
 from scancore.support.errors import InputError
 
 _CANNOT_COMPARE = 2  # not 1, which says that a cell is slower
+_PARTS = ("csv", "tables", "plots", "page")
 
 
 @with_option_groups
@@ -147,12 +147,11 @@ def report(
     ] = None,
 ) -> None:
     """Build the tables, plots, CSV files and report page from records alone, during a run too."""
-    from scancore.study.report import PARTS
     from scancore.study.report.baselines import choose_baselines
     from scancore.study.report.sources import side_by_side
 
-    if only not in (None, *PARTS):
-        raise InputError(f"--only is one of {', '.join(PARTS)}, not {only!r}")
+    if only not in (None, *_PARTS):
+        raise InputError(f"--only is one of {', '.join(_PARTS)}, not {only!r}")
     records = side_by_side(map(_reported, sources))
     output = output or (sources[0] if sources[0].is_dir() else Path()) / "so-far"
     if baseline:
@@ -160,16 +159,31 @@ def report(
         if unknown := [name for name in baseline if name not in known]:
             raise InputError(f"--baseline: the records have no {unknown[0]}; choose from {', '.join(known)}")
         choose_baselines(records, baseline)
-    chosen = _figures(figures, sources[0])
+    chosen = _chosen_figures(figures, sources[0])
     output.mkdir(parents=True, exist_ok=True)
-    for part in [only] if only else PARTS:
-        writer, place = PARTS[part]
-        resolve_name(f"scancore.study.report.{writer}")(records, output / place, chosen)
+    # Each writer is imported only when it is needed, since matplotlib is slow to load.
+    if only in (None, "csv"):
+        from scancore.study.report.timings import write_csvs
+
+        write_csvs(records, output)
+    if only in (None, "tables"):
+        from scancore.study.report.tables import write_tables
+
+        write_tables(records, output / "tables", chosen)
+    if only in (None, "plots"):
+        from scancore.study.report.plots import write_plots
+
+        write_plots(records, output / "plots", chosen)
+    if only in (None, "page"):
+        from scancore.study.report.page import write_page
+
+        write_page(records, output / "report.html")
     if not only:
         print(f"The report is {output / 'report.html'}. Tables, plots and CSV files are beside it.")
 
 
-def _figures(config: Path | None, source: Path) -> Any:
+def _chosen_figures(config: Path | None, source: Path) -> Any:
+    """The key `figures` of the config, or else of the bundle."""
     from scancore.study.pipeline.config_files import checked, read_file, workflow_home
     from scancore.study.report.figures import Figures
 

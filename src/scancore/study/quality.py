@@ -3,7 +3,7 @@
 import json
 import random
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
 from itertools import combinations
@@ -13,24 +13,26 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
-from matplotlib.figure import Figure
 
 from scancore.api.functions import count
-from scancore.api.plots import finished
 from scancore.api.reading import as_graph
 from scancore.api.result import edge_slots
 from scancore.api.vertex_lookup import VertexLookup
 from scancore.formats.tabular.pairs import read_pairs
 from scancore.graph.csr import Graph
+from scancore.study.report.plots.charts import Curve, Point, chart
+from scancore.study.report.plots.sheet import Panel, render
 from scancore.study.report.plots.style import PALETTE
+from scancore.study.report.tables.markup import Table, markdown_table
 from scancore.support.errors import InputError
-from scancore.support.files import write_text
+from scancore.support.files import write_bytes, write_text
 
 OURS, BEST_LEVEL = "communities", "best level"
 KINDS = {"labelled": "Graphs with known groups", "lfr": "LFR graphs"}
 MEASURES = {"scores": "Agreement with the known groups", "steadiness": "Agreement between disturbed copies"}
 
 Method = Callable[[Graph, int], np.ndarray]  # from a graph and a seed to the labels
+Scores = dict[str, Any]  # of one graph, as write_scores stores them
 
 _WEIGHTED = ", weighted"
 _LEIDEN_RUNS = 3  # their scores are averaged; Infomap takes the best of its own ten trials
@@ -146,7 +148,7 @@ def _peer(name: str, is_weighted: bool, graph: Graph, seed: int) -> np.ndarray:
     return np.array(found.membership)
 
 
-def write_summary(records: list[dict[str, Any]], folder: Path) -> None:
+def write_summary(records: list[Scores], folder: Path) -> None:
     import pandas as pd
 
     rows = [
@@ -156,58 +158,62 @@ def write_summary(records: list[dict[str, Any]], folder: Path) -> None:
         for record in records
     ]
     write_text(folder / "quality.csv", pd.DataFrame(rows).to_csv(index=False))
-    kinds = {kind: own for kind in KINDS if (own := [row for row in records if row["kind"] == kind])}
-    parts = [f"{title}:\n\n{_markdown(kinds, measure)}\n" for measure, title in MEASURES.items()]
-    if "Leiden" not in _methods(kinds, "scores"):
+    kinds = {
+        title: own
+        for kind, title in KINDS.items()
+        if (own := [row for row in records if row["kind"] == kind])
+    }
+    methods = {
+        measure: [name for name in records[0][measure] if all(name in row[measure] for row in records)]
+        for measure in MEASURES
+    }
+    tables = (_table(kinds, measure, own) for measure, own in methods.items())
+    parts = [f"{table.title}:\n\n{markdown_table(table)}\n" for table in tables]
+    if "Leiden" not in methods["scores"]:
         parts.append("Leiden and Infomap are left out, because igraph is not installed.\n")
     write_text(folder / "quality.md", "\n".join(parts))
-    finished(lambda: _plot(kinds), folder / "quality.png")
+    panels = [panel for kind, own in kinds.items() for panel in _panels(kind, own, methods)]
+    write_bytes(folder / "quality.png", render(panels, "The quality of the communities", "png"))
 
 
-def _methods(kinds: dict[str, list[dict[str, Any]]], measure: str) -> list[str]:
-    rows = [row[measure] for own in kinds.values() for row in own]
-    return [name for name in rows[0] if all(name in row for row in rows)]
-
-
-def _markdown(kinds: dict[str, list[dict[str, Any]]], measure: str) -> str:
+def _table(kinds: dict[str, list[Scores]], measure: str, methods: list[str]) -> Table:
     """The best level is picked by the known groups, so it is no rival, and never bold."""
-    methods = _methods(kinds, measure)
-    lines = [f"| Graph | Edges | {' | '.join(methods)} |", "|---|" + "--:|" * (len(methods) + 1)]
-    for kind, rows in kinds.items():
-        mean = {method: fmean(row[measure][method] for row in rows) for method in methods}
-        for row in [*rows, {measure: mean, "graph": f"{KINDS[kind]}: mean"}]:
-            shown = {method: f"{row[measure][method]:z.2f}" for method in methods}
-            best = max((text for method, text in shown.items() if method != BEST_LEVEL), key=float)
-            cells = [f"**{text}**" if text == best and m != BEST_LEVEL else text for m, text in shown.items()]
-            edges = f"{row['edges']:,}" if "edges" in row else ""
-            lines.append(f"| {row['graph']} | {edges} | {' | '.join(cells)} |")
-    return "\n".join(lines)
-
-
-def _plot(kinds: dict[str, list[dict[str, Any]]]) -> Figure:
-    heights, methods = [len(rows) + 1 for rows in kinds.values()], _methods(kinds, "scores")
-    families = [method for method in methods if not method.endswith(_WEIGHTED)]
-    figure = Figure((11, 1.4 + 0.42 * sum(heights)), layout="constrained")
-    panels = figure.subplots(len(kinds), 2, sharex="col", sharey="row", squeeze=False, height_ratios=heights)
-    for pair, (kind, rows) in zip(panels, kinds.items(), strict=True):
-        for axes, measure in zip(pair, MEASURES, strict=True):
-            for method in _methods(kinds, measure):
-                index, family = methods.index(method), families.index(method.removesuffix(_WEIGHTED))
-                places = [row + 0.08 * (index - len(methods) // 2) for row in range(len(rows))]
-                options: dict[str, Any] = {
-                    "color": PALETTE[family],
-                    "markersize": 8 if method == OURS else 5,
-                    "fillstyle": "none" if method.endswith(_WEIGHTED) else "full",
-                }
-                axes.plot(
-                    [row[measure][method] for row in rows], places, _MARKERS[family], label=method, **options
-                )
-            axes.set_yticks(range(len(rows)), [row["graph"] for row in rows])
-            axes.set(title=KINDS[kind], ylim=(len(rows) - 0.5, -0.5))
-            axes.grid(color="#E6E8EB")
-    for axes, title in zip(panels[-1], MEASURES.values(), strict=True):
-        axes.set_xlabel(f"{title} (adjusted Rand index)")
-    figure.legend(
-        *panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False
+    headings, rows = ["Graph", "Edges", *methods], []
+    for kind, own in kinds.items():
+        rows += [[row["graph"], f"{row['edges']:,}", *_means([row], measure, methods)] for row in own]
+        rows.append([f"{kind}: mean", "", *_means(own, measure, methods)])
+    rivals = [headings.index(method) for method in methods if method != BEST_LEVEL]
+    bold = frozenset(
+        (number, column)
+        for number, row in enumerate(rows)
+        for column in rivals
+        if all(float(row[column]) >= float(row[other]) for other in rivals)
     )
-    return figure
+    return Table(MEASURES[measure], headings, rows, bold_cells=bold)
+
+
+def _means(rows: list[Scores], measure: str, methods: list[str]) -> list[str]:
+    return [f"{fmean(row[measure][method] for row in rows):z.2f}" for method in methods]
+
+
+def _panels(kind: str, rows: list[Scores], methods: dict[str, list[str]]) -> Iterator[Panel]:
+    every = methods["scores"]
+    families = [method for method in every if not method.endswith(_WEIGHTED)]
+    for measure, title in MEASURES.items():
+        curves = []
+        for method in methods[measure]:
+            family = families.index(method.removesuffix(_WEIGHTED))
+            style = {
+                "color": PALETTE[family],
+                "marker": _MARKERS[family],
+                "markersize": 8 if method == OURS else 5,
+                "fillstyle": "none" if method.endswith(_WEIGHTED) else "full",
+                "linestyle": "",
+            }
+            shift = 0.08 * (every.index(method) - len(every) // 2)
+            points = [Point(row[measure][method], y + shift) for y, row in enumerate(rows)]
+            curves.append(Curve(method, style, points))
+        lowest = min(0, *(point.x for curve in curves for point in curve.points))
+        settings = {"xlabel": "adjusted Rand index", "xlim": (lowest - 0.05, 1.05)}
+        names = [row["graph"] for row in rows]
+        yield chart(kind, title, "", curves, settings, rows=names, width=3, height=0.42 * len(rows))

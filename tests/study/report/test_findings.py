@@ -14,7 +14,7 @@ TIMES = "\N{MULTIPLICATION SIGN}"
 
 def found(records):
     (section,) = sections(records)
-    return dict(findings(section))
+    return findings(section)
 
 
 def slowed(run, factor):

@@ -1,7 +1,7 @@
 import pytest
 
 from scancore.study.report import scaling
-from scancore.study.report.grouping import seconds_by_column, sections
+from scancore.study.report.grouping import gain, seconds_by_column, sections
 from tests.support.records import SERVER, record, untimed
 
 
@@ -60,6 +60,6 @@ def test_one_gpu_starts_the_static_and_the_dynamic_series():
         record("cuda-4-8", 2, gpus=4, balance="dynamic"),
     )
     static, dynamic = scaling.series(dataset, "gpus")
-    assert static.counts == dynamic.counts == [1, 4]
-    assert [gain.ratio for gain in static.speed_ups + dynamic.speed_ups] == pytest.approx([1, 2, 1, 4])
-    assert scaling.imbalance(static.records[-1]) == 2
+    assert list(static) == list(dynamic) == [1, 4]
+    assert [gain(*scaling.ends(line)).ratio for line in (static, dynamic)] == pytest.approx([2, 4])
+    assert scaling.imbalance(static[4]) == 2

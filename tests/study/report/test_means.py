@@ -49,7 +49,7 @@ def test_a_mean_takes_the_losses_too_and_says_how_many_datasets_it_has(tmp_path)
     assert f"| Mean of 3 datasets | original | mine | base | 2.00{TIMES} |" in written["comparisons.md"]
     assert r"Mean of 3 datasets & original & mine & base & 2.00$\times$" in written["comparisons.tex"]
     assert r"against base, over 3 datasets: mine 2.00$\times$" in written["summary.tex"]
-    said = dict(findings(*sections(records)))
+    said = findings(*sections(records))
     assert said["Mean speed-up"].startswith(f"Against base, over 3 datasets: mine 2.00{TIMES}")
     assert (
         f"mine won on 2 of 3 datasets. As a geometric mean over all 3, it was 2.00{TIMES}"

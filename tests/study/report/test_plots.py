@@ -8,8 +8,8 @@ from scancore.scan.registry import is_cuda
 from scancore.study.bench.variants import VARIANTS
 from scancore.study.report import PLOT_FORMATS, PLOT_NAMES
 from scancore.study.report.figures import Figures
-from scancore.study.report.grouping import sections
-from scancore.study.report.plots import PLOTS, fitted, render, write_plots
+from scancore.study.report.plots import PLOTS, panels_of, write_plots
+from scancore.study.report.plots.sheet import render, sheet
 from scancore.study.report.plots.style import styled, variant_styles
 from tests.support.records import AWKWARD_NAMES, like_published, on_cpu, record
 
@@ -24,8 +24,9 @@ STUDIES = {
 
 def drawn(name, records, **choices):
     figures = Figures(**choices)
+    panels = panels_of(figures.shown(records))[name]
     with styled():
-        return fitted(PLOTS[name], sections(figures.shown(records)), PLOTS[name].title, figures)
+        return sheet(panels, PLOTS[name].title, figures) if panels else None
 
 
 @pytest.mark.parametrize("study", ["cpu", "machines", pytest.param("all 18", marks=pytest.mark.slow)])
@@ -63,8 +64,36 @@ def test_only_the_pdf_lacks_its_title(monkeypatch):
 
     monkeypatch.setattr(Figure, "savefig", note_texts)
     for suffix in PLOT_FORMATS:
-        render(PLOTS["variants"], sections([record()]), suffix)
+        render(panels_of([record()])["variants"], "Time by variant", suffix)
     assert texts["png"] - texts["pdf"] == {"Time by variant", "Test CPU, 16 GiB; eps 0.2, mu 5"}
+
+
+def test_a_plot_that_must_drop_datasets_to_fit_is_drawn_once():
+    drawn_panels = []
+    panels = [panel._replace(draw=drawn_panels.append) for panel in panels_of(like_published())["variants"]]
+    figure = sheet(panels, "", Figures("column"))
+    assert 1 < len(figure.axes) < 6 and figure.get_figheight() <= 8.5
+    assert drawn_panels == figure.axes
+
+
+def test_each_setting_keeps_panels_of_its_own():
+    runs = [
+        record(dataset=f"{mu}-{edges}", edges=edges, mu=mu) for mu in range(2, 10) for edges in range(1, 9)
+    ]
+    figure = drawn("variants", runs)
+    assert {f"{mu}-{edges}" for mu in range(2, 10) for edges in (1, 8)} <= {
+        t.get_text() for t in figure.texts
+    }
+    assert len({axes.get_position().y0 for axes in figure.axes}) == 8
+
+
+def test_the_mean_of_the_scaling_plot_is_geometric():
+    runs = [record("cuda-4-8", 1, dataset=name) for name in "abcd"]
+    runs += [
+        record("cuda-4-8", 1 / gain, dataset=name, gpus=2)
+        for name, gain in zip("abcd", (1, 1, 2, 8), strict=True)
+    ]
+    assert drawn("gpu_scaling", runs).axes[0].lines[0].get_ydata() == pytest.approx([1, 2])
 
 
 def test_time_per_edge_joins_only_the_graphs_of_one_family_and_time_follows_eps():
@@ -97,7 +126,7 @@ def test_the_scaling_plot_shows_speed_up_and_imbalance():
         record("cuda-4-8", 10, details={"busy_s": [1]}),
         record("cuda-4-8", 8, gpus=2, details={"busy_s": [3, 1]}),
     ]
-    heights = [y for axes in drawn("gpu_scaling", runs).axes for y in axes.lines[-1].get_ydata()]
+    heights = [y for axes in drawn("gpu_scaling", runs).axes for y in axes.lines[0].get_ydata()]
     assert heights == pytest.approx([1, 1.25, 1, 1.5], 1e-3)
 
 

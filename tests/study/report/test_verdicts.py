@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from scancore.study.report.comparisons import changes, matches
-from scancore.study.report.grouping import sections
+from scancore.study.report.grouping import gain, sections
 from scancore.study.report.sources import joined, read_results
 from scancore.study.report.statistics import APART, DIFFERENT_RUNS, IN_TURNS, Timing, mean_speed_up, speed_up
 from scancore.study.report.timings import write_csvs
@@ -25,7 +25,7 @@ def drawn(random, seconds, rounds=5, noise=0.12):
 
 def verdicts(records):
     return [
-        (match.record.variant, match.baseline, match.speed_up and match.speed_up.verdict)
+        (match.record.variant, match.baseline, match.against and gain(match.record, match.against).verdict)
         for match in matches(sections(records))
     ]
 
@@ -37,8 +37,8 @@ def test_the_interval_is_welchs_on_logarithms_widened_more_when_two_runs_are_com
         stats.ttest_ind(np.log(old.rounds), np.log(new.rounds), equal_var=False).confidence_interval()
     )
     for other, widening in ((old, IN_TURNS), (replace(old, runs=("two",) * 5), APART)):
-        gain = speed_up(new, other, despite=DIFFERENT_RUNS)
-        assert [gain.low * widening, gain.high / widening] == pytest.approx(expected)
+        found = speed_up(new, other, despite=DIFFERENT_RUNS)
+        assert [found.low * widening, found.high / widening] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("rounds", "cases"), [(3, 1), (5, 1), (5, 4)])
@@ -48,9 +48,9 @@ def test_the_interval_holds_the_true_ratio_19_times_in_20(rounds, cases):
         mean_speed_up((drawn(random, 1, rounds), drawn(random, 1.5, rounds, 0.2)) for _ in range(cases))
         for _ in range(400)
     ]
-    assert sum(gain.low <= 1.5 <= gain.high for gain in gains) >= 380
-    assert all((gain.verdict == "faster") == (gain.low > 1) for gain in gains)
-    assert "slower" not in {gain.verdict for gain in gains}
+    assert sum(one.low <= 1.5 <= one.high for one in gains) >= 380
+    assert all((one.verdict == "faster") == (one.low > 1) for one in gains)
+    assert "slower" not in {one.verdict for one in gains}
 
 
 def test_repeats_of_one_process_give_no_verdict():

@@ -25,9 +25,11 @@ from scancore.network.schedules import (
 )
 from scancore.network.tree import Fabric, Tree
 from scancore.study.network import findings, simulator
-from scancore.study.network.findings import Bars, Findings
+from scancore.study.network.findings import Findings, bars
+from scancore.study.report.plots.sheet import Panel
 
 COLOURED = "optimal, coloured routes"
+TIMED = [*SCHEDULES, COLOURED]  # the columns that every table of times has
 
 _LOAD_NOTES = [
     "A tree m1xm2x... has m1 ranks under each lowest switch, m2 of those under the next, and so on. "
@@ -49,41 +51,40 @@ _COUNT_BYTES, _TRIPLE_BYTES = 4, 12
 
 
 def link_load(most_ranks: int) -> Findings:
-    loads = {str(tree): _loads(tree) for tree in findings.load_trees(most_ranks)}
-    by_level = pd.DataFrame(
-        {"tree": tree} | {name: ", ".join(map(str, load)) for name, load in row.items()}
-        for tree, row in loads.items()
-    )
-    top = pd.DataFrame(
-        {tree: {name: load[-1] for name, load in row.items()} for tree, row in loads.items()}
-    ).T
+    trees = (tree for tree in map(Tree.parse, findings.LOAD_TREES) if tree.leaves <= most_ranks)
+    loads = pd.DataFrame(_loads(tree) for tree in trees).set_index("tree")
+    by_level = loads.map(lambda load: ", ".join(map(str, load)), na_action="ignore").reset_index()
+    top = loads.map(lambda load: load[-1], na_action="ignore")
     times = pd.DataFrame(map(_modelled_times, findings.fabrics(most_ranks)))
     return Findings(
         "All-to-all: link load and modelled time",
         _LOAD_NOTES,
         {"Worst load by level": by_level, "Modelled time": times},
         [
-            Bars("Load below the top switch", top[[*SCHEDULES]].div(top["bound"], axis=0), "load / bound"),
-            against_shift("Modelled time (below 1 is a gain)", times.drop(columns="default")),
+            bars("Load below the top switch", top[[*SCHEDULES]].div(top["bound"], axis=0), "load / bound"),
+            against_shift("Modelled time (below 1 is a gain)", times),
         ],
     )
 
 
-def against_shift(title: str, times: pd.DataFrame) -> Bars:
-    columns = times.set_index("tree").drop(columns="ranks")
-    return Bars(title, columns.div(columns["shift"], axis=0), "time / time of shift")
+def against_shift(title: str, times: pd.DataFrame) -> Panel:
+    columns = times.set_index("tree").filter([*TIMED, AT_ONCE])
+    return bars(title, columns.div(columns["shift"], axis=0), "time / time of shift")
 
 
-def _loads(tree: Tree) -> dict[str, list[int]]:
+def _names(fabric: Fabric) -> dict[str, Any]:
+    return {"tree": f"{fabric.tree} ({', '.join(map(str, fabric.uplinks))})", "ranks": fabric.tree.leaves}
+
+
+def _loads(tree: Tree) -> dict[str, Any]:
     loads = {name: worst_load(tree, make_schedule(name, tree)) for name in schedules_for(tree)}
-    return {"bound": load_bound(tree), **loads}
+    return {"tree": str(tree), "bound": load_bound(tree), **loads}
 
 
 def _modelled_times(fabric: Fabric) -> dict[str, Any]:
     tree = fabric.tree
     return {
-        "tree": findings.label(fabric),
-        "ranks": tree.leaves,
+        **_names(fabric),
         **{name: model.exchange_time(fabric, make_schedule(name, tree)) for name in schedules_for(tree)},
         COLOURED: model.exchange_time(fabric, make_schedule("optimal", tree), "coloured"),
         "default": model.choose_schedule(fabric)[0],
@@ -103,7 +104,7 @@ def _simulated(
     """traffic(ranks)[source, target] is in bytes."""
     fabrics = findings.fabrics(min(most_ranks, findings.MOST_SIMULATED))
     rows = [milliseconds(fabric, traffic(fabric.tree.leaves)) for fabric in fabrics]
-    times = pd.DataFrame(rows, columns=["tree", "ranks", *SCHEDULES, COLOURED, AT_ONCE])
+    times = pd.DataFrame(rows, columns=["tree", "ranks", *TIMED, AT_ONCE])
     panels = [against_shift("Simulated time (below 1 is a gain)", times)] if times["shift"].any() else []
     return Findings(title, notes, {"Simulated time, ms": times}, panels)
 
@@ -126,22 +127,22 @@ def milliseconds(fabric: Fabric, traffic: np.ndarray) -> dict[str, Any]:
     times[COLOURED] = time(simulator.routed(fabric, optimal.reshape(-1, 3), routes.ravel()), optimal)
     if tree.leaves <= _MOST_AT_ONCE:
         times[AT_ONCE] = time(simulator.fat_tree(fabric), optimal.reshape(1, -1, 3))
-    return {"tree": findings.label(fabric), "ranks": tree.leaves, **times}
+    return _names(fabric) | times
 
 
-def graph_traffic(graph: Graph, name: str, threads: int, most_ranks: int) -> Findings:
+def graph_traffic(graph: Graph, name: str, most_ranks: int) -> Findings:
     note = (
         f"The traffic is that of scancore count --mpi with cpu-pivot on {name} ({graph.edges:,} edges): "
         "the mirrored counts. Its messages are uneven, and a phase waits for its longest."
     )
-    traffic = cache(partial(traffic_matrix, graph, owned_counts(graph, threads)))
+    traffic = cache(partial(traffic_matrix, graph, owned_counts(graph)))
     title = "All-to-all of a partitioned graph: simulated time"
     return _simulated(title, [note, SIMULATION_NOTE], traffic, most_ranks)
 
 
-def owned_counts(graph: Graph, threads: int) -> np.ndarray:
+def owned_counts(graph: Graph) -> np.ndarray:
     """Which entry of an edge is owned does not depend on the number of ranks, so one count serves all."""
-    return pivot.count(graph, Options(threads, rows=(0, graph.vertices)), None).counts
+    return pivot.count(graph, Options(1, rows=(0, graph.vertices)), None).counts
 
 
 def traffic_matrix(graph: Graph, owned: np.ndarray, ranks: int) -> np.ndarray:

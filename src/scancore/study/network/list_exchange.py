@@ -9,9 +9,8 @@ from scancore.graph.generators import generate
 from scancore.kernel.balance import sample_entries
 from scancore.mpi.partition import starts_at_pivot
 from scancore.network import model
-from scancore.network.tree import Fabric, Tree
-from scancore.study.network.alltoall import AT_ONCE, SIMULATION_NOTE, against_shift, milliseconds
-from scancore.study.network.findings import Findings
+from scancore.study.network.alltoall import AT_ONCE, SIMULATION_NOTE, TIMED, against_shift, milliseconds
+from scancore.study.network.findings import Findings, fabrics
 
 _EDGES = 10**11
 _LIKENESS = {"generator": "rmat", "scale": 16}
@@ -32,17 +31,16 @@ def bytes_per_edge(graph: Graph, nodes: int) -> float:
 
 
 def simulated_lists(most_ranks: int) -> Findings:
-    graph, rows, sizes = generate(_LIKENESS), [], []
-    for fabric in (Fabric.parse(Tree.parse(shape), uplinks) for shape, uplinks in _FABRICS):
-        if (nodes := fabric.tree.leaves) <= most_ranks:
-            message = int(bytes_per_edge(graph, nodes) * _EDGES / nodes**2)
-            rows.append(milliseconds(fabric, np.full((nodes, nodes), message)))
-            sizes.append((round(message * (nodes - 1) / 1e9, 1), model.choose_schedule(fabric)[0]))
     title = "The lists of 100 billion edges between nodes: simulated time"
+    graph, rows = generate(_LIKENESS), []
+    for fabric in fabrics(most_ranks, _FABRICS):
+        nodes = fabric.tree.leaves
+        message = int(bytes_per_edge(graph, nodes) * _EDGES / nodes**2)
+        facts = {"GB to each node": message * (nodes - 1) / 1e9, "default": model.choose_schedule(fabric)[0]}
+        rows.append(milliseconds(fabric, np.full((nodes, nodes), message)) | facts)
     if not rows:
         return Findings(title, ["It needs at least 64 ranks."])
-    times = pd.DataFrame(rows).drop(columns=AT_ONCE)
-    times[times.columns[2:]] = (times[times.columns[2:]] / 1000).round(1)
-    table = times.join(pd.DataFrame(sizes, columns=["GB to each node", "default"]))
-    panel = against_shift("Simulated time (below 1 is a gain)", times)
-    return Findings(title, [_NOTE, SIMULATION_NOTE], {"Simulated time, s": table}, [panel])
+    table = pd.DataFrame(rows).drop(columns=AT_ONCE)
+    table[TIMED] /= 1000
+    panel = against_shift("Simulated time (below 1 is a gain)", table)
+    return Findings(title, [_NOTE, SIMULATION_NOTE], {"Simulated time, s": table.round(1)}, [panel])

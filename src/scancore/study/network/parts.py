@@ -21,7 +21,7 @@ def write_part(part: str, stem: Path, graph: Path | None = None, most_ranks: int
     if part in tools.SIMULATED_PARTS and not tools.simgrid_python():
         findings = Findings("Simulated times", [tools.NO_SIMGRID])
     elif graph:
-        findings = alltoall.graph_traffic(store.load(graph), stem.name, 1, most_ranks)
+        findings = alltoall.graph_traffic(store.load(graph), stem.name, most_ranks)
     else:
         findings = _ON_NO_GRAPH[part](most_ranks)
     findings.write(stem)

@@ -1,8 +1,7 @@
 """Rank reordering: hop-bytes before and after it and beside Scotch's mapper, and simulated times."""
 
-import subprocess
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,8 +13,11 @@ from scancore.network.patterns import PATTERNS, hop_bytes, level_distances, step
 from scancore.network.placement import LAYOUTS, initial_layout, reorder
 from scancore.network.tree import Fabric, Tree
 from scancore.study.network import findings, simulator, tools
-from scancore.study.network.findings import Bars, Findings
+from scancore.study.network.findings import Findings, bars
+from scancore.study.report.plots.sheet import Panel
 from scancore.support.errors import ScancoreError
+
+Cost = Callable[[Tree, str, np.ndarray], float]  # of a pattern on a tree, under a placement
 
 _HOP_NOTES = [
     "Trees read cores x sockets x nodes x switches, with distances 1, 2, 4 and 6. "
@@ -35,49 +37,56 @@ _DETERMINISTIC = "-Cd"
 
 def hop_byte_counts(most_ranks: int) -> Findings:
     mapper = tools.scotch_mapper()
-    tables, panels = {}, []
-    for tree in findings.clusters(most_ranks):
-        title = f"{tree}, {tree.leaves:,} ranks"
-        frame = tables[f"Hop-bytes on {title}"] = pd.DataFrame(_rows(tree, mapper))
-        panels.append(after_over_before(title, frame, "hop-bytes after / before"))
-    notes = _HOP_NOTES if mapper else [*_HOP_NOTES, tools.NO_SCOTCH]
-    return Findings("Rank reordering: hop-bytes", notes, tables, panels)
-
-
-def patterns_for(tree: Tree) -> list[str]:
-    return [name for name in PATTERNS if name != "recursive-doubling" or tree.leaves.bit_count() == 1]
-
-
-def after_over_before(title: str, frame: pd.DataFrame, label: str) -> Bars:
-    """A bar for each layout, and for Scotch against the first layout."""
-    ratios = frame.assign(ratio=frame["after"] / frame["before"])
-    bars = ratios.pivot_table("ratio", "pattern", "layout", sort=False)
-    if "Scotch" in frame:
-        first = frame[frame["layout"] == LAYOUTS[0]].set_index("pattern")
-        bars[f"Scotch, from {LAYOUTS[0]}"] = first["Scotch"] / first["before"]
-    return Bars(f"{title} (below 1 is a gain)", bars, label)
-
-
-def _rows(tree: Tree, mapper: str | None) -> Iterator[dict[str, Any]]:
-    for pattern in patterns_for(tree):
-        scotch = (
-            {"Scotch": hop_bytes(tree, pattern, scotch_placement(mapper, tree, pattern))} if mapper else {}
-        )
-        for layout in LAYOUTS:
-            _, before, after = reorder(tree, pattern, initial_layout(tree, layout))
-            yield {"pattern": pattern, "layout": layout, "before": before, "after": after, **scotch}
+    frames = _frames(most_ranks, hop_bytes, mapper)
+    return Findings(
+        "Rank reordering: hop-bytes",
+        _HOP_NOTES if mapper else [*_HOP_NOTES, tools.NO_SCOTCH],
+        {f"Hop-bytes on {title}": frame for title, frame in frames.items()},
+        list(_after_over_before(frames, "hop-bytes")),
+    )
 
 
 def simulated_reordering(most_ranks: int) -> Findings:
-    tables, panels = {}, []
-    for tree in findings.clusters(min(most_ranks, findings.MOST_SIMULATED)):
-        title = f"{tree}, {tree.leaves:,} ranks"
-        frame = pd.DataFrame(
-            _row(tree, pattern, layout) for pattern in patterns_for(tree) for layout in LAYOUTS
-        )
-        tables[f"Simulated time on {title}, ms"] = frame
-        panels.append(after_over_before(title, frame, "simulated time after / before"))
-    return Findings("Rank reordering: simulated time", _SIMULATION_NOTES, tables, panels)
+    frames = _frames(min(most_ranks, findings.MOST_SIMULATED), milliseconds)
+    return Findings(
+        "Rank reordering: simulated time",
+        _SIMULATION_NOTES,
+        {f"Simulated time on {title}, ms": frame for title, frame in frames.items()},
+        list(_after_over_before(frames, "simulated time")),
+    )
+
+
+def _frames(most_ranks: int, cost: Cost, mapper: str | None = None) -> dict[str, pd.DataFrame]:
+    trees = (Tree.parse(nodes).with_cores(cores) for cores, nodes in findings.CLUSTERS)
+    return {
+        f"{tree}, {tree.leaves:,} ranks": pd.DataFrame(_rows(tree, cost, mapper))
+        for tree in trees
+        if tree.leaves <= most_ranks
+    }
+
+
+def _rows(tree: Tree, cost: Cost, mapper: str | None) -> Iterator[dict[str, Any]]:
+    for pattern in PATTERNS:
+        if pattern == "recursive-doubling" and tree.leaves.bit_count() > 1:
+            continue
+        scotch = {"Scotch": cost(tree, pattern, scotch_placement(mapper, tree, pattern))} if mapper else {}
+        for layout in LAYOUTS:
+            given = initial_layout(tree, layout)
+            before, after = (
+                cost(tree, pattern, given),
+                cost(tree, pattern, reorder(tree, pattern, given).placement),
+            )
+            yield {"pattern": pattern, "layout": layout, "before": before, "after": after, **scotch}
+
+
+def _after_over_before(frames: dict[str, pd.DataFrame], quantity: str) -> Iterator[Panel]:
+    """A bar for each layout, and for Scotch against the first layout."""
+    for title, frame in frames.items():
+        wide = frame.pivot_table(index="pattern", columns="layout", sort=False)
+        ratios = wide["after"] / wide["before"]
+        if "Scotch" in frame:
+            ratios[f"Scotch, from {LAYOUTS[0]}"] = (wide["Scotch"] / wide["before"])[LAYOUTS[0]]
+        yield bars(f"{title} (below 1 is a gain)", ratios, f"{quantity} after / before")
 
 
 def milliseconds(tree: Tree, pattern: str, placement: np.ndarray) -> float:
@@ -93,23 +102,13 @@ def milliseconds(tree: Tree, pattern: str, placement: np.ndarray) -> float:
     )
 
 
-def _row(tree: Tree, pattern: str, layout: str) -> dict[str, Any]:
-    given = initial_layout(tree, layout)
-    placements = {"before": given, "after": reorder(tree, pattern, given).placement}
-    times = {when: milliseconds(tree, pattern, placement) for when, placement in placements.items()}
-    return {"pattern": pattern, "layout": layout, **times}
-
-
 def scotch_placement(mapper: str, tree: Tree, pattern: str) -> np.ndarray:
     """The core of each rank, on an even tree."""
     with TemporaryDirectory() as folder:
         graph, target, mapping = (Path(folder, name) for name in ("ranks.grf", "tree.tgt", "cores.map"))
         graph.write_text(_source_graph(pattern, tree.leaves))
         target.write_text(_target(tree))
-        command = [mapper, graph, target, mapping, *_STRICT_BALANCE, _DETERMINISTIC]
-        finished = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
-        if finished.returncode:
-            raise ScancoreError(f"{mapper} failed: {finished.stderr.strip()}")
+        tools.run(mapper, [mapper, graph, target, mapping, *_STRICT_BALANCE, _DETERMINISTIC])
         ranks, cores = np.loadtxt(mapping, np.int64, skiprows=1, ndmin=2).T
     if len(set(cores)) != tree.leaves:
         raise ScancoreError(f"{mapper} put two ranks on one core, for {pattern} on {tree}")
@@ -117,17 +116,16 @@ def scotch_placement(mapper: str, tree: Tree, pattern: str) -> np.ndarray:
 
 
 def _source_graph(pattern: str, ranks: int) -> str:
-    traffic: dict[int, Counter[int]] = defaultdict(Counter)
-    for step in steps(pattern, ranks):
-        for source, target, blocks in np.broadcast(step.sources, step.targets, step.blocks * step.repeats):
-            traffic[int(source)][int(target)] += int(blocks)
-            traffic[int(target)][int(source)] += int(blocks)
+    traffic = [Counter[int]() for _ in range(ranks)]
+    for sources, targets, sizes, repeats in steps(pattern, ranks):
+        for source, target, blocks in np.broadcast(sources, targets, sizes * repeats):
+            traffic[source][target] += blocks
+            traffic[target][source] += blocks
     rows = (
-        " ".join([str(len(traffic[rank])), *(f"{blocks} {other}" for other, blocks in traffic[rank].items())])
-        for rank in range(ranks)
+        " ".join([str(len(own)), *(f"{blocks} {other}" for other, blocks in own.items())]) for own in traffic
     )
     # Version 0; vertices and arcs; numbered from 0, with weights on the edges alone.
-    return "\n".join(["0", f"{ranks} {sum(map(len, traffic.values()))}", "0 010", *rows, ""])
+    return "\n".join(["0", f"{ranks} {sum(map(len, traffic))}", "0 010", *rows, ""])
 
 
 def _target(tree: Tree) -> str:

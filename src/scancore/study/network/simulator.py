@@ -1,7 +1,6 @@
 """Times from SimGrid's flow model: links are shared fairly, and there is no latency and no queue."""
 
 import json
-import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +9,7 @@ import numpy as np
 
 from scancore.network.tree import Fabric
 from scancore.study.network import tools
-from scancore.support.errors import ScancoreError, UnavailableError
+from scancore.support.errors import UnavailableError
 
 NETWORK_GBPS = 1
 INSIDE_GBPS = (10, 5)  # the link of each core, and of each socket
@@ -34,11 +33,8 @@ def simulate(platform: Platform, hosts: int, phases: Iterable[Flows]) -> np.ndar
             file.write(_HEAD + '<platform version="4.1"><zone id="world" routing="Full">\n')
             file.writelines(platform)
             file.write("</zone></platform>\n")
-        command = [python, "-I", str(script), str(path), str(hosts)]
-        finished = subprocess.run(command, input=lines, capture_output=True, text=True, check=False)
-    if finished.returncode:
-        raise ScancoreError(f"SimGrid failed: {finished.stderr.strip()[-600:]}")
-    return np.array(finished.stdout.split(), float)
+        times = tools.run("SimGrid", [python, "-I", script, path, str(hosts)], lines).stdout
+    return np.array(times.split(), float)
 
 
 def fat_tree(fabric: Fabric) -> Platform:

@@ -1,10 +1,12 @@
 """Where SimGrid and Scotch are. The Snakefile asks too, so that installing one reruns its part."""
 
 import os
-import shutil
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
+
+from scancore.support.errors import ScancoreError
 
 NO_SIMGRID = (
     "SimGrid is not installed, so the simulated times are skipped. Install it with "
@@ -39,8 +41,16 @@ def scotch_mapper() -> str | None:
     return next((name for name in ("scotch_gmap", "gmap") if "gmap/gpart" in _output(name, "-V")), None)
 
 
+def run(name: str, command: list[str | Path], given: str = "") -> subprocess.CompletedProcess[str]:
+    finished = subprocess.run(command, input=given, capture_output=True, text=True, check=False)
+    if finished.returncode:
+        raise ScancoreError(f"{name} failed: {finished.stderr.strip()[-600:]}")
+    return finished
+
+
 def _output(program: str, *arguments: str) -> str:
-    if not shutil.which(program):
+    try:
+        finished = run(program, [program, *arguments])
+    except (OSError, ScancoreError):
         return ""
-    finished = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
-    return "" if finished.returncode else finished.stdout + finished.stderr
+    return finished.stdout + finished.stderr

@@ -15,10 +15,3 @@ PLOT_NAMES = (
 PLOT_FORMATS = ("png", "pdf")
 TABLE_NAMES = ("summary", "comparisons", "core_checking", "scaling", "params", "published", "datasets")
 TABLE_FORMATS = ("md", "tex")
-# Each part's writer, which is imported only when it is needed, and its place in the report's folder.
-PARTS = {
-    "csv": ("timings:write_csvs", "."),
-    "tables": ("tables:write_tables", "tables"),
-    "plots": ("plots:write_plots", "plots"),
-    "page": ("page:write_page", "report.html"),
-}

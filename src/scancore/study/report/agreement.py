@@ -1,7 +1,7 @@
 """Every variant, order and device count must give one answer for a graph, emulated runs and peers too."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from scancore.kernel.variant import NOTHING
 from scancore.study.bench.record import ANSWERED, WRONG, Record
@@ -22,17 +22,13 @@ _ANSWER_FIELDS = (
 )
 
 
-@dataclass(frozen=True)
-class Agreement:
+class Agreement(NamedTuple):
     """The runs of one graph at one setting."""
 
     records: list[Record]
     faults: list[str]
     warnings: list[str]
     known_triangles: int | None
-
-    def answer(self, field: str) -> int | None:
-        return next((value for r in self.records if (value := getattr(r, field)) is not None), None)
 
 
 def require_agreement(records: Sequence[Record]) -> None:
@@ -65,9 +61,8 @@ def _judge(runs: list[Record]) -> Agreement:
 
 
 def _difference(runs: list[Record], field: str) -> str | None:
-    answers = grouped(
-        (run for run in runs if getattr(run, field) is not None), lambda run: getattr(run, field)
-    )
+    answers = grouped(runs, lambda run: getattr(run, field))
+    answers.pop(None, None)
     if len(answers) < 2:
         return None
     sides = [

@@ -7,25 +7,24 @@ from typing import NamedTuple
 from scancore.study.bench.record import BROKEN, Record
 from scancore.study.report.baselines import as_measured_beside, baseline_cell
 from scancore.study.report.grouping import (
-    APART_MARK,
     Dataset,
     Section,
     cell_key,
     conditions,
     exchange,
+    gain,
     graph_key,
     grouped,
     host,
     host_name,
-    kernels_alone,
     name_of,
+    seconds,
     setting,
     setting_name,
     timing,
-    total,
     variants_of,
 )
-from scancore.study.report.statistics import DIFFERENT_RUNS, SLOWER, UNDECIDED, SpeedUp, speed_up, why_apart
+from scancore.study.report.statistics import DIFFERENT_RUNS, SLOWER, UNDECIDED
 from scancore.study.report.wording import counted, figure, one_line
 from scancore.support.errors import InputError
 
@@ -53,27 +52,16 @@ class Match(NamedTuple):
     baseline: str
     against: Record | None  # None if the baseline has no time
 
-    @property
-    def mark(self) -> str:
-        return APART_MARK if self.against and why_apart(total(self.record), total(self.against)) else ""
 
-    @property
-    def speed_up(self) -> SpeedUp | None:
-        return speed_up(total(self.record), total(self.against)) if self.against else None
-
-    @property
-    def kernels_speed_up(self) -> SpeedUp | None:
-        own, other = kernels_alone(self.record), self.against and kernels_alone(self.against)
-        return speed_up(own, other) if own and other else None
-
-
-def matches(study: Sequence[Section]) -> Iterator[Match]:
+def matches(sections: Sequence[Section]) -> Iterator[Match]:
     """The first machine that timed a graph names its baseline. One that lacks its time takes another's."""
-    datasets = [(section, dataset) for section in study for dataset in section.datasets if dataset.timed]
-    alike = grouped((dataset for _, dataset in datasets), _identity)
-    for section, dataset in datasets:
+    study = sections[0].study if sections else []
+    alike = grouped(
+        (dataset for section in study for dataset in section.datasets if dataset.timed), _identity
+    )
+    for section, dataset in ((one, own) for one in sections for own in one.datasets if own.timed):
         everywhere = alike[_identity(dataset)]
-        name = everywhere[0].timed[0].baseline or variants_of(everywhere[0].timed)[0]
+        name = everywhere[0].timed[0].baseline or next(iter(variants_of(everywhere[0].timed)))
         for record in dataset.timed:
             places = (dataset, *everywhere) if record.variant != name else (dataset,)
             if found := next(filter(None, (baseline_cell(record, name, at.timed) for at in places)), None):
@@ -141,8 +129,8 @@ def _change(old: Record | None, new: Record | None) -> Change:
         return Change(old, new, "different graphs", UNDECIDED)
     if old.clock != new.clock and old.rounds:
         return Change(old, new, "different clocks", UNDECIDED)
-    gain = speed_up(total(new), total(old), despite=DIFFERENT_RUNS)
-    return Change(old, new, str(gain), gain.verdict)
+    found = gain(new, old, despite=DIFFERENT_RUNS)
+    return Change(old, new, str(found), found.verdict)
 
 
 def _row(change: Change) -> tuple[str, ...]:
@@ -150,9 +138,8 @@ def _row(change: Change) -> tuple[str, ...]:
     assert cell
     balance = [cell.balance] if cell.balance != "static" else []
     resources = ", ".join([conditions([cell]), *balance, *exchange(cell)])
-    seconds = [
-        figure(total(record).seconds) if record and timing(record) else "-"
-        for record in (change.old, change.new)
+    times = [
+        figure(seconds(record)) if record and timing(record) else "-" for record in (change.old, change.new)
     ]
     names = cell.dataset, cell.order, name_of(cell), setting_name(cell), resources
-    return tuple(map(one_line, (*names, *seconds, change.speed_up, change.verdict)))
+    return tuple(map(one_line, (*names, *times, change.speed_up, change.verdict)))

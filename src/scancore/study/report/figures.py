@@ -1,7 +1,7 @@
 """The config's `figures`: the datasets and variants that go into a paper, their order and their labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from scancore.study.bench.record import Record
 from scancore.study.report.baselines import choose_baselines
@@ -10,11 +10,10 @@ from scancore.study.report.grouping import Labelled
 Labels = dict[str, str | None]
 
 
-@dataclass(frozen=True)
-class Figures:
+class Figures(NamedTuple):
     width: str = "page"
-    datasets: Labels = field(default_factory=dict)
-    variants: Labels = field(default_factory=dict)
+    datasets: Labels = {}
+    variants: Labels = {}
 
     def shown(self, records: Sequence[Record]) -> Sequence[Record]:
         """The name of an entry with lists or parameters stands for all of its members."""
@@ -32,6 +31,9 @@ class Figures:
         if any(record.baseline not in ("", *names) for record in shown):
             choose_baselines(shown, names)
         return shown
+
+
+PLAIN = Figures()  # everything, under its own name
 
 
 def _place_and_label(labels: Labels, name: str, family: str) -> tuple[int, str] | None:

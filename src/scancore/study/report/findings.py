@@ -1,86 +1,95 @@
 """What one section's records show, in sentences. Every gain that they name follows from its interval."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import permutations
-from typing import NamedTuple
 
 from scancore.kernel.variant import NOTHING
 from scancore.study.bench.record import EMULATED, OK, UNFINISHED, UNTIMED, Record
 from scancore.study.datasets.catalogue import MACHINE, ORDERS
-from scancore.study.report import scaling
-from scancore.study.report.grouping import NOUNS, Dataset, Section, grouped, name_of, total, winner
+from scancore.study.report.grouping import (
+    NOUNS,
+    Dataset,
+    Section,
+    gain,
+    grouped,
+    mean_gain,
+    name_of,
+    seconds,
+    ties,
+    total,
+    winner,
+)
 from scancore.study.report.means import in_words, means
 from scancore.study.report.parameters import sweeps, values_of, without_the_slowest
 from scancore.study.report.reproduction import HELD, Comparison, Verdict, comparisons
+from scancore.study.report.scaling import ends, series
 from scancore.study.report.statistics import (
     DIFFERENT_RESOURCES,
     DIFFERENT_RUNS,
     FASTER,
     TOO_FEW_ROUNDS,
-    SpeedUp,
     against_published,
-    direction,
-    mean_speed_up,
-    speed_up,
 )
 from scancore.study.report.wording import counted, figure, listed
 
 _NOT_MEASURED = "Not measured"
 _MOST_TIMES = 3
-_APART = " Some times are from different runs."
+_TIE = "no lead beyond its interval"
+
+Pair = tuple[Record, Record]  # the new and the old side of a speed-up
 
 
-class Finding(NamedTuple):
-    topic: str
-    text: str
-
-
-def findings(section: Section, study: Sequence[Section] = ()) -> list[Finding]:
-    """The rest of the `study` may hold the baseline."""
+def findings(section: Section) -> dict[str, str]:
+    """The text under each topic that has any."""
     shown = {record.variant for record in without_the_slowest(section.records)}
-    own = [
-        mean for mean in means(study or [section]) if mean.section is section and mean.record.variant in shown
-    ]
-    found = [
-        Finding("Fastest on a GPU", _fastest(section, on_gpu=True)),
-        Finding("Fastest on the CPU", _fastest(section, on_gpu=False)),
-        Finding("Mean speed-up", "\n".join(sentence[0].upper() + sentence[1:] for sentence in in_words(own))),
-        Finding("Parameters", _parameters(section)),
-        Finding("Vertex order", _rev_deg(section)),
-        *(Finding(f"More {noun}s", _scaling(section, dimension)) for dimension, noun in NOUNS.items()),
-        *_published(section),
-        Finding(_NOT_MEASURED, _not_measured(section)),
-    ]
-    return [finding for finding in found if finding.text]
+    own = [mean for mean in means([section]) if mean.record.variant in shown]
+    found = {
+        "Fastest on a GPU": _fastest(section, on_gpu=True),
+        "Fastest on the CPU": _fastest(section, on_gpu=False),
+        "Mean speed-up": "\n".join(sentence[0].upper() + sentence[1:] for sentence in in_words(own)),
+        "Parameters": _parameters(section),
+        "Vertex order": _rev_deg(section),
+        **{f"More {noun}s": _scaling(section, dimension) for dimension, noun in NOUNS.items()},
+        **_published(section),
+        _NOT_MEASURED: _not_measured(section),
+    }
+    return {topic: text for topic, text in found.items() if text}
 
 
 def plain_lines(study: list[Section]) -> list[str]:
     """The findings under their sections' titles. A gap that several sections share is named once."""
     lines: list[str] = []
     for section in study:
-        own = [
-            (topic, f"  {topic}: {line}")
-            for topic, text in findings(section, study)
+        own = {
+            f"  {topic}: {line}": topic
+            for topic, text in findings(section).items()
             for line in text.splitlines()
-        ]
-        if new := [line for topic, line in own if topic != _NOT_MEASURED or line not in lines]:
+        }
+        if new := [line for line in own if own[line] != _NOT_MEASURED or line not in lines]:
             lines += [f"{section.title}:", *new]
     return lines
 
 
-def order_pairs(dataset: Dataset) -> list[tuple[Record, Record]]:
-    """(original, rev_deg) for each variant that was timed in both."""
-    cells = {(record.order, record.variant): record for record in dataset.comparable}
+def order_pairs(dataset: Dataset) -> list[Pair]:
+    """(rev_deg, original) for each variant that was timed in both."""
+    reordered = {record.variant: record for record in dataset.comparable if record.order == "rev_deg"}
+    originals = (record for record in dataset.comparable if record.order == "original")
+    return [(reordered[old.variant], old) for old in originals if old.variant in reordered]
+
+
+def _gains(pairs: Iterable[Pair], despite: str = "") -> list[str]:
+    """Those beyond their intervals, in words; the largest first."""
     return [
-        (before, cells["rev_deg", variant])
-        for (order, variant), before in cells.items()
-        if order == "original" and ("rev_deg", variant) in cells
+        f"{found}, {name_of(new)} on {new.dataset}"
+        for new, old in sorted(pairs, key=lambda pair: -gain(*pair).ratio)
+        if (found := gain(new, old, despite)).verdict == FASTER
     ]
 
 
-def gain(before: Record, after: Record) -> SpeedUp:
-    return speed_up(total(after), total(before))
+def _if_apart(pairs: list[Pair]) -> str:
+    is_apart = any(gain(*pair).why_undecided == DIFFERENT_RUNS for pair in pairs)
+    return " Some times are from different runs." if is_apart else ""
 
 
 def _fastest(section: Section, on_gpu: bool) -> str:
@@ -93,19 +102,19 @@ def _fastest(section: Section, on_gpu: bool) -> str:
     contested = [race for race in races.values() if len(race) > 1]
     if not contested:
         alone = [
-            f"{name_of(race[0])} took {figure(total(race[0]).seconds)} s on {name}"
-            for name, race in races.items()
+            f"{name_of(race[0])} took {figure(seconds(race[0]))} s on {name}" for name, race in races.items()
         ]
         return f"Only one variant was timed and checked: {listed(alone)}." if alone else ""
     wins = Counter(race[0].variant for race in contested if winner(race))
     sentences = [_lead(variant, count, contested) for variant, count in wins.most_common()]
-    for reason, tied in grouped((race for race in contested if not winner(race)), _why_no_winner).items():
+    undecided = (race for race in contested if not winner(race))
+    for reason, tied in grouped(undecided, lambda race: next(filter(None, ties(race)), _TIE)).items():
         advice = (
             "; the setting `together: all` measures them side by side" if reason == DIFFERENT_RUNS else ""
         )
         sentences.append(f"Undecided on {counted(len(tied), 'dataset')}: {reason}{advice}.")
         sentences += [
-            f"{name_of(first)} has the lowest time on {first.dataset}, {figure(total(first).seconds)} s."
+            f"{name_of(first)} has the lowest time on {first.dataset}, {figure(seconds(first))} s."
             for first, *_ in tied[:_MOST_TIMES]
             if reason == TOO_FEW_ROUNDS
         ]
@@ -115,11 +124,9 @@ def _fastest(section: Section, on_gpu: bool) -> str:
 def _lead(variant: str, wins: int, races: list[list[Record]]) -> str:
     """Against the strongest rival that ran on the most datasets, whether it won or lost on each."""
     met = ((own, other) for race in races for own, other in permutations(race, 2) if own.variant == variant)
-    leads = [
-        (pairs, mean_speed_up((total(own), total(other)) for own, other in pairs))
-        for pairs in grouped(met, lambda pair: pair[1].variant).values()
-    ]
-    pairs, lead = min(leads, key=lambda found: (-len(found[0]), found[1].ratio))
+    by_rival = grouped(met, lambda pair: pair[1].variant).values()
+    pairs = min(by_rival, key=lambda own: (-len(own), mean_gain(own).ratio))
+    lead = mean_gain(pairs)
     name, rival = map(name_of, pairs[0])
     if len(races) == 1:
         return f"{name} won on {pairs[0][0].dataset}, {lead} as fast as {rival}."
@@ -128,11 +135,6 @@ def _lead(variant: str, wins: int, races: list[list[Record]]) -> str:
         f"{name} won on {wins} of {len(races)} datasets. As a geometric mean over {extent}, it was {lead} "
         f"as fast as its strongest rival, {rival}."
     )
-
-
-def _why_no_winner(race: list[Record]) -> str:
-    reasons = (gain(other, race[0]).why_undecided for other in race[1:])
-    return next(filter(None, reasons), "no lead beyond its interval")
 
 
 def _parameters(section: Section) -> str:
@@ -148,62 +150,49 @@ def _parameters(section: Section) -> str:
 
 
 def _rev_deg(section: Section) -> str:
-    pairs = [(dataset, *pair) for dataset in section.datasets for pair in order_pairs(dataset)]
-    if not pairs:
+    if not (pairs := [pair for dataset in section.datasets for pair in order_pairs(dataset)]):
         return ""
-    by_effect = grouped(pairs, lambda pair: direction(total(pair[2]), total(pair[1])))
-    faster, slower, same = (by_effect.get(sign, []) for sign in (1, -1, 0))
-    text = (
+    faster, slower = _gains(pairs), _gains((old, new) for new, old in pairs)
+    undecided = len(pairs) - len(faster) - len(slower)
+    largest = (f" Largest {word}: {own[0]}." for word, own in (("gain", faster), ("loss", slower)) if own)
+    return (
         f"Of {counted(len(pairs), 'pair')} of dataset and variant, rev_deg made {len(faster)} faster and "
-        f"{len(slower)} slower, and left {len(same)} undecided."
-    )
-    if any(gain(*pair[1:]).why_undecided == DIFFERENT_RUNS for pair in same):
-        text += _APART
-    for word, changed in (("gain", faster), ("loss", [(dataset, b, a) for dataset, a, b in slower])):
-        if changed:
-            dataset, slow, quick = max(changed, key=lambda pair: gain(*pair[1:]).ratio)
-            text += f" Largest {word}: {gain(slow, quick)}, {name_of(slow)} on {dataset.name}."
-    return text
+        f"{len(slower)} slower, and left {undecided} undecided.{_if_apart(pairs)}"
+    ) + "".join(largest)
 
 
 def _scaling(section: Section, dimension: str) -> str:
-    lines = [(dataset, line) for dataset in section.datasets for line in scaling.series(dataset, dimension)]
-    if not lines:
+    """Over the series that span the most."""
+    if not (lines := [line for dataset in section.datasets for line in series(dataset, dimension)]):
         return ""
-    span = min((line.counts[0], -line.counts[-1]) for _, line in lines)
-    lines = [(dataset, line) for dataset, line in lines if (line.counts[0], -line.counts[-1]) == span]
-    step = f"From {span[0]} to {-span[1]} {NOUNS[dimension]}s"
-    gained = [(d, line) for d, line in lines if line.speed_ups[-1].verdict == FASTER]
-    if not gained:
-        reasons = (line.speed_ups[-1].why_undecided for _, line in lines)
-        apart = _APART if DIFFERENT_RUNS in reasons else ""
-        return f"{step}, no variant gained beyond its interval.{apart}"
-    dataset, best = max(gained, key=lambda pair: pair[1].speed_ups[-1].ratio)
-    ends = ((total(line.records[-1]), total(line.records[0])) for _, line in lines)
-    mean = mean_speed_up(ends, despite=DIFFERENT_RESOURCES)
+    by_span = grouped(lines, lambda line: (min(line), max(line)))
+    low, high = min(by_span, key=lambda span: (span[0], -span[1]))
+    pairs, step = list(map(ends, by_span[low, high])), f"From {low} to {high} {NOUNS[dimension]}s"
+    if not (gained := _gains(pairs, DIFFERENT_RESOURCES)):
+        return f"{step}, no variant gained beyond its interval.{_if_apart(pairs)}"
+    mean = mean_gain(pairs, DIFFERENT_RESOURCES)
     return (
-        f"{step}, {len(gained)} of {counted(len(lines), 'case')} gained beyond the interval. "
-        f"The speed-up was {mean} as a geometric mean, and at best {best.speed_ups[-1]}, "
-        f"{name_of(best.records[0])} on {dataset.name}."
+        f"{step}, {len(gained)} of {counted(len(pairs), 'case')} gained beyond the interval. "
+        f"The speed-up was {mean} as a geometric mean, and at best {gained[0]}."
     )
 
 
-def _published(section: Section) -> list[Finding]:
+def _published(section: Section) -> dict[str, str]:
     if not (compared := comparisons(section)):
-        return []
-    rankings = [(f"{c.dataset.name} ({order})", c.ranking(order)) for c in compared for order in ORDERS]
-    effects = [(c.dataset.name, c.rev_deg()) for c in compared]
+        return {}
+    rankings = {f"{c.dataset.name} ({order})": c.ranking(order) for c in compared for order in ORDERS}
+    effects = {c.dataset.name: c.rev_deg() for c in compared}
     untested = f"Not tested: {listed(c.why_untested for c in compared)}."
-    return [
-        Finding("Published times", _published_times(compared)),
-        Finding("Published ranking", _tally(rankings, "table") or untested),
-        Finding("Published effect of rev_deg", _tally(effects, "dataset") or untested),
-    ]
+    return {
+        "Published times": _published_times(compared),
+        "Published ranking": _tally(rankings, "table") or untested,
+        "Published effect of rev_deg": _tally(effects, "dataset") or untested,
+    }
 
 
 def _published_times(compared: list[Comparison]) -> str:
     bests = [
-        (min(checked, key=lambda record: total(record).seconds), min(c.theirs.values()))
+        (min(checked, key=seconds), min(c.theirs.values()))
         for c in compared
         if (checked := [c.ours[cell] for cell in c.rivals if c.ours[cell].checked != NOTHING])
     ]
@@ -216,7 +205,7 @@ def _published_times(compared: list[Comparison]) -> str:
     if len(bests) > 1:
         text += f", as a geometric mean of {len(bests)} datasets."
     else:
-        text += f": {figure(total(bests[0][0]).seconds)} s against {figure(bests[0][1])} s."
+        text += f": {figure(seconds(bests[0][0]))} s against {figure(bests[0][1])} s."
     if ratios := [(total(c.ours[cell]), c.theirs[cell]) for c in compared for cell in c.shared]:
         text += (
             f"\nThe published variants themselves were {against_published(ratios)} as fast here, "
@@ -225,27 +214,24 @@ def _published_times(compared: list[Comparison]) -> str:
     return f"{text} The machines differ, so this is no verdict on the programs."
 
 
-def _tally(verdicts: list[tuple[str, Verdict | None]], noun: str) -> str:
-    given = [(name, verdict.outcome) for name, verdict in verdicts if verdict]
+def _tally(verdicts: dict[str, Verdict | None], noun: str) -> str:
+    outcomes = {name: verdict.outcome for name, verdict in verdicts.items() if verdict}
     return "\n".join(
-        f"{outcome.capitalize()} for {len(cases)} of {counted(len(given), noun)}"
-        + ("." if outcome == HELD else f": {listed(name for name, _ in cases)}.")
-        for outcome, cases in grouped(given, lambda case: case[1]).items()
+        f"{outcome.capitalize()} for {len(names)} of {counted(len(outcomes), noun)}"
+        + ("." if outcome == HELD else f": {listed(names)}.")
+        for outcome, names in grouped(outcomes, outcomes.__getitem__).items()
     )
 
 
 def _not_measured(section: Section) -> str:
-    untimed = grouped(
-        (r for r in section.records if r.status not in (OK, UNTIMED)), lambda record: record.status
-    )
-    sentences = []
+    untimed = grouped((r for r in section.records if r.status not in (OK, UNTIMED)), lambda r: r.status)
+    lines = []
     if not any(record.gpus and record.status == OK for record in section.records):
-        sentences.append("No GPU time was measured on this machine.")
+        lines.append("No GPU time was measured on this machine.")
     if emulated := untimed.pop(EMULATED, []):
-        sentences.append(
+        lines.append(
             f"Emulation checked the answers of {counted(len(emulated), 'CUDA run')}, and gives no times."
         )
-    lines = [" ".join(sentences)]
     unfinished = untimed.pop(UNFINISHED, [])
     partial = [record for record in section.records if "rounds_planned" in record.details]
     for state, own in (("no round yet", unfinished), ("only some rounds", partial)):
@@ -259,4 +245,4 @@ def _not_measured(section: Section) -> str:
             f"Without a time: {counted(len(own), 'cell')} ({status}) of {listed(r.variant for r in own)}."
             + example
         )
-    return "\n".join(filter(None, lines))
+    return "\n".join(lines)

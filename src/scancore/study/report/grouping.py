@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from scancore.kernel.variant import CORE_CHECKING, COUNT, NOTHING
+from scancore.kernel.variant import CORE_CHECKING, NOTHING, WITHOUT_RULE
 from scancore.study.bench.record import (
     EMULATED,
-    KERNELS_ALONE,
     OK,
     OWN_CLOCK,
     TIME_COLUMNS,
@@ -19,7 +18,7 @@ from scancore.study.bench.record import (
     Record,
 )
 from scancore.study.bench.variants import VARIANTS
-from scancore.study.report.statistics import Timing, why_apart
+from scancore.study.report.statistics import APART_MARK, FASTER, SpeedUp, Timing, mean_speed_up, why_apart
 from scancore.study.report.wording import counted, figure, listed, one_line
 from scancore.support.caching import cached_property
 
@@ -28,10 +27,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 TOTAL = "core_checking_s"  # the published name; it holds the whole time of any task
 NOUNS = {"gpus": "GPU", "threads": "thread", "ranks": "rank"}  # the counts that a cell may vary
-APART_MARK = "\N{DAGGER}"
-APART_NOTE = (
-    f"{APART_MARK} Not measured side by side with the unmarked times, so there is no verdict between them."
-)
+ONLY_CHECKS = (EMULATED, UNTIMED)  # the statuses of runs that were never meant to give a time
 _CLOCK_WORDS = {WALL_CLOCK: "wall time", OWN_CLOCK: "self-reported"}
 
 
@@ -58,15 +54,16 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     return groups
 
 
-def timing(record: Record) -> Timing | None:
+def known(records: Iterable[Record], field: str) -> Any:
+    """A part of the answer, from the first record that has it."""
+    return next((value for record in records if (value := getattr(record, field)) is not None), None)
+
+
+def timing(record: Record, column: str = TOTAL) -> Timing | None:
     """None unless the time was really measured. A program's clock may be too coarse for a tiny graph."""
-    return total(record) if record.status == OK and record.samples and total(record).low > 0 else None
-
-
-def kernels_alone(record: Record) -> Timing | None:
-    """The device's kernels without the host and the copies, where they were timed."""
-    is_timed = timing(record) and min(record.samples.get(KERNELS_ALONE, [0])) > 0
-    return total(record, KERNELS_ALONE) if is_timed else None
+    if record.status == OK and column in record.samples and (time := total(record, column)).low > 0:
+        return time
+    return None
 
 
 def total(record: Record, column: str = TOTAL) -> Timing:
@@ -75,6 +72,18 @@ def total(record: Record, column: str = TOTAL) -> Timing:
     machines = frozenset((host_name(record), entry["machine"]) for entry in record.rounds) | {host(record)}
     used = *resources(record), _cards(record)
     return Timing(medians, machines, runs_of(record), record.checked != NOTHING, used, is_queued(record))
+
+
+def seconds(record: Record) -> float:
+    return total(record).seconds
+
+
+def gain(new: Record, old: Record, despite: str = "") -> SpeedUp:
+    return mean_gain([(new, old)], despite)
+
+
+def mean_gain(pairs: Iterable[tuple[Record, Record]], despite: str = "") -> SpeedUp:
+    return mean_speed_up(((total(new), total(old)) for new, old in pairs), despite)
 
 
 def runs_of(record: Record) -> tuple[str, ...]:
@@ -91,15 +100,13 @@ def shares_node(record: Record) -> bool:
 
 def seconds_by_column(record: Record) -> dict[str, float]:
     """The total, shared out as in the rounds' median repeats, so that the phases add up to it."""
-    if not (whole := timing(record)):
-        return {}
     totals, middles = record.samples[TOTAL], []
     for repeats in _rounds(record):
         ranked = sorted(range(len(totals))[repeats], key=totals.__getitem__)
         middles += [ranked[(len(ranked) - 1) // 2], ranked[len(ranked) // 2]]
     columns = [column for column in TIME_COLUMNS if column in record.samples]
     sums = {column: sum(record.samples[column][index] for index in middles) for column in columns}
-    return {column: whole.seconds * (part / sums[TOTAL]) for column, part in sums.items()}
+    return {column: seconds(record) * (part / sums[TOTAL]) for column, part in sums.items()}
 
 
 def _rounds(record: Record) -> list[slice]:
@@ -115,12 +122,13 @@ def graph_key(record: Record) -> tuple[str, str]:
 
 
 def setting(record: Record) -> tuple[str, Fraction, int]:
-    return record.task, Fraction(str(record.eps)), record.mu
+    eps, mu = (0, 0) if record.task in WITHOUT_RULE else (record.eps, record.mu)
+    return record.task, Fraction(str(eps)), mu
 
 
 def setting_name(record: Record) -> str:
     prefix = "" if record.task == CORE_CHECKING else f"{record.task}, "
-    return COUNT if record.task == COUNT else f"{prefix}eps {record.eps}, mu {record.mu}"
+    return record.task if record.task in WITHOUT_RULE else f"{prefix}eps {record.eps}, mu {record.mu}"
 
 
 def cell_key(record: Record) -> tuple:
@@ -158,6 +166,11 @@ def name_of(record: Record) -> str:
     return variant_label(record) + caveats(record)
 
 
+def ranked(records: Iterable[Record]) -> list[Record]:
+    """Those with a time, the quickest first."""
+    return sorted(filter(timing, records), key=seconds)
+
+
 def winners(records: Sequence[Record]) -> list[Record]:
     """The `winner` among the records on each amount of resources."""
     return list(filter(None, map(winner, grouped(records, resources).values())))
@@ -165,12 +178,14 @@ def winners(records: Sequence[Record]) -> list[Record]:
 
 def winner(records: Sequence[Record]) -> Record | None:
     """The timed record that beats all others whose answers were checked. A lone one wins nothing."""
-    checked = sorted(
-        (record for record in records if record.checked != NOTHING), key=lambda r: total(r).seconds
-    )
-    if len(checked) > 1 and all(total(checked[0]).beats(total(other)) for other in checked[1:]):
-        return checked[0]
-    return None
+    race = ranked(record for record in records if record.checked != NOTHING)
+    return race[0] if len(race) > 1 and not ties(race) else None
+
+
+def ties(race: Sequence[Record]) -> dict[str, list[Record]]:
+    """Those that the first record does not beat, by the reason. It is empty where the interval holds 1."""
+    unbeaten = (other for other in race[1:] if gain(race[0], other).verdict != FASTER)
+    return grouped(unbeaten, lambda other: gain(race[0], other).why_undecided)
 
 
 def resources(record: Record) -> tuple[int, int, int]:
@@ -178,8 +193,9 @@ def resources(record: Record) -> tuple[int, int, int]:
     return record.gpus, record.ranks, -record.threads
 
 
-def variants_of(records: Iterable[Record]) -> list[str]:
-    return list(dict.fromkeys(record.variant for record in sorted(records, key=_variant_place)))
+def variants_of(records: Iterable[Record]) -> dict[str, str]:
+    """Each with its name, in the order of the tables."""
+    return {record.variant: name_of(record) for record in sorted(records, key=_variant_place)}
 
 
 def conditions(records: Sequence[Record]) -> str:
@@ -194,7 +210,7 @@ def conditions(records: Sequence[Record]) -> str:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """One graph's records on one machine at one setting. There is at most one for each cell."""
 
@@ -203,22 +219,18 @@ class Dataset:
 
     @cached_property
     def timed(self) -> list[Record]:
-        return [record for record in self.records if timing(record)]
+        return list(filter(timing, self.records))
 
     @property
-    def edges(self) -> int | None:
-        return next((record.edges for record in self.records if record.edges is not None), None)
-
-    @property
-    def cores(self) -> int | None:
-        return next((record.cores for record in self.records if record.cores is not None), None)
+    def edges(self) -> int:
+        return known(self.records, "edges") or 0
 
     def mark(self, record: Record) -> str:
         """For a time that was not taken in the same runs as the baseline's newest."""
-        return APART_MARK if timing(record) and why_apart(total(record), self._latest) else ""
+        return APART_MARK if why_apart(total(record), self._latest) else ""
 
     def seconds(self, record: Record) -> str:
-        return figure(total(record).seconds) + self.mark(record)
+        return figure(seconds(record)) + self.mark(record)
 
     @cached_property
     def _latest(self) -> Timing:
@@ -238,8 +250,7 @@ class Dataset:
     @property
     def in_better_order(self) -> list[Record]:
         """Of `comparable`, each variant's lower time; the fastest variant first."""
-        ranked = sorted(self.comparable, key=lambda record: total(record).seconds)
-        return [own[0] for own in grouped(ranked, lambda record: record.variant).values()]
+        return [own[0] for own in grouped(ranked(self.comparable), lambda record: record.variant).values()]
 
     def label(self, record: Record, without: str = "") -> str:
         """The variant, with the counts that set this record apart from the others of its kind."""
@@ -253,13 +264,14 @@ class Dataset:
         return ", ".join([*parts, *exchange(record)]) + caveats(record)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Section:
     machine: str
     task: str
-    eps: str
+    eps: Fraction
     mu: int
     datasets: list[Dataset]
+    study: list["Section"]  # all of them, since another machine may have the baseline's time
 
     @cached_property
     def title(self) -> str:
@@ -272,11 +284,9 @@ class Section:
 
     def label(self, record: Record) -> str:
         """As `Dataset.label`, but the same for all datasets."""
-        return Dataset("", [own for own in self.records if own.status not in (EMULATED, UNTIMED)]).label(
-            record
-        )
+        return Dataset("", [own for own in self.records if own.status not in ONLY_CHECKS]).label(record)
 
-    @property
+    @cached_property
     def records(self) -> list[Record]:
         return [record for dataset in self.datasets for record in dataset.records]
 
@@ -284,11 +294,10 @@ class Section:
 def sections(records: Sequence[Record]) -> list[Section]:
     """In the order of the records, so that a run's own machine comes first."""
     placed = zip(machine_names(records), records, strict=True)
-    found = []
-    for (machine, _), pairs in grouped(placed, lambda pair: (pair[0], setting(pair[1]))).items():
-        own = [record for _, record in pairs]
-        found.append(Section(one_line(machine), own[0].task, str(own[0].eps), own[0].mu, _datasets(own)))
-    return found
+    study: list[Section] = []
+    for (machine, key), pairs in grouped(placed, lambda pair: (pair[0], setting(pair[1]))).items():
+        study.append(Section(one_line(machine), *key, _datasets([record for _, record in pairs]), study))
+    return study
 
 
 def _datasets(records: list[Record]) -> list[Dataset]:

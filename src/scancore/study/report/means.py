@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from scancore.study.bench.record import BROKEN, Record
 from scancore.study.report.comparisons import Match, matches
-from scancore.study.report.grouping import APART_MARK, Section, column, grouped, kernels_alone, total
-from scancore.study.report.statistics import FASTER, SLOWER, UNDECIDED, SpeedUp, mean_speed_up
+from scancore.study.report.grouping import TOTAL, Section, column, grouped, known, timing
+from scancore.study.report.statistics import FASTER, SLOWER, SpeedUp, mean_speed_up
 from scancore.study.report.wording import counted
 
 _MOST_IN_WORDS = 3
@@ -17,6 +17,7 @@ class Mean(NamedTuple):
 
     section: Section
     matches: list[Match]  # of one variant on the same resources, against one baseline
+    minds_failures: bool = True  # not where it stands for a single cell
 
     @property
     def record(self) -> Record:
@@ -37,43 +38,42 @@ class Mean(NamedTuple):
         return whole if self.datasets == self.section.timed_datasets else f"{self.datasets} of {whole}"
 
     @property
-    def names(self) -> tuple[str, str]:
-        """Of the variant and the baseline."""
-        label = self.section.label
-        return label(self.record), label(self.pairs[0][1]) if self.pairs else self.matches[0].baseline
-
-    @property
-    def mark(self) -> str:
-        return APART_MARK if any(match.mark for match in self.matches) else ""
+    def names(self) -> list[str]:
+        """Of the variant and the baseline, which must have a time."""
+        return list(map(self.section.label, self.pairs[0]))
 
     @property
     def speed_up(self) -> SpeedUp | None:
-        if not self.pairs:
-            return None
-        return self._unless_broken(mean_speed_up((total(own), total(other)) for own, other in self.pairs))
+        return self.speed_up_in(TOTAL)
 
-    @property
-    def kernels_speed_up(self) -> SpeedUp | None:
-        timings = [(kernels_alone(own), kernels_alone(other)) for own, other in self.pairs]
+    def speed_up_in(self, time_column: str) -> SpeedUp | None:
+        """A side that timed out or crashed on a dataset has lost there, by a factor that is unknown."""
+        timings = [(timing(own, time_column), timing(other, time_column)) for own, other in self.pairs]
         whole = [(own, other) for own, other in timings if own and other]
-        return self._unless_broken(mean_speed_up(whole)) if whole and whole == timings else None
+        if not whole or whole != timings:
+            return None
+        gain = mean_speed_up(whole)
+        quicker = {FASTER: self.pairs[0][0], SLOWER: self.pairs[0][1]}.get(gain.verdict)
+        failed = (column(record) for record in self.section.records if record.status in BROKEN)
+        if self.minds_failures and quicker and column(quicker) in failed:
+            return gain._replace(why_undecided="the quicker failed on a dataset")
+        return gain
 
     @property
     def with_cores(self) -> "Mean | None":
         """Without the datasets that have no cores at this setting, if there are both kinds."""
-        kept = [match for match in self.matches if match.dataset.cores != 0 and match.against]
+        kept = [
+            match for match in self.matches if known(match.dataset.records, "cores") != 0 and match.against
+        ]
         return Mean(self.section, kept) if 0 < len(kept) < len(self.pairs) else None
 
-    def _unless_broken(self, gain: SpeedUp) -> SpeedUp:
-        """A side that timed out or crashed on a dataset has lost there, by a factor that is unknown."""
-        quicker = {FASTER: self.pairs[0][0], SLOWER: self.pairs[0][1]}.get(gain.verdict)
-        if quicker and any(r.status in BROKEN and column(r) == column(quicker) for r in self.section.records):
-            return gain._replace(verdict=UNDECIDED, why_undecided="the quicker failed on a dataset")
-        return gain
+
+def alone(match: Match) -> Mean:
+    return Mean(match.section, [match], minds_failures=False)
 
 
-def means(study: Sequence[Section]) -> Iterator[Mean]:
-    by_row = grouped(matches(study), lambda match: (id(match.section), column(match.record), match.baseline))
+def means(sections: Sequence[Section]) -> Iterator[Mean]:
+    by_row = grouped(matches(sections), lambda match: (match.section, column(match.record), match.baseline))
     return (Mean(own[0].section, own) for own in by_row.values())
 
 

@@ -6,28 +6,35 @@ from pathlib import Path
 
 import jinja2
 
+from scancore.kernel.variant import CLUSTER, CORE_CHECKING, COUNT, TRIANGLES
 from scancore.study.bench.record import EMULATED, WRONG, Record
-from scancore.study.report import statistics
 from scancore.study.report.agreement import Agreement, compare, faults
-from scancore.study.report.figures import Figures
 from scancore.study.report.findings import findings, plain_lines
-from scancore.study.report.grouping import Section, graph_key, grouped, sections, setting_name
-from scancore.study.report.plots import PLOTS, render
+from scancore.study.report.grouping import Section, graph_key, grouped, known, sections, setting_name
+from scancore.study.report.plots import PLOTS, panels_of
+from scancore.study.report.plots.sheet import render
+from scancore.study.report.statistics import RULE
 from scancore.study.report.tables import documents
-from scancore.study.report.tables.markup import Table
+from scancore.study.report.tables.markup import Table, whole_number
 from scancore.study.report.wording import counted, listed, one_line
 from scancore.support.files import write_text
 
 _MOST_LINES = 30  # of findings.txt, which ends a run on the terminal
+_TASKS = {
+    TRIANGLES: "counting triangles",
+    COUNT: "counting common neighbours",
+    CORE_CHECKING: "core checking",
+    CLUSTER: "clustering",
+}
 
 
-def write_page(records: Sequence[Record], path: str | Path, _: Figures | None = None) -> None:
+def write_page(records: Sequence[Record], path: Path) -> None:
     study, agreements = sections(records), compare(records)
     agreement = agreement_sentence(agreements, records)
     images = {
-        name: base64.b64encode(svg).decode()
-        for name, plot in PLOTS.items()
-        if (svg := render(plot, study, "svg"))
+        name: base64.b64encode(render(panels, PLOTS[name].title, "svg")).decode()
+        for name, panels in panels_of(records).items()
+        if panels
     }
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("scancore.study.report", "templates"),
@@ -37,9 +44,10 @@ def write_page(records: Sequence[Record], path: str | Path, _: Figures | None = 
         lstrip_blocks=True,
     )
     page = environment.get_template("report.html").render(
+        tasks=listed(_TASKS.get(section.task, section.task) for section in study),
         summary=summary(study),
-        findings=[(section.title, findings(section, study)) for section in study],
-        noise_rule=statistics.RULE,
+        findings=[(section.title, findings(section)) for section in study],
+        noise_rule=RULE,
         agreement=agreement,
         faults=faults(records),
         warnings=list(dict.fromkeys(warning for one in agreements for warning in one.warnings)),
@@ -50,14 +58,10 @@ def write_page(records: Sequence[Record], path: str | Path, _: Figures | None = 
         machines=machine_table(study),
     )
     write_text(path, page)
-    write_text(Path(path).with_name("findings.txt"), _plain_findings(study, agreement))
-
-
-def _plain_findings(study: list[Section], agreement: str) -> str:
     lines = [agreement, *plain_lines(study)]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 1 :] = ["The report has more findings."]
-    return "".join(f"{one_line(line)}\n" for line in lines)
+    write_text(path.with_name("findings.txt"), "".join(f"{one_line(line)}\n" for line in lines))
 
 
 def summary(study: list[Section]) -> str:
@@ -88,17 +92,17 @@ def agreement_sentence(agreements: list[Agreement], records: Sequence[Record]) -
 def agreement_table(agreements: list[Agreement]) -> Table:
     rows = []
     for agreement in agreements:
-        first, runs = agreement.records[0], len(agreement.records)
-        outcome = "DISAGREE" if agreement.faults else "agree" if runs > 1 else "one run"
-        emulated = sum(record.status == EMULATED for record in agreement.records)
+        runs = agreement.records
+        outcome = "DISAGREE" if agreement.faults else "agree" if len(runs) > 1 else "one run"
+        emulated = sum(record.status == EMULATED for record in runs)
         numbers = (
-            runs,
+            len(runs),
             emulated,
-            agreement.answer("triangles"),
+            known(runs, "triangles"),
             agreement.known_triangles,
-            agreement.answer("cores"),
+            known(runs, "cores"),
         )
-        rows.append([first.dataset, setting_name(first), outcome, *map(_number, numbers)])
+        rows.append([runs[0].dataset, setting_name(runs[0]), outcome, *map(whole_number, numbers)])
     headings = [
         "Dataset",
         "Setting",
@@ -116,19 +120,13 @@ def machine_table(study: list[Section]) -> Table:
     rows = []
     for machine, own in grouped(study, lambda section: section.machine).items():
         records = [record for section in own for record in section.records]
-        versions = grouped(
-            (pair for record in records for pair in record.versions.items()), lambda pair: pair[0]
-        )
+        names = dict.fromkeys(name for record in records for name in record.versions)
         software = ", ".join(
-            f"{name} {listed(version for _, version in pairs)}" for name, pairs in versions.items()
+            name + " " + listed(r.versions[name] for r in records if name in r.versions) for name in names
         )
         days = sorted(record.created[:10] for record in records if record.created)
         cores = max(record.hardware.get("cores", 0) for record in records)
         gpus = max(len(record.hardware.get("gpus") or []) for record in records)
         period = " to ".join(dict.fromkeys(days[:1] + days[-1:]))
-        rows.append([machine, software, period, _number(cores or None), str(gpus)])
+        rows.append([machine, software, period, whole_number(cores or None), str(gpus)])
     return Table("Machines", ["Machine", "Versions", "Measured", "Cores", "GPUs used"], rows, text_columns=3)
-
-
-def _number(value: int | None) -> str:
-    return "" if value is None else f"{value:,}"

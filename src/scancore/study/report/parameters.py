@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from scancore.kernel.params import as_text
 from scancore.study.bench.record import BROKEN, UNAVAILABLE, Record
-from scancore.study.report.grouping import Dataset, column, graph_key, grouped, setting, timing, total
+from scancore.study.report.grouping import Dataset, column, graph_key, grouped, ranked, setting, timing
 
 _MOST_SHOWN = 8
 
@@ -26,7 +26,7 @@ def sweeps(dataset: Dataset) -> list[Sweep]:
     swept = (record for record in dataset.records if record.family)
     groups = grouped(swept, lambda record: (record.family, record.order, column(record)[1:])).values()
     return [
-        Sweep(_ranked(own), [record for record in own if record.status in (*BROKEN, UNAVAILABLE)])
+        Sweep(ranked(own), [record for record in own if record.status in (*BROKEN, UNAVAILABLE)])
         for own in groups
         if any(map(timing, own))
     ]
@@ -44,10 +44,6 @@ def values_of(record: Record) -> str:
 def without_the_slowest(records: Sequence[Record]) -> list[Record]:
     """A plot or a sentence has room for only the quickest few combinations of an entry on each graph."""
     swept = grouped((r for r in records if r.family), lambda r: (r.family, graph_key(r), setting(r))).values()
-    quickest = (list(dict.fromkeys(record.variant for record in _ranked(own))) for own in swept)
+    quickest = (list(dict.fromkeys(record.variant for record in ranked(own))) for own in swept)
     kept = {name for names in quickest for name in names[:_MOST_SHOWN]}
     return [record for record in records if not record.family or record.variant in kept]
-
-
-def _ranked(records: list[Record]) -> list[Record]:
-    return sorted(filter(timing, records), key=lambda record: total(record).seconds)

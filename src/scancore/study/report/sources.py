@@ -55,19 +55,18 @@ def side_by_side(origins: Iterable[Sequence[Record]]) -> list[Record]:
     """
     found, seen = list[Record](), set[str]()
     for origin in origins:
-        taken = {(host(record), cell_key(record)) for record in found if timing(record)}
+        taken = grouped(filter(timing, found), host)
         new = [record for record in origin if _content(record) not in seen]
         seen.update(map(_content, new))
-        suffixes = {}
         for (name, identity), own in grouped(new, host).items():
-            cells = [cell_key(record) for record in own if timing(record)]
+            cells = set(map(cell_key, filter(timing, own)))
             choices = (f"-{number}" if number > 1 else "" for number in count(1))
-            suffixes[name, identity] = next(
-                suffix
-                for suffix in choices
-                if taken.isdisjoint(((name, identity + suffix), cell) for cell in cells)
+            suffix = next(
+                end
+                for end in choices
+                if cells.isdisjoint(map(cell_key, taken.get((name, identity + end), [])))
             )
-        found += [_renamed(record, suffixes[host(record)]) for record in new]
+            found += [_renamed(record, suffix) for record in own]
     return found
 
 

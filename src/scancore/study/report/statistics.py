@@ -21,7 +21,10 @@ FEWEST_ROUNDS = 3
 IN_TURNS, APART = 1.02, 1.05
 DIFFERENT_MACHINES, DIFFERENT_RUNS = "different machines", "different runs"
 DIFFERENT_RESOURCES, TOO_FEW_ROUNDS = "different resources", "too few rounds"
-MARGIN = 1.05  # for published times, which come without a spread
+APART_MARK = "\N{DAGGER}"
+APART_NOTE = (
+    f"{APART_MARK} Not measured side by side with the unmarked times, so there is no verdict between them."
+)
 RULE = (
     "A time is the geometric mean of its rounds, each a fresh process. One time beats another only if the "
     f"95% interval of the speed-up lies above 1. That takes {FEWEST_ROUNDS} rounds, taken in turns in one "
@@ -55,16 +58,19 @@ class Timing:
         """The rounds' standard deviation, as a share of the time."""
         return statistics.stdev(self.rounds) / self.seconds if len(self.rounds) > 1 else None
 
-    def beats(self, other: "Timing") -> bool:
-        return speed_up(self, other).verdict == FASTER
-
 
 class SpeedUp(NamedTuple):
     ratio: float
+    mark: str  # APART_MARK, unless the two sides were measured side by side
+    why_undecided: str  # empty if the interval decides
     low: float | None = None  # a 95% interval, if the rounds allow one
     high: float | None = None
-    verdict: str = UNDECIDED
-    why_undecided: str = ""  # if it is not just that the interval holds 1
+
+    @property
+    def verdict(self) -> str:
+        if self.why_undecided or not (self.low and self.high) or self.low <= 1 <= self.high:
+            return UNDECIDED
+        return FASTER if self.ratio > 1 else SLOWER
 
     @property
     def interval(self) -> str:
@@ -101,38 +107,29 @@ def mean_speed_up(pairs: Iterable[tuple[Timing, Timing]], despite: str = "") -> 
     """
     pairs = list(pairs)
     ratio = statistics.geometric_mean(old.seconds / new.seconds for new, old in pairs)
+    apart = {why_apart(*pair) for pair in pairs} - {""}
+    mark = APART_MARK if apart else ""
     if any(len(side.rounds) < FEWEST_ROUNDS for pair in pairs for side in pair):
-        return SpeedUp(ratio, why_undecided=TOO_FEW_ROUNDS)
+        return SpeedUp(ratio, mark, TOO_FEW_ROUNDS)
     # The rounds do not show how far a machine drifts between runs, so there is no interval either.
-    if apart := {why_apart(*pair) for pair in pairs} - {"", despite}:
-        return SpeedUp(ratio, why_undecided=min(apart))
-    took_turns = not any(why_apart(new, old) or new.is_queued for new, old in pairs)
+    if reasons := apart - {despite}:
+        return SpeedUp(ratio, mark, min(reasons))
+    took_turns = not (apart or any(new.is_queued for new, _ in pairs))
     error = math.hypot(*(_half_width(*pair) for pair in pairs)) / len(pairs)
     factor = math.exp(error) * (IN_TURNS if took_turns else APART)
-    low, high = ratio / factor, ratio * factor
+    found = SpeedUp(ratio, mark, "", ratio / factor, ratio * factor)
     if despite != DIFFERENT_RESOURCES and any(new.resources != old.resources for new, old in pairs):
-        return SpeedUp(ratio, low, high, why_undecided=DIFFERENT_RESOURCES)
-    if low <= 1 <= high:
-        return SpeedUp(ratio, low, high)
-    if not all((new if ratio > 1 else old).is_checked for new, old in pairs):
-        return SpeedUp(ratio, low, high, why_undecided="unchecked answer")
-    return SpeedUp(ratio, low, high, FASTER if ratio > 1 else SLOWER)
+        return found._replace(why_undecided=DIFFERENT_RESOURCES)
+    if found.verdict != UNDECIDED and not all((new if ratio > 1 else old).is_checked for new, old in pairs):
+        return found._replace(why_undecided="unchecked answer")
+    return found
 
 
 def against_published(pairs: Iterable[tuple[Timing, float]]) -> SpeedUp:
     """The interval shows our own noise alone. The machines differ, so there is no verdict."""
     steady = [(ours, replace(ours, rounds=(seconds,) * FEWEST_ROUNDS)) for ours, seconds in pairs]
     found = mean_speed_up(steady)
-    return found._replace(verdict=UNDECIDED, why_undecided=found.why_undecided or DIFFERENT_MACHINES)
-
-
-def direction(first: Timing, second: Timing) -> int:
-    """1 if the first is faster, -1 if the second is, 0 if that is undecided."""
-    return {FASTER: 1, SLOWER: -1, UNDECIDED: 0}[speed_up(first, second).verdict]
-
-
-def published_direction(first: float, second: float) -> int:
-    return (first * MARGIN < second) - (second * MARGIN < first)
+    return found._replace(why_undecided=found.why_undecided or DIFFERENT_MACHINES)
 
 
 def _half_width(first: Timing, second: Timing) -> float:

@@ -5,34 +5,42 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from scancore.kernel.variant import COUNT
+from scancore.kernel.variant import WITHOUT_RULE
 from scancore.study.bench.record import ANSWERED, COUNTING_PHASE, KERNELS_ALONE, TIME_COLUMNS, Record
 from scancore.study.report.comparisons import Match, matches
-from scancore.study.report.figures import Figures
 from scancore.study.report.grouping import (
     TOTAL,
     is_queued,
     machine_names,
+    seconds,
     seconds_by_column,
     sections,
     shares_node,
     timing,
-    total,
 )
-from scancore.study.report.means import Mean, means
+from scancore.study.report.means import Mean, alone, means
 from scancore.study.report.scaling import imbalance
 from scancore.study.report.statistics import UNDECIDED
 from scancore.support.files import atomic_output
 
 _DETAILS = ("peak_device_bytes", "copied_bytes", "communication_s", "communication_bytes")
 _EXCHANGE = ("tree", "alltoall", "allgather")
-_DEVICE_COLUMNS = (KERNELS_ALONE, COUNTING_PHASE)
 COLUMNS = (
     *("dataset", "order", "variant", "gpus", "threads", "status", "vertices", "edges", "triangles", "cores"),
     *TIME_COLUMNS,
     *("core_checking_min_s", "core_checking_max_s", "repeats", "balance", "ranks", "eps", "mu", "passes"),
     *("imbalance", "peak_memory_bytes", *_DETAILS, "digest", "machine", "created", "message"),
-    *("task", "rounds", "edges_per_s", "clock", "checked", *_DEVICE_COLUMNS, *_EXCHANGE, "side_by_side"),
+    *(
+        "task",
+        "rounds",
+        "edges_per_s",
+        "clock",
+        "checked",
+        KERNELS_ALONE,
+        COUNTING_PHASE,
+        *_EXCHANGE,
+        "side_by_side",
+    ),
     "shared_node",
 )
 _WAY = ("variant", "gpus", "threads", "balance", "ranks", "task", "eps", "mu", "machine", "clock", "checked")
@@ -63,7 +71,7 @@ MEAN_COLUMNS = (
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write_csvs(records: Sequence[Record], folder: Path, _: Figures | None = None) -> None:
+def write_csvs(records: Sequence[Record], folder: Path) -> None:
     study = sections(records)
     write_csv(records, folder / "timings.csv")
     _write(COMPARISON_COLUMNS, map(_comparison, matches(study)), folder / "comparisons.csv")
@@ -74,7 +82,7 @@ def write_csv(records: Sequence[Record], path: str | Path) -> None:
     datasets = (dataset for section in sections(records) for dataset in section.datasets)
     taken = {id(own): _side_by_side(own, dataset.mark(own)) for dataset in datasets for own in dataset.timed}
     rows = (
-        _identity(record, machine) | _figures(record) | {"side_by_side": taken.get(id(record))}
+        _identity(record, machine) | _measurements(record) | {"side_by_side": taken.get(id(record))}
         for machine, record in zip(machine_names(records), records, strict=True)
     )
     _write(COLUMNS, rows, path)
@@ -88,7 +96,7 @@ def _write(columns: Sequence[str], rows: Iterable[dict[str, Any]], path: str | P
 
 
 def _identity(record: Record, machine: str) -> dict[str, Any]:
-    unused = ["eps", "mu"] if record.task == COUNT else []
+    unused = ["eps", "mu"] if record.task in WITHOUT_RULE else []
     unused += ["checked"] if record.status not in ANSWERED else []
     unused += ["clock"] if not record.samples else []
     unused += _EXCHANGE if record.ranks == 1 else ()
@@ -99,17 +107,24 @@ def _identity(record: Record, machine: str) -> dict[str, Any]:
     )
 
 
-def _figures(record: Record) -> dict[str, Any]:
-    figures = {key: record.details.get(key) for key in _DETAILS if timing(record) or not key.endswith("_s")}
-    figures |= seconds_by_column(record)
+def _measurements(record: Record) -> dict[str, Any]:
+    row = {key: record.details.get(key) for key in _DETAILS if timing(record) or not key.endswith("_s")}
     if whole := timing(record):
         samples, rounds = record.samples[TOTAL], len(whole.rounds)
-        figures |= {"core_checking_min_s": min(samples), "core_checking_max_s": max(samples)}
-        figures |= {"repeats": len(samples) // rounds, "rounds": rounds, "imbalance": imbalance(record)}
-        figures |= {"edges_per_s": (record.edges or 0) / whole.seconds}
-        on_device = (column for column in _DEVICE_COLUMNS if min(record.samples.get(column, [0])) > 0)
-        figures |= {column: total(record, column).seconds for column in on_device}
-    return figures
+        row |= {
+            column: time.seconds
+            for column in (KERNELS_ALONE, COUNTING_PHASE)
+            if (time := timing(record, column))
+        }
+        row |= seconds_by_column(record) | {
+            "core_checking_min_s": min(samples),
+            "core_checking_max_s": max(samples),
+            "repeats": len(samples) // rounds,
+            "rounds": rounds,
+            "imbalance": imbalance(record),
+            "edges_per_s": (record.edges or 0) / whole.seconds,
+        }
+    return row
 
 
 def _side_by_side(record: Record, mark: str) -> str:
@@ -117,30 +132,30 @@ def _side_by_side(record: Record, mark: str) -> str:
 
 
 def _comparison(match: Match) -> dict[str, Any]:
-    return _gains(match, match) | {"baseline_s": match.against and total(match.against).seconds}
+    return _gains(alone(match)) | {"baseline_s": match.against and seconds(match.against)}
 
 
 def _mean(mean: Mean) -> dict[str, Any]:
-    row = _gains(mean, next((match for match in mean.matches if match.against), mean.matches[0]))
-    row |= {"datasets": mean.datasets, "all_datasets": mean.section.timed_datasets}
+    row = _gains(mean) | {"datasets": mean.datasets, "all_datasets": mean.section.timed_datasets}
     if (kept := mean.with_cores) and (gain := kept.speed_up):
         row |= {"with_cores": kept.datasets, "with_cores_speedup": gain.ratio}
     return row | {"orders": " ".join(dict.fromkeys(record.order for record, _ in mean.pairs))}
 
 
-def _gains(compared: Match | Mean, match: Match) -> dict[str, Any]:
-    row = _identity(match.record, match.section.machine) | {"baseline": match.baseline, "verdict": UNDECIDED}
-    if not (match.against and compared.speed_up):
-        return row | {"why_undecided": "the baseline has no time"}
-    for prefix, gain in (("", compared.speed_up), ("kernels_", compared.kernels_speed_up)):
+def _gains(mean: Mean) -> dict[str, Any]:
+    record, against = mean.pairs[0] if mean.pairs else (mean.record, None)
+    row = _identity(record, mean.section.machine) | {"baseline": mean.matches[0].baseline}
+    if not (against and (whole := mean.speed_up)):
+        return row | {"verdict": UNDECIDED, "why_undecided": "the baseline has no time"}
+    for prefix, gain in (("", whole), ("kernels_", mean.speed_up_in(KERNELS_ALONE))):
         if gain:
             figures = {"speedup": gain.ratio, "low": gain.low, "high": gain.high, "verdict": gain.verdict}
             row |= {prefix + column: figure for column, figure in figures.items()}
     return row | {
-        "why_undecided": compared.speed_up.why_undecided,
-        "side_by_side": _side_by_side(match.record, compared.mark),
-        "baseline_clock": match.against.clock,
-        "baseline_checked": match.against.checked,
+        "why_undecided": whole.why_undecided,
+        "side_by_side": _side_by_side(record, whole.mark),
+        "baseline_clock": against.clock,
+        "baseline_checked": against.checked,
     }
 
 

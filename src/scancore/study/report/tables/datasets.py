@@ -1,8 +1,8 @@
 """A row for each graph, with the figures that help to explain its times."""
 
 from scancore.study.bench.record import Record
-from scancore.study.report.grouping import Section, dataset_label, graph_key, grouped
-from scancore.study.report.tables.markup import ABSENT, Chapter, Document, Table
+from scancore.study.report.grouping import Section, dataset_label, graph_key, grouped, known
+from scancore.study.report.tables.markup import ABSENT, Table, whole_number
 from scancore.study.report.wording import figure
 
 _HEADINGS = ["Dataset", "Vertices", "Edges", "Highest degree", "Triangles", "Merge work", "Pivot work"]
@@ -19,27 +19,25 @@ _NOTES = {
 }
 
 
-def document(study: list[Section]) -> Document:
+def tables(study: list[Section]) -> list[Table]:
     opened = (record for section in study for record in section.records if record.edges is not None)
     graphs = list(grouped(opened, graph_key).values())
     origins = [[dataset_label(first), origin] for first, *_ in graphs if (origin := _origin(first))]
-    tables = [
+    both = [
         Table("Size and work", _HEADINGS, list(map(_row, graphs)), notes=[_WORK], unit=""),
         Table("Origin", ["Dataset", "Notes"], origins, text_columns=2, unit=""),
     ]
-    chapter = Chapter("The graphs", [table for table in tables if table.rows])
-    return Document("Datasets", [], [chapter], "No graph was opened.")
+    return [table for table in both if table.rows]
 
 
 def _row(records: list[Record]) -> list[str]:
     first, notes = records[0], records[0].graph_notes
-    triangles = next((record.triangles for record in records if record.triangles is not None), None)
-    counts = first.vertices, first.edges, notes.get("highest_degree"), triangles
+    counts = first.vertices, first.edges, notes.get("highest_degree"), known(records, "triangles")
     work = (
         figure(notes[key] / (first.edges or 1)) if key in notes else ABSENT
         for key in ("merge_work", "pivot_work")
     )
-    return [dataset_label(first), *(ABSENT if count is None else f"{count:,}" for count in counts), *work]
+    return [dataset_label(first), *map(whole_number, counts), *work]
 
 
 def _origin(record: Record) -> str:

@@ -5,7 +5,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 
-from scancore.study.report.grouping import APART_MARK, APART_NOTE
+from scancore.study.report.statistics import APART_MARK, APART_NOTE
 from scancore.study.report.wording import one_line
 
 ABSENT = "\N{EN DASH}"
@@ -41,89 +41,80 @@ class Table:
     title: str
     headings: list[str]
     rows: list[list[str]]
-    best: int | None = None
     notes: list[str] = field(default_factory=list)
     text_columns: int = 1
-    bold_cells: frozenset[tuple[int, int]] = frozenset()  # (row, column); `best` makes a whole row bold
+    bold_cells: frozenset[tuple[int, int]] = frozenset()  # (row, column)
     unit: str = "Seconds."
+    gist: str = ""  # what the page says of it while it is folded
 
     def __post_init__(self) -> None:
         if any(APART_MARK in cell for row in self.rows for cell in row):
             self.notes.append(APART_NOTE)
-
-    def is_bold(self, row: int, column: int) -> bool:
-        return row == self.best or (row, column) in self.bold_cells
-
-
-@dataclass(frozen=True)
-class Chapter:
-    title: str
-    tables: list[Table]
 
 
 @dataclass(frozen=True)
 class Document:
     title: str
     preface: list[str]
-    all_chapters: list[Chapter]
     lacking: str  # stands in for the preface if there is no table
+    all_chapters: dict[str, list[Table]]  # by title
 
     @property
-    def chapters(self) -> list[Chapter]:
-        return [chapter for chapter in self.all_chapters if chapter.tables]
+    def chapters(self) -> dict[str, list[Table]]:
+        return {title: tables for title, tables in self.all_chapters.items() if tables}
 
     @property
     def row_count(self) -> int:
-        return sum(len(table.rows) for chapter in self.chapters for table in chapter.tables)
+        return sum(len(table.rows) for tables in self.chapters.values() for table in tables)
 
     @property
     def opening(self) -> list[str]:
         return self.preface if self.chapters else [self.lacking]
 
 
+def whole_number(value: int | None) -> str:
+    return ABSENT if value is None else f"{value:,}"
+
+
 def markdown(document: Document) -> str:
     blocks = [f"# {document.title}", *map(markdown_text, document.opening)]
-    for chapter in document.chapters:
-        blocks.append(f"## {markdown_text(chapter.title)}")
-        for table in chapter.tables:
-            blocks += [f"### {markdown_text(table.title)}", _markdown_table(table)]
+    for chapter, tables in document.chapters.items():
+        blocks.append(f"## {markdown_text(chapter)}")
+        for table in tables:
+            blocks += [f"### {markdown_text(table.title)}", markdown_table(table)]
             blocks += map(markdown_text, table.notes)
     return "\n\n".join(blocks) + "\n"
 
 
 def latex(document: Document, width: str = "page") -> str:
     """Floats to \\input or paste into a paper."""
-    comments = [
-        f"{document.title}. Needs \\usepackage{{booktabs}}; with graphicx, wide tables shrink to fit.",
-        *document.opening,
-    ]
-    tables = [
-        (table, start, chapter.title)
-        for chapter in document.chapters
-        for table in chapter.tables
-        for start in range(0, len(table.rows), _ROWS_ON_A_PAGE)
-    ]
+    needs = f"{document.title}. Needs \\usepackage{{booktabs}}; with graphicx, wide tables shrink to fit."
+    blocks = ["\n".join(f"% {line}" for line in (needs, *document.opening))]
     stem = re.sub(r"[^a-z0-9]+", "-", document.title.lower())
-    floats = [
-        _latex_table(*table, f"tab:{stem}-{number}", _FLOATS[width]) for number, table in enumerate(tables, 1)
-    ]
-    for position in range(_FLOATS_AT_ONCE - 1, len(floats), _FLOATS_AT_ONCE):
-        floats[position] += "\n\\clearpage"
-    return "\n\n".join(["\n".join(f"% {line}" for line in comments), *floats]) + "\n"
+    for chapter, tables in document.chapters.items():
+        for table in tables:
+            for start in range(0, len(table.rows), _ROWS_ON_A_PAGE):
+                number = len(blocks)
+                text = _latex_table(table, start, chapter, f"tab:{stem}-{number}", _FLOATS[width])
+                blocks.append(text if number % _FLOATS_AT_ONCE else f"{text}\n\\clearpage")
+    return "\n\n".join(blocks) + "\n"
 
 
 def markdown_text(text: str) -> str:
     return html.escape(_MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(text)), quote=False).replace("&amp; ", "& ")
 
 
-def _markdown_table(table: Table) -> str:
+def markdown_table(table: Table) -> str:
     width = len(table.headings)
     lines = [list(map(markdown_text, table.headings))]
     lines.append(["---" if column < table.text_columns else "---:" for column in range(width)])
     for index, row in enumerate(table.rows):
         cells = [markdown_text(cell) for cell in row] + [""] * (width - len(row))
         lines.append(
-            [f"**{cell}**" if cell and table.is_bold(index, at) else cell for at, cell in enumerate(cells)]
+            [
+                f"**{cell}**" if cell and (index, at) in table.bold_cells else cell
+                for at, cell in enumerate(cells)
+            ]
         )
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
@@ -143,7 +134,7 @@ def _latex_table(table: Table, start: int, chapter: str, label: str, kind: str) 
     lines += [r"\toprule", " & ".join(map(_latex_heading, table.headings)) + r" \\", r"\midrule"]
     for index, row in enumerate(table.rows[start : start + _ROWS_ON_A_PAGE], start):
         cells = [
-            rf"\textbf{{{cell}}}" if table.is_bold(index, at) else cell
+            rf"\textbf{{{cell}}}" if (index, at) in table.bold_cells else cell
             for at, cell in enumerate(map(_latex_text, row))
         ]
         if len(row) < width:

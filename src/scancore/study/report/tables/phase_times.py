@@ -1,5 +1,7 @@
 """The core-checking tables in the published shape: for each dataset and order, a GPU and a CPU table."""
 
+from itertools import product
+
 from scancore.kernel.variant import CORE_CHECKING
 from scancore.study.bench.record import (
     EMULATED,
@@ -10,20 +12,22 @@ from scancore.study.bench.record import (
     UNTIMED,
     Record,
 )
-from scancore.study.report import statistics
 from scancore.study.report.grouping import (
     Dataset,
     Section,
     conditions,
     grouped,
+    ranked,
     resources,
+    seconds,
     seconds_by_column,
+    ties,
     timing,
     total,
     winner,
     winners,
 )
-from scancore.study.report.tables.markup import ABSENT, Chapter, Document, Table
+from scancore.study.report.tables.markup import ABSENT, Table
 from scancore.study.report.wording import counted, decimals, figure, size
 
 _GPU_HEADINGS = [
@@ -43,13 +47,6 @@ _CPU_HEADINGS = [
     "Counting Time (CPU)",
     _GPU_HEADINGS[6],
 ]
-_PREFACE = [
-    "Seconds, under the published headings. A bold row beats every other checked row of its table "
-    f"that had the same resources. {statistics.RULE}",
-    "Core checking is the sum of the next three columns: mirroring the counts, similarities with core flags, "
-    "and the counting itself. For GPU variants, the fifth time leaves out the waits for "
-    "copies. The published last column left out mostly host set-up, so the two do not compare.",
-]
 _STATUS_WORDS = {
     EMULATED: "emulated, not timed",
     UNTIMED: "reference answer, not timed",
@@ -57,68 +54,55 @@ _STATUS_WORDS = {
 }
 
 
-def document(study: list[Section]) -> Document:
-    chapters = [
-        Chapter(
-            section.title,
-            [
-                table
-                for dataset in section.datasets
-                for records in grouped(dataset.records, lambda record: record.order).values()
-                for table in _tables(dataset, records)
-            ],
-        )
-        for section in study
+def tables(section: Section) -> list[Table]:
+    return [
+        table
+        for dataset in section.datasets
         if section.task == CORE_CHECKING
+        for records in grouped(dataset.records, lambda record: record.order).values()
+        for table in _tables(dataset, records)
     ]
-    return Document("Core checking", _PREFACE, chapters, "There are no records of core checking.")
 
 
 def _tables(dataset: Dataset, records: list[Record]) -> list[Table]:
     """What this machine cannot run at all would crowd out the times, so it goes into a note."""
     title = f"{dataset.name}, {records[0].order}"
     if not any(map(timing, records)):
-        return [
-            Table(
-                title,
-                ["Variant", "Status"],
-                [_status_row(dataset, record) for record in records],
-                text_columns=2,
-            )
-        ]
+        return [_table(title, dataset, records)]
     unfit = [record for record in records if record.status in (TOO_FEW_GPUS, TOO_FEW_CORES)]
     kinds = grouped((record for record in records if record not in unfit), lambda record: record.gpus > 0)
-    tables = [
+    made = [
         _table(f"{title}, on the {'GPU' if on_gpu else 'CPU'}" if len(kinds) > 1 else title, dataset, own)
         for on_gpu, own in kinds.items()
     ]
-    tables[-1].notes.extend(_unfit_notes(unfit))
-    return tables
+    for status, own in grouped(unfit, lambda record: record.status).items():
+        variants = ", ".join(dict.fromkeys(record.variant for record in own))
+        made[-1].notes.append(f"Not timed on {conditions(own)} ({status}): {variants}.")
+    return made
 
 
 def _table(title: str, dataset: Dataset, records: list[Record]) -> Table:
-    headings = _GPU_HEADINGS if records[0].gpus else _CPU_HEADINGS
-    statuses = [_status_row(dataset, record) for record in records if not timing(record)]
-    if not (timed := [record for record in records if timing(record)]):
-        return Table(title, headings, statuses)
-    lowest, best = min(timed, key=lambda record: total(record).seconds), winners(timed)
-    rows = [_time_row(dataset, record, decimals(total(lowest).seconds)) for record in timed]
-    rivals = [record for record in timed if resources(record) == resources(lowest)]
-    fastest = winner(rivals)
-    note = f"{_cost(dataset, fastest or lowest)} {'' if fastest else _why_no_winner(dataset, rivals, lowest)}"
-    bold = frozenset((timed.index(record), column) for record in best for column in range(len(headings)))
-    place = timed.index(fastest) if fastest and rivals == timed else None
-    return Table(title, headings, rows + statuses, place, [note.strip()], bold_cells=bold)
-
-
-def _status_row(dataset: Dataset, record: Record) -> list[str]:
-    return [dataset.label(record), _STATUS_WORDS.get(record.status, record.status)]
+    statuses = [[dataset.label(r), _STATUS_WORDS.get(r.status, r.status)] for r in records if not timing(r)]
+    if not (timed := list(filter(timing, records))):
+        return Table(title, ["Variant", "Status"], statuses, text_columns=2)
+    headings, lowest = _GPU_HEADINGS if timed[0].gpus else _CPU_HEADINGS, min(timed, key=seconds)
+    rows = [_time_row(dataset, record, decimals(seconds(lowest))) for record in timed]
+    race = ranked(record for record in timed if resources(record) == resources(lowest))
+    fastest = winner(race)
+    note = _cost(dataset, fastest) if fastest else _cost(dataset, lowest) + _why_no_winner(dataset, race)
+    bold = frozenset(product(map(timed.index, winners(timed)), range(len(headings))))
+    gist = (
+        f"fastest: {dataset.label(fastest)}, {dataset.seconds(fastest)} s"
+        if fastest and len(race) == len(timed)
+        else ""
+    )
+    return Table(title, headings, rows + statuses, [note], bold_cells=bold, gist=gist)
 
 
 def _time_row(dataset: Dataset, record: Record, places: int) -> list[str]:
-    seconds = seconds_by_column(record)
-    whole, *phases = (f"{seconds[column]:,.{places}f}" for column in TIME_COLUMNS)
-    speed = figure((record.edges or 0) / 1e6 / total(record).seconds)
+    times = seconds_by_column(record)
+    whole, *phases = (f"{times[column]:,.{places}f}" for column in TIME_COLUMNS)
+    speed = figure((record.edges or 0) / 1e6 / seconds(record))
     peak = size(record.details["peak_device_bytes"]) if "peak_device_bytes" in record.details else ABSENT
     rest = [*phases, speed, peak] if record.gpus else [*phases[:-1], speed]
     return [dataset.label(record), whole + dataset.mark(record), *rest]
@@ -135,23 +119,8 @@ def _cost(dataset: Dataset, record: Record) -> str:
     return f"{counted(record.edges or 0, 'edge')}. {dataset.label(record)} took {', '.join(facts)}."
 
 
-def _why_no_winner(dataset: Dataset, timed: list[Record], lowest: Record) -> str:
-    leads = [
-        (other, statistics.speed_up(total(lowest), total(other))) for other in timed if other is not lowest
-    ]
-    undecided = grouped(
-        (pair for pair in leads if pair[1].verdict != statistics.FASTER), lambda p: p[1].why_undecided
+def _why_no_winner(dataset: Dataset, race: list[Record]) -> str:
+    return "".join(
+        f" Undecided against {'; '.join(map(dataset.label, own))}" + (f" ({reason})." if reason else ".")
+        for reason, own in ties(race).items()
     )
-    return " ".join(
-        f"Undecided against {'; '.join(dataset.label(other) for other, _ in own)}"
-        + (f" ({reason})." if reason else ".")
-        for reason, own in undecided.items()
-    )
-
-
-def _unfit_notes(unfit: list[Record]) -> list[str]:
-    return [
-        f"Not timed on {conditions(records)} ({status}): "
-        f"{', '.join(dict.fromkeys(record.variant for record in records))}."
-        for status, records in grouped(unfit, lambda record: record.status).items()
-    ]

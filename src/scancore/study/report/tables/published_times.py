@@ -1,27 +1,21 @@
 """Our times beside the published ones: a table for each published dataset."""
 
-from scancore.study.datasets.catalogue import CITATION, MACHINE, ORDERS, PUBLISHED
+from scancore.study.datasets.catalogue import MACHINE, ORDERS, PUBLISHED
 from scancore.study.report.grouping import Labelled, Section, conditions, name_of, total
-from scancore.study.report.reproduction import Comparison, comparisons
+from scancore.study.report.reproduction import Cell, Comparison, comparisons
 from scancore.study.report.statistics import against_published
-from scancore.study.report.tables.markup import ABSENT, Chapter, Document, Table
+from scancore.study.report.tables.markup import ABSENT, Table
 from scancore.study.report.wording import figure
 
 _HEADINGS = ["Variant", *(text for o in ORDERS for text in (f"Here, {o}", f"Published, {o}", "Speed-up"))]
-_PREFACE = [
-    f"Core-checking seconds. The published times were taken on one {MACHINE}, by {CITATION}. "
-    "A speed-up is the published time over ours, so it compares machine and program together and is no "
-    "verdict. Its 95% interval, in brackets, shows the noise of our time alone."
-]
 
 
-def document(study: list[Section]) -> Document:
-    chapters = [
-        Chapter(f"Here: {section.machine}. Published: {MACHINE}", list(map(_table, comparisons(section))))
+def chapters(study: list[Section]) -> dict[str, list[Table]]:
+    return {
+        f"Here: {section.machine}. Published: {MACHINE}": list(map(_table, found))
         for section in study
-    ]
-    lacking = "No published dataset was timed at the published eps and mu."
-    return Document("Beside the published study", _PREFACE, chapters, lacking)
+        if (found := comparisons(section))
+    }
 
 
 def _table(comparison: Comparison) -> Table:
@@ -40,7 +34,7 @@ def _table(comparison: Comparison) -> Table:
     )
 
 
-def _cells(comparison: Comparison, cell: tuple[str, str]) -> list[str]:
+def _cells(comparison: Comparison, cell: Cell) -> list[str]:
     ours = comparison.ours.get(cell)
     theirs, rival = comparison.theirs.get(cell), comparison.rivals.get(cell)
     return [
