@@ -70,7 +70,7 @@ def test_only_the_pdf_lacks_its_title(monkeypatch):
 
 def test_a_plot_that_must_drop_datasets_to_fit_is_drawn_once():
     drawn_panels = []
-    panels = [panel._replace(draw=drawn_panels.append) for panel in panels_of(like_published())["variants"]]
+    panels = [panel._replace(draw=drawn_panels.append) for panel in panels_of(on_cpu("abcdef"))["variants"]]
     figure = sheet(panels, "", Figures("column"))
     assert 1 < len(figure.axes) < 6 and figure.get_figheight() <= 8.5
     assert drawn_panels == figure.axes

@@ -12,9 +12,8 @@ import pandas as pd
 from scancore.network.patterns import PATTERNS, hop_bytes, level_distances, steps
 from scancore.network.placement import LAYOUTS, initial_layout, reorder
 from scancore.network.tree import Fabric, Tree
-from scancore.study.network import findings, simulator, tools
-from scancore.study.network.findings import Findings, bars
-from scancore.study.report.plots.sheet import Panel
+from scancore.study.network import simulator, tools
+from scancore.study.network.findings import CLUSTERS, MOST_SIMULATED, Findings, bars
 from scancore.support.errors import ScancoreError
 
 Cost = Callable[[Tree, str, np.ndarray], float]  # of a pattern on a tree, under a placement
@@ -37,32 +36,26 @@ _DETERMINISTIC = "-Cd"
 
 def hop_byte_counts(most_ranks: int) -> Findings:
     mapper = tools.scotch_mapper()
-    frames = _frames(most_ranks, hop_bytes, mapper)
-    return Findings(
-        "Rank reordering: hop-bytes",
-        _HOP_NOTES if mapper else [*_HOP_NOTES, tools.NO_SCOTCH],
-        {f"Hop-bytes on {title}": frame for title, frame in frames.items()},
-        list(_after_over_before(frames, "hop-bytes")),
-    )
+    notes = _HOP_NOTES if mapper else [*_HOP_NOTES, tools.NO_SCOTCH]
+    return _findings("hop-bytes", notes, most_ranks, hop_bytes, mapper)
 
 
 def simulated_reordering(most_ranks: int) -> Findings:
-    frames = _frames(min(most_ranks, findings.MOST_SIMULATED), milliseconds)
-    return Findings(
-        "Rank reordering: simulated time",
-        _SIMULATION_NOTES,
-        {f"Simulated time on {title}, ms": frame for title, frame in frames.items()},
-        list(_after_over_before(frames, "simulated time")),
+    return _findings(
+        "simulated milliseconds", _SIMULATION_NOTES, min(most_ranks, MOST_SIMULATED), milliseconds
     )
 
 
-def _frames(most_ranks: int, cost: Cost, mapper: str | None = None) -> dict[str, pd.DataFrame]:
-    trees = (Tree.parse(nodes).with_cores(cores) for cores, nodes in findings.CLUSTERS)
-    return {
-        f"{tree}, {tree.leaves:,} ranks": pd.DataFrame(_rows(tree, cost, mapper))
-        for tree in trees
-        if tree.leaves <= most_ranks
-    }
+def _findings(
+    quantity: str, notes: list[str], most_ranks: int, cost: Cost, mapper: str | None = None
+) -> Findings:
+    tables, panels = {}, []
+    for cores, nodes in CLUSTERS:
+        if (tree := Tree.parse(nodes).with_cores(cores)).leaves <= most_ranks:
+            name, frame = f"{tree}, {tree.leaves:,} ranks", pd.DataFrame(_rows(tree, cost, mapper))
+            tables[f"{quantity.capitalize()} on {name}"] = frame
+            panels.append(bars(f"{name} (below 1 is a gain)", _ratios(frame), "cost after / before"))
+    return Findings(f"Rank reordering: {quantity}", notes, tables, panels)
 
 
 def _rows(tree: Tree, cost: Cost, mapper: str | None) -> Iterator[dict[str, Any]]:
@@ -79,14 +72,13 @@ def _rows(tree: Tree, cost: Cost, mapper: str | None) -> Iterator[dict[str, Any]
             yield {"pattern": pattern, "layout": layout, "before": before, "after": after, **scotch}
 
 
-def _after_over_before(frames: dict[str, pd.DataFrame], quantity: str) -> Iterator[Panel]:
-    """A bar for each layout, and for Scotch against the first layout."""
-    for title, frame in frames.items():
-        wide = frame.pivot_table(index="pattern", columns="layout", sort=False)
-        ratios = wide["after"] / wide["before"]
-        if "Scotch" in frame:
-            ratios[f"Scotch, from {LAYOUTS[0]}"] = (wide["Scotch"] / wide["before"])[LAYOUTS[0]]
-        yield bars(f"{title} (below 1 is a gain)", ratios, f"{quantity} after / before")
+def _ratios(frame: pd.DataFrame) -> pd.DataFrame:
+    """After over before, for each layout, and for Scotch against the first layout."""
+    wide = frame.pivot_table(index="pattern", columns="layout", sort=False)
+    ratios = wide["after"] / wide["before"]
+    if "Scotch" in frame:
+        ratios[f"Scotch, from {LAYOUTS[0]}"] = (wide["Scotch"] / wide["before"])[LAYOUTS[0]]
+    return ratios
 
 
 def milliseconds(tree: Tree, pattern: str, placement: np.ndarray) -> float:

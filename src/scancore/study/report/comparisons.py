@@ -55,20 +55,21 @@ class Match(NamedTuple):
 
 def matches(sections: Sequence[Section]) -> Iterator[Match]:
     """The first machine that timed a graph names its baseline. One that lacks its time takes another's."""
-    study = sections[0].study if sections else []
-    alike = grouped(
-        (dataset for section in study for dataset in section.datasets if dataset.timed), _identity
-    )
-    for section, dataset in ((one, own) for one in sections for own in one.datasets if own.timed):
-        everywhere = alike[_identity(dataset)]
-        name = everywhere[0].timed[0].baseline or next(iter(variants_of(everywhere[0].timed)))
-        for record in dataset.timed:
-            places = (dataset, *everywhere) if record.variant != name else (dataset,)
-            if found := next(filter(None, (baseline_cell(record, name, at.timed) for at in places)), None):
-                against = as_measured_beside(record, found)
-                yield Match(section, dataset, record, ", ".join([found.variant, *exchange(found)]), against)
-            elif record.variant != name:
-                yield Match(section, dataset, record, name, None)
+    for section in sections:
+        alike = grouped((dataset for one in section.study for dataset in one.timed_datasets), _identity)
+        for dataset in section.timed_datasets:
+            everywhere = alike[_identity(dataset)]
+            name = everywhere[0].timed[0].baseline or next(iter(variants_of(everywhere[0].timed)))
+            for record in dataset.timed:
+                places = everywhere if record.variant != name else []
+                cells = (baseline_cell(record, name, place.timed) for place in (dataset, *places))
+                if found := next(filter(None, cells), None):
+                    against = as_measured_beside(record, found)
+                    yield Match(
+                        section, dataset, record, ", ".join([found.variant, *exchange(found)]), against
+                    )
+                elif places:
+                    yield Match(section, dataset, record, name, None)
 
 
 def _identity(dataset: Dataset) -> tuple:

@@ -1,19 +1,17 @@
 """The config's `figures`: the datasets and variants that go into a paper, their order and their labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from scancore.study.bench.record import Record
 from scancore.study.report.baselines import choose_baselines
 from scancore.study.report.grouping import Labelled
 
-Labels = dict[str, str | None]
-
 
 class Figures(NamedTuple):
     width: str = "page"
-    datasets: Labels = {}
-    variants: Labels = {}
+    datasets: Mapping[str, str | None] = {}
+    variants: Mapping[str, str | None] = {}
 
     def shown(self, records: Sequence[Record]) -> Sequence[Record]:
         """The name of an entry with lists or parameters stands for all of its members."""
@@ -36,7 +34,7 @@ class Figures(NamedTuple):
 PLAIN = Figures()  # everything, under its own name
 
 
-def _place_and_label(labels: Labels, name: str, family: str) -> tuple[int, str] | None:
+def _place_and_label(labels: Mapping[str, str | None], name: str, family: str) -> tuple[int, str] | None:
     key = name if name in labels else family
     if key not in labels:
         return None if labels else (0, name)

@@ -102,8 +102,8 @@ def seconds_by_column(record: Record) -> dict[str, float]:
     """The total, shared out as in the rounds' median repeats, so that the phases add up to it."""
     totals, middles = record.samples[TOTAL], []
     for repeats in _rounds(record):
-        ranked = sorted(range(len(totals))[repeats], key=totals.__getitem__)
-        middles += [ranked[(len(ranked) - 1) // 2], ranked[len(ranked) // 2]]
+        by_time = sorted(range(len(totals))[repeats], key=totals.__getitem__)
+        middles += [by_time[(len(by_time) - 1) // 2], by_time[len(by_time) // 2]]
     columns = [column for column in TIME_COLUMNS if column in record.samples]
     sums = {column: sum(record.samples[column][index] for index in middles) for column in columns}
     return {column: seconds(record) * (part / sums[TOTAL]) for column, part in sums.items()}
@@ -279,8 +279,8 @@ class Section:
         return f"{self.machine}; {setting_name(self.records[0])}{queued}"
 
     @property
-    def timed_datasets(self) -> int:
-        return sum(bool(dataset.timed) for dataset in self.datasets)
+    def timed_datasets(self) -> list[Dataset]:
+        return [dataset for dataset in self.datasets if dataset.timed]
 
     def label(self, record: Record) -> str:
         """As `Dataset.label`, but the same for all datasets."""

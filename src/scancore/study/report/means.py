@@ -34,8 +34,8 @@ class Mean(NamedTuple):
     @property
     def extent(self) -> str:
         """Such as "11 datasets", or "9 of 11 datasets"."""
-        whole = counted(self.section.timed_datasets, "dataset")
-        return whole if self.datasets == self.section.timed_datasets else f"{self.datasets} of {whole}"
+        timed = len(self.section.timed_datasets)
+        return ("" if self.datasets == timed else f"{self.datasets} of ") + counted(timed, "dataset")
 
     @property
     def names(self) -> list[str]:

@@ -65,10 +65,10 @@ def write_page(records: Sequence[Record], path: Path) -> None:
 
 
 def summary(study: list[Section]) -> str:
-    datasets = [dataset for section in study for dataset in section.datasets]
+    datasets = [dataset for section in study for dataset in section.timed_datasets]
     return (
         f"{counted(sum(len(dataset.timed) for dataset in datasets), 'timed cell')} on "
-        f"{counted(len({dataset.name for dataset in datasets if dataset.timed}), 'dataset')}, from "
+        f"{counted(len({dataset.name for dataset in datasets}), 'dataset')}, from "
         f"{counted(len({section.machine for section in study}), 'machine')}."
     )
 

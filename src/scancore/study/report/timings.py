@@ -136,7 +136,7 @@ def _comparison(match: Match) -> dict[str, Any]:
 
 
 def _mean(mean: Mean) -> dict[str, Any]:
-    row = _gains(mean) | {"datasets": mean.datasets, "all_datasets": mean.section.timed_datasets}
+    row = _gains(mean) | {"datasets": mean.datasets, "all_datasets": len(mean.section.timed_datasets)}
     if (kept := mean.with_cores) and (gain := kept.speed_up):
         row |= {"with_cores": kept.datasets, "with_cores_speedup": gain.ratio}
     return row | {"orders": " ".join(dict.fromkeys(record.order for record, _ in mean.pairs))}

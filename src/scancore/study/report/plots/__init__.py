@@ -108,7 +108,7 @@ def write_plots(records: Sequence[Record], folder: Path, figures: Figures = PLAI
         "# Plots",
         *(f"Measured on {markdown_text(name)}." for name in dict.fromkeys(s.machine for s in study)),
     ]
-    if any(section.timed_datasets > 1 for section in study):
+    if any(len(section.timed_datasets) > 1 for section in study):
         blocks.append("A plot has panels for as many datasets as fit a page. The key figures chooses them.")
     if any(own.mark(record) for section in study for own in section.datasets for record in own.timed):
         blocks.append(APART_NOTE)

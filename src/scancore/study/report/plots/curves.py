@@ -22,23 +22,18 @@ _HOLLOW = {"markerfacecolor": "white", "markersize": 6}
 
 
 def against_size(section: Section) -> Iterator[Panel]:
-    def point(record: Record) -> Point:
-        return _point(record.edges, record, 1e9 / (record.edges or 1))
-
     records = (record for dataset in section.datasets for record in dataset.comparable if record.edges)
     settings = {"xlabel": "edges", "ylabel": "nanoseconds per edge", "xscale": "log", "yscale": "log"}
     for order, own in grouped(records, lambda record: record.order).items():
-        if curves := _trends(section, own, point):
+        if curves := _trends(section, own, lambda r: _point(r.edges, r, 1e9 / (r.edges or 1))):
             yield chart(section.title, f"{order} order", conditions(own), curves, settings)
 
 
 def against_eps(section: Section) -> Iterator[Panel]:
     """The first of the sections that differ only in eps has the panels of all."""
-    alike = grouped(section.study, lambda one: (one.machine, one.task, one.mu))[
-        section.machine, section.task, section.mu
-    ]
-    datasets = (dataset for one in alike for dataset in one.datasets if dataset.timed and section is alike[0])
-    group = f"{section.machine}; {section.task}, mu {section.mu}"
+    group = _apart_from_eps(section)
+    alike = grouped(section.study, _apart_from_eps)[group]
+    datasets = (dataset for one in alike for dataset in one.timed_datasets if section is alike[0])
     settings = {"xlabel": "eps", "ylabel": "seconds", "yscale": "log"}
     for same in grouped(datasets, lambda dataset: graph_key(dataset.timed[0])).values():
         records = (record for dataset in same for record in dataset.comparable)
@@ -46,6 +41,10 @@ def against_eps(section: Section) -> Iterator[Panel]:
             if curves := _trends(section, own, lambda record: _point(float(record.eps), record)):
                 subtitle = f"{order} order; {conditions(own)}"
                 yield chart(group, same[0].name, subtitle, curves, settings, dataset=same[0])
+
+
+def _apart_from_eps(section: Section) -> str:
+    return f"{section.machine}; {section.task}, mu {section.mu}"
 
 
 def _trends(section: Section, records: list[Record], point: Callable[[Record], Point]) -> list[Curve]:

@@ -22,7 +22,7 @@ _HEADING_LETTERS, _NAME_LETTERS = 9, 36
 
 
 def overview(section: Section) -> Iterator[Panel]:
-    races = {dataset: race for dataset in section.datasets if (race := dataset.in_better_order)}
+    races = {dataset: dataset.in_better_order for dataset in section.timed_datasets}
     records = [record for race in races.values() for record in race]
     variants = variants_of(records)
     headings = [

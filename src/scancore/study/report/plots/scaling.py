@@ -66,7 +66,7 @@ def _pair(
 
 def _points(alike: list[Series], quantity: str) -> list[Point]:
     """The mean of the lines that have the most counts."""
-    counts = list(max(alike, key=len))
+    counts = max((list(line) for line in alike), key=len)
     lines = [line for line in alike if list(line) == counts]
     points = []
     for count in counts:
