@@ -24,8 +24,8 @@ from scancore.network.schedules import (
     worst_load,
 )
 from scancore.network.tree import Fabric, Tree
-from scancore.study.network import findings, simulator
-from scancore.study.network.findings import Findings, bars
+from scancore.study.network import simulator
+from scancore.study.network.findings import LOAD_TREES, MOST_SIMULATED, Findings, bars, fabrics
 from scancore.study.report.plots.sheet import Panel
 
 COLOURED = "optimal, coloured routes"
@@ -51,11 +51,11 @@ _COUNT_BYTES, _TRIPLE_BYTES = 4, 12
 
 
 def link_load(most_ranks: int) -> Findings:
-    trees = (tree for tree in map(Tree.parse, findings.LOAD_TREES) if tree.leaves <= most_ranks)
+    trees = (tree for tree in map(Tree.parse, LOAD_TREES) if tree.leaves <= most_ranks)
     loads = pd.DataFrame(_loads(tree) for tree in trees).set_index("tree")
     by_level = loads.map(lambda load: ", ".join(map(str, load)), na_action="ignore").reset_index()
     top = loads.map(lambda load: load[-1], na_action="ignore")
-    times = pd.DataFrame(map(_modelled_times, findings.fabrics(most_ranks)))
+    times = pd.DataFrame(map(_modelled_times, fabrics(most_ranks)))
     return Findings(
         "All-to-all: link load and modelled time",
         _LOAD_NOTES,
@@ -102,8 +102,7 @@ def _simulated(
     title: str, notes: list[str], traffic: Callable[[int], np.ndarray], most_ranks: int
 ) -> Findings:
     """traffic(ranks)[source, target] is in bytes."""
-    fabrics = findings.fabrics(min(most_ranks, findings.MOST_SIMULATED))
-    rows = [milliseconds(fabric, traffic(fabric.tree.leaves)) for fabric in fabrics]
+    rows = [milliseconds(one, traffic(one.tree.leaves)) for one in fabrics(min(most_ranks, MOST_SIMULATED))]
     times = pd.DataFrame(rows, columns=["tree", "ranks", *TIMED, AT_ONCE])
     panels = [against_shift("Simulated time (below 1 is a gain)", times)] if times["shift"].any() else []
     return Findings(title, notes, {"Simulated time, ms": times}, panels)

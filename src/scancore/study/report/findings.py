@@ -1,7 +1,6 @@
 """What one section's records show, in sentences. Every gain that they name follows from its interval."""
 
 from collections import Counter
-from collections.abc import Iterable
 from itertools import permutations
 
 from scancore.kernel.variant import NOTHING
@@ -78,7 +77,7 @@ def order_pairs(dataset: Dataset) -> list[Pair]:
     return [(reordered[old.variant], old) for old in originals if old.variant in reordered]
 
 
-def _gains(pairs: Iterable[Pair], despite: str = "") -> list[str]:
+def _gains(pairs: list[Pair], despite: str = "") -> list[str]:
     """Those beyond their intervals, in words; the largest first."""
     return [
         f"{found}, {name_of(new)} on {new.dataset}"
@@ -152,7 +151,7 @@ def _parameters(section: Section) -> str:
 def _rev_deg(section: Section) -> str:
     if not (pairs := [pair for dataset in section.datasets for pair in order_pairs(dataset)]):
         return ""
-    faster, slower = _gains(pairs), _gains((old, new) for new, old in pairs)
+    faster, slower = _gains(pairs), _gains([(old, new) for new, old in pairs])
     undecided = len(pairs) - len(faster) - len(slower)
     largest = (f" Largest {word}: {own[0]}." for word, own in (("gain", faster), ("loss", slower)) if own)
     return (

@@ -50,7 +50,7 @@ def write_page(records: Sequence[Record], path: Path) -> None:
         noise_rule=RULE,
         agreement=agreement,
         faults=faults(records),
-        warnings=list(dict.fromkeys(warning for one in agreements for warning in one.warnings)),
+        warnings=dict.fromkeys(warning for one in agreements for warning in one.warnings),
         agreement_table=agreement_table(agreements),
         documents={name: document for name, document in documents(study).items() if document.chapters},
         plots=PLOTS,

@@ -78,7 +78,7 @@ def write_csvs(records: Sequence[Record], folder: Path) -> None:
     _write(MEAN_COLUMNS, map(_mean, means(study)), folder / "means.csv")
 
 
-def write_csv(records: Sequence[Record], path: str | Path) -> None:
+def write_csv(records: Sequence[Record], path: Path) -> None:
     datasets = (dataset for section in sections(records) for dataset in section.datasets)
     taken = {id(own): _side_by_side(own, dataset.mark(own)) for dataset in datasets for own in dataset.timed}
     rows = (
@@ -88,7 +88,7 @@ def write_csv(records: Sequence[Record], path: str | Path) -> None:
     _write(COLUMNS, rows, path)
 
 
-def _write(columns: Sequence[str], rows: Iterable[dict[str, Any]], path: str | Path) -> None:
+def _write(columns: Sequence[str], rows: Iterable[dict[str, Any]], path: Path) -> None:
     with atomic_output(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)

@@ -42,8 +42,9 @@ def variants(section: Section) -> Iterator[Panel]:
             y = row(record.variant) - 0.4 + thickness * (list(orders).index(record.order) + 0.5)
             axes.barh(y, time.seconds, thickness, color=orders[record.order])
             _whisker(axes, [time.low, time.high], y, dataset.seconds(record))
-        axes.set(xlim=(0, 1.35 * axes.dataLim.x1), xlabel="seconds")
+        axes.set(xlim=(0, 1.6 * axes.dataLim.x1), xlabel="seconds")
         axes.locator_params("x", nbins=3)
+        axes.xaxis.set_major_formatter("{x:g}")
 
     return _panels(section, found, draw, orders, 0.1 + 0.11 * len(orders))
 

@@ -1,6 +1,5 @@
 """A panel of curves: points with whiskers, joined by lines."""
 
-from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -27,7 +26,7 @@ class Point(NamedTuple):
 class Curve(NamedTuple):
     label: str
     style: Style
-    points: Sequence[Point]
+    points: list[Point]
 
 
 def chart(group: str, title: str, subtitle: str, curves: list[Curve], settings: Style, **shape: Any) -> Panel:
@@ -53,9 +52,7 @@ def chart(group: str, title: str, subtitle: str, curves: list[Curve], settings: 
     return Panel(group, title, subtitle, draw, keys, **shape)
 
 
-def of_variant(
-    section: Section, record: Record, points: Sequence[Point], style: Style, label: str = ""
-) -> Curve:
+def of_variant(section: Section, record: Record, points: list[Point], style: Style, label: str = "") -> Curve:
     """In the variant's own colour and marker, under its name and the `label`."""
     return Curve(name_of(record) + label, _styles(section)[record.variant] | style, points)
 

@@ -41,7 +41,7 @@ _GPU_HEADINGS = [
     "Peak GPU memory",
 ]
 _CPU_HEADINGS = [
-    *_GPU_HEADINGS[:1],
+    "Variant",
     "Core-Checking Time (CPU)",
     *_GPU_HEADINGS[2:4],
     "Counting Time (CPU)",
