@@ -216,4 +216,4 @@ def _panels(kind: str, rows: list[Scores], methods: dict[str, list[str]]) -> Ite
         lowest = min(0, *(point.x for curve in curves for point in curve.points))
         settings = {"xlabel": "adjusted Rand index", "xlim": (lowest - 0.05, 1.05)}
         names = [row["graph"] for row in rows]
-        yield chart(kind, title, "", curves, settings, rows=names, width=3, height=0.42 * len(rows))
+        yield chart(kind, title, "", curves, settings, rows=names, height=0.42 * len(rows))

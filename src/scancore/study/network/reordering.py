@@ -52,9 +52,9 @@ def _findings(
     tables, panels = {}, []
     for cores, nodes in CLUSTERS:
         if (tree := Tree.parse(nodes).with_cores(cores)).leaves <= most_ranks:
-            name, frame = f"{tree}, {tree.leaves:,} ranks", pd.DataFrame(_rows(tree, cost, mapper))
-            tables[f"{quantity.capitalize()} on {name}"] = frame
-            panels.append(bars(f"{name} (below 1 is a gain)", _ratios(frame), "cost after / before"))
+            title = f"{quantity.capitalize()} on {tree}, {tree.leaves:,} ranks"
+            tables[title] = pd.DataFrame(_rows(tree, cost, mapper))
+            panels.append(bars(f"{title} (below 1 is a gain)", _ratios(tables[title]), "after / before"))
     return Findings(f"Rank reordering: {quantity}", notes, tables, panels)
 
 
