@@ -1,20 +1,17 @@
 """The config's `figures`: the datasets and variants that go into a paper, their order and their labels."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from scancore.study.bench.record import Record
 from scancore.study.report.baselines import choose_baselines
 from scancore.study.report.grouping import Labelled
 
-Labels = dict[str, str | None]
 
-
-@dataclass(frozen=True)
-class Figures:
+class Figures(NamedTuple):
     width: str = "page"
-    datasets: Labels = field(default_factory=dict)
-    variants: Labels = field(default_factory=dict)
+    datasets: Mapping[str, str | None] = {}
+    variants: Mapping[str, str | None] = {}
 
     def shown(self, records: Sequence[Record]) -> Sequence[Record]:
         """The name of an entry with lists or parameters stands for all of its members."""
@@ -34,7 +31,10 @@ class Figures:
         return shown
 
 
-def _place_and_label(labels: Labels, name: str, family: str) -> tuple[int, str] | None:
+PLAIN = Figures()  # everything, under its own name
+
+
+def _place_and_label(labels: Mapping[str, str | None], name: str, family: str) -> tuple[int, str] | None:
     key = name if name in labels else family
     if key not in labels:
         return None if labels else (0, name)
