@@ -112,7 +112,7 @@ def test_counts_past_16_bits(layout):
 
 def test_the_layout_follows_the_graph():
     band = make_graph((u, v) for u in range(2000) for v in range(u, u + 20))
-    scattered = generate({"generator": "uniform", "n": 20_000, "k": 20, "seed": 1})
+    scattered = generate({"generator": "uniform", "n": 60_000, "k": 20, "seed": 1})
     skewed = generate({"generator": "rmat", "scale": 14, "seed": 1})
     grid = make_graph((u, u + step) for u in range(90_000) for step in (1, 300))
     graphs = band, skewed, scattered, grid

@@ -1,5 +1,6 @@
 """Finding each triangle once: the total, and every edge's count where there are few."""
 
+from fractions import Fraction
 from itertools import combinations
 from unittest.mock import patch
 
@@ -31,12 +32,9 @@ TOTALS = {
 
 
 @pytest.fixture(scope="module", autouse=True)
-def whatever_the_sample_shows():
-    with (
-        patch.object(rare, "has_few_triangles", return_value=True),
-        patch.object(rare, "_SPARE_ROOM", 1 << 21),
-        patch.object(rare, "_SHORTEST_LISTS", 0),
-    ):
+def credits_for_any_graph():
+    limits = {"_FEWEST_EDGES": 0, "_SHORTEST_LISTS": 0, "EDGES_PER_TRIANGLE": Fraction(1, 64)}
+    with patch.multiple(rare, has_few_triangles=lambda *_: True, **limits):
         yield
 
 
@@ -105,8 +103,8 @@ def test_many_pieces_and_runs_give_the_same_for_any_threads(spec, threads):
 @pytest.mark.parametrize(("spare", "layout"), [(0, "credits"), (-1, "lists")])
 def test_more_triangles_than_there_is_room_for_are_counted_by_lists(spare, layout):
     graph = make_graph([*combinations(range(40), 2), *((u, u + 1) for u in range(40, 30_000))])
-    spare += 40 * 39 * 38 // 6 - graph.edges // rare.EDGES_PER_TRIANGLE
-    with by_lists(), patch.object(rare, "_SPARE_ROOM", spare):
+    room = 40 * 39 * 38 // 6 + spare
+    with by_lists(), patch.object(rare, "EDGES_PER_TRIANGLE", Fraction(graph.edges, room)):
         run = pivot.count(graph, Options(2), None)
     assert run.details["layout"] == layout
     assert run.counts.tolist() == naive_counts(graph)

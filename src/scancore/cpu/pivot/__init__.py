@@ -49,7 +49,7 @@ def count(graph: Graph, options: Options, rule: CoreRule | None) -> KernelRun:
         return KernelRun(count_by_rows(layout, graph, threads), details={"layout": layout.__name__.lower()})
     if rare := credit_rare_triangles(graph, threads):
         counts = np.empty(len(graph.neighbours), np.int32)
-        _over_share(graph, graph.share(), counts, for_one_pass(threads, graph.edges), rare.count, 0)
+        _over_share(graph, graph.share(), counts, threads, rare.count, 0)
         return KernelRun(counts, details={"layout": "credits"})
     return KernelRun(count_by_lists(graph, threads), details={"layout": "lists"})
 
@@ -64,7 +64,11 @@ def triangles(graph: Graph, threads: int) -> int:
 
 def triangles_by_words(graph: Graph, threads: int) -> int:
     words = Words(graph, threads, halved=True)
-    return sum(run_pieces(words.count, row_ranges(graph.offsets, threads), threads, _label(graph)))
+
+    def sum_piece(worker: int, rows: Rows) -> int:
+        return words.count(worker, rows, _room_for(graph, rows), False)
+
+    return sum(run_pieces(sum_piece, row_ranges(graph.offsets, threads), threads, _label(graph)))
 
 
 def bytes_needed(graph: Graph, threads: int, mpi: Rank | None = None) -> int:
@@ -112,6 +116,10 @@ def _over_share(
     return run_pieces(count_piece, row_ranges(share.offsets, threads, share.rows), threads, _label(graph))
 
 
+def _room_for(graph: Graph, rows: Rows) -> np.ndarray:
+    return np.empty(graph.offsets[rows[1]] - graph.offsets[rows[0]], np.int32)
+
+
 def _label(graph: Graph) -> str | None:
     return progress_label("Counting", graph.edges)
 
@@ -128,7 +136,7 @@ def count_in_pieces(
     counter = by_rows or credit_rare_triangles(graph, threads) or Lists(graph, threads)
 
     def count_piece(worker: int, rows: Rows) -> Result:
-        counts = np.empty(graph.offsets[rows[1]] - graph.offsets[rows[0]], np.int32)
+        counts = _room_for(graph, rows)
         if isinstance(counter, Words | ShortRows):
             counts.fill(NOT_OWNED)
             counter.count(worker, rows, counts, False)

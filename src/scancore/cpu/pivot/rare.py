@@ -4,8 +4,8 @@ Core checking keeps no counts that a thread could add to. So the credits are sor
 are for, and each range of rows takes its own. Both entries of an edge are credited, so nothing is mirrored.
 """
 
+from dataclasses import dataclass
 from itertools import permutations
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,13 +19,14 @@ from scancore.support.parallel import Rows, for_one_pass, run_pieces
 
 # With so many edges to a triangle, its six credits take the memory that the lists have given back.
 EDGES_PER_TRIANGLE = 12
-_SPARE_ROOM = 1 << 16  # triangles; a small graph's sample is rough
+_FEWEST_EDGES = 1 << 19  # in a smaller graph the sample is rough, and the further steps cost the gain
 _SHORTEST_LISTS = 4  # on average; half of a shorter list is scanned no more quickly than the whole
 _MARGIN = 1.5  # for the error of any sample
 _ENTRY_ENDS = np.ravel([*permutations(range(3), 2)])
 
 
-class Credits(NamedTuple):
+@dataclass
+class Credits:
     graph: Graph
     entries: np.ndarray  # u << 32 | v, once for each triangle on that edge
     run_length: int  # each run of so many is sorted
@@ -40,12 +41,12 @@ class Credits(NamedTuple):
 
 
 def credit_rare_triangles(graph: Graph, threads: int) -> Credits | None:
-    """None if it would not pay: the lists are short, or the sample or the search shows many triangles."""
-    if graph.edges < _SHORTEST_LISTS * graph.vertices:
+    """None if it would not pay: the graph is small or its lists short, or it shows many triangles."""
+    if graph.edges < max(_FEWEST_EDGES, _SHORTEST_LISTS * graph.vertices):
         return None
     if not has_few_triangles(graph.share(), 1 / (_MARGIN * EDGES_PER_TRIANGLE)):
         return None
-    room = graph.edges // EDGES_PER_TRIANGLE + _SPARE_ROOM
+    room = graph.edges // EDGES_PER_TRIANGLE
     total, corners, outranked = find_triangles(graph, threads, room)
     if total > room:
         return None

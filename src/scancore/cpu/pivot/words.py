@@ -18,7 +18,6 @@ _START_BITS = 38
 _WORD_BITS = 25
 _LINE = 8  # words in a cache line, which threads must not share
 SHORTEST_RUN = 16
-_NO_COUNTS = np.empty(0, np.int32)
 
 
 class WordRows(NamedTuple):
@@ -45,7 +44,7 @@ class Words:
         self._marks = np.zeros((threads, graph.vertices // 64 + _LINE), np.int64)
         self._queues = np.empty((threads, 2 * largest_degree + _LINE), np.int64)
 
-    def count(self, worker: int, rows: Rows, counts: np.ndarray = _NO_COUNTS, mirrored: bool = False) -> int:
+    def count(self, worker: int, rows: Rows, counts: np.ndarray, mirrored: bool) -> int:
         """Return the counts' sum. `counts` is for the whole graph if `mirrored`, and else for `rows`."""
         return _count_rows(*rows, *self._arrays, self._marks[worker], self._queues[worker], counts, mirrored)
 
@@ -159,8 +158,7 @@ def _count_rows(
                 count[slot] = count[_entry_of(pivot, pivot_at, packed)] = common
             else:
                 common, _ = _intersect(packed, span, pivot, mark)  # the compiler drops the search
-                if len(counts):
-                    count[slot - row_start[first]] = common
+                count[slot - row_start[first]] = common
             total += common
         for at in range(start, end):
             mark[_word_at(packed, at)] = 0
