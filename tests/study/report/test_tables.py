@@ -136,7 +136,7 @@ def test_a_name_stays_text_in_markdown(written, name):
 def test_the_latex_compiles_and_with_graphicx_fits_the_page(tmp_path, packages):
     awkward = [record(name, dataset=name) for name in AWKWARD_NAMES]
     write_tables([*like_published(gpus=(1, 2)), *awkward, untimed("cpu-merge", "timed out")], tmp_path)
-    paper = [r"\documentclass{article}", rf"\usepackage{{{packages}}}", r"\begin{document}"]
+    paper = [r"\documentclass[twocolumn]{article}", rf"\usepackage{{{packages}}}", r"\begin{document}"]
     paper += [*(rf"\input{{{name}}}" for name in TABLE_NAMES), r"\end{document}"]
     (tmp_path / "paper.tex").write_text("\n".join(paper))
     command = ["pdflatex", "-halt-on-error", "-draftmode", "paper.tex"]
