@@ -174,7 +174,7 @@ def hanging(sabotaged, monkeypatch, tmp_path):
 
 
 def test_a_kernel_that_hangs_is_stopped(hanging):
-    case = Case.of("triangle", make_graph([(0, 1), (1, 2), (0, 2)]), 1)
+    case = Case("triangle", make_graph([(0, 1), (1, 2), (0, 2)]), 1)
     agreed, (failure,) = verify(KERNELS["cuda-hybrid-kernels"], [case], Options(emulate=True), timeout_s=2)
     assert agreed == 0 and failure == "FAULT: triangle, count, one pass: no result within 2 s"
     assert not multiprocessing.active_children()
@@ -212,7 +212,7 @@ def test_forced_passes_are_really_several(monkeypatch, kernel):
 
     monkeypatch.setattr(Pool, "account", noted)
     runs = announced_runs(
-        KERNELS[kernel], [Case.of("rows", graphs.with_rows_of(graphs.SHORT_ROWS), 1)], Options(emulate=True)
+        KERNELS[kernel], [Case("rows", graphs.with_rows_of(graphs.SHORT_ROWS), 1)], Options(emulate=True)
     )
     assert list(islice(runs, 4)) == ["rows, count, one pass", True, "rows, count, forced passes", True]
     assert passes[0] == 1 < passes[1]

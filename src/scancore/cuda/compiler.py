@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
@@ -100,15 +100,14 @@ def _numba_type(annotation: Any) -> Any:
 
 
 def bound(source: Any, constants: Constants) -> Any:
-    return bind(source, partial(_meaning, constants))
+    def meaning(value: Any) -> Any:
+        if isinstance(value, Primitive):
+            return _PRIMITIVES.get(value.name) or getattr(cuda, value.name)
+        if isinstance(value, Param):
+            return dict(constants)[value]
+        return _device_function(value, constants) if isinstance(value, DeviceFunction) else value
 
-
-def _meaning(constants: Constants, value: Any) -> Any:
-    if isinstance(value, Primitive):
-        return _PRIMITIVES.get(value.name) or getattr(cuda, value.name)
-    if isinstance(value, Param):
-        return dict(constants)[value]
-    return _device_function(value, constants) if isinstance(value, DeviceFunction) else value
+    return bind(source, meaning)
 
 
 @cache

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from queue import SimpleQueue
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from cuda.bindings import driver
@@ -36,14 +36,6 @@ _BLOCKS_PER_MULTIPROCESSOR = 16
 _HEADROOM = 256 << 20
 
 _setting_up = Lock()
-
-
-class _Timed(NamedTuple):
-    """A kernel or a fill, and the events on either side of it."""
-
-    name: str
-    start: Any
-    end: Any
 
 
 class _Primary:
@@ -74,7 +66,7 @@ class Gpu(Device):
         # No status is checked as these are freed: after a kernel's fault every call fails, and the first has
         # said why.
         self._owned = ExitStack()
-        self._timed: list[_Timed] = []
+        self._timed: list[tuple[str, Any, Any]] = []  # each kernel or fill, and the events on either side
         self._finished = 0  # of those, as far as the host knows
 
     def attach(self) -> None:
@@ -174,18 +166,18 @@ class Gpu(Device):
 
     @contextmanager
     def _on_the_clock(self, name: str) -> Iterator[None]:
-        timed = _Timed(name, self._event(), self._event())
-        _call(driver.cuEventRecord, timed.start, self._queue)
+        start, end = self._event(), self._event()
+        _call(driver.cuEventRecord, start, self._queue)
         yield
-        _call(driver.cuEventRecord, timed.end, self._queue)
-        self._timed.append(timed)
+        _call(driver.cuEventRecord, end, self._queue)
+        self._timed.append((name, start, end))
 
     def _has_happened(self, event: Any, queued_before: int) -> bool:
         (status,) = driver.cuEventQuery(event)
         if status == driver.CUresult.CUDA_ERROR_NOT_READY:
             return False
         # A fault shows only now, and the driver does not say whose it is.
-        suspects = dict.fromkeys(timed.name for timed in self._timed[self._finished : queued_before])
+        suspects = dict.fromkeys(name for name, *_ in self._timed[self._finished : queued_before])
         _check(status, " or ".join(suspects) or "a kernel")
         self._finished = max(self._finished, queued_before)
         return True

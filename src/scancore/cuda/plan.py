@@ -65,12 +65,16 @@ def split_rows(offsets: np.ndarray, rows: Rows, capacity: int) -> list[Rows]:
     return ranges
 
 
-def widen(size_of: Callable[[Any], int], layout: Any, field: str, most: int, budget: int) -> Any:
+def widen(
+    buffers_for: Callable[[Any], dict[str, Buffer]], layout: Any, field: str, most: int, budget: int
+) -> Any:
     """Raise one field of a layout that is within the budget, as far as it stays so, and up to `most`."""
 
     def widened(value: int) -> Any:
         return layout._replace(**{field: value})
 
     least = getattr(layout, field)
-    steps = bisect_right(range(least + 1, most + 1), budget, key=lambda value: size_of(widened(value)))
+    steps = bisect_right(
+        range(least + 1, most + 1), budget, key=lambda value: bytes_of(buffers_for(widened(value)))
+    )
     return widened(least + steps)

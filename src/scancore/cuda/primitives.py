@@ -43,8 +43,7 @@ def row_start(rows: Rows, vertex: int) -> int:
 
 @device_function
 def row_of(rows: Rows, vertex: int) -> Row:
-    start = rows.offsets[vertex]
-    return Row(pointer_to(rows.neighbours, start - rows.base), int32(rows.offsets[vertex + 1] - start))
+    return Row(pointer_to(rows.neighbours, row_start(rows, vertex)), degree_of(rows, vertex))
 
 
 @device_function
@@ -71,12 +70,7 @@ def gallop(values: Int32s, start: int, end: int, target: int) -> int:
 
 @device_function
 def grid_thread() -> int:
-    return cuda.blockIdx.x * cuda.blockDim.x + cuda.threadIdx.x
-
-
-@device_function
-def grid_threads() -> int:
-    return cuda.gridDim.x * cuda.blockDim.x
+    return cuda.grid(1)
 
 
 @device_function

@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 
+from scancore.cuda.emulator.threads import check_launch
 from tests.support.pretend_gpu import PretendGpu
 from tests.support.ptx.compiling import to_ptx
 from tests.support.ptx.decoding import decode
@@ -30,6 +31,10 @@ class PtxDevice(PretendGpu):
             return value
         regions.append(value)
         return len(regions) << REGION_BITS
+
+    def enqueue(self, kernel, blocks, arguments):
+        check_launch((blocks, 1, 1), (kernel.threads, 1, 1))
+        self._queue.append(lambda: self.execute(kernel, blocks, arguments))
 
     def execute(self, kernel, blocks, arguments, sample=ALL_BLOCKS):
         arrays, named = [], _flattened(signature(kernel.source).parameters, arguments)

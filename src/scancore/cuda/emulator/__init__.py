@@ -37,11 +37,9 @@ class EmulatedDevice(Device):
         return True
 
     def enqueue(self, kernel: Kernel, blocks: int, arguments: tuple[Any, ...]) -> None:
-        check_launch((blocks, 1, 1), (kernel.threads, 1, 1))  # now, so that the error names the launch
-        self._queue.append(partial(self.execute, kernel, blocks, arguments))
-
-    def execute(self, kernel: Kernel, blocks: int, arguments: tuple[Any, ...]) -> None:
-        self._cuda.run(kernel, arguments, (blocks, 1, 1), (kernel.threads, 1, 1), has_pointers=True)
+        grid, block = (blocks, 1, 1), (kernel.threads, 1, 1)
+        check_launch(grid, block)  # now, so that the error names the launch
+        self._queue.append(partial(self._cuda.run, kernel, arguments, grid, block, has_pointers=True))
 
     def fill(self, array: np.ndarray, value: int) -> None:
         self._queue.append(partial(array.fill, value))

@@ -28,7 +28,7 @@ from scancore.cuda.language import (
     map_arguments,
 )
 
-_INT32, _UINT32, _UINT64 = (cast_to(np.dtype(name)) for name in ("int32", "uint32", "uint64"))
+_INT32, _UINT32, _UINT64 = map(cast_to, ("int32", "uint32", "uint64"))
 _PRIMITIVES = {
     "int32": _INT32,
     "uint32": _UINT32,
@@ -229,9 +229,9 @@ class EmulatedCuda:
         if is_jitted(value):
             return self._bind(value.py_func, constants)
         if isinstance(value, types.Number | types.Boolean):
-            return cast_to(np.dtype(value.name))
+            return cast_to(value.name)
         if isinstance(value, type) and value in np.sctypeDict.values():
-            return cast_to(np.dtype(value))
+            return cast_to(value)
         return self._in_python(value)
 
     def _in_python(self, value: Any, accesses: Accesses | None = None) -> Any:

@@ -11,9 +11,6 @@ from typing import Any
 
 import numpy as np
 
-_UNSIGNED_64 = np.dtype(np.uint64)
-_SIGNED_64 = np.dtype(np.int64)
-
 
 class _Signed32(int):
     bits = 32
@@ -21,7 +18,7 @@ class _Signed32(int):
 
 class _Unsigned(int):
     def __lshift__(self, places: int) -> int:
-        return cast_to(_UNSIGNED_64)(int(self) << places)
+        return cast_to(np.uint64)(int(self) << places)
 
     def __rshift__(self, places: int) -> int:
         return _Unsigned(int(self) >> places)
@@ -38,7 +35,7 @@ def _add_operator(name: str) -> None:
         if not (isinstance(left, int) and isinstance(right, int)):
             return NotImplemented
         is_unsigned = all(isinstance(side, _Unsigned) or side >= 2**63 for side in (left, right))
-        return cast_to(_UNSIGNED_64 if is_unsigned else _SIGNED_64)(operation(int(left), int(right)))
+        return cast_to(np.uint64 if is_unsigned else np.int64)(operation(int(left), int(right)))
 
     setattr(_Unsigned, f"__{name}__", apply)
     setattr(_Unsigned, f"__r{name}__", lambda right, left: apply(left, right))
@@ -51,8 +48,9 @@ _KINDS = {"int32": _Signed32, "uint32": _Unsigned32, "uint64": _Unsigned}
 
 
 @cache
-def cast_to(dtype: np.dtype) -> Callable[[Any], Any]:
+def cast_to(numpy_type: Any) -> Callable[[Any], Any]:
     """It has a `dtype`, so that it also names the type of an array."""
+    dtype = np.dtype(numpy_type)
     if dtype.kind in "iu":
         least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
         kind = _KINDS.get(dtype.name, int)

@@ -53,32 +53,32 @@ class PivotMethod(Method):
     mirrors = True
     smallest_budget = staticmethod(smallest_budget)
 
-    def scan(self, graph: Graph, options: Options, rule: CoreRule, task: str) -> TaskRun:
-        """The core flags or the clusters, without the counts."""
-        return self.launch(Request(graph, options, task, rule))
-
     def run(self, request: Request, shape: Shape, devices: list[Device]) -> TaskRun:
-        graph, options, task, _ = request
+        graph, options, task, rule = request
         plan_for = partial(make_plan, graph, request.share.rows, shape, task, len(devices))
         with Pool(PivotCard, devices, options.threads) as pool:
             plan = pool.allocate(_KERNELS[task], plan_for, smallest_budget(shape, task), options.gpu_memory)
             peers = all(pool.each(lambda card: card.device.reaches(devices)))
             job = Job(graph, plan, peers, options.balance, marks_on_host={})
             pool.phase(lambda card: card.begin(job))
-            answer = _answer(pool, request, job)
+            answer: np.ndarray | Assignment
+            if task == COUNT:
+                answer = tallying.every_count(pool, job, request)
+            else:
+                assert rule
+                tallying.tally_similar(
+                    pool, job, similarity.Threshold(rule.numerator, rule.denominator, rule.mu)
+                )
+                if task == CLUSTER:
+                    answer = clustering.cluster(pool, graph.vertices, rule.mu)
+                else:
+                    answer = clustering.core_flags(pool, rule.mu)
         return pool.account(answer, plan.passes)
 
 
-def _answer(pool: Pool[PivotCard], request: Request, job: Job) -> np.ndarray | Assignment:
-    rule = request.rule
-    if request.task == COUNT:
-        return tallying.every_count(pool, job, request)
-    assert rule is not None
-    tallying.tally_similar(pool, job, similarity.Threshold(rule.numerator, rule.denominator, rule.mu))
-    if request.task == CLUSTER:
-        return clustering.cluster(pool, job.graph.vertices, rule.mu)
-    return clustering.core_flags(pool, rule.mu)
-
-
 count = PivotMethod()
-scan = count.scan
+
+
+def scan(graph: Graph, options: Options, rule: CoreRule, task: str) -> TaskRun:
+    """The core flags or the clusters, without the counts."""
+    return count.launch(Request(graph, options, task, rule))

@@ -5,7 +5,6 @@ Each GPU works through its own pieces. The first merges what they found, and han
 
 import numpy as np
 
-from scancore.cuda.card import Transfer
 from scancore.cuda.pivot import forest
 from scancore.cuda.pivot.card import PivotCard, broadcast, gather
 from scancore.cuda.pivot.similarity import flag_cores
@@ -85,7 +84,7 @@ def _name_roles(
 ) -> None:
     """Fill in this GPU's rows, and add the further memberships that it meets to `pairs`."""
     clusters, further = _clusters_on(card), forest.Further(card.arrays["counters"][:1], card.arrays["counts"])
-    downloads = Transfer()
+    downloads = []
     card.device.fill(clusters.seen, NO_CLUSTER)
     for loaded in card.visit(card.own_pieces):
         rows = slice(*loaded.piece.rows)

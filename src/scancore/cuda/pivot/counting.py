@@ -21,7 +21,6 @@ from scancore.cuda.primitives import (
     Rows,
     atomic_add,
     grid_thread,
-    grid_threads,
     lower_bound,
     row_of,
     row_start,
@@ -45,7 +44,7 @@ def count_by_thread(rows: Rows, counts: Int32s, lists: Lists, bin: Bin) -> None:
     """A row this short is searched where it lies."""
     if cuda.blockIdx.x * THREADS >= bin.size[0]:
         return
-    for item in range(grid_thread(), bin.size[0], grid_threads()):
+    for item in range(grid_thread(), bin.size[0], cuda.gridsize(1)):
         row, row_counts = row_of(rows, bin.items[item]), pointer_to(counts, row_start(rows, bin.items[item]))
         start, end = positions_in_pass(row, lists)
         for u_at in range(start, end):
@@ -61,10 +60,10 @@ def count_by_warp(rows: Rows, counts: Int32s, lists: Lists, bin: Bin) -> None:
     words = pointer_to(cuda.shared.array(0, int32), warp_in_block() * _WARP_WORDS)
     item += warp_in_block()
     while item < bin.size[0]:
-        row, pivot = row_of(rows, bin.items[item]), pivot_at(rows, counts, bin.items[item], 0, PAST_EVERY_ID)
-        start, end = positions_in_pass(row, lists)
+        pivot = pivot_at(rows, counts, bin.items[item], 0, PAST_EVERY_ID)
+        start, end = positions_in_pass(pivot.row, lists)
         if start < end:
-            _count_row(lists, pivot, row.length, start, end, words)
+            _count_row(lists, pivot, start, end, words)
         item += cuda.gridDim.x * WARPS
 
 
@@ -91,10 +90,12 @@ def count_by_block(
 def count_by_search(rows: Rows, counts: Int32s, lists: Lists, bin: Bin) -> None:
     item = 2 * cuda.blockIdx.x
     while item < bin.size[0]:
-        row, pivot = row_of(rows, bin.items[item]), pivot_at(rows, counts, bin.items[item], 0, PAST_EVERY_ID)
-        start, end = _chunk_in_pass(row, lists, bin.items[item + 1], SEARCHED_CHUNK)
+        pivot = pivot_at(rows, counts, bin.items[item], 0, PAST_EVERY_ID)
+        start, end = _chunk_in_pass(pivot.row, lists, bin.items[item + 1], SEARCHED_CHUNK)
         words = pointer_to(cuda.shared.array(_BATCHES_WORDS, int32), 0)
-        _scan_by_block(lists, pivot, start, end, Table(row.ids, pivot.counts, row.length, False), words)
+        _scan_by_block(
+            lists, pivot, start, end, Table(pivot.row.ids, pivot.counts, pivot.row.length, False), words
+        )
         item += 2 * cuda.gridDim.x
 
 
@@ -113,20 +114,21 @@ def _credit_shared_ids(row: Row, row_counts: Int32s, u_at: int, lists: Lists) ->
 
 
 @device_function
-def _count_row(lists: Lists, pivot: Pivot, degree: int, start: int, end: int, words: Int32s) -> None:
+def _count_row(lists: Lists, pivot: Pivot, start: int, end: int, words: Int32s) -> None:
     lane = cuda.laneid
+    ids, degree = pivot.row
     table = empty_table(words, _WARP_PLACES, degree, lane, WARP)
     cuda.syncwarp()
     for position in range(lane, degree, WARP):
         if is_key(pivot.counts[position]):
-            insert(table, pivot.neighbours[position])
+            insert(table, ids[position])
     cuda.syncwarp()
     for first in range(start, end, WARP):
         scan_lists(lists, pivot, first + lane, end, table, pointer_to(words, 2 * _WARP_PLACES))
     cuda.syncwarp()
     for position in range(lane, degree, WARP):
-        if is_open(pivot.counts[position]) and credits_of(table, pivot.neighbours[position]) > 0:
-            pivot.counts[position] += credits_of(table, pivot.neighbours[position])
+        if is_open(pivot.counts[position]) and credits_of(table, ids[position]) > 0:
+            pivot.counts[position] += credits_of(table, ids[position])
     cuda.syncwarp()
 
 

@@ -36,8 +36,17 @@ def warp_entries(rows: Rows) -> tuple[int, int]:
 
 
 @device_function
-def first_row_holding(rows: Rows, entry: int) -> int:
-    return lower_bound(rows.offsets, rows.first + 1, rows.last, rows.base + entry + 1) - 1
+def lane_entries(rows: Rows) -> range:
+    """Those of them that this lane takes."""
+    start, end = warp_entries(rows)
+    return range(start + cuda.laneid, end, WARP)
+
+
+@device_function
+def first_row(rows: Rows) -> int:
+    """The row that holds this warp's first entry."""
+    start, _ = warp_entries(rows)
+    return lower_bound(rows.offsets, rows.first + 1, rows.last, rows.base + start + 1) - 1
 
 
 @device_function

@@ -11,8 +11,14 @@ encodes the smallest. `memberships` holds that for each vertex's own clusters, a
 
 from typing import NamedTuple
 
-from scancore.cuda.language import WARP, Flags, Int32s, cuda, device_function, kernel
-from scancore.cuda.pivot.entries import THREADS, first_row_holding, row_holding, tally_in_warp, warp_entries
+from scancore.cuda.language import Flags, Int32s, device_function, kernel
+from scancore.cuda.pivot.entries import (
+    THREADS,
+    first_row,
+    lane_entries,
+    row_holding,
+    tally_in_warp,
+)
 from scancore.cuda.primitives import Rows, atomic_add, compare_and_swap, grid_thread, has_bit
 from scancore.kernel.assignment import BORDER, CORE, HUB, NO_CLUSTER, OUTLIER
 
@@ -36,9 +42,8 @@ def plant_forest(parents: Int32s, vertices: int) -> None:
 
 @kernel(threads=THREADS)
 def join_cores(rows: Rows, marks: Int32s, core_labels: Int32s, parents: Int32s) -> None:
-    start, end = warp_entries(rows)
-    pivot = first_row_holding(rows, start)
-    for entry in range(start + cuda.laneid, end, WARP):
+    pivot = first_row(rows)
+    for entry in lane_entries(rows):
         if has_bit(marks, entry):
             pivot = row_holding(rows, entry, pivot)
             if core_labels[pivot] != NO_CLUSTER and core_labels[rows.neighbours[entry]] != NO_CLUSTER:
@@ -104,9 +109,8 @@ class Further(NamedTuple):
 
 @kernel(threads=THREADS)
 def attach_borders(rows: Rows, marks: Int32s, clusters: Clusters) -> None:
-    start, end = warp_entries(rows)
-    pivot = first_row_holding(rows, start)
-    for entry in range(start + cuda.laneid, end, WARP):
+    pivot = first_row(rows)
+    for entry in lane_entries(rows):
         if has_bit(marks, entry):
             pivot = row_holding(rows, entry, pivot)
             border, label = _border_of(clusters, pivot, rows.neighbours[entry])
@@ -124,9 +128,8 @@ def merge_memberships(memberships: Int32s, first: int, others: Int32s, length: i
 @kernel(threads=THREADS)
 def survey_neighbours(rows: Rows, marks: Int32s, clusters: Clusters, further: Further) -> None:
     """Find the clusters beside each vertex that is in none, and list the borders' further clusters."""
-    start, end = warp_entries(rows)
-    u = first_row_holding(rows, start)
-    for entry in range(start + cuda.laneid, end, WARP):
+    u = first_row(rows)
+    for entry in lane_entries(rows):
         u, v = row_holding(rows, entry, u), rows.neighbours[entry]
         if clusters.memberships[u] == NO_CLUSTER:
             if clusters.seen[u] > _SEVERAL:

@@ -5,27 +5,23 @@ Entries that are not owned are zeroed first, so the edges without a triangle nee
 
 import numpy as np
 
-from scancore.cuda.language import WARP, Int32s, cuda, kernel
-from scancore.cuda.pivot.entries import THREADS, first_row_holding, outranks, row_holding, warp_entries
+from scancore.cuda.language import Int32s, kernel
+from scancore.cuda.pivot.entries import THREADS, first_row, lane_entries, outranks, row_holding
 from scancore.cuda.primitives import Rows, degree_of, lower_bound, row_of, row_start
-from scancore.graph.csr import Graph
 from scancore.support.jit import jit
-from scancore.support.parallel import over_rows
 
 
 @kernel(threads=THREADS)
 def zero_unowned(rows: Rows, counts: Int32s) -> None:
-    start, end = warp_entries(rows)
-    for entry in range(start + cuda.laneid, end, WARP):
+    for entry in lane_entries(rows):
         counts[entry] = max(counts[entry], 0)
 
 
 @kernel(threads=THREADS)
 def mirror_counts(graph: Rows, counts: Int32s) -> None:
     """For a GPU that holds every row and every count."""
-    start, end = warp_entries(graph)
-    pivot = first_row_holding(graph, start)
-    for entry in range(start + cuda.laneid, end, WARP):
+    pivot = first_row(graph)
+    for entry in lane_entries(graph):
         if counts[entry] > 0:
             pivot, u = row_holding(graph, entry, pivot), graph.neighbours[entry]
             row = row_of(graph, u)
@@ -33,15 +29,11 @@ def mirror_counts(graph: Rows, counts: Int32s) -> None:
                 counts[row_start(graph, u) + lower_bound(row.ids, 0, row.length, pivot)] = counts[entry]
 
 
-def mirror_on_host(graph: Graph, counts: np.ndarray, threads: int) -> None:
-    """For counts that no one GPU held. Sending them back would double the copies."""
-    over_rows(_mirror_rows, graph.offsets, threads, graph.offsets, graph.neighbours, counts)
-
-
 @jit
-def _mirror_rows(
+def mirror_on_host(
     first: int, last: int, offsets: np.ndarray, neighbours: np.ndarray, counts: np.ndarray
 ) -> None:
+    """For counts that no one GPU held. Sending them back would double the copies."""
     for pivot in range(first, last):
         degree = offsets[pivot + 1] - offsets[pivot]
         for slot in range(offsets[pivot], offsets[pivot + 1]):

@@ -13,8 +13,8 @@ import numpy as np
 
 from scancore.cuda.card import Transfer
 from scancore.cuda.language import WARP, Int32s, Int64s, cuda, device_function, int32, kernel
-from scancore.cuda.pivot.card import Loaded, Offer, PivotCard, halves, offer, take
-from scancore.cuda.pivot.entries import THREADS, first_row_holding, outranks, row_holding, warp_entries
+from scancore.cuda.pivot.card import Offer, PivotCard, halves, offer, take
+from scancore.cuda.pivot.entries import THREADS, first_row, lane_entries, outranks, row_holding, warp_entries
 from scancore.cuda.pivot.plan import Piece, Plan
 from scancore.cuda.pivot.selection import (
     Selection,
@@ -57,7 +57,7 @@ def positions_in_pass(row: Row, lists: Lists) -> tuple[int, int]:
 @kernel(threads=THREADS)
 def select_higher(rows: Rows, higher: Selection) -> None:
     start, end = warp_entries(rows)
-    u, in_group = first_row_holding(rows, start), int32(0)
+    u, in_group = first_row(rows), int32(0)
     for first_entry in range(start, end, WARP):
         entry, is_higher = first_entry + cuda.laneid, False
         if entry < end:
@@ -68,8 +68,7 @@ def select_higher(rows: Rows, higher: Selection) -> None:
 
 @kernel(threads=THREADS)
 def write_lists(rows: Rows, higher: Selection, ids: Int32s) -> None:
-    start, end = warp_entries(rows)
-    for entry in range(start + cuda.laneid, end, WARP):
+    for entry in lane_entries(rows):
         if has_bit(higher.votes, entry):
             ids[selected_before(higher, entry)] = rows.neighbours[entry]
 
@@ -118,8 +117,13 @@ class Orientation:
         directly = self._keeps_lists and (card.job.peers or card.job.plan.gpus == 1)
         downloads = Transfer()
         for turn, loaded in enumerate(card.visit(card.own_pieces, self._task_s)):
-            part = self._place(card, loaded)
-            lists, higher = self._room(card, part, turn), card.selection
+            higher = card.selection
+            card.for_entries(select_higher, loaded, higher)
+            length = int(card.fetch(card.sum_selection(loaded.piece))[0])
+            with self._placing:  # its lists take that much of the room that is left
+                part = _Part(loaded.piece, self._placed, length)
+                self._placed += length
+            lists = self._room(card, part, turn)
             card.for_entries(write_lists, loaded, higher, lists.ids)
             card.for_each(write_spans, len(lists.spans), loaded.rows, higher, part.origin, lists.spans)
             card.finish_kernels()
@@ -128,14 +132,6 @@ class Orientation:
             ids, ids_download = offer(card, lists.ids, directly)
             self._offers[part], downloads = (spans, ids), spans_download + ids_download
         card.wait_for(downloads)
-
-    def _place(self, card: PivotCard, loaded: Loaded) -> _Part:
-        """Find the length of a piece's lists, and take that much of the room that is left."""
-        card.for_entries(select_higher, loaded, card.selection)
-        length = int(card.fetch(card.sum_selection(loaded.piece))[0])
-        with self._placing:
-            self._placed += length
-            return _Part(loaded.piece, self._placed - length, length)
 
     def _take_others(self, card: PivotCard) -> None:
         others = [part for part in self._offers if part.piece.gpu != card.number]

@@ -55,10 +55,7 @@ class Plan(NamedTuple):
     gpus: int
     ranges: int
     pieces: list[Piece]
-
-    @property
-    def buffers(self) -> dict[str, Buffer]:
-        return _buffers(self.shape, self.layout)
+    buffers: dict[str, Buffer]
 
     @property
     def counted(self) -> list[Piece]:
@@ -92,14 +89,17 @@ class Plan(NamedTuple):
 
 
 def smallest_budget(shape: Shape, task: str) -> int:
-    return _size(shape, Layout(task, shape.longest_row + 1))
+    return bytes_of(_buffers(shape, Layout(task, shape.longest_row + 1)))
 
 
 def make_plan(graph: Graph, rows: Rows, shape: Shape, task: str, gpus: int, budget: int) -> Plan:
     """The plan for counting `rows` that copies least within `budget` bytes on each GPU."""
     ranges = equal_cost_ranges(graph, rows, gpus * RANGES_PER_GPU["dynamic"] if gpus > 1 else 1, _cost)
-    largest_share = max(_weight(graph, share) for share in _joined(ranges, gpus))
-    layout = _choose_layout(shape, task, largest_share, budget, alone=gpus == 1)
+    weights = (
+        int(graph.offsets[last] - graph.offsets[first]) + last - first
+        for first, last in _joined(ranges, gpus)
+    )
+    layout = _choose_layout(shape, task, max(weights), budget, alone=gpus == 1)
     if not layout.keeps_lists:  # every further piece would cost a copy of all the lists
         ranges = _joined(ranges, gpus)
     pieces = []
@@ -109,7 +109,7 @@ def make_plan(graph: Graph, rows: Rows, shape: Shape, task: str, gpus: int, budg
         pieces += _kept(share, layout)
     outside = _cut(graph, (0, rows[0]), layout) + _cut(graph, (rows[1], shape.vertices), layout)
     pieces += [piece._replace(gpu=number % gpus) for number, piece in enumerate(outside)]
-    return Plan(shape, layout, gpus, len(ranges), pieces)
+    return Plan(shape, layout, gpus, len(ranges), pieces, _buffers(shape, layout))
 
 
 def room_for(entries: int, task: str) -> int:
@@ -118,21 +118,21 @@ def room_for(entries: int, task: str) -> int:
 
 
 def _choose_layout(shape: Shape, task: str, share: int, budget: int, alone: bool) -> Layout:
-    size_of = partial(_size, shape)
+    buffers_for = partial(_buffers, shape)
     whole, row = shape.entries + shape.vertices, shape.longest_row + 1
     least, most = max(row, min(PIECE, whole // _MOST_PIECES)), min(PIECE, whole)
     # With company, a GPU needs the slots for the pieces that it steals, and in an MPI rank for those outside.
     keeping = Layout(task, least, share, keeps_lists=True, streams_rows=not alone or share < whole)
     mirroring = keeping._replace(keeps_counts=task == COUNT and not keeping.streams_rows)
     for layout in (mirroring, keeping):
-        if size_of(layout) <= budget:
-            return widen(size_of, layout, "piece", most, budget)
+        if bytes_of(buffers_for(layout)) <= budget:
+            return widen(buffers_for, layout, "piece", most, budget)
     lean = Layout(task, least, keeps_lists=True)
-    spare = budget - size_of(lean)
+    spare = budget - bytes_of(buffers_for(lean))
     if spare < 0:
-        return widen(size_of, Layout(task, row), "piece", min(_LARGEST_PIECE, whole), budget)
-    lean = widen(size_of, lean, "piece", most, budget - spare * 3 // 4)
-    return widen(size_of, lean, "kept", share, budget)
+        return widen(buffers_for, Layout(task, row), "piece", min(_LARGEST_PIECE, whole), budget)
+    lean = widen(buffers_for, lean, "piece", most, budget - spare * 3 // 4)
+    return widen(buffers_for, lean, "kept", share, budget)
 
 
 def _buffers(shape: Shape, layout: Layout) -> dict[str, Buffer]:
@@ -162,14 +162,6 @@ def _buffers(shape: Shape, layout: Layout) -> dict[str, Buffer]:
     if task == CLUSTER:
         buffers |= dict.fromkeys(("parents", "memberships"), Buffer(vertices))
     return buffers
-
-
-def _size(shape: Shape, layout: Layout) -> int:
-    return bytes_of(_buffers(shape, layout))
-
-
-def _weight(graph: Graph, rows: Rows) -> int:
-    return int(graph.offsets[rows[1]] - graph.offsets[rows[0]]) + rows[1] - rows[0]
 
 
 def _joined(ranges: list[Rows], parts: int) -> list[Rows]:

@@ -24,7 +24,8 @@ from scancore.cuda.language import (
 )
 from scancore.cuda.pivot.entries import (
     THREADS,
-    first_row_holding,
+    first_row,
+    lane_entries,
     outranks,
     row_holding,
     tally_in_row,
@@ -62,7 +63,7 @@ def is_key(count: int) -> bool:
 def open_edges(rows: Rows, rule: Threshold, counts: Int32s, keys: Selection, has_open: Int32s) -> None:
     """`has_open` has a word for each row, zero at first."""
     start, end = warp_entries(rows)
-    pivot, in_group = first_row_holding(rows, start), int32(0)
+    pivot, in_group = first_row(rows), int32(0)
     for first_entry in range(start, end, WARP):
         entry, count = first_entry + cuda.laneid, DISSIMILAR
         if entry < end:
@@ -75,8 +76,7 @@ def open_edges(rows: Rows, rule: Threshold, counts: Int32s, keys: Selection, has
 
 @kernel(threads=THREADS)
 def list_keys(rows: Rows, keys: Selection, key_entries: Int32s) -> None:
-    start, end = warp_entries(rows)
-    for entry in range(start + cuda.laneid, end, WARP):
+    for entry in lane_entries(rows):
         if has_bit(keys.votes, entry):
             key_entries[selected_before(keys, entry)] = entry
 
@@ -85,7 +85,7 @@ def list_keys(rows: Rows, keys: Selection, key_entries: Int32s) -> None:
 def tally_similar(rows: Rows, counts: Int32s, rule: Threshold, tallies: Int32s, marks: Int32s) -> None:
     """Mark each similar edge at its pivot, and tally it at both ends. Past mu, a tally may stop."""
     start, end = warp_entries(rows)
-    pivot = first_row_holding(rows, start)
+    pivot = first_row(rows)
     for first_entry in range(start, end, WARP):
         entry = first_entry + cuda.laneid
         pivot = row_holding(rows, min(entry, end - 1), pivot)
@@ -109,7 +109,7 @@ def add_tallies(tallies: Int32s, first: int, others: Int32s, length: int) -> Non
 def flag_cores(tallies: Int32s, vertices: int, mu: int, cores: Flags) -> None:
     vertex = grid_thread()
     if vertex < vertices:
-        cores[vertex] = 1 if tallies[vertex] >= mu else 0
+        cores[vertex] = tallies[vertex] >= mu
 
 
 @device_function

@@ -14,11 +14,11 @@ from scancore.cuda.pivot import bins, counting, mirror, similarity
 from scancore.cuda.pivot.card import Job, Loaded, PivotCard, gather, halves
 from scancore.cuda.pivot.entries import blocks_for
 from scancore.cuda.pivot.orientation import Orientation
-from scancore.cuda.pivot.plan import Piece, Plan, room_for
-from scancore.cuda.pivot.similarity import COUNT_EVERY_EDGE, Threshold
+from scancore.cuda.pivot.plan import Piece, room_for
 from scancore.cuda.pool import Pool
 from scancore.cuda.primitives import Rows
 from scancore.kernel.variant import COUNT
+from scancore.support.parallel import over_rows
 
 _MOST_ADDED_COPIES = 0.2  # of what static balance copies
 _WAVES = 4  # of blocks in a counting launch, so that the GPU evens out their work
@@ -29,12 +29,13 @@ Counted = Iterator[tuple[Loaded, DeviceArray]]  # the pieces that a GPU takes, w
 class Queues:
     """With dynamic balance, a GPU that has run out steals the last piece of the longest queue."""
 
-    def __init__(self, plan: Plan, peers: bool, balance: str) -> None:
+    def __init__(self, job: Job) -> None:
+        plan = job.plan
         self._queues = [
             deque(piece for piece in plan.counted if piece.gpu == gpu) for gpu in range(plan.gpus)
         ]
-        self._task, self._steals, self._taking = plan.layout.task, balance == "dynamic", Lock()
-        self._spare_bytes = int(_MOST_ADDED_COPIES * plan.least_copied(peers))
+        self._task, self._steals, self._taking = plan.layout.task, job.balance == "dynamic", Lock()
+        self._spare_bytes = int(_MOST_ADDED_COPIES * plan.least_copied(job.peers))
 
     def pieces_for(self, gpu: int) -> Iterator[Piece]:
         while True:
@@ -84,15 +85,16 @@ def every_count(pool: Pool[PivotCard], job: Job, request: Request) -> np.ndarray
         card.finish_kernels()
         card.wait_for(card.download(counts, result))
 
-    _count_pieces(pool, job, COUNT_EVERY_EDGE, collect)
+    _count_pieces(pool, job, similarity.COUNT_EVERY_EDGE, collect)
     if keeps_counts:
         pool.phase(mirror_and_download)
     elif mirrors:
-        mirror.mirror_on_host(job.graph, result, request.options.threads)
+        offsets, threads = share.offsets, request.options.threads
+        over_rows(mirror.mirror_on_host, offsets, threads, offsets, share.neighbours, result)
     return result
 
 
-def tally_similar(pool: Pool[PivotCard], job: Job, rule: Threshold) -> None:
+def tally_similar(pool: Pool[PivotCard], job: Job, rule: similarity.Threshold) -> None:
     """Leave each vertex's similar edges in the first GPU's tallies, and for clustering each piece's marks."""
 
     def tally(card: PivotCard, counted: Counted) -> None:
@@ -109,11 +111,11 @@ def tally_similar(pool: Pool[PivotCard], job: Job, rule: Threshold) -> None:
 
 
 def _count_pieces(
-    pool: Pool[PivotCard], job: Job, rule: Threshold, use: Callable[[PivotCard, Counted], None]
+    pool: Pool[PivotCard], job: Job, rule: similarity.Threshold, use: Callable[[PivotCard, Counted], None]
 ) -> None:
     """Orient the graph. Each GPU then counts its pieces as `use` asks for them."""
     plan, layout = job.plan, job.plan.layout
-    lists, queues, task_s = Orientation(pool, plan), Queues(plan, job.peers, job.balance), [0.0] * plan.ranges
+    lists, queues, task_s = Orientation(pool, plan), Queues(job), [0.0] * plan.ranges
 
     def counted(card: PivotCard) -> Counted:
         room = card.arrays["counts"]
@@ -130,7 +132,7 @@ def _count_pieces(
 
 
 def _count_piece(
-    card: PivotCard, loaded: Loaded, rule: Threshold, lists: Orientation, counts: DeviceArray
+    card: PivotCard, loaded: Loaded, rule: similarity.Threshold, lists: Orientation, counts: DeviceArray
 ) -> None:
     device, keys, key_entries = card.device, card.selection, card.arrays["keys"]
     longest_row = card.job.plan.shape.longest_row
@@ -141,7 +143,7 @@ def _count_piece(
     card.sum_selection(loaded.piece)
     if longest_row > limits.warp_degree:
         card.for_entries(similarity.list_keys, loaded, keys, key_entries)
-    by_thread, by_warp, by_block, by_search = all_bins = _empty_bins(card, limits)
+    by_thread, by_warp, by_block, by_search = all_bins = list(_empty_bins(card, limits))
     card.for_each(bins.bin_pivots, len(has_open), loaded.rows, keys, has_open, *all_bins)
     # Only the device knows how full the bins are, so each kernel strides over its own.
     blocks = min(_WAVES * device.resident_blocks, loaded.piece.entries // limits.warp_degree + 1)
@@ -156,10 +158,9 @@ def _count_piece(
             device.launch(counting.count_by_search, blocks, *piece, by_search)
 
 
-def _empty_bins(card: PivotCard, limits: bins.Limits) -> list[bins.Bin]:
-    sizes, room, found = card.arrays["counters"], card.arrays["bins"], []
+def _empty_bins(card: PivotCard, limits: bins.Limits) -> Iterator[bins.Bin]:
+    sizes, room = card.arrays["counters"], card.arrays["bins"]
     card.device.fill(sizes, 0)
     for number, capacity in enumerate(limits.bin_capacities(card.job.plan.layout.piece)):
-        found.append(bins.Bin(sizes[number : number + 1], room[:capacity]))
+        yield bins.Bin(sizes[number : number + 1], room[:capacity])
         room = room[capacity:]
-    return found

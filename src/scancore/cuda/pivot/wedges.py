@@ -25,11 +25,13 @@ from scancore.cuda.language import (
 from scancore.cuda.pivot.orientation import Lists, list_of
 from scancore.cuda.pivot.similarity import is_open
 from scancore.cuda.primitives import (
+    Row,
     Rows,
     atomic_add,
     atomic_max,
     gallop,
     lower_bound,
+    row_of,
     row_start,
     votes_between,
     warp_running_sum,
@@ -110,7 +112,7 @@ def _next_place(table: Table, place: int) -> int:
 
 
 class Pivot(NamedTuple):
-    neighbours: Int32s
+    row: Row
     counts: Int32s
     low: int  # its table holds the keys in [low, high)
     high: int
@@ -142,8 +144,7 @@ class Hits(NamedTuple):
 
 @device_function
 def pivot_at(rows: Rows, counts: Int32s, vertex: int, low: int, high: int) -> Pivot:
-    start = row_start(rows, vertex)
-    return Pivot(pointer_to(rows.neighbours, start), pointer_to(counts, start), low, high)
+    return Pivot(row_of(rows, vertex), pointer_to(counts, row_start(rows, vertex)), low, high)
 
 
 @device_function
@@ -151,7 +152,7 @@ def scan_lists(lists: Lists, pivot: Pivot, position: int, end: int, table: Table
     """Credit the triangles through the neighbour at each lane's position in the row, up to `end`."""
     start, length = 0, int32(0)
     if position < end and pivot.counts[position] != NOT_OWNED:
-        start, length = _part_to_scan(lists, pivot, pivot.neighbours[position])
+        start, length = _part_to_scan(lists, pivot, pivot.row.ids[position])
     busy_lanes = cuda.ballot_sync(ALL_LANES, length > 0)
     if busy_lanes == 0:
         return
@@ -168,11 +169,7 @@ def scan_lists(lists: Lists, pivot: Pivot, position: int, end: int, table: Table
     _close_wedges(lists.ids, batch, wedges, table)
     cuda.syncwarp()
     closed = batch.closed[own] if length > 0 else int32(0)
-    if (
-        closed > 0
-        and is_open(pivot.counts[position])
-        and not credit(table, pivot.neighbours[position], closed)
-    ):
+    if closed > 0 and is_open(pivot.counts[position]) and not credit(table, pivot.row.ids[position], closed):
         atomic_add(pivot.counts, position, closed)  # u is a key of another tile
 
 

@@ -19,7 +19,6 @@ from scancore.cuda.published.worker import Block, Worker
 from scancore.kernel.balance import Sample, equal_cost_ranges
 from scancore.kernel.contract import TaskRun
 from scancore.kernel.rank import NOT_OWNED
-from scancore.support import parallel
 
 
 @device_function
@@ -47,7 +46,7 @@ class PublishedVariant(Planner, Method):
             )
 
     def prepare(self, worker: Worker) -> None:
-        worker.load_graph()
+        """Queue what must come before the first pass."""
 
     def run(self, request: Request, shape: Shape, devices: list[Device]) -> TaskRun:
         graph, options, share = request.graph, request.options, request.share
@@ -56,24 +55,20 @@ class PublishedVariant(Planner, Method):
         queue, counts = iter(range(parts)), np.empty(len(share.neighbours), np.int32)
 
         def work(worker: Worker) -> None:
-            worker.graph, worker.plan = graph, plan
             self.prepare(worker)
+            worker.begin(graph, plan)
             worker.finish_kernels()
             for task in [worker.number] if options.balance == "static" else queue:
                 start = perf_counter()
-                count_rows(worker, ranges[task])
+                for source in worker.source_blocks(ranges[task]):
+                    worker.device.fill(source.counts, NOT_OWNED)
+                    for target in worker.passes(from_vertex=source.rows.first):
+                        self.count_pass(worker, source, target)
+                    host = counts[source.rows.base - share.base :][: len(source.counts)]
+                    worker.fetch_counts(source.counts, host)
+                worker.finish_kernels()
                 task_s[task] = perf_counter() - start
             worker.finish_downloads()
-
-        def count_rows(worker: Worker, rows: parallel.Rows) -> None:
-            for source in worker.source_blocks(rows):
-                worker.device.fill(source.counts, NOT_OWNED)
-                for target in worker.passes(from_vertex=source.rows.first):
-                    self.count_pass(worker, source, target)
-                worker.fetch_counts(
-                    source.counts, counts[source.rows.base - share.base :][: len(source.counts)]
-                )
-            worker.finish_kernels()
 
         with Pool(Worker, devices, options.threads) as pool:
             plan_for = partial(self.plan, graph.offsets, shape)

@@ -5,8 +5,6 @@ shared memory, a filter with a bit for each range of ids, which spares most look
 each N(v). N(v) is scanned whichever row is longer, so the time depends on the order of the vertices.
 """
 
-from typing import NamedTuple
-
 from scancore.cuda.language import WARP, Int32s, cuda, device_function, int32, kernel, pointer_to
 from scancore.cuda.plan import Buffer, Shape
 from scancore.cuda.primitives import (
@@ -31,27 +29,23 @@ _SHARED_WORDS = 48 * 1024 // 4
 _CLAIM_WORDS = 3  # shared words ahead of the filter: the block's vertex and the bounds of its edges
 
 
-class Bitmaps(NamedTuple):
-    words: Int32s  # one bitmap after another, all clear between launches
-    words_each: int
-    filter_words: int
-    range_bits: int  # a bit of the filter stands for 2^range_bits ids
-
-
-class Marks(NamedTuple):
-    bitmap: Int32s
-    filter: Int32s
-    range_bits: int
-
-
 @kernel(threads=_THREADS)
-def intersect_by_bitmap(source: Rows, target: Rows, counts: Int32s, bitmaps: Bitmaps, taken: Int32s) -> None:
+def intersect_by_bitmap(
+    source: Rows,
+    target: Rows,
+    counts: Int32s,
+    bitmaps: Int32s,
+    words_each: int,
+    filter_words: int,
+    range_bits: int,
+    taken: Int32s,
+) -> None:
+    """`bitmaps` lie end to end, all clear between launches. A filter's bit stands for 2^range_bits ids."""
     thread = cuda.threadIdx.x
     claim = pointer_to(cuda.shared.array(0, int32), 0)
-    bitmap = pointer_to(bitmaps.words, cuda.blockIdx.x * bitmaps.words_each)
-    marks = Marks(bitmap, pointer_to(claim, _CLAIM_WORDS), bitmaps.range_bits)
-    for word in range(thread, bitmaps.filter_words, _THREADS):
-        marks.filter[word] = 0
+    bitmap, ranges = pointer_to(bitmaps, cuda.blockIdx.x * words_each), pointer_to(claim, _CLAIM_WORDS)
+    for word in range(thread, filter_words, _THREADS):
+        ranges[word] = 0
     while True:
         if thread == 0:
             _claim_vertex(source, target, taken, claim)
@@ -60,12 +54,18 @@ def intersect_by_bitmap(source: Rows, target: Rows, counts: Int32s, bitmaps: Bit
         if start == end:
             return
         row = row_of(source, u)
-        _mark(marks, row, thread)
+        for position in range(thread, row.length, _THREADS):
+            set_bit(bitmap, row.ids[position])
+            set_bit(ranges, row.ids[position] >> range_bits)
         cuda.syncthreads()
         for edge in range(start + warp_in_block(), end, _WARPS):
-            counts[row_start(source, u) + edge] = _count_marked(marks, row_of(target, row.ids[edge]))
+            counts[row_start(source, u) + edge] = _count_marked(
+                row_of(target, row.ids[edge]), bitmap, ranges, range_bits
+            )
         cuda.syncthreads()
-        _unmark(marks, row, thread)
+        for position in range(thread, row.length, _THREADS):
+            bitmap[row.ids[position] >> 5] = 0
+            ranges[row.ids[position] >> range_bits >> 5] = 0
 
 
 @device_function
@@ -81,25 +81,11 @@ def _claim_vertex(source: Rows, target: Rows, taken: Int32s, claim: Int32s) -> N
 
 
 @device_function
-def _mark(marks: Marks, row: Row, thread: int) -> None:
-    for position in range(thread, row.length, _THREADS):
-        set_bit(marks.bitmap, row.ids[position])
-        set_bit(marks.filter, row.ids[position] >> marks.range_bits)
-
-
-@device_function
-def _unmark(marks: Marks, row: Row, thread: int) -> None:
-    for position in range(thread, row.length, _THREADS):
-        marks.bitmap[row.ids[position] >> 5] = 0
-        marks.filter[row.ids[position] >> marks.range_bits >> 5] = 0
-
-
-@device_function
-def _count_marked(marks: Marks, row: Row) -> int:
+def _count_marked(row: Row, bitmap: Int32s, ranges: Int32s, range_bits: int) -> int:
     common, position = int32(0), cuda.laneid
     while position < row.length:
         vertex = row.ids[position]
-        if has_bit(marks.filter, vertex >> marks.range_bits) and has_bit(marks.bitmap, vertex):
+        if has_bit(ranges, vertex >> range_bits) and has_bit(bitmap, vertex):
             common = int32(common + 1)
         position += WARP
     return warp_sum(common)
@@ -122,8 +108,8 @@ class BitmapPerBlock(PublishedVariant):
 
     kernels = (intersect_by_bitmap,)
 
-    def scratch_range(self, shape: Shape) -> tuple[int, int]:
-        return 1, min(shape.resident_blocks, shape.vertices)
+    def most_scratch(self, shape: Shape) -> int:
+        return min(shape.resident_blocks, shape.vertices)
 
     def buffers(self, shape: Shape, layout: Layout) -> dict[str, Buffer]:
         own = {"bitmaps": Buffer(layout.scratch * _words(shape.vertices)), "taken": Buffer(1)}
@@ -131,14 +117,22 @@ class BitmapPerBlock(PublishedVariant):
 
     def prepare(self, worker: Worker) -> None:
         worker.device.fill(worker.arrays["bitmaps"], 0)
-        super().prepare(worker)
 
     def count_pass(self, worker: Worker, source: Block, target: Block) -> None:
         vertices, taken = worker.graph.vertices, worker.arrays["taken"]
-        bitmaps = Bitmaps(worker.arrays["bitmaps"], _words(vertices), *filter_shape(vertices))
+        filter_words, range_bits = filter_shape(vertices)
         blocks = min(worker.plan.layout.scratch, source.vertices)
-        arguments = (source.rows, target.rows, source.counts, bitmaps, taken)
-        shared_bytes = 4 * (_CLAIM_WORDS + bitmaps.filter_words)
+        arguments = (
+            source.rows,
+            target.rows,
+            source.counts,
+            worker.arrays["bitmaps"],
+            _words(vertices),
+            filter_words,
+            range_bits,
+            taken,
+        )
+        shared_bytes = 4 * (_CLAIM_WORDS + filter_words)
         worker.device.fill(taken, 0)
         worker.device.launch(intersect_by_bitmap, blocks, *arguments, shared_bytes=shared_bytes)
 

@@ -15,7 +15,7 @@ class Layout(NamedTuple):
     resident: bool  # the whole graph stays on the device
     source: int  # the greatest weight of the rows being counted
     least_target: int
-    scratch: int  # in the method's own unit
+    scratch: int = 1  # in the method's own unit
 
     @property
     def target(self) -> int:
@@ -32,9 +32,9 @@ class Plan(NamedTuple):
 class Planner:
     """A variant with scratch space of its own overrides the first two methods."""
 
-    def scratch_range(self, shape: Shape) -> tuple[int, int]:
-        """The least scratch that will do, and the most that is of use."""
-        return 0, 0
+    def most_scratch(self, shape: Shape) -> int:
+        """The most that is of use."""
+        return 1
 
     def buffers(self, shape: Shape, layout: Layout) -> dict[str, Buffer]:
         """Target rows have two places, one filling while the other is read."""
@@ -46,28 +46,24 @@ class Planner:
 
     def smallest_budget(self, shape: Shape, task: str) -> int:
         """They only count, whatever the task."""
-        return min(self._size(shape, layout) for layout in self._leanest_layouts(shape))
+        return min(bytes_of(self.buffers(shape, layout)) for layout in self._leanest_layouts(shape))
 
     def plan(self, offsets: np.ndarray, shape: Shape, budget: int) -> Plan:
         """The plan with the fewest passes within `budget` bytes, which is at least the smallest budget."""
-        size_of, (_, most_scratch) = partial(self._size, shape), self.scratch_range(shape)
+        buffers_for, most_scratch = partial(self.buffers, shape), self.most_scratch(shape)
         resident, lean = self._leanest_layouts(shape)
-        if size_of(resident) <= budget:
-            layout = widen(size_of, resident, "scratch", most_scratch, budget)
+        if bytes_of(buffers_for(resident)) <= budget:
+            layout = widen(buffers_for, resident, "scratch", most_scratch, budget)
         else:
             # A quarter of what is spare goes to scratch. The rest favours the source rows, since the whole
             # graph is copied once for each range of them.
-            spare = budget - size_of(lean)
-            lean = widen(size_of, lean, "scratch", most_scratch, budget - spare * 3 // 4)
-            layout = widen(size_of, lean, "source", resident.source, budget)
+            spare = budget - bytes_of(buffers_for(lean))
+            lean = widen(buffers_for, lean, "scratch", most_scratch, budget - spare * 3 // 4)
+            layout = widen(buffers_for, lean, "source", resident.source, budget)
         passes = split_rows(offsets, (0, shape.vertices), layout.target)
-        return Plan(layout, self.buffers(shape, layout), passes)
+        return Plan(layout, buffers_for(layout), passes)
 
     def _leanest_layouts(self, shape: Shape) -> tuple[Layout, Layout]:
         """With the whole graph resident, and with room for just the longest row in each buffer."""
         whole, row = shape.entries + shape.vertices, shape.longest_row + 1
-        scratch, _ = self.scratch_range(shape)
-        return Layout(True, whole, whole, scratch), Layout(False, row, row, scratch)
-
-    def _size(self, shape: Shape, layout: Layout) -> int:
-        return bytes_of(self.buffers(shape, layout))
+        return Layout(True, whole, whole), Layout(False, row, row)

@@ -19,8 +19,6 @@ from scancore.kernel.params import Grid, combinations
 from scancore.kernel.variant import Variant
 from scancore.scan.registry import KERNELS, kernel_named
 from scancore.study.bench.gpu_check import graphs
-from scancore.study.bench.gpu_check.folder import Folder
-from scancore.study.bench.gpu_check.graphs import Dataset, Suite
 from scancore.study.bench.gpu_check.isolation import TimeIsUpError, isolated
 from scancore.study.bench.gpu_check.targets import (
     BILLION,
@@ -61,7 +59,7 @@ def chosen_variants(kernels: list[str], grid: Grid) -> dict[str, Variant]:
 @dataclass(frozen=True)
 class GpuCheck:
     options: Options
-    datasets: list[Dataset]  # the user's own, in place of the generated ones
+    datasets: list[graphs.Dataset]  # the user's own, in place of the generated ones
     kernels: dict[str, Variant]  # none for all of ours
     target: str | None
     quick: bool
@@ -130,27 +128,29 @@ class GpuCheck:
         generated = graphs.tiny_suite() if options.emulate else graphs.suite(options.threads)
         pretended = PRETEND_CARDS if self.target == SCALING else 1
         cards = pretended if options.emulate else len(gpu_names())
-        return Matrix(Suite(self.datasets, [], []) if self.datasets else generated, options.gpus, cards)
+        return Matrix(
+            graphs.Suite(self.datasets, [], []) if self.datasets else generated, options.gpus, cards
+        )
 
     def _verify(self, deadline: float) -> None:
         threads, small = self.options.threads, self.quick or self.options.emulate
         variants = self.kernels.values() or [KERNELS[name] for name in (OURS, *PUBLISHED)]
         long_rows = graphs.with_rows_of(graphs.LONG_ROWS[1:2] if small else graphs.LONG_ROWS)
         cases = [
-            Case.of("no edges", graphs.without_edges(), threads),
-            Case.of("short rows", reorder(graphs.with_rows_of(graphs.SHORT_ROWS), "random"), threads),
-            Case.of("long rows", long_rows, threads, "0.02", every_way=not small),
+            Case("no edges", graphs.without_edges(), threads),
+            Case("short rows", reorder(graphs.with_rows_of(graphs.SHORT_ROWS), "random"), threads),
+            Case("long rows", long_rows, threads, "0.02", every_way=not small),
         ]
         if not small:
             cases += [
-                Case.of(name, generate(spec, threads), threads, "0.15")
+                Case(name, generate(spec, threads), threads, "0.15")
                 for name, spec in graphs.MEDIUM_SPECS.items()
             ]
         pivots = [variant for variant in variants if OURS in (variant.name, variant.family)]
         ours = []  # a published variant may take minutes over such hubs
         if pivots and not self.options.emulate:
             hubs = graphs.with_rows_of(graphs.HUB_ROWS)
-            ours.append(Case.of("hubs", hubs, threads, "0.004", every_way=False))
+            ours.append(Case("hubs", hubs, threads, "0.004", every_way=False))
         for variant in variants:
             kernel, own_cases = variant.name, cases + ours if variant in pivots else cases
             agreed, failures = verify(variant, own_cases, self.options, self.timeout_s or TIMEOUT_S, deadline)
@@ -163,12 +163,13 @@ class GpuCheck:
     def _time(self, cells: list[Cell], deadline: float) -> None:
         self.output.mkdir(parents=True, exist_ok=True)
         variants, last = KERNELS | self.kernels, {cell.dataset: cell for cell in cells}
-        folder = Folder(self.output, self.options.gpu_memory, variants)
         with TemporaryDirectory(prefix="scancore-") as scratch:
-            timing = Timing(self.options, self.repeats, self.timeout_s, deadline, Path(scratch), variants)
-            reference_for = cache(partial(_prepare, timing, folder))
+            timing = Timing(
+                self.options, self.repeats, self.timeout_s, deadline, Path(scratch), self.output, variants
+            )
+            reference_for = cache(partial(_prepare, timing))
             due = filter(self._is_due, cells if self.resume else [])
-            earlier = {cell: record for cell in due if (record := folder.earlier(timing.identity(cell)))}
+            earlier = {cell: record for cell in due if (record := timing.earlier(timing.identity(cell)))}
             # First of all, so that they count however soon the time is up.
             for cell, record in earlier.items():
                 if cell.dataset.is_generated:
@@ -180,7 +181,7 @@ class GpuCheck:
                         self._note(cell, earlier[cell], " (from before)")
                     else:
                         record = timing.record(cell, reference)
-                        folder.keep(record)
+                        timing.keep(record)
                         self._note(cell, record)
                 if cell == last[cell.dataset]:
                     timing.discard(cell.dataset)
@@ -207,7 +208,7 @@ class GpuCheck:
         return judged
 
 
-def _prepare(timing: Timing, folder: Folder, dataset: Dataset) -> Record | None:
+def _prepare(timing: Timing, dataset: graphs.Dataset) -> Record | None:
     """The CPU's record. A generated graph for which the host has no room costs only its own cells."""
     try:
         reference = timing.prepare(dataset)
@@ -217,7 +218,7 @@ def _prepare(timing: Timing, folder: Folder, dataset: Dataset) -> Record | None:
         timing.discard(dataset)  # a full disk may be why
         _say(f"{dataset.name:<24} cannot be made here: {error}")
         return None
-    folder.keep(reference)
+    timing.keep(reference)
     _show(reference)
     return reference
 

@@ -1,4 +1,7 @@
-"""Time one cell in a process of its own, and hold its answer to the CPU's."""
+"""Time one cell in a process of its own, hold its answer to the CPU's, and keep its record.
+
+Each record is written at once, and a later run can go on from those that still hold.
+"""
 
 import shutil
 from collections.abc import Iterator
@@ -12,13 +15,15 @@ from scancore.kernel.variant import Variant
 from scancore.scan.core_checking import check_cores_with
 from scancore.scan.user_kernels import count_function
 from scancore.study.bench import loop
+from scancore.study.bench.fingerprints import of_variant
 from scancore.study.bench.gpu_check.graphs import Dataset, tiny
 from scancore.study.bench.gpu_check.isolation import DeadlineError, FaultError, isolated
-from scancore.study.bench.gpu_check.targets import OURS, Cell
+from scancore.study.bench.gpu_check.targets import OURS, Cell, is_finished
 from scancore.study.bench.gpu_check.verification import REFERENCE
 from scancore.study.bench.job import Job
 from scancore.study.bench.machine import cards_in_use, commits, stamped
-from scancore.study.bench.record import FAILED, OUT_OF_MEMORY, TIMED_OUT, WRONG, Record
+from scancore.study.bench.record import EMULATED, FAILED, OUT_OF_MEMORY, TIMED_OUT, WRONG, Record
+from scancore.support.errors import InputError
 
 # Some published variants take minutes over one hub. On a generated graph, each first gets one such run.
 TOO_SLOW_S = 8.0
@@ -34,7 +39,8 @@ class Timing:
     repeats: int
     timeout_s: float | None  # for each cell
     deadline: float  # for all of them, on the monotonic clock
-    scratch: Path
+    scratch: Path  # for the graphs
+    output: Path  # for the records
     variants: dict[str, Variant]
 
     def prepare(self, dataset: Dataset) -> Record:
@@ -66,6 +72,32 @@ class Timing:
             return replace(identity, status=WRONG, message=f"it disagrees with {REFERENCE}")
         return replace(record, versions=record.versions | commits())
 
+    def keep(self, record: Record) -> None:
+        if self.options.gpu_memory and record.gpus:
+            record.details["gpu_memory"] = self.options.gpu_memory
+        replace(record, source=self._code(record)).write(self._file(record))
+
+    def earlier(self, cell: Record) -> Record | None:
+        """The cell's record, if it was finished with today's code and settings."""
+        file = self._file(cell)
+        if not file.exists():
+            return None
+        record = Record.read(file)
+        if _machine(record) != _machine(cell):
+            raise InputError(
+                f"{file} is from another kind of machine ({_machine(record)}), and its time does "
+                "not compare with this one's; choose another folder with -o"
+            )
+        now = self._code(cell), cell.threads, self.options.gpu_memory
+        is_current = (record.source, record.threads, record.details.get("gpu_memory")) == now
+        return record if is_current and (is_finished(record) or record.status == EMULATED) else None
+
+    def _code(self, record: Record) -> str:
+        return of_variant(self.variants[record.variant], record.task, over_mpi=False)
+
+    def _file(self, cell: Record) -> Path:
+        return self.output / f"{cell.dataset}.{cell.order}.{cell.variant}.{cell.gpus}.{cell.balance}.json"
+
     def _measured(self, cell: Cell, identity: Record) -> Record:
         dataset, order, name, gpus = cell
         job = Job(
@@ -85,6 +117,11 @@ class Timing:
                         identity, status=TIMED_OUT, message=str(error), details={"at_least_s": TOO_SLOW_S}
                     )
             return next_item(timeout_s)
+
+
+def _machine(record: Record) -> str:
+    """Not its id: a machine that is rented again is seldom the same one."""
+    return " with ".join([*record.hardware.get("gpus", [])[:1], record.hardware.get("cpu", "")])
 
 
 def _prepare(dataset: Dataset, options: Options, folder: Path) -> Iterator[Record]:

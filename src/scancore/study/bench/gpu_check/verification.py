@@ -1,7 +1,7 @@
 """Hold a CUDA kernel to the CPU's answers, in every way that it can be run."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import starmap
 from math import inf
@@ -17,7 +17,7 @@ from scancore.cuda.launcher import Method, Request
 from scancore.cuda.plan import measure
 from scancore.cuda.pool import Pool
 from scancore.graph.csr import Graph
-from scancore.kernel.assignment import CORE, Assignment
+from scancore.kernel.assignment import CORE
 from scancore.kernel.contract import CountFunction, Options
 from scancore.kernel.rank import NOT_OWNED
 from scancore.kernel.rule import CoreRule
@@ -35,19 +35,16 @@ PRETEND_CARDS = 2
 _WORKERS = 3
 
 
-@dataclass(frozen=True)
 class Case:
-    name: str
-    graph: Graph
-    rule: CoreRule
-    counts: np.ndarray
-    clusters: Assignment
-    every_way: bool
+    """A graph, with the CPU's answers."""
 
-    @classmethod
-    def of(cls, name: str, graph: Graph, threads: int, eps: str = "0.4", every_way: bool = True) -> "Case":
-        counts, rule = check_cores(graph, REFERENCE, Options(threads), None).counts, CoreRule.parse(eps, 3)
-        return cls(name, graph, rule, counts, cluster_from_counts(graph, counts, rule, threads), every_way)
+    def __init__(
+        self, name: str, graph: Graph, threads: int, eps: str = "0.4", every_way: bool = True
+    ) -> None:
+        self.name, self.graph, self.every_way = name, graph, every_way
+        self.rule = CoreRule.parse(eps, 3)
+        self.counts = check_cores(graph, REFERENCE, Options(threads), None).counts
+        self.clusters = cluster_from_counts(graph, self.counts, self.rule, threads)
 
 
 def verify(
