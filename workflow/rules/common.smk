@@ -22,7 +22,8 @@ from scancore.study.pipeline.stamps import stamp_of
 from scancore.study.report import PLOT_FORMATS, PLOT_NAMES, TABLE_FORMATS, TABLE_NAMES
 from scancore.support.addresses import shown
 
-study, needs, schedule, stamps = experiment.config, experiment.needs, experiment.schedule, experiment.stamps
+study, needs, schedule = experiment.config, experiment.needs, experiment.schedule
+stamps = schedule.stamps
 
 
 wildcard_constraints:

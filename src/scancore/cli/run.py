@@ -46,19 +46,19 @@ def run(context: typer.Context) -> None:
     if verbose := "--verbose" in arguments:
         arguments.remove("--verbose")  # a second one reaches Snakemake, and turns on its debugging
     given = parsed(arguments, home)
-    defaults = []
-    has_its_own = Path(given.directory or ".", "config.yaml").is_file()
+    folder, defaults = Path(given.directory or "."), []
+    has_its_own = (folder / "config.yaml").is_file()
     if not (given.configfile or has_its_own) and Path("config.yaml").is_file():
         defaults += ["--configfile", "config.yaml"]
     if not (given.cores or given.jobs or given.profile or given.executor):
         defaults += ["--cores", "all"]
-    _find_cache(Path(given.directory or "."))
+    _find_cache(folder)
     only_informs = any(getattr(given, option) for option in _INFORMING)
     if not (verbose or only_informs or given.logger):
         defaults += ["--logger", "scancore", "--logger-scancore-brief"]
     _snakemake([*defaults, "--snakefile", str(home / "Snakefile"), *arguments], verbose)
     if not only_informs and not given.quiet:
-        _conclude(Path(given.directory or "."), given.targets)
+        _conclude(folder, given.targets)
 
 
 def _snakemake(arguments: list[str], verbose: bool) -> None:

@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scancore.study.pipeline.config import load as load_values
-from scancore.study.pipeline.config import naming_the_source
-from scancore.study.pipeline.config_files import merged, read_arguments, read_file
+from scancore.study.pipeline.config_files import merged, naming_the_source, read_arguments, read_file
 from scancore.support.errors import InputError
 from tests.support.graphs import REPOSITORY
 

@@ -15,7 +15,7 @@ from scancore.study.bench.record import Record
 from scancore.study.bench.variants import VARIANTS
 from scancore.study.pipeline.cells import Cell, Setting
 from scancore.study.pipeline.measuring import Limits, measure
-from scancore.study.pipeline.wanted_files import WantedFiles
+from scancore.study.pipeline.wanted_files import _read_round
 from scancore.support.errors import OutOfMemoryError, ScancoreError
 from tests.support.cli import scancore
 from tests.support.graphs import make_graph
@@ -23,8 +23,10 @@ from tests.support.workflow import pretend_ppscan, some_edges, variant_of
 
 
 def flaw_of_record(path, retry, available):
-    schedule = SimpleNamespace(available=lambda _, resource: available(resource))
-    return WantedFiles(SimpleNamespace(retry=retry), schedule, None)._read_round(None, path)[1]
+    schedule = SimpleNamespace(
+        config=SimpleNamespace(retry=retry), available=lambda _, resource: available(resource)
+    )
+    return _read_round(schedule, None, path)[1]
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """A user's own build of ppSCAN (RapidsAtHKUST/ppSCAN). It prunes, so it gives cores but no counts."""
 
 from decimal import Decimal
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,28 +25,28 @@ def prepared(graph: Graph, job: Job) -> Trials:
         raise UnavailableError("ppSCAN takes from 1 to 2^30 - 1 edges")
     folder = Path(job.scratch, "graph")
     ppscan.write(graph, folder)
-    return partial(_trial, graph, job, folder)
 
+    def trial() -> Trial:
+        assert job.variant.command
+        eps, mu = f"{Decimal(job.record.eps):.2f}", str(job.rule.mu)
+        done = programs.run([*job.variant.command.arguments, str(folder), eps, mu, "output"], folder.parent)
+        core_checking = sum(_seconds(done, phase) for phase in _CORE_CHECKING_PHASES)
+        clustering = _seconds(done, _WHOLE_CLUSTERING)
+        listing, cores = folder / f"result-{eps}-{mu}.txt", np.zeros(graph.vertices, np.bool_)
+        with listing.open() as lines:
+            cores[[int(line.split()[1]) for line in lines if line.startswith("c ")]] = True
+        listing.unlink()
+        outcome = Outcome(found=cores)
+        return Trial(
+            outcome.answer(graph, job.record.threads),
+            time_columns(clustering if job.record.task == CLUSTER else core_checking),
+            details={"clustering_s": clustering},
+            peak_memory=done.peak_memory,
+            clock=OWN_CLOCK,
+            outcome=outcome,
+        )
 
-def _trial(graph: Graph, job: Job, folder: Path) -> Trial:
-    assert job.variant.command
-    eps, mu = f"{Decimal(job.record.eps):.2f}", str(job.rule.mu)
-    done = programs.run([*job.variant.command.arguments, str(folder), eps, mu, "output"], folder.parent)
-    core_checking = sum(_seconds(done, phase) for phase in _CORE_CHECKING_PHASES)
-    clustering = _seconds(done, _WHOLE_CLUSTERING)
-    listing, cores = folder / f"result-{eps}-{mu}.txt", np.zeros(graph.vertices, np.bool_)
-    with listing.open() as lines:
-        cores[[int(line.split()[1]) for line in lines if line.startswith("c ")]] = True
-    listing.unlink()
-    outcome = Outcome(found=cores)
-    return Trial(
-        outcome.answer(graph, job.record.threads),
-        time_columns(clustering if job.record.task == CLUSTER else core_checking),
-        details={"clustering_s": clustering},
-        peak_memory=done.peak_memory,
-        clock=OWN_CLOCK,
-        outcome=outcome,
-    )
+    return trial
 
 
 def _seconds(done: programs.Finished, label: str) -> float:

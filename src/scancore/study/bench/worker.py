@@ -18,8 +18,7 @@ def work(job: Job) -> None:
     """Write the job's record, with a time or the reason for none. A fault of our own is raised."""
     from scancore.graph import store
     from scancore.kernel.contract import Options
-    from scancore.study.bench import loop
-    from scancore.study.bench.verifier import WrongReferenceError
+    from scancore.study.bench import loop, verifier
 
     gc.freeze()  # what the imports made is never garbage
     gc.enable()
@@ -34,7 +33,7 @@ def work(job: Job) -> None:
         graph = store.load(job.store, cell.threads)
         record = loop.measure_kernel(graph, job, options)
     except Exception as error:
-        is_ours = job.variant.must_work or graph is None or isinstance(error, WrongReferenceError)
+        is_ours = job.variant.must_work or graph is None or isinstance(error, verifier.WrongReferenceError)
         if not (untimed := marked_for(cell, error)) and is_ours:
             raise
         record = untimed or _failed(cell, error)

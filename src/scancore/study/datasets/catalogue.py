@@ -3,7 +3,6 @@
 import csv
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,9 +15,7 @@ from scancore.support.addresses import identity
 
 Entry = Mapping[str, Any]
 
-PUBLISHED: dict[str, dict[str, Any]] = yaml.safe_load(
-    files("scancore.study.datasets").joinpath("published.yaml").read_bytes()
-)
+PUBLISHED: dict[str, dict[str, Any]] = yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
 
 # Raise a number when the same entry gives another graph or answer, and every results folder makes it again.
 # tests/study/test_golden.py says when. A digest of the code would repeat a study after each refactoring.
@@ -86,7 +83,7 @@ def _guess_edges(entry: Entry) -> int:
 @cache
 def published_timings() -> dict[tuple[str, str, str], dict[str, float]]:
     """Seconds by time column, for each (dataset, order, variant)."""
-    lines = files("scancore.study.datasets").joinpath("published_timings.csv").read_text("utf-8").splitlines()
+    lines = Path(__file__).with_name("published_timings.csv").read_text("utf-8").splitlines()
     timings = {}
     for row in csv.DictReader(line for line in lines if not line.startswith("#")):
         cell = row.pop("dataset"), row.pop("order"), row.pop("variant")

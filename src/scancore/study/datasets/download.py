@@ -34,6 +34,7 @@ from scancore.support.memory import format_size
 from scancore.support.progress import progress
 
 _TIMEOUT_S = (15, 60)  # to connect, and between two reads
+_ATTEMPTS = 5
 _LONGEST_WAIT_S = 3600
 _BLOCK, _OPENING = 1 << 20, 512
 # No reader knows these. Other words in Content-Encoding, such as UTF-8, are a server's harmless mistake.
@@ -69,18 +70,15 @@ class _Expected:
         return any(known and checksum(path, name) == known for name, known in vars(self).items())
 
 
-def download(
-    url: str, path: str | Path, sha256: str | None = None, attempts: int = 5, first_wait_s: float = 1.0
-) -> str:
+def download(url: str, path: Path, sha256: str | None = None) -> str:
     """Fetch `url` into `path` and return its SHA-256. Attempts that get further than the last are free."""
-    path = Path(path)
     part, record = PartialFile(url, path.with_name(path.name + ".part")), checksum_file(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         expected = _Expected(
             sha256.lower() if sha256 else pinned_checksum(path, url), published_md5(url, _TIMEOUT_S)
         )
-        _complete(part, expected, attempts, first_wait_s)
+        _complete(part, expected)
         try:
             if part.origin["encoding"] and not expected.is_met_by(part.path):
                 _decode(part)
@@ -96,7 +94,7 @@ def download(
     return found
 
 
-def _complete(part: PartialFile, expected: _Expected, attempts: int, first_wait_s: float) -> None:
+def _complete(part: PartialFile, expected: _Expected) -> None:
     failures, furthest, previous = 0, part.size, part.size
     unconfirmed = (0, "")  # the size and the checksum of the longest body that came without a length
     while True:
@@ -118,11 +116,11 @@ def _complete(part: PartialFile, expected: _Expected, attempts: int, first_wait_
             # Only a new best clears the failures, so that ups and downs cannot go on for ever.
             failures = 0 if part.size > furthest else failures + (part.size <= previous)
             furthest, previous = max(furthest, part.size), part.size
-            if failures >= attempts:
+            if failures >= _ATTEMPTS:
                 raise DownloadError(
-                    f"cannot download {part.url}: {_cause(fault)} ({attempts} attempts)"
+                    f"cannot download {part.url}: {_cause(fault)} ({_ATTEMPTS} attempts)"
                 ) from fault
-            wait = max(first_wait_s * 2 ** (failures - 1), getattr(fault, "wait_s", 0))
+            wait = max(2 ** (failures - 1), getattr(fault, "wait_s", 0))
             print(f"{part.url}: {_cause(fault)}; trying again in {wait:g} s", file=sys.stderr)
             time.sleep(wait)
         except requests.RequestException as error:

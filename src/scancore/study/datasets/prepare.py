@@ -32,7 +32,12 @@ def graph_of(entry: Entry, file: Path | None, threads: int | None, keep_weights:
         for remark in graph.notes.get("remarks", []):
             logging.getLogger(__name__).warning(f"{source}: {remark}")
     notes = dict(graph.notes)
-    if mismatch := _size_mismatch(graph, entry):
+    mismatch = " and ".join(
+        f"{count:,} {name} where the catalogue says {entry[name]:,}"
+        for name, count in (("vertices", graph.vertices), ("edges", graph.edges))
+        if entry.get(name, count) != count
+    )
+    if mismatch:
         if counts_are_exact(entry):
             raise InputError(f"{source} has {mismatch}")
         logging.getLogger(__name__).warning(f"{source} has {mismatch}")
@@ -40,12 +45,3 @@ def graph_of(entry: Entry, file: Path | None, threads: int | None, keep_weights:
     if "triangles" in entry:
         notes |= {"known_triangles": entry["triangles"], "known_exactly": counts_are_exact(entry)}
     return graph.but(notes=notes)
-
-
-def _size_mismatch(graph: Graph, entry: Entry) -> str:
-    found = {"vertices": graph.vertices, "edges": graph.edges}
-    return " and ".join(
-        f"{count:,} {name} where the catalogue says {entry[name]:,}"
-        for name, count in found.items()
-        if entry.get(name, count) != count
-    )

@@ -61,7 +61,7 @@ def write_bundle(records: Sequence[Record], path: Path, study: Config) -> None:
     for machine, record in zip(machine_names(records), records, strict=True):
         machines.setdefault(machine, {}).update(record.versions)
     checksums = {
-        "datasets": {name: _dataset(name, _files_of(name, study), records) for name in study.datasets},
+        "datasets": {name: _dataset(name, study, records) for name in study.datasets},
         "kernels": {
             variant.name: {layout.places.get(file, file.name): _checksum(file) for file in files}
             for variant in variants
@@ -186,22 +186,24 @@ def _address(entry: dict[str, Any]) -> str:
 
 def _pins() -> Iterator[str]:
     """What came from a checkout cannot be installed by its version."""
-    for package in (package for package in metadata.distributions() if package.name != "scancore"):
+    for package in metadata.distributions():
+        if package.name == "scancore":
+            continue
         origin = json.loads(package.read_text("direct_url.json") or "{}")
         is_local = "vcs_info" in origin or origin.get("dir_info", {}).get("editable")
         yield f"{'# ' if is_local else ''}{package.name}=={package.version}\n"
 
 
-def _files_of(dataset: str, study: Config) -> list[str]:
-    if path := study.catalogue[dataset].get("path"):
-        return list(map(str, input_files(Path(path))))
-    return list(study.downloads(dataset)) or [STORE.format(dataset=dataset, order="original")]
-
-
-def _dataset(name: str, files: list[str], records: Sequence[Record]) -> dict[str, Any]:
+def _dataset(name: str, study: Config, records: Sequence[Record]) -> dict[str, Any]:
+    source = study.catalogue[name].get("path")
+    files = (
+        input_files(Path(source))
+        if source
+        else study.downloads(name) or [STORE.format(dataset=name, order="original")]
+    )
     opened = next((record for record in records if record.dataset == name and record.edges is not None), None)
     graph = {"vertices": opened.vertices, "edges": opened.edges} if opened else {}
-    paths = [absolute(file) for file in files]
+    paths = list(map(absolute, files))
     top = os.path.commonpath([path.parent for path in paths])
     return graph | {
         "fingerprint": opened and opened.graph_notes.get("fingerprint"),

@@ -5,9 +5,8 @@ import math
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import product
 from pathlib import Path
@@ -17,11 +16,10 @@ from urllib.parse import unquote, urlsplit
 from scancore.formats.registry import parse_format
 from scancore.graph.generators.spec import check_spec
 from scancore.kernel.rule import CoreRule
-from scancore.kernel.variant import Command, Variant
+from scancore.kernel.variant import Variant
 from scancore.network.tree import Tree
-from scancore.study.bench.variants import VARIANTS
 from scancore.study.datasets.catalogue import PUBLISHED, Entry, download_urls
-from scancore.study.pipeline import config_files, kernels
+from scancore.study.pipeline import kernels
 from scancore.study.pipeline.builds import paths_of
 from scancore.study.pipeline.config_files import ConfigError, advice, checked, mistakes_at, workflow_home
 from scancore.study.report.grouping import grouped
@@ -94,16 +92,6 @@ def _file_name(url: str) -> str:
     return re.sub(r"^\W|[^\w.-]", "_", unquote(urlsplit(url).path).rpartition("/")[2]) or "graph"
 
 
-@contextmanager
-def naming_the_source(layers: Sequence[config_files.Layer]) -> Iterator[None]:
-    """Tell a mistake with the name of the file that holds it."""
-    try:
-        yield
-    except ConfigError as error:
-        source = config_files.source_of(error.place, layers)
-        raise InputError(f"{source}: {error}" if source else str(error)) from None
-
-
 def load(given: Mapping[str, Any]) -> Config:
     values = checked(given, workflow_home() / "workflow/schemas/config.schema.yaml")
     addresses = _take_addresses(values["catalogue"])
@@ -159,19 +147,18 @@ def _take_addresses(catalogue: dict[str, dict[str, Any]]) -> dict[str, str]:
 
 def _expand_kernels(values: dict[str, Any]) -> None:
     """An entry with parameters stands for all its combinations, each of which can also be named alone."""
-    ppscan = Command([values["ppscan"]]) if values["ppscan"] else None
-    variants = VARIANTS | {"ppscan": replace(VARIANTS["ppscan"], command=ppscan)}
+    variants = shipped = kernels.shipped_variants(values["ppscan"])
     families, entries = {}, values["kernels"]
     for name, entry in entries.items():
         with mistakes_at("kernels", name):
             own = {variant.name: variant for variant in kernels.variants_of(name, entry)}
             if taken := (own.keys() - {name}) & (entries.keys() | variants.keys()):
                 raise InputError(f"{min(taken)} is also the name of another entry")
-        variants |= own
+        variants = variants | own
         families[name] = list(own)
     in_use = _members_named("variants", values["variants"], variants, families)
     built = [variants[name] for name in in_use if variants[name].build]
-    for variant in (variants[name] for name in in_use if name not in VARIANTS):
+    for variant in (variants[name] for name in in_use if name not in shipped):
         with mistakes_at("kernels", variant.family or variant.name):
             kernels.require_files(variant)
             kernels.require_own_program(variant, built)

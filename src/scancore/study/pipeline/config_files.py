@@ -106,8 +106,9 @@ def merged(layers: Iterable[Layer]) -> dict[str, Any]:
     return values
 
 
-def source_of(place: Sequence[str], layers: Sequence[Layer]) -> str | None:
-    """The name of the last layer among those that come nearest to `place`, if any has its first key."""
+@contextmanager
+def naming_the_source(layers: Sequence[Layer]) -> Iterator[None]:
+    """Tell a mistake with the name of the last layer among those that come nearest to its place."""
 
     def depth(layer: Layer) -> int:
         value: Any = layer.values
@@ -117,8 +118,12 @@ def source_of(place: Sequence[str], layers: Sequence[Layer]) -> str | None:
             value = value[key]
         return len(place)
 
-    nearest = max(reversed(layers), key=depth)
-    return nearest.name if depth(nearest) or not place else None
+    try:
+        yield
+    except ConfigError as error:
+        place = error.place
+        nearest = max(reversed(layers), key=depth)
+        raise InputError(f"{nearest.name}: {error}" if depth(nearest) or not place else str(error)) from None
 
 
 def _from_template(text: str, name: str) -> Any:
@@ -182,8 +187,6 @@ class ConfigError(InputError):
 def mistakes_at(*place: str) -> Iterator[None]:
     try:
         yield
-    except ConfigError:
-        raise
     except InputError as error:
         raise ConfigError(str(error), *place) from None
 

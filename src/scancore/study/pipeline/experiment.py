@@ -8,24 +8,21 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
 
-from scancore.study.pipeline import config, config_files, snakemake_internals
+from scancore.study.pipeline import config, config_files, interleaving, snakemake_internals, wanted_files
 from scancore.study.pipeline.cells import DATASET_TABLE, LISTING, STORE
 from scancore.study.pipeline.inspection import Inspection
-from scancore.study.pipeline.interleaving import Interleaving
 from scancore.study.pipeline.lock import RUN, claim_directory
-from scancore.study.pipeline.merging import UNFINISHED_PLAN, Planned, Study, read_if_whole
+from scancore.study.pipeline.merging import UNFINISHED_PLAN, Study, read_if_whole
 from scancore.study.pipeline.plan import make_plan
 from scancore.study.pipeline.resources import Needs
 from scancore.study.pipeline.schedule import Schedule
 from scancore.study.pipeline.slurm import Site
-from scancore.study.pipeline.stamps import Stamps, stamp_of
-from scancore.study.pipeline.wanted_files import AFTER_FAILURE, WantedFiles
+from scancore.study.pipeline.stamps import stamp_of
 from scancore.study.report.agreement import require_agreement
 from scancore.support.caching import cached_property
 from scancore.support.errors import InputError, ScancoreError
@@ -54,8 +51,6 @@ class Experiment:
         # Or the Snakemake inside a submitted job would try again itself, with no more memory.
         self.retries = self.needs.retries if self._is_planning else 0
         self.schedule = Schedule(self.config, self._site, _cores(workflow))
-        self.stamps = Stamps(self.config)
-        self._wanted = WantedFiles(self.config, self.schedule, self.stamps)
         self._inspection = Inspection(self._dag)
         self._measured: set[str] = set()  # the datasets whose rounds this run has asked for
         self._is_reporting = False
@@ -63,13 +58,13 @@ class Experiment:
     def graphs(self, datasets: list[str], orders: Iterable[str] = ("original",)) -> list[str]:
         """The stores of these datasets, as inputs."""
         self._keep_older_downloads(datasets)
-        self._inspect(file for dataset in datasets for file in self._wanted.graphs(dataset, orders))
+        self._inspect(wanted_files.for_graphs(self.schedule, datasets, orders))
         return [STORE.format(dataset=dataset, order=order) for dataset in datasets for order in orders]
 
     def rounds(self, dataset: str) -> list[str]:
         """The files that a dataset's records are merged from, as inputs."""
         self._prepare_to_measure([dataset])
-        planned = [Planned(*fields) for fields in self._plan["cells"][dataset]]
+        planned = self._plan["cells"][dataset]
         rounds = [path for one in planned for path in one.rounds]
         table = DATASET_TABLE.format(dataset=dataset)
         if self._inspection.stands(table):
@@ -99,7 +94,7 @@ class Experiment:
             else:
                 snakemake_internals.keep_scheduler_asleep(self._workflow)
             claim_directory()
-            AFTER_FAILURE.unlink(missing_ok=True)
+            wanted_files.AFTER_FAILURE.unlink(missing_ok=True)
             if self._measured:
                 if _UNFINISHED.exists():  # this run may replace the rounds of one that was killed
                     Study(_UNFINISHED).keep_what_is_done()
@@ -121,7 +116,7 @@ class Experiment:
         """Leave the tables of what has finished."""
         os.environ.pop(RUN, None)
         with suppress(ScancoreError, OSError):  # a full disk may be why
-            AFTER_FAILURE.touch()
+            wanted_files.AFTER_FAILURE.touch()
             if self._measured and Study(_UNFINISHED).keep_what_is_done():
                 subprocess.run(["scancore", "report", "results", "-o", "results"], check=False)
 
@@ -129,7 +124,7 @@ class Experiment:
     def one_line_errors(self) -> Iterator[None]:
         """End with the message alone. Snakemake would wrap it in a traceback."""
         try:
-            with config.naming_the_source(self._layers):
+            with config_files.naming_the_source(self._layers):
                 yield
         except (ScancoreError, OSError) as error:
             say(str(error))
@@ -139,17 +134,15 @@ class Experiment:
     def _plan(self) -> dict[str, Any]:
         for sentence in self.schedule.left_out():
             say(sentence)
-        return make_plan(self.config, self.schedule, self.stamps)
+        return make_plan(self.schedule)
 
     def _prepare_to_measure(self, datasets: list[str]) -> None:
         new = [dataset for dataset in datasets if dataset not in self._measured]
         self._measured.update(new)
         self._keep_older_downloads(new)
-        graphs = (file for dataset in new for file in self._wanted.graphs(dataset, self.config.orders))
-        self._inspect(chain(self._wanted.builds(), graphs, *map(self._wanted.measurements, new)))
-        interleaving = Interleaving(self.config, self.schedule, self.stamps, self._inspection)
+        self._inspect(wanted_files.for_measuring(self.schedule, new))
         for dataset in new if self.schedule.together != "none" else ():
-            interleaving.arrange(dataset)
+            interleaving.arrange(self.schedule, self._inspection, dataset)
 
     def _inspect(self, files: Iterable[Any]) -> None:
         if self._is_planning:

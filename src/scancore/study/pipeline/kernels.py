@@ -22,10 +22,9 @@ from scancore.kernel.variant import (
     Variant,
 )
 from scancore.scan.registry import KERNELS
-from scancore.study.bench import variants
 from scancore.study.bench.fingerprints import is_one_pass, python_file
 from scancore.study.bench.kernel_files import absolute
-from scancore.study.bench.variants import VARIANTS
+from scancore.study.bench.variants import PLACEHOLDERS, VARIANTS, filled, named_in
 from scancore.support.errors import InputError
 
 # Names become paths, shell words and table cells, so they hold nothing that those would interpret.
@@ -38,14 +37,16 @@ _KEYS_OF_KIND = {
 }
 
 
+def shipped_variants(ppscan: str | None) -> dict[str, Variant]:
+    return VARIANTS | {"ppscan": replace(VARIANTS["ppscan"], command=Command([ppscan]) if ppscan else None)}
+
+
 def variant_named(name: str, entry: list[Any] | None) -> Variant:
     """`entry` is a name and what the config has under it: in `kernels`, or for ppscan its path."""
-    if not entry:
-        known = VARIANTS
-    elif name == "ppscan":
-        return replace(VARIANTS[name], command=Command([entry[1]]))
-    else:
+    if entry and name != "ppscan":
         known = {variant.name: variant for variant in variants_of(*entry)}
+    else:
+        known = shipped_variants(entry[1] if entry else None)
     if name not in known:
         raise InputError(f"unknown variant {name!r}; choose one of {', '.join(known)}")
     return known[name]
@@ -64,7 +65,7 @@ def variants_of(name: str, entry: Mapping[str, Any]) -> list[Variant]:
     if misplaced := sorted(entry.keys() - {kind, "params", "tasks", *_KEYS_OF_KIND[kind]}):
         raise InputError(f"{misplaced[0]} does not go with {kind}")
     grid = entry.get("params", {})
-    if taken := grid.keys() & variants.PLACEHOLDERS:
+    if taken := grid.keys() & PLACEHOLDERS:
         raise InputError(f"params: {{{min(taken)}}} is a placeholder already; choose another name")
     variant = {"python": _function, "command": _program, "variant": _shipped}[kind](name, entry)
     variant = replace(
@@ -74,9 +75,7 @@ def variants_of(name: str, entry: Mapping[str, Any]) -> list[Variant]:
         sources=tuple(map(_expanded, entry.get("sources", []))),
         build=tuple(map(_expanded, _words(entry, "build", "[cc, tc.c, -o, tc]"))),
     )
-    if variant.command and (
-        unused := grid.keys() - variants.named_in([*variant.command.arguments, *variant.build])
-    ):
+    if variant.command and (unused := grid.keys() - named_in([*variant.command.arguments, *variant.build])):
         raise InputError(f"params: neither command nor build has {{{min(unused)}}}")
     return list(map(_with_params_filled_in, combinations(variant, grid)))
 
@@ -88,7 +87,7 @@ def _function(name: str, entry: Mapping[str, Any]) -> Variant:
 
 def _program(name: str, entry: Mapping[str, Any]) -> Variant:
     command = _command(entry)
-    named = variants.named_in(command.arguments)
+    named = named_in(command.arguments)
     returns = COUNTS if "output" in named else TOTALS if command.triangles or command.cores else NOTHING
     only_cores = returns == TOTALS and not command.triangles
     if only_cores and (unchecked := set(WITHOUT_RULE).intersection(entry.get("tasks", []))):
@@ -112,13 +111,11 @@ def _shipped(name: str, entry: Mapping[str, Any]) -> Variant:
 
 
 def _with_params_filled_in(variant: Variant) -> Variant:
-    def filled(words: Iterable[str]) -> list[str]:
-        return variants.filled(
-            words, {name: as_text(value) for name, value in variant.params.items()}, is_final=False
-        )
-
-    command = variant.command and replace(variant.command, arguments=filled(variant.command.arguments))
-    return replace(variant, command=command, build=tuple(filled(variant.build)))
+    values = {name: as_text(value) for name, value in variant.params.items()}
+    command = variant.command and replace(
+        variant.command, arguments=filled(variant.command.arguments, values, is_final=False)
+    )
+    return replace(variant, command=command, build=tuple(filled(variant.build, values, is_final=False)))
 
 
 def require_files(variant: Variant) -> None:
@@ -160,8 +157,8 @@ def _words(entry: Mapping[str, Any], key: str, example: str) -> list[str]:
 
 def _command(entry: Mapping[str, Any]) -> Command:
     program, *arguments = _words(entry, "command", '[./tc, "{graph}"]')
-    placeholders = [*variants.PLACEHOLDERS, *entry.get("params", {})]
-    if unknown := sorted(variants.named_in(arguments) - {*placeholders}):
+    placeholders = [*PLACEHOLDERS, *entry.get("params", {})]
+    if unknown := sorted(named_in(arguments) - {*placeholders}):
         known = ", ".join(f"{{{name}}}" for name in placeholders)
         raise InputError(f"command: {{{unknown[0]}}} is unknown; choose from {known}, or double the braces")
     if "unit" in entry and not entry.keys() & {"seconds", "kernel_seconds"}:

@@ -2,7 +2,7 @@
 
 import glob
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -42,7 +42,7 @@ class Planned(NamedTuple):
     """A record to be. Its paths start at the folder that holds `results`."""
 
     path: str
-    cell: list[Any]
+    cell: Sequence[Any]
     rounds: list[str]
     stamp: str
     obstacle: list[str] | None  # the status and the message of a cell that gets no job
@@ -59,12 +59,13 @@ class Study:
 
     def records(self, dataset: str, so_far: bool = False) -> dict[Path, Record]:
         """Those of the planned cells, and the earlier ones that still stand. Nothing is written."""
-        planned = [Planned(*fields) for fields in self._plan["cells"][dataset]]
-        found = {self._place(one.path): self._from_rounds(one, so_far) for one in planned}
+        cells = [Planned(*fields) for fields in self._plan["cells"][dataset]]
+        planned = {self._place(one.path): one for one in cells}
+        found = {path: self._from_rounds(one, so_far) for path, one in planned.items()}
         beside = next((record for record in found.values() if record and record.status == OK), None)
         records = {
-            path: record or self._reusable_record(path, one.stamp) or _skipped_record(one, beside)
-            for one, (path, record) in zip(planned, found.items(), strict=True)
+            path: found[path] or self._reusable_record(path, one.stamp) or _skipped_record(one, beside)
+            for path, one in planned.items()
         }
         records.update(self._at_other_settings(planned))
         choose_baselines(list(records.values()), self._plan["baselines"])
@@ -132,11 +133,10 @@ class Study:
         is_unchanged = (record.source, record.graph_notes.get("stamp")) == (code, graph)
         return record if is_unchanged or (stamp and self._accepted.matches(record.stamp, stamp)) else None
 
-    def _at_other_settings(self, planned: list[Planned]) -> Iterator[tuple[Path, Record]]:
-        paths = {self._place(one.path) for one in planned}
-        for cell in dict.fromkeys(Cell(*one.cell)._replace(setting="") for one in planned):
+    def _at_other_settings(self, planned: dict[Path, Planned]) -> Iterator[tuple[Path, Record]]:
+        for cell in dict.fromkeys(Cell(*one.cell)._replace(setting="") for one in planned.values()):
             start = self._place(cell.path().removesuffix(".json"))
-            for path in sorted(set(start.parent.glob(f"{glob.escape(start.name)}*.json")) - paths):
+            for path in sorted(set(start.parent.glob(f"{glob.escape(start.name)}*.json")) - planned.keys()):
                 if record := self._reusable_record(path):
                     yield path, record
 

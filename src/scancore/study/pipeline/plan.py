@@ -8,19 +8,18 @@ from scancore.study.pipeline.config import Config
 from scancore.study.pipeline.config_files import workflow_home
 from scancore.study.pipeline.merging import PLAN_VERSION, Planned
 from scancore.study.pipeline.schedule import Schedule
-from scancore.study.pipeline.stamps import Stamps
 from scancore.study.report.sources import record_files
 
 
-def make_plan(config: Config, schedule: Schedule, stamps: Stamps) -> dict[str, Any]:
+def make_plan(schedule: Schedule) -> dict[str, Any]:
+    config, stamps = schedule.config, schedule.stamps
     cells: dict[str, list[Planned]] = {dataset: [] for dataset in config.datasets}
 
     def add(cell: Cell, pattern: str, rounds: list[str], stamp: str, obstacle: Any = None) -> None:
         variant = config.kernels[cell.variant]
-        planned = Planned(
-            cell.path(pattern), list(cell), rounds, stamp, obstacle, variant.family, variant.params
+        cells[cell.dataset].append(
+            Planned(cell.path(pattern), cell, rounds, stamp, obstacle, variant.family, variant.params)
         )
-        cells[cell.dataset].append(planned)
 
     for cell in schedule.timed:
         obstacle = schedule.obstacle(cell)

@@ -98,7 +98,7 @@ class Needs:
         """A rule's `resources:`. What the config leaves unset can come from --default-resources."""
         settings, keys = self._site.settings if self._site else {}, ["mem_mb", "disk_mb", "runtime"]
         if gpu:
-            keys.append("gres" if self._site and settings["gres"] else "gpu")
+            keys.append("gres" if settings.get("gres") else "gpu")
         if self._site:
             keys.append("nth_attempt")
             keys += ["mpi", "tasks", "nodes"] if timed else []
@@ -111,7 +111,7 @@ class Needs:
         def resource(key: str) -> Callable[[Wildcards, int], Any]:
             return lambda wildcards, attempt: self.request(estimate(wildcards), attempt).get(key)
 
-        account = {"slurm_account": settings["account"]} if self._site and settings["account"] else {}
+        account = {"slurm_account": settings["account"]} if settings.get("account") else {}
         expected = {
             "expected_s": lambda wildcards: self._expected(Cell.of(wildcards))[0],
             "expected_from": lambda wildcards: self._expected(Cell.of(wildcards))[1],

@@ -1,6 +1,6 @@
-"""Which cells get jobs, and in what order."""
+"""Which cells get jobs, in what order, and with which stamps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 from scancore.study.bench.kernel_files import why_outdated
@@ -10,8 +10,8 @@ from scancore.study.pipeline import cells
 from scancore.study.pipeline.cells import ROUND, Cell
 from scancore.study.pipeline.config import Config
 from scancore.study.pipeline.measuring import missing_software
-from scancore.study.pipeline.resources import Wildcards
 from scancore.study.pipeline.slurm import Site
+from scancore.study.pipeline.stamps import Stamps
 from scancore.study.report.grouping import grouped
 from scancore.study.report.wording import counted
 from scancore.support.caching import cached_property
@@ -23,7 +23,8 @@ BEFORE_ROUNDS = 10**9
 class Schedule:
     def __init__(self, config: Config, site: Site | None, cores: int) -> None:
         """Without a `site`, the jobs run on this machine, with at most `cores`."""
-        self._config, self._site, self._cores = config, site, cores
+        self.config, self._site, self._cores = config, site, cores
+        self.stamps = Stamps(config)
         # On a cluster a round costs hours, and the queue decides when it runs.
         self.together = config.together or ("none" if site else "baseline")
         self._cards = cache(lambda variant: len(usable_cards(config.kernels[variant])))
@@ -31,7 +32,7 @@ class Schedule:
 
     @cached_property
     def timed(self) -> list[Cell]:
-        return list(cells.timed_cells(self._config))
+        return list(cells.timed_cells(self.config))
 
     @cached_property
     def runnable(self) -> dict[str, list[Cell]]:
@@ -40,18 +41,18 @@ class Schedule:
 
     @cached_property
     def emulated(self) -> dict[str, list[Cell]]:
-        return grouped(cells.emulated_cells(self._config), lambda cell: cell.dataset)
+        return grouped(cells.emulated_cells(self.config), lambda cell: cell.dataset)
 
     def rounds(self, cell: Cell) -> list[str]:
         pattern = cell.path(ROUND, round="{}")
-        return [pattern.format(number) for number in range(1, self._config.rounds + 1)]
+        return [pattern.format(number) for number in range(1, self.config.rounds + 1)]
 
     def record(self, cell: Cell) -> Record:
         """The cell's identity, as it would be measured now."""
         return cell.record(self.available(cell, "cores"))
 
-    def priority(self, wildcards: Wildcards) -> int:
-        return self._priorities.get((Cell.of(wildcards), int(wildcards.round)), 0)
+    def priority(self, wildcards: Mapping[str, str]) -> int:
+        return self._priorities.get((Cell.of(wildcards), int(wildcards["round"])), 0)
 
     def left_out(self) -> Iterator[str]:
         """A sentence for each reason why cells get no job."""
@@ -74,7 +75,7 @@ class Schedule:
         """Round by round, and in each the datasets one after another, so a cell's rounds lie far apart."""
         turns = [
             (cell, number)
-            for number in range(1, self._config.rounds + 1)
+            for number in range(1, self.config.rounds + 1)
             for own in self.runnable.values()
             for cell in cells.in_turns(own, number)
         ]
@@ -85,7 +86,7 @@ class Schedule:
         return self._why_not(cell._replace(dataset="", order=""))
 
     def _find_obstacle(self, cell: Cell) -> tuple[str, str] | None:
-        variant = self._config.kernels[cell.variant]
+        variant = self.config.kernels[cell.variant]
         if cell.task not in variant.tasks:
             return UNAVAILABLE, f"it does not do the task {cell.task}, only {', '.join(variant.tasks)}"
         if not variant.build and (outdated := why_outdated(variant)):
