@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -116,7 +115,7 @@ def timed_code(wildcards):
 def limits(wildcards, resources):
     """Snakemake does not track a param that takes `resources`, so a change to these measures nothing again."""
     with experiment.one_line_errors():
-        found = asdict(needs.limits(wildcards, resources, experiment.run))
+        found = needs.limits(wildcards, resources, experiment.run)._asdict()
     options = [f"--{name.replace('_', '-')}={value}" for name, value in found.items() if value]
     return [option.removesuffix("=True") for option in options]
 

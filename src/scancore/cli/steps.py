@@ -9,8 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from scancore.cli.options import ThreadsOption, with_option_groups
-from scancore.study.pipeline.cells import Cell
-from scancore.study.pipeline.limits import Limits
+from scancore.study.pipeline.cells import Cell, Limits
 from scancore.study.pipeline.lock import RUN
 from scancore.support.progress import log_as_a_job
 

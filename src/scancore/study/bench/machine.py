@@ -14,7 +14,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scancore import __version__
 from scancore.kernel.variant import Variant
@@ -35,7 +35,15 @@ def stamped(record: Record, gpus: list[str]) -> Record:
     """The record, with this machine and this moment. `gpus` names the cards in use."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     used = versions() | (cuda_versions() if gpus else {})
-    return replace(record, hardware=hardware(gpus), versions=used, created=now)
+    cpu, memory = _cpu_name(), os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    hardware = {
+        "id": _identity(cpu, memory),
+        "cpu": cpu,
+        "cores": len(usable_cores()),
+        "memory_bytes": memory,
+        "gpus": gpus,
+    }
+    return replace(record, hardware=hardware, versions=used, created=now)
 
 
 def marked(record: Record, status: str, message: str) -> Record:
@@ -49,18 +57,6 @@ def marked_for(record: Record, error: Exception) -> Record | None:
         if isinstance(error, kind):
             return marked(record, status, str(error))
     return None
-
-
-def hardware(gpus: list[str]) -> dict[str, Any]:
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    cpu = _cpu_name()
-    return {
-        "id": _identity(cpu, memory),
-        "cpu": cpu,
-        "cores": len(usable_cores()),
-        "memory_bytes": memory,
-        "gpus": gpus,
-    }
 
 
 def usable_cores() -> list[int]:

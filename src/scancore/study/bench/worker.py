@@ -9,7 +9,7 @@ import traceback
 
 from scancore.study.bench.job import OUR_FAULT, Job
 from scancore.study.bench.machine import marked, marked_for
-from scancore.study.bench.record import FAILED, Record
+from scancore.study.bench.record import FAILED
 from scancore.support.errors import ScancoreError
 from scancore.support.progress import log_as_a_job
 
@@ -33,18 +33,14 @@ def work(job: Job) -> None:
         graph = store.load(job.store, cell.threads)
         record = loop.measure_kernel(graph, job, options)
     except Exception as error:
-        is_ours = job.variant.must_work or graph is None or isinstance(error, verifier.WrongReferenceError)
-        if not (untimed := marked_for(cell, error)) and is_ours:
+        if untimed := marked_for(cell, error):
+            return untimed.write(job.output)
+        if job.variant.must_work or graph is None or isinstance(error, verifier.WrongReferenceError):
             raise
-        record = untimed or _failed(cell, error)
+        traceback.print_exc()
+        unforeseen = f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
+        record = marked(cell, FAILED, str(error) if isinstance(error, ScancoreError) else unforeseen)
     record.write(job.output)
-
-
-def _failed(cell: Record, error: Exception) -> Record:
-    traceback.print_exc()
-    if isinstance(error, ScancoreError):
-        return marked(cell, FAILED, str(error))
-    return marked(cell, FAILED, f"{type(error).__name__}: {' '.join(str(error).split())[:200]}")
 
 
 if __name__ == "__main__":

@@ -64,20 +64,16 @@ def estimate_size(entry: Entry) -> tuple[int, int]:
     """(vertices, edges) for planning a job: as stated or generated, else guessed from a file's size."""
     if "generator" in entry:
         return planned_size(entry)
-    edges = entry["edges"] if "edges" in entry else _guess_edges(entry)
+    edges = entry.get("edges", _GUESSED_EDGES)
+    if "edges" not in entry and "path" in entry and (path := Path(entry["path"])).exists():
+        size = sum(part.stat().st_size for part in input_files(path))
+        edges = int(size / _FILE_BYTES_PER_EDGE.get(path.suffix.lower(), _PLAIN_BYTES_PER_EDGE))
     return entry.get("vertices", edges // _EDGES_PER_VERTEX + 1), edges
 
 
 def counts_are_exact(entry: Entry) -> bool:
     """Whether a count that differs from the entry's is an error. Under the published cleaning it is not."""
     return not entry.get("forward_arcs_only")
-
-
-def _guess_edges(entry: Entry) -> int:
-    if "path" not in entry or not (path := Path(entry["path"])).exists():
-        return _GUESSED_EDGES
-    size = sum(part.stat().st_size for part in input_files(path))
-    return int(size / _FILE_BYTES_PER_EDGE.get(path.suffix.lower(), _PLAIN_BYTES_PER_EDGE))
 
 
 @cache

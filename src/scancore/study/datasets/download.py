@@ -9,11 +9,10 @@ import shutil
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from http.client import IncompleteRead
 from io import BytesIO
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import requests
 import urllib3
@@ -59,15 +58,14 @@ class _Interrupted(Exception):
 _PASSING_FAULTS = (_Interrupted, requests.ConnectionError, requests.Timeout, urllib3.exceptions.HTTPError)
 
 
-@dataclass(frozen=True)
-class _Expected:
+class _Expected(NamedTuple):
     """What is known of the file beforehand."""
 
     sha256: str | None  # from the catalogue, or else from the first download
     md5: str | None
 
     def is_met_by(self, path: Path) -> bool:
-        return any(known and checksum(path, name) == known for name, known in vars(self).items())
+        return any(known and checksum(path, name) == known for name, known in self._asdict().items())
 
 
 def download(url: str, path: Path, sha256: str | None = None) -> str:
@@ -99,9 +97,7 @@ def _complete(part: PartialFile, expected: _Expected) -> None:
     unconfirmed = (0, "")  # the size and the checksum of the longest body that came without a length
     while True:
         try:
-            if _fetch_rest(part, may_splice=bool(expected.sha256 or expected.md5)) or expected.is_met_by(
-                part.path
-            ):
+            if _fetch_rest(part, may_splice=any(expected)) or expected.is_met_by(part.path):
                 return
             if (trailer := has_trailer(part.path)) is not None:
                 if trailer:

@@ -1,4 +1,4 @@
-"""The job matrix: a cell is one thing to measure, and its files' paths spell it out."""
+"""The job matrix: a cell is one thing to measure, its files' paths spell it out, and it has limits."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
@@ -77,6 +77,22 @@ class Cell(NamedTuple):
         fields: dict[str, Any] = self._asdict() | {"threads": self.threads_with(cores)}
         fields |= dict(part.split("_") for part in fields.pop("exchange").split(".")[1:])
         return Record(**Setting.named(fields.pop("setting"))._asdict(), **fields)
+
+
+class Limits(NamedTuple):
+    """How a cell is run. A change to any of this measures nothing again."""
+
+    timeout_s: float = 3600
+    run: str = ""  # the same for rounds that took turns with each other
+    slurm_mpi: str | None = None  # the config's slurm.mpi; None when not on Slurm, as are the rest
+    slurm_gpus: int = 0  # requested for each rank
+    slurm_cores: int = 0
+    shared_node: bool = False
+    attempt: int = 1
+    attempts: int = 1
+
+    def ranks_per_node(self, ranks: int) -> int:
+        return 1 if self.slurm_mpi else ranks
 
 
 def settings(config: "Config") -> list[str]:

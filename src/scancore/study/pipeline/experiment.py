@@ -43,8 +43,8 @@ class Experiment:
         self._workflow, self._dag = workflow, snakemake_internals.Dag(workflow)
         self._layers: list[config_files.Layer] = []
         with self.one_line_errors():
-            self._layers += [config_files.read_file(config_files.workflow_home() / "config.yaml")]
-            self._layers += snakemake_internals.typed_config(workflow, given)
+            shipped = config_files.read_file(config_files.workflow_home() / "config.yaml")
+            self._layers += [shipped, *snakemake_internals.typed_config(workflow, given)]
             self.config = config.load(config_files.merged(self._layers))
             self._site = _site(self.config.slurm, self._is_planning)
         self.needs = Needs(self.config, self._site)

@@ -19,15 +19,13 @@ from scancore.support.progress import say
 _CLOCK_SKEW_S = 60
 _MOST_NAMED = 20
 
-# It returns the file's stamp, and any reason to make it again. It raises InputError if the file is damaged.
-Reader = Callable[[str], tuple[str, str | None]]
-
 
 class Wanted(NamedTuple):
     path: str
     rule: str
     stamp: str
-    read: Reader
+    # It returns the file's stamp, and any reason to make it again. It raises InputError for a damaged one.
+    read: Callable[[str], tuple[str, str | None]]
     made_from: tuple[str, ...] = ()
 
 

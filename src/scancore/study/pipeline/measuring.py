@@ -22,7 +22,7 @@ from scancore.study.bench.record import (
 )
 from scancore.study.bench.supervisor import supervise
 from scancore.study.pipeline import builds
-from scancore.study.pipeline.limits import Limits
+from scancore.study.pipeline.cells import Limits
 from scancore.support.addresses import without_secrets
 from scancore.support.errors import OutOfMemoryError
 

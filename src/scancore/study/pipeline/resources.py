@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scancore.study.datasets.catalogue import estimate_size, published_timings
-from scancore.study.pipeline.cells import ALL_CORES, STORE, Cell
+from scancore.study.pipeline.cells import ALL_CORES, STORE, Cell, Limits
 from scancore.study.pipeline.config import Config
-from scancore.study.pipeline.limits import Limits
 from scancore.study.pipeline.merging import read_if_whole
 from scancore.study.pipeline.slurm import ALONE, Site
 from scancore.study.pipeline.snakemake_internals import check_request
@@ -29,8 +27,7 @@ _BUILDING, _COUNTING, _LFR, _PEER = 1.5, 3, 3, 16
 _SLOWEST_EDGES_PER_S = {"download": 1e5, "build": 3e5, "lfr": 4e4, "count": 2e5, "infomap": 200}
 
 
-@dataclass(frozen=True)
-class Need:
+class Need(NamedTuple):
     mem_mb: float
     disk_mb: float
     minutes: float
@@ -47,7 +44,6 @@ class Needs:
     def __init__(self, config: Config, site: Site | None = None) -> None:
         self._config, self._site = config, site
         self._estimates = cache(lambda dataset: estimate_size(config.catalogue[dataset]))
-        self._expected = cache(self._expected_round)
         self.retries = config.slurm["retries"] if site else 0  # of a job that is watched for lack of memory
 
     def download(self, wildcards: Wildcards) -> Need:
@@ -72,7 +68,7 @@ class Needs:
 
     def answer(self, wildcards: Wildcards) -> Need:
         need = self.scan(wildcards)
-        return replace(need, minutes=need.minutes + _MARGIN_MINUTES)
+        return need._replace(minutes=need.minutes + _MARGIN_MINUTES)
 
     def measure(self, wildcards: Wildcards) -> Need:
         cell = Cell.of(wildcards)
@@ -125,15 +121,14 @@ class Needs:
         timeout_s = self._config.timeout_s if cell else None
         limits = Limits(min(timeout_s or granted_s, granted_s), run)
         if self._site:
-            limits = replace(limits, attempt=granted.nth_attempt, attempts=self.retries + 1)
+            limits = limits._replace(attempt=granted.nth_attempt, attempts=self.retries + 1)
             check_request(dict(granted.items()))
         if self._site and cell:
             is_shared = self._site.is_shared(cell.gpus)
             _refuse_overrides(granted, is_shared)
             share = self._site.share(cell.gpus, cell.ranks)
             cores = min(share.cores, cell.threads_with(share.cores))
-            limits = replace(
-                limits,
+            limits = limits._replace(
                 slurm_mpi=self._config.slurm["mpi"],
                 slurm_gpus=share.gpus,
                 slurm_cores=cores,
@@ -158,7 +153,8 @@ class Needs:
             return self._site.request(asked, need.threads, need.gpus, need.ranks, alone=need.timed)
         return asked | {"threads": EVERY_CORE if need.timed else need.threads or EVERY_CORE}
 
-    def _expected_round(self, cell: Cell) -> tuple[int | None, str | None]:
+    @cache  # noqa: B019 (a process has one Needs)
+    def _expected(self, cell: Cell) -> tuple[int | None, str | None]:
         """Its seconds, warm-up included, and what they rest on. A dry run adds them up."""
         runs = self._config.repeats + 1
         if (record := read_if_whole(cell.path())) and (time := timing(record)):

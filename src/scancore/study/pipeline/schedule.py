@@ -1,7 +1,8 @@
 """Which cells get jobs, in what order, and with which stamps."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 from scancore.study.bench.kernel_files import why_outdated
 from scancore.study.bench.machine import usable_cards, usable_cores
@@ -28,7 +29,6 @@ class Schedule:
         # On a cluster a round costs hours, and the queue decides when it runs.
         self.together = config.together or ("none" if site else "baseline")
         self._cards = cache(lambda variant: len(usable_cards(config.kernels[variant])))
-        self._why_not = cache(self._find_obstacle)
 
     @cached_property
     def timed(self) -> list[Cell]:
@@ -51,8 +51,8 @@ class Schedule:
         """The cell's identity, as it would be measured now."""
         return cell.record(self.available(cell, "cores"))
 
-    def priority(self, wildcards: Mapping[str, str]) -> int:
-        return self._priorities.get((Cell.of(wildcards), int(wildcards["round"])), 0)
+    def priority(self, wildcards: Any) -> int:
+        return self._priorities.get((Cell.of(wildcards), int(wildcards.round)), 0)
 
     def left_out(self) -> Iterator[str]:
         """A sentence for each reason why cells get no job."""
@@ -85,7 +85,8 @@ class Schedule:
         """The status and the message of a cell that cannot run."""
         return self._why_not(cell._replace(dataset="", order=""))
 
-    def _find_obstacle(self, cell: Cell) -> tuple[str, str] | None:
+    @cache  # noqa: B019 (a process has one schedule)
+    def _why_not(self, cell: Cell) -> tuple[str, str] | None:
         variant = self.config.kernels[cell.variant]
         if cell.task not in variant.tasks:
             return UNAVAILABLE, f"it does not do the task {cell.task}, only {', '.join(variant.tasks)}"

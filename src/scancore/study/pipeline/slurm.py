@@ -155,7 +155,7 @@ class Share(NamedTuple):
 
 @dataclass(frozen=True)
 class Site:
-    settings: Mapping[str, Any]  # the config's `slurm`
+    settings: Mapping[str, Any]  # the config's `slurm`, with the `kind` and the `count` of its gres
     nodes: list[Node]
     silence: str = ""  # why there are no nodes
 
@@ -167,7 +167,7 @@ class Site:
                 f"expected gpu or a kind such as gpu:a100, not {settings['gres']!r}", "slurm", "gres"
             )
         with mistakes_at("slurm", "extra"):
-            settings = _with_own_keys(settings)
+            settings = _with_own_keys(settings) | gres.groupdict()
             check_request({"slurm_extra": settings["extra"]})
         try:
             nodes = [node.with_only(gres["kind"]) for node in all_nodes()]
@@ -214,7 +214,11 @@ class Site:
             partitions,
             spread,
             cores=max(min(node.cpus // sharers(node) for node in nodes), 1),
-            gpus=min(gpus, min(self._named_gpus, *(node.gpus for node in nodes)) // ranks_per_node),
+            gpus=min(
+                gpus,
+                min(int(self.settings["count"] or sys.maxsize), *(node.gpus for node in nodes))
+                // ranks_per_node,
+            ),
             mem_mb=min(sorted(node.mem_mb for node in choice)[-spread] for choice in choices),
             minutes=min(node.minutes for node in nodes),
         )
@@ -242,19 +246,15 @@ class Site:
         }
         if ranks > 1:
             request |= {"mpi": "srun", "tasks": ranks}
-        if gpus and (gres := _GPU_GRES.fullmatch(self.settings["gres"] or "")):
-            cards = ":".join(filter(None, [gres["kind"], gres["count"] or str(share.gpus * ranks_per_node)]))
+        if gpus and self.settings["gres"]:
+            count = self.settings["count"] or str(share.gpus * ranks_per_node)
+            cards = ":".join(filter(None, [self.settings["kind"], count]))
             is_plain = re.fullmatch(r"[\w.:]+", cards)  # the plugin takes no other sign in --gres
             request |= {"gpu": None, "gres": f"gpu:{cards}" if is_plain else None}
             options.append(None if is_plain else f"--gpus-per-node={cards}")
         elif share.gpus and ranks > 1:
             options.append(f"--gpus-per-task={share.gpus}")
         return request | {"slurm_extra": " ".join(filter(None, options)) or None}
-
-    @property
-    def _named_gpus(self) -> int:
-        gres = _GPU_GRES.fullmatch(self.settings["gres"] or "")
-        return int(gres["count"]) if gres and gres["count"] else sys.maxsize
 
 
 def _with_own_keys(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,8 @@ It is a param of the file's rule, so Snakemake makes the file again when it chan
 and so says what made it even where Snakemake has lost its notes.
 """
 
+# ruff: noqa: B019 (a process has one Stamps, so the caches keep nothing else alive)
+
 import json
 from functools import cache
 from typing import Any
@@ -20,7 +22,6 @@ from scancore.support.source_digest import digest_of
 class Stamps:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self.graph, self.build, self.code = cache(self._graph), cache(self._build), cache(self._code)
 
     def entry(self, dataset: str) -> dict[str, Any]:
         """The keys that bear on the graph."""
@@ -42,18 +43,21 @@ class Stamps:
     def emulation(self, cell: Cell) -> str:
         return stamp_of(self.graph(cell.dataset), self.code(cell.variant, cell.task, False))
 
-    def _graph(self, dataset: str, order: str = "original") -> str:
+    @cache
+    def graph(self, dataset: str, order: str = "original") -> str:
         if order != "original":
             return stamp_of(self.graph(dataset), order, VERSIONS[order])
         entry = self._config.catalogue[dataset]
         source = fingerprints.of_input(entry["path"]) if "path" in entry else identity(entry.get("url", ""))
         return stamp_of(self.entry(dataset), source, VERSIONS[entry.get("generator", "read")])
 
-    def _build(self, path: str) -> str:
+    @cache
+    def build(self, path: str) -> str:
         files = (str(file) for variant in self._config.builds[path] for file in made_from(variant))
         return stamp_of({file: fingerprints.of_input(file) for file in files})
 
-    def _code(self, variant: str, task: str, over_mpi: bool) -> str:
+    @cache
+    def code(self, variant: str, task: str, over_mpi: bool) -> str:
         return fingerprints.of_variant(self._config.kernels[variant], task, over_mpi)
 
 
