@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -22,7 +21,8 @@ from scancore.study.pipeline.stamps import stamp_of
 from scancore.study.report import PLOT_FORMATS, PLOT_NAMES, TABLE_FORMATS, TABLE_NAMES
 from scancore.support.addresses import shown
 
-study, needs, schedule, stamps = experiment.config, experiment.needs, experiment.schedule, experiment.stamps
+study, needs, schedule = experiment.config, experiment.needs, experiment.schedule
+stamps = schedule.stamps
 
 
 wildcard_constraints:
@@ -115,7 +115,7 @@ def timed_code(wildcards):
 def limits(wildcards, resources):
     """Snakemake does not track a param that takes `resources`, so a change to these measures nothing again."""
     with experiment.one_line_errors():
-        found = asdict(needs.limits(wildcards, resources, experiment.run))
+        found = needs.limits(wildcards, resources, experiment.run)._asdict()
     options = [f"--{name.replace('_', '-')}={value}" for name, value in found.items() if value]
     return [option.removesuffix("=True") for option in options]
 

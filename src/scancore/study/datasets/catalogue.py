@@ -3,7 +3,6 @@
 import csv
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,9 +15,7 @@ from scancore.support.addresses import identity
 
 Entry = Mapping[str, Any]
 
-PUBLISHED: dict[str, dict[str, Any]] = yaml.safe_load(
-    files("scancore.study.datasets").joinpath("published.yaml").read_bytes()
-)
+PUBLISHED: dict[str, dict[str, Any]] = yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
 
 # Raise a number when the same entry gives another graph or answer, and every results folder makes it again.
 # tests/study/test_golden.py says when. A digest of the code would repeat a study after each refactoring.
@@ -67,7 +64,10 @@ def estimate_size(entry: Entry) -> tuple[int, int]:
     """(vertices, edges) for planning a job: as stated or generated, else guessed from a file's size."""
     if "generator" in entry:
         return planned_size(entry)
-    edges = entry["edges"] if "edges" in entry else _guess_edges(entry)
+    edges = entry.get("edges", _GUESSED_EDGES)
+    if "edges" not in entry and "path" in entry and (path := Path(entry["path"])).exists():
+        size = sum(part.stat().st_size for part in input_files(path))
+        edges = int(size / _FILE_BYTES_PER_EDGE.get(path.suffix.lower(), _PLAIN_BYTES_PER_EDGE))
     return entry.get("vertices", edges // _EDGES_PER_VERTEX + 1), edges
 
 
@@ -76,17 +76,10 @@ def counts_are_exact(entry: Entry) -> bool:
     return not entry.get("forward_arcs_only")
 
 
-def _guess_edges(entry: Entry) -> int:
-    if "path" not in entry or not (path := Path(entry["path"])).exists():
-        return _GUESSED_EDGES
-    size = sum(part.stat().st_size for part in input_files(path))
-    return int(size / _FILE_BYTES_PER_EDGE.get(path.suffix.lower(), _PLAIN_BYTES_PER_EDGE))
-
-
 @cache
 def published_timings() -> dict[tuple[str, str, str], dict[str, float]]:
     """Seconds by time column, for each (dataset, order, variant)."""
-    lines = files("scancore.study.datasets").joinpath("published_timings.csv").read_text("utf-8").splitlines()
+    lines = Path(__file__).with_name("published_timings.csv").read_text("utf-8").splitlines()
     timings = {}
     for row in csv.DictReader(line for line in lines if not line.startswith("#")):
         cell = row.pop("dataset"), row.pop("order"), row.pop("variant")
