@@ -344,6 +344,22 @@ def test_every_pair_of_two_sets_is_a_matrix_too():
     assert_graph(scancore.as_graph(rows), ["Ax", "Bx", "By"], "Cz")
 
 
+@pytest.mark.filterwarnings("ignore::scancore.ReadingWarning")
+def test_entries_cancel_in_a_sparse_matrix_but_rows_of_a_table_do_not(load):
+    rows = [(1, 2, 3), (1, 2, -3), (1, 3, 0), (1, 4, 2), (2, 3, 1), (2, 4, 0), (3, 4, 5)]
+    others, (u, v, values) = [(1, 4), (2, 3), (3, 4)], np.array(rows).T
+    text = "".join("{} {} {}\n".format(*row) for row in rows)
+    assert_graph(scancore.as_graph(scipy.sparse.coo_array((values, (u, v)), (5, 5))), others, [0])
+    assert_graph(load(f"%%MatrixMarket matrix coordinate real general\n4 4 7\n{text}"), others)
+    assert_graph(load(f"source target weight\n{text}"), [(1, 2), *others])
+
+
+def test_ends_of_unequal_lengths_are_refused(tmp_path):
+    np.savez(tmp_path / "g.npz", source=[0], target=[1, 2])
+    with pytest.raises(scancore.InputError, match="equally long"):
+        read(tmp_path / "g.npz")
+
+
 def test_a_long_table_that_lists_every_pair_is_a_matrix_in_any_order(load):
     rows = [(u, v, int(abs(u - v) == 1)) for u in range(90) for v in range(90)]
     rows = [rows[at] for at in np.random.default_rng(0).permutation(len(rows))]

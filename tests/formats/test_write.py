@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import scancore
 from scancore.formats.read import read
 from scancore.formats.registry import SUFFIXES
-from scancore.formats.write import FORMATS, write
+from scancore.formats.write import write
 from scancore.formats.write.table import write_table
 from scancore.graph.build import from_arcs
 from scancore.graph.reorder import reorder
@@ -108,7 +108,7 @@ def as_text(graph, names=None):
     return sorted(name.values()), {(name[u], name[v], repr(weight)) for (u, v), weight in edges}
 
 
-@pytest.mark.parametrize("to", FORMATS)
+@pytest.mark.parametrize("to", SUFFIXES)
 @given(graph=awkward_graphs())
 def test_a_graph_comes_back_or_is_refused_with_the_flag(tmp_path_factory, to, graph):
     path = (folder := tmp_path_factory.mktemp("out")) / f"g{SUFFIXES[to]}"

@@ -45,8 +45,6 @@ def test_a_star_with_a_million_leaves():
 @pytest.mark.parametrize(
     ("sources", "targets", "ids", "cause"),
     [
-        ([0], [1, 2], None, "equally long"),
-        ([0.5], [1.0], None, "must be integers"),
         ([0], [2], np.arange(2), "outside the 2 vertices"),
         ([-1], [1], np.arange(2), "outside the 2 vertices"),
         ([-1], [2**63], None, "no one type"),

@@ -80,7 +80,7 @@ def _from_rows(source: Any, request: Request) -> Graph:
         array = np.asarray(source) if np.size(source) else np.empty((0, 2), int)
         # A 2 x 2 array has an edge in each row.
         are_pairs = array.shape == (2, 2) and request.format is None
-        return from_array(array, 0, replace(request, format="edges") if are_pairs else request)
+        return from_array(array, replace(request, format="edges") if are_pairs else request)
     if isinstance(source, Mapping) and {"links", "edges", "elements"} & source.keys():
         return from_document(source, request)
     given = list(source) if np.iterable(source) else [source]
@@ -211,7 +211,7 @@ _CONVERTERS: dict[str, Callable] = {
     "pandas": from_pandas,
     "polars": _from_arrow,
     "pyarrow": _from_arrow,
-    "scipy": lambda matrix, request: from_sparse(matrix, 0, request),
+    "scipy": from_sparse,
     "networkx": _from_networkx,
     "igraph": _from_igraph,
     "networkit": _from_networkit,

@@ -87,8 +87,8 @@ def read(
     >>> scancore.read("calls.csv").edges
     2
     """
-    options = {name: value for name, value in locals().items() if name != "path"}
-    return graph_of(Path(path), keep_weights=True, **options)
+    options = dict(locals())
+    return graph_of(Path(options.pop("path")), keep_weights=True, **options)
 
 
 def with_options_of(model: Callable[..., Any]) -> Callable[[Function], Function]:

@@ -33,7 +33,7 @@ def read_npy(file: IO[bytes], request: Request) -> Graph:
             raise InputError("the NumPy data is truncated: the header promises more than the file holds")
         file.seek(0)
         array = np.lib.format.read_array(file, allow_pickle=False)
-    return from_array(array, 0, request)
+    return from_array(array, request)
 
 
 def read_npz(file: IO[bytes], request: Request) -> Graph:
@@ -46,11 +46,11 @@ def read_npz(file: IO[bytes], request: Request) -> Graph:
         shapes = {name: _shape_of(stored.zip.open(f"{name}.npy")) for name in stored.files}
         if {"format", "shape", "data"} <= set(shapes):
             file.seek(0)
-            return from_sparse(scipy.sparse.load_npz(file), 0, request)
+            return from_sparse(scipy.sparse.load_npz(file), request)
         for prefix in (name.removesuffix("indptr") for name in shapes if name.endswith("indptr")):
             if _GRAPH_NAME.fullmatch(prefix[:-1] or "a") and request.member in (None, prefix[:-1]):
                 parts = tuple(stored[prefix + part] for part in ("data", "indices", "indptr"))
-                return from_sparse(scipy.sparse.csr_array(parts, tuple(stored[prefix + "shape"])), 0, request)
+                return from_sparse(scipy.sparse.csr_array(parts, tuple(stored[prefix + "shape"])), request)
         flat = [name for name, shape in shapes.items() if len(shape) == 1]
         pair = named_ends(flat)
         if pair and not request.member and "shape" not in shapes:
@@ -59,7 +59,7 @@ def read_npz(file: IO[bytes], request: Request) -> Graph:
             request.values.place = f"the array {weight[0]!r}" if weight else ""
             return from_columns([stored[name] for name in (flat[pair[0]], flat[pair[1]], *weight)], request)
         array = stored[_choose(shapes, request)]
-    return from_array(array, 0, request)
+    return from_array(array, request)
 
 
 def read_mat(file: IO[bytes], request: Request) -> Graph:
@@ -72,10 +72,10 @@ def read_mat(file: IO[bytes], request: Request) -> Graph:
             request.allowance.spend(0 if kind in ("sparse", "logical") else math.prod(shape))
         arrays = dict(_arrays_in(scipy.io.loadmat(file, struct_as_record=False), ""))
     name = _choose({name: array.shape for name, array in arrays.items()}, request)
-    return from_array(arrays[name], 1, request)
+    return from_array(arrays[name], request, 1)
 
 
-def from_sparse(sparse: Any, first_id: int, request: Request, is_directed: bool = False) -> Graph:
+def from_sparse(sparse: Any, request: Request, first_id: int = 0, is_directed: bool = False) -> Graph:
     import scipy.sparse  # slow to load, and gpu-check does without it
 
     if len(sparse.shape) != 2:
@@ -144,9 +144,9 @@ def _choose(shapes: dict[str, tuple[int, ...]], request: Request) -> str:
     return chosen
 
 
-def from_array(array: Any, first_id: int, request: Request) -> Graph:
+def from_array(array: Any, request: Request, first_id: int = 0) -> Graph:
     if not isinstance(array, np.ndarray):
-        return from_sparse(array, first_id, request)
+        return from_sparse(array, request, first_id)
     if array.dtype.names and array.ndim == 1:
         header, columns = list(array.dtype.names), [array[name] for name in array.dtype.names]
     elif array.ndim != 2 or array.dtype.kind not in "biufUSO":

@@ -16,7 +16,7 @@ from scancore.formats.compression import naming
 from scancore.formats.folders import companion
 from scancore.formats.parser import Text
 from scancore.formats.request import Request
-from scancore.formats.stream import from_batches
+from scancore.formats.stream import from_ends
 from scancore.graph.build import Arcs, arcs_of_rows, require_vertices
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
@@ -52,7 +52,7 @@ def read(path: Path, request: Request) -> Graph:
     kept = 0 if request.forward_arcs_only else properties.arcs
     require_memory(size + 4 * kept, f"a graph of {properties.arcs:,} arcs")
     ids = np.arange(properties.nodes)
-    return from_batches(lambda: arcs(path, properties), None, ids, request, is_directed=True)
+    return from_ends(lambda: arcs(path, properties), None, ids, request, is_directed=True)
 
 
 def read_properties(path: Path) -> Properties:

@@ -90,8 +90,11 @@ def from_matrix(
     (left, above), ends = labels, np.asarray(arcs, np.int64).reshape(-1, 2)
     numbers = [range(first_id, first_id + count) for count in size]
     plain = [list(map(_plain, side)) for side in labels]
-    if total := next((side[-1] for side in labels if side[2:] and _TOTAL.fullmatch(side[-1])), None):
-        raise InputError(f"the matrix ends with {total!r}, which may be a margin; delete it, or rename it")
+    for side in labels:
+        if side[2:] and _TOTAL.fullmatch(side[-1]):
+            raise InputError(
+                f"the matrix ends with {side[-1]!r}, which may be a margin; delete it, or rename it"
+            )
     two_mode = request.two_mode or (request.two_mode is None and says_two_modes)
     if left and above and plain[0] != plain[1] and not two_mode:
         # R and pandas rewrite headings, so the spelling counts only where it must.

@@ -25,9 +25,9 @@ def read(text: Text, request: Request) -> Graph:
     with naming_damage("GML"):
         parsed = networkx.parse_gml(content, label=None)
     position = {node: index for index, node in enumerate(parsed)}
-    labels = [data.get("label", data.get("name")) for data in parsed.nodes.values()]
+    of_vertices, of_arcs = list(parsed.nodes.values()), [data for *_, data in parsed.edges(data=True)]
+    labels = [data.get("label", data.get("name")) for data in of_vertices]
     arcs = [(position[u], position[v]) for u, v in parsed.edges()]
     keys = [request.values.column] if request.values.column else ["weight", "value"]
-    weights = [next((data[key] for key in keys if key in data), None) for *_, data in parsed.edges(data=True)]
-    attributes = list(parsed.nodes.values()), [data for *_, data in parsed.edges(data=True)]
-    return from_declared(list(parsed), labels, arcs, weights, request, attributes=attributes)
+    weights = [next((data[key] for key in keys if key in data), None) for data in of_arcs]
+    return from_declared(list(parsed), labels, arcs, weights, request, attributes=(of_vertices, of_arcs))

@@ -34,8 +34,9 @@ def read(text: Text, request: Request) -> Graph:
 def from_document(document: Any, request: Request) -> Graph:
     nodes, edges, is_cytoscape = _nodes_and_edges(document)
     ends = [edge.get(side, edge.get(other)) for edge in edges for side, other in _ENDS.items()]
-    if lacking := [index for index, end in enumerate(ends) if end in (None, "")]:
-        raise InputError(f"edge {lacking[0] // 2 + 1} lacks its source or its target")
+    for index, end in enumerate(ends):
+        if end in (None, ""):
+            raise InputError(f"edge {index // 2 + 1} lacks its source or its target")
     keys = [key for key in ("id", "key", "value", "name", "label") if all(key in node for node in nodes)]
     named = {_text(end) for end in ends if not isinstance(end, dict)}
     listed = {key: len(named & {_text(node[key]) for node in nodes}) for key in keys}

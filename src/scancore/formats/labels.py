@@ -7,7 +7,7 @@ import numpy as np
 
 from scancore.formats.parser.edge_builder import ids_of_labels, number_labels
 from scancore.formats.request import Request
-from scancore.formats.stream import from_batches, from_ends
+from scancore.formats.stream import from_ends
 from scancore.graph.build import numbered_arcs
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
@@ -22,7 +22,7 @@ def from_columns(columns: list, request: Request, headings: list[str] | None = N
     fields: dict[str, Any] = {"shape": "table", "declares_vertices": False, "headings": headings}
     if sources.dtype.kind in "iu" and targets.dtype.kind in "iu":
         ids, arcs = numbered_arcs(sources, targets, request.threads)
-        return from_batches(arcs, values, ids, request, is_directed=True, **fields)
+        return from_ends(arcs, values, ids, request, is_directed=True, **fields)
     ids, positions = number_objects([*sources.tolist(), *targets.tolist()])
     labels = ids.tolist()
     if "" in labels:

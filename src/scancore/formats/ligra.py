@@ -9,7 +9,7 @@ from scancore.formats.compression import naming_damage
 from scancore.formats.kinds import miscounted
 from scancore.formats.parser import LONGEST_LIST, Text
 from scancore.formats.request import Request
-from scancore.formats.stream import from_batches
+from scancore.formats.stream import from_ends
 from scancore.graph.build import require_vertices
 from scancore.graph.csr import Graph
 from scancore.graph.spool import Spool
@@ -51,7 +51,7 @@ def read(text: Text, request: Request) -> Graph:
         if seen != promised:
             raise InputError(miscounted(promised, seen, "numbers"))
         cells = np.concatenate(weights) if loads_weights else None
-        return from_batches(spool.chunks, cells, np.arange(vertices), request, "the file")
+        return from_ends(spool.chunks, cells, np.arange(vertices), request, "the file")
 
 
 def _are_whole(numbers: np.ndarray, most: int) -> bool:

@@ -50,7 +50,7 @@ def read(text: Text, request: Request) -> Graph:
         is_directed = b"general" in banner
         may_cancel = values.low < 0 and (mirror_sign < 0 or not _is_sorted(spool))
         if promised and (may_cancel or (mirror_sign and request.two_mode)):
-            return from_sparse(_whole_matrix(spool, size, mirror_sign), 1, request, is_directed)
+            return from_sparse(_whole_matrix(spool, size, mirror_sign), request, 1, is_directed)
         numbers = np.arange(1, max(size) + 1)
         ids, column_ids = numbers[: size[0]], numbers[: size[1]]
         return build(Stream(spool.chunks, ids, "matrix", True, column_ids, is_directed=is_directed), request)

@@ -1,7 +1,6 @@
 """METIS graphs: a header, then a line of neighbours for each vertex, blank if it has none."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -19,7 +18,7 @@ from scancore.formats.parser import (
     read_digits,
     refuse_nul,
 )
-from scancore.formats.parser.numbers import Column, column_of
+from scancore.formats.parser.numbers import Column
 from scancore.formats.request import Request
 from scancore.formats.stream import Stream, build
 from scancore.graph.build import arcs_of_rows, check_vertex_limit
@@ -111,9 +110,27 @@ def _read_header(text: Text) -> _Header:
 def _read_lines(text: Text, header: _Header, spool: Spool, request: Request) -> int:
     """Spool the arcs, and return the number of lines that were no comments."""
     line, vertex, values = header.line + 1, 0, request.values
-    parse = partial(_parse, header, header.stride > 1 and values.are_loaded)
+    with_weights = header.stride > 1 and values.are_loaded
+
+    def parse(block: bytes) -> tuple[bytes, np.ndarray, np.ndarray, Column | None, int, int]:
+        degrees, (neighbours, starts) = (
+            np.empty(len(block), np.int32),
+            np.empty((2, len(block) // 2), np.uint32),
+        )
+        status, stop, lines, entries = _parse_lines(
+            np.frombuffer(block, np.uint8),
+            header.vertices,
+            header.leading,
+            header.stride,
+            degrees,
+            neighbours,
+            starts,
+        )
+        weights = Column(block, starts[:entries], 1, exact=True) if with_weights else None
+        return block, degrees[:lines], neighbours[:entries], weights, status, stop
+
     try:
-        for block, degrees, neighbours, weights, (status, stop) in map_ahead(
+        for block, degrees, neighbours, weights, status, stop in map_ahead(
             parse, text.blocks(header.end, LONGEST_LIST), request.threads
         ):
             refuse_nul(block, line)
@@ -136,18 +153,6 @@ def _read_lines(text: Text, header: _Header, spool: Spool, request: Request) -> 
     except LongLineError as error:
         raise error.at(line) from None
     return vertex
-
-
-def _parse(
-    header: _Header, with_weights: bool, block: bytes
-) -> tuple[bytes, np.ndarray, np.ndarray, Column | None, tuple[int, int]]:
-    degrees, (neighbours, starts) = np.empty(len(block), np.int32), np.empty((2, len(block) // 2), np.uint32)
-    sizes = header.vertices, header.leading, header.stride
-    status, stop, lines, entries = _parse_lines(
-        np.frombuffer(block, np.uint8), *sizes, degrees, neighbours, starts
-    )
-    weights = column_of(block, starts[:entries], 1, exact=True) if with_weights else None
-    return block, degrees[:lines], neighbours[:entries], weights, (status, stop)
 
 
 @jit

@@ -27,7 +27,8 @@ _OF_VERTICES = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy
 def read(text: Text, request: Request) -> Graph:
     section, size, labels, ends, cell = "", None, dict[int, str | None](), array("q"), 0
     weights: list[Any] = []
-    size_line, shape, has_lists = 0, (0, 0), False  # a two-mode network's matrix is rectangular
+    kind: Shape = "matrix"
+    size_line, shape = 0, (0, 0)  # a two-mode network's matrix is rectangular
     for line, content in text.all_lines():
         fields = content.split()
         if not fields or fields[0].startswith(("%", "#", "/*")):
@@ -48,7 +49,7 @@ def read(text: Text, request: Request) -> Graph:
             elif size is not None and section in _PAIRS + _LISTS:
                 source, *targets = map(int, fields if section in _LISTS else (fields[0], fields[1]))
                 ends.extend(end for target in targets for end in (source, target))
-                has_lists = True
+                kind = "list"
                 is_weighted = section in _PAIRS and fields[2:] and is_number(fields[2])
                 weights += [fields[2] if is_weighted else None] * len(targets)
             elif size and section == "*matrix" and None not in (numbers := list(map(number_of, fields))):
@@ -75,11 +76,11 @@ def read(text: Text, request: Request) -> Graph:
     require_declared(size, len(weights) + len(labels), size_line, are_named=True)
     first = 0 if 0 in labels else 1
     ids = range(first, first + size)
-    if (stray := next((end for end in (*labels, *ends) if end not in ids), None)) is not None:
-        raise InputError(f"vertex {stray} is outside {first} to {first + size - 1}")
+    for vertex_id in (*labels, *ends):
+        if vertex_id not in ids:
+            raise InputError(f"vertex {vertex_id} is outside {first} to {first + size - 1}")
     arcs, names = np.array(ends).reshape(-1, 2) - first, [labels.get(number) for number in ids]
     values, rows = one_by_default(weights, request), shape[0]
-    kind: Shape = "list" if has_lists else "matrix"
     if rows < size and request.two_mode is not False:
         if ((arcs < rows).sum(axis=1) == 1).all():
             arcs, columns = np.sort(arcs) - [0, rows], (ids[rows:], names[rows:])

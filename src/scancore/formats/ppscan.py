@@ -10,7 +10,7 @@ import numpy as np
 
 from scancore.formats.folders import DEGREES, NEIGHBOURS
 from scancore.formats.request import Request
-from scancore.formats.stream import from_batches
+from scancore.formats.stream import from_ends
 from scancore.graph.build import Arcs, arcs_of_rows, require_vertices
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
@@ -25,27 +25,6 @@ def read(path: Path, request: Request) -> Graph:
     for name in (DEGREES, NEIGHBOURS):
         if not (folder / name).is_file():
             raise InputError(f"a folder is read as a ppSCAN graph, and this has no {name}")
-    degrees, entries = _read_degrees(folder)
-    pieces = row_ranges(np.append(0, np.cumsum(degrees, dtype=np.int64)), 1)
-
-    def arcs() -> Iterator[Arcs]:
-        with (folder / NEIGHBOURS).open("rb") as file:
-            for first, last in pieces:
-                neighbours = np.frombuffer(file.read(4 * int(degrees[first:last].sum())), _WORD)
-                if neighbours.max(initial=0) >= len(degrees):
-                    raise InputError(
-                        f"{NEIGHBOURS} is corrupt: it names vertex {neighbours.max()} of {len(degrees)}"
-                    )
-                yield arcs_of_rows(first, degrees[first:last], neighbours)
-
-    graph = from_batches(arcs, None, np.arange(len(degrees)), request)
-    if 2 * graph.edges > entries - graph.notes["loops_dropped"]:
-        raise InputError(f"{NEIGHBOURS} is corrupt: some edges stand in the row of only one of their ends")
-    graph.notes["repeats_dropped"] -= graph.edges  # the format lists every edge twice
-    return graph
-
-
-def _read_degrees(folder: Path) -> tuple[np.ndarray, int]:
     header = np.fromfile(folder / DEGREES, _WORD, 3).tolist()
     if len(header) < 3 or header[0] != 4:
         raise InputError(
@@ -61,7 +40,23 @@ def _read_degrees(folder: Path) -> tuple[np.ndarray, int]:
     degrees = np.fromfile(folder / DEGREES, _WORD, offset=12)
     if (total := int(degrees.sum())) != entries:
         raise InputError(f"{DEGREES} is corrupt: its degrees add up to {total:,}, not {entries:,}")
-    return degrees, entries
+    pieces = row_ranges(np.append(0, np.cumsum(degrees, dtype=np.int64)), 1)
+
+    def arcs() -> Iterator[Arcs]:
+        with (folder / NEIGHBOURS).open("rb") as file:
+            for first, last in pieces:
+                neighbours = np.frombuffer(file.read(4 * int(degrees[first:last].sum())), _WORD)
+                if neighbours.max(initial=0) >= vertices:
+                    raise InputError(
+                        f"{NEIGHBOURS} is corrupt: it names vertex {neighbours.max()} of {vertices}"
+                    )
+                yield arcs_of_rows(first, degrees[first:last], neighbours)
+
+    graph = from_ends(arcs, None, np.arange(vertices), request)
+    if 2 * graph.edges > entries - graph.notes["loops_dropped"]:
+        raise InputError(f"{NEIGHBOURS} is corrupt: some edges stand in the row of only one of their ends")
+    graph.notes["repeats_dropped"] -= graph.edges  # the format lists every edge twice
+    return graph
 
 
 def write(graph: Graph, folder: str | Path) -> Path:

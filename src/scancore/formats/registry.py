@@ -109,14 +109,15 @@ _UNREAD_SUFFIXES = (
     ".jsonl .dot .gv .xml .xgmml .cx .gdf .gt .xls .ods .h5 .hdf5 .feather .arrow .orc .pkl "
     ".pickle .gpickle .rds .sqlite .db .html .pdf .png .svg .jpg .tar .tgz .7z .rar"
 )
-_TEXT_OPTIONS: dict[str, dict[str, Any]] = {
-    "header": {"header": True},
-    "no-header": {"header": False},
-    "names": {"names": True},
-    "comments": {"comments": True},
-    "from-0": {"first_row": 0},
-    "from-1": {"first_row": 1},
-    **{name: {"separator": mark} for name, mark in SEPARATORS.items()},
+# Each sets one field of a Request.
+_TEXT_OPTIONS = {
+    "header": ("header", True),
+    "no-header": ("header", False),
+    "names": ("names", True),
+    "comments": ("comments", True),
+    "from-0": ("first_row", 0),
+    "from-1": ("first_row", 1),
+    **{name: ("separator", mark) for name, mark in SEPARATORS.items()},
 }
 
 
@@ -153,8 +154,7 @@ def parse_format(text: str) -> dict[str, Any]:
             f"unknown format {text!r}; choose one of {', '.join(FORMATS)}. "
             f"The first three may be followed by any of -{', -'.join(_TEXT_OPTIONS)}"
         )
-    options = [_TEXT_OPTIONS[found] for found in re.findall(option, name)]
-    return {"format": match[1]} | {key: value for option in options for key, value in option.items()}
+    return dict((_TEXT_OPTIONS[found] for found in re.findall(option, name)), format=match[1])
 
 
 def written_format(name: str) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from scancore.formats import two_mode
 from scancore.formats.request import Request
 from scancore.formats.values import REPEATS, Values, ValuesNeededError, is_entry
-from scancore.graph.build import Arcs, from_arc_chunks
+from scancore.graph.build import Arcs, cut, from_arc_chunks
 from scancore.graph.csr import Attributes, Graph
 from scancore.graph.weights import only_entries, with_weights
 from scancore.support.errors import InputError
@@ -23,7 +23,6 @@ Shape = Literal["list", "matrix", "table"]  # a table is a matrix if it lists ev
 
 SMALLEST_FULL_MATRIX = 5
 
-_CHUNK = 1 << 20
 _UNREADABLE = "unreadable_weight"
 _NEARLY = 0.999
 _FEWEST_PAIRS = 6  # a triangle with a value of 0 is hardly a matrix
@@ -59,21 +58,15 @@ class Stream:
 def from_ends(
     ends: Any, cells: Any, ids: np.ndarray, request: Request, place: str = "", **fields: Any
 ) -> Graph:
-    """Of arcs that are all in memory. `ends` are their sources and their targets."""
-    cuts = range(_CHUNK, len(ends[0]), _CHUNK)
-    sources, targets = (np.split(side, cuts) for side in ends)
-    return from_batches(lambda: zip(sources, targets, strict=True), cells, ids, request, place, **fields)
+    """`ends` are the sources and the targets, or a function that yields them in batches.
 
-
-def from_batches(
-    arcs: Callable, cells: Any, ids: np.ndarray, request: Request, place: str = "", **fields: Any
-) -> Graph:
-    """Of arcs that come in batches, while any values, which were found in `place`, are all in memory."""
+    Any values, which were found in `place`, are all in memory.
+    """
     held = request.values.take(cells, place)
 
     def chunks() -> Iterator[Chunk]:
         end = 0
-        for sources, targets, *_ in arcs():
+        for sources, targets, *_ in ends() if callable(ends) else cut([ends]):
             start, end = end, end + len(sources)
             yield sources, targets, None if held is None else held[start:end]
 
@@ -92,7 +85,7 @@ def build(stream: Stream, request: Request) -> Graph:
     if is_matrix and values.voids and not values.filters:
         _refuse_zero_distances(stream, values)
     stream = _entries(stream, values) if is_matrix else stream
-    graph = _rows(stream, request)
+    graph = from_arc_chunks(stream.ends, stream.ids, request.threads)
     if request.two_mode is None and stream.shape == "table":
         two_mode.ask_if_two_kinds(stream.headings, graph, stream.ends, request)
     if stream.shape == "table" and (values.place or values.question) and _lists_every_pair(stream, graph):
@@ -100,7 +93,7 @@ def build(stream: Stream, request: Request) -> Graph:
             raise ValuesNeededError
         is_matrix = not values.question or graph.vertices >= SMALLEST_FULL_MATRIX
         if is_matrix and (entries := _entries(stream, values)) is not stream:
-            stream, graph = entries, _rows(entries, request)
+            stream, graph = entries, from_arc_chunks(entries.ends, entries.ids, request.threads)
             request.doubt(
                 "every pair is listed, so this is a matrix, and rows with 0 or nothing in "
                 f"{values.place} are no edges; --no-weights keeps them"
@@ -164,10 +157,6 @@ def _in_one_mode(stream: Stream, kinds: list[str], request: Request) -> Stream:
     ids, of_row, of_column = two_mode.join(kinds, stream.ids, column_ids, used)
     request.remark(f"there are two kinds of vertex, whose ids start with {kinds[0]}: and {kinds[1]}:")
     return replace(stream.mapped(lambda u, v, held: (of_row[u], of_column[v], held)), ids=ids)
-
-
-def _rows(stream: Stream, request: Request) -> Graph:
-    return from_arc_chunks(stream.ends, stream.ids, request.threads)
 
 
 def _entries(stream: Stream, values: Values) -> Stream:

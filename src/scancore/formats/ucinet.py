@@ -10,7 +10,6 @@ from scancore.formats.declared import from_declared, from_matrix, is_stored, req
 from scancore.formats.kinds import excerpt, number_of
 from scancore.formats.parser import Text
 from scancore.formats.request import Request
-from scancore.formats.stream import Shape
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
@@ -55,8 +54,16 @@ def read(text: Text, request: Request) -> Graph:
     )
     if layout.endswith("list1"):
         return from_declared(range(1, size[0] + 1), left, arcs, values, request)
-    shape: Shape = "list" if layout.endswith("2") else "matrix"
-    return from_matrix(size, (left, above), arcs, values, request, 1, is_two_mode, shape)
+    return from_matrix(
+        size,
+        (left, above),
+        arcs,
+        values,
+        request,
+        1,
+        is_two_mode,
+        "list" if layout.endswith("2") else "matrix",
+    )
 
 
 @dataclass
@@ -151,7 +158,8 @@ def _matrix_arcs(
         starts = np.cumsum(lengths) - lengths
         left[:], tokens = [tokens[at] for at in starts], np.delete(np.array(tokens, object), starts).tolist()
     numbers = {token: number_of(token) for token in set(tokens)}
-    if odd := next((token for token in tokens if numbers[token] is None), None):
-        raise InputError(f"the matrix must hold numbers, not {excerpt(odd)}")
+    for token in tokens:
+        if numbers[token] is None:
+            raise InputError(f"the matrix must hold numbers, not {excerpt(token)}")
     values = np.array([numbers[token] for token in tokens], float)
     return np.argwhere(is_given)[is_stored(values)], values[is_stored(values)]

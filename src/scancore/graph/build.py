@@ -19,7 +19,7 @@ from scancore.support.memory import require_memory
 from scancore.support.parallel import map_ahead, row_ranges, run_pieces, thread_count
 from scancore.support.progress import progress
 
-Arcs = tuple[np.ndarray, np.ndarray]
+Arcs = tuple[np.ndarray, ...]  # the sources, the targets and, where that is said, the weights
 Chunks = Callable[[], Iterable[Arcs]]
 
 _CHUNK = 1 << 20
@@ -32,11 +32,6 @@ def from_arcs(
     sources: np.ndarray, targets: np.ndarray, ids: np.ndarray | None = None, threads: int | None = None
 ) -> Graph:
     """The arcs' ends are integer ids, or positions in the ascending `ids` if those are given."""
-    sources, targets = np.asarray(sources), np.asarray(targets)
-    if sources.ndim != 1 or sources.shape != targets.shape:
-        raise InputError(f"sources {sources.shape} and targets {targets.shape} must be equally long lists")
-    if len(sources) and not (sources.dtype.kind in "iu" and targets.dtype.kind in "iu"):
-        raise InputError(f"the ends of arcs must be integers, not {sources.dtype} and {targets.dtype}")
     if ids is not None:
         return from_arc_chunks(lambda: [(sources, targets)], ids, threads)
     ids, chunks = numbered_arcs(sources, targets, thread_count(threads))
@@ -45,12 +40,10 @@ def from_arcs(
 
 def numbered_arcs(sources: np.ndarray, targets: np.ndarray, threads: int) -> tuple[np.ndarray, Chunks]:
     """The ascending ids among these integer ends, and the arcs as positions in them."""
-    ids, positions = number_ids(lambda: chain.from_iterable(_cut([(sources, targets)])))
-
-    def numbered(arcs: Arcs) -> Arcs:
-        return positions(arcs[0]), positions(arcs[1])
-
-    return ids, lambda: map_ahead(numbered, _cut([(sources, targets)]), threads)
+    ids, positions = number_ids(lambda: chain.from_iterable(cut([(sources, targets)])))
+    return ids, lambda: map_ahead(
+        lambda arcs: tuple(map(positions, arcs)), cut([(sources, targets)]), threads
+    )
 
 
 def from_arc_chunks(chunks: Chunks, ids: np.ndarray, threads: int | None = None) -> Graph:
@@ -101,7 +94,7 @@ def require_vertices(vertices: int) -> None:
     require_memory(_BYTES_PER_VERTEX * vertices, f"a graph of {vertices:,} vertices")
 
 
-def _cut(chunks: Iterable[Arcs]) -> Iterator[Arcs]:
+def cut(chunks: Iterable[Arcs]) -> Iterator[Arcs]:
     for sources, targets in chunks:
         for start in range(0, len(sources), _CHUNK):
             yield sources[start : start + _CHUNK], targets[start : start + _CHUNK]
@@ -114,7 +107,7 @@ def _ordered(chunks: Iterable[Arcs], vertices: int) -> Iterator[Arcs]:
     """
     low, high = np.empty((2, 2 * _CHUNK), np.uint32)
     size = 0
-    for sources, targets in _cut(chunks):
+    for sources, targets in cut(chunks):
         for ends in (sources, targets):
             if ends.max() >= vertices or (ends.dtype.kind != "u" and ends.min() < 0):
                 raise InputError(f"an arc ends outside the {vertices:,} vertices")

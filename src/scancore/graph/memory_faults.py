@@ -3,17 +3,17 @@
 import ctypes
 import os
 import signal
-from collections.abc import Callable
 from threading import Lock
-from weakref import WeakKeyDictionary
+from typing import Any
+from weakref import WeakSet
 
 _libc, _first_fault = ctypes.CDLL(None), Lock()
-_causes: WeakKeyDictionary[object, Callable[..., str | None]] = WeakKeyDictionary()
+_files = WeakSet[Any]()
 
 
-def explain_faults(file: object, cause: Callable[..., str | None]) -> None:
-    """While `file` lives, a fault ends the process with cause(file), if that is a message."""
-    _causes[file] = cause
+def explain_faults(file: Any) -> None:
+    """While `file` lives, a fault ends the process with file.change(), if that is a message."""
+    _files.add(file)
     for number in (signal.SIGBUS, signal.SIGSEGV):
         action = (ctypes.c_void_p * 64)()  # room for a struct sigaction, which starts with the handler
         _libc.sigaction(number, None, action)
@@ -25,7 +25,7 @@ def explain_faults(file: object, cause: Callable[..., str | None]) -> None:
 def _on_fault(number: int) -> None:
     """Python's own handlers would return to the faulting instruction before they ran."""
     with _first_fault:
-        for message in filter(None, (cause(file) for file, cause in _causes.items())):
+        for message in filter(None, (file.change() for file in _files)):
             os.write(2, f"scancore: {message}\n".encode(errors="replace"))
             os._exit(1)
         _libc.signal(number, None)

@@ -37,7 +37,11 @@ def number_ids(columns: Columns) -> tuple[np.ndarray, Positions]:
     if high - low < max(min(16 * ends, _SMALL_TABLE), ends // 16):
         found, look_up = _by_table(map(distances, columns()), high - low + 1)
     else:
-        found, look_up = _by_hashing(map(distances, columns()))
+        table = IdTable()
+        for column in columns():
+            table.add(distances(column))
+        found, look_up = np.sort(table.ids()), table.codes
+        table.refill(found, 0)
     found += base
     ids = found if high >= 2**63 else found.view(np.int64)
     if len(ids) == high - low + 1:
@@ -53,15 +57,6 @@ def _by_table(columns: Iterable[np.ndarray], span: int) -> tuple[np.ndarray, Pos
     table[0] = 0
     np.cumsum(table, out=table)
     return np.flatnonzero(seen).view(np.uint64), lambda column: table.take(column.view(np.int64))
-
-
-def _by_hashing(columns: Iterable[np.ndarray]) -> tuple[np.ndarray, Positions]:
-    table = IdTable()
-    for column in columns:
-        table.add(column)
-    ids = np.sort(table.ids())
-    table.refill(ids, 0)
-    return ids, table.codes
 
 
 class IdTable:

@@ -1,6 +1,5 @@
 """Relabel a graph's vertices. Its ids follow them, so results do not change."""
 
-import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 
 from scancore.graph.csr import Graph
 from scancore.graph.scatter import sort_rows
-from scancore.graph.weights import carry_weights
+from scancore.graph.weights import each_edge, with_weights
 from scancore.support.errors import InputError
 from scancore.support.jit import jit, prefetch
 from scancore.support.memory import require_memory
@@ -43,25 +42,25 @@ def reorder(
     require_memory(held, f"reordering {graph.edges:,} edges")
 
     old_of_new = _old_numbers(graph, order)
-    offsets, ids = np.zeros_like(graph.offsets), graph.ids
-    _sum_degrees(old_of_new, graph.offsets, offsets)
+    new_of_old, offsets, ids = np.empty_like(old_of_new), np.zeros_like(graph.offsets), graph.ids
+    _place_rows(old_of_new, graph.offsets, new_of_old, offsets)
     if spill_folder is None:
         neighbours = np.empty_like(graph.neighbours)
-        for _ in _fill_batches(graph, old_of_new, offsets, thread_count(threads), neighbours):
+        for _ in _fill_batches(graph, old_of_new, new_of_old, offsets, thread_count(threads), neighbours):
             pass
     else:
-        batches = _fill_batches(graph, old_of_new, offsets, thread_count(threads))
+        batches = _fill_batches(graph, old_of_new, new_of_old, offsets, thread_count(threads))
         neighbours = _spill(batches, graph.neighbours.dtype, spill_folder)
         if ids.dtype.kind in "iu":  # a view of them would keep the whole of the old store mapped
             ids = _spill([ids], ids.dtype, spill_folder)
     id_index = old_of_new if graph.id_index is None else graph.id_index[old_of_new]
     ordered = Graph(offsets, neighbours, ids, id_index, dict(graph.notes), trusted=True)
-    return _with_the_rest(graph, ordered, old_of_new, thread_count(threads))
+    return _with_the_rest(graph, ordered, new_of_old, thread_count(threads))
 
 
-def _with_the_rest(old: Graph, new: Graph, old_of_new: np.ndarray, threads: int) -> Graph:
+def _with_the_rest(old: Graph, new: Graph, new_of_old: np.ndarray, threads: int) -> Graph:
     new = new.but(inputs=old.inputs, attributes=old.attributes)
-    return new if old.weights is None else carry_weights(old, new, old_of_new, threads)
+    return new if old.weights is None else with_weights(new, each_edge(old, new_of_old), np.add, threads)
 
 
 def _old_numbers(graph: Graph, order: str) -> np.ndarray:
@@ -76,11 +75,14 @@ def _old_numbers(graph: Graph, order: str) -> np.ndarray:
 
 
 def _fill_batches(
-    graph: Graph, old_of_new: np.ndarray, offsets: np.ndarray, threads: int, whole: np.ndarray | None = None
+    graph: Graph,
+    old_of_new: np.ndarray,
+    new_of_old: np.ndarray,
+    offsets: np.ndarray,
+    threads: int,
+    whole: np.ndarray | None = None,
 ) -> Iterator[np.ndarray]:
     """The new rows, end to end, in batches: slices of `whole`, or else arrays of their own."""
-    new_of_old = np.empty_like(old_of_new)
-    _invert(old_of_new, new_of_old)
 
     def fill(_: int, piece: tuple[np.ndarray, np.ndarray, np.ndarray]) -> None:
         old_rows, bounds, entries = piece
@@ -109,20 +111,17 @@ def _spill(batches: Iterable[np.ndarray], dtype: np.dtype, folder: str | Path) -
             file.flush()
             return np.memmap(file, dtype, "r").view(np.ndarray)
     except OSError as error:
-        raise InputError(f"cannot write in {folder}: {os.strerror(error.errno or 0)}") from error
+        raise InputError(f"cannot write in {folder}: {error.strerror}") from error
 
 
 @jit
-def _sum_degrees(old_of_new: np.ndarray, old_offsets: np.ndarray, offsets: np.ndarray) -> None:
-    """Compiled, like `_invert`, because numpy's temporaries would outweigh a sparse graph's rows."""
-    for new, old in enumerate(old_of_new):
-        offsets[new + 1] = offsets[new] + old_offsets[old + 1] - old_offsets[old]
-
-
-@jit
-def _invert(old_of_new: np.ndarray, new_of_old: np.ndarray) -> None:
+def _place_rows(
+    old_of_new: np.ndarray, old_offsets: np.ndarray, new_of_old: np.ndarray, offsets: np.ndarray
+) -> None:
+    """Compiled, because numpy's temporaries would outweigh a sparse graph's rows."""
     for new, old in enumerate(old_of_new):
         new_of_old[old] = new
+        offsets[new + 1] = offsets[new] + old_offsets[old + 1] - old_offsets[old]
 
 
 @jit
@@ -158,4 +157,4 @@ def by_ids(graph: Graph, threads: int, counts: np.ndarray | None = None) -> tupl
     matrix = scipy.sparse.csr_array((values, renamed, graph.offsets), (graph.vertices,) * 2)[old_of_new]
     matrix.sort_indices()
     ordered = Graph(matrix.indptr, matrix.indices, graph.ids, notes=graph.notes, trusted=True)
-    return _with_the_rest(graph, ordered, old_of_new, threads), None if counts is None else matrix.data
+    return _with_the_rest(graph, ordered, graph.id_index, threads), None if counts is None else matrix.data

@@ -1,6 +1,5 @@
 """Arcs that were parsed once and are needed several times."""
 
-import os
 import pickle
 import tempfile
 from collections.abc import Iterator
@@ -45,7 +44,7 @@ class Spool(ExitStack):
             self._file.flush()
         except OSError as error:
             raise InputError(
-                f"cannot keep the arcs in {tempfile.gettempdir()}: {os.strerror(error.errno or 0)}; "
+                f"cannot keep the arcs in {tempfile.gettempdir()}: {error.strerror}; "
                 "set TMPDIR to a folder with more room"
             ) from None
 
@@ -58,7 +57,7 @@ class Spool(ExitStack):
 
     def chunks(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray | None]]:
         """The sources, the targets and the values."""
-        return ((ends[0], ends[1], values) for ends, values in self)
+        return ((*ends, values) for ends, values in self)
 
     def _release(self) -> None:
         self._held.clear()

@@ -34,6 +34,7 @@ COUNTS_SUFFIX = ".counts"
 _SECTIONS = frozenset(("offsets", "neighbours", "ids", "id_index", "weights", "counts"))
 _PREFIX = struct.Struct("<8sIII")  # magic, version, length of the header, its CRC-32
 _OVERWRITTEN = "the store has been overwritten since it was opened; open it again"
+_WRONG_CHECKSUM = "the store is corrupt or overwritten: the checksum of its {} is wrong"
 _ALIGNMENT = 64
 _BLOCK = 1 << 24
 COPIED_BYTES = 1 << 25  # a smaller store is read into memory, where no change to its file can reach it
@@ -52,10 +53,14 @@ def in_parts() -> Iterator[None]:
 
 
 def save(graph: Graph, path: str | Path, counts: np.ndarray | None = None) -> None:
-    arrays = {"offsets": graph.offsets, "neighbours": graph.neighbours, **_id_arrays(graph)}
-    arrays |= {} if graph.weights is None else {"weights": graph.weights}
-    arrays, magic = (arrays, MAGIC) if counts is None else (arrays | {"counts": counts}, COUNTS_MAGIC)
-    arrays = {name: np.ascontiguousarray(a, a.dtype.newbyteorder("<")) for name, a in arrays.items()}
+    given = {"offsets": graph.offsets, "neighbours": graph.neighbours, **_id_section(graph.ids)}
+    given |= {"id_index": graph.id_index, "weights": graph.weights, "counts": counts}
+    arrays = {
+        name: np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
+        for name, array in given.items()
+        if array is not None
+    }
+    magic = MAGIC if counts is None else COUNTS_MAGIC
     sections = [
         {"name": name, "type": array.dtype.str, "length": len(array), "crc32": _checksums(array, None)}
         for name, array in arrays.items()
@@ -72,8 +77,7 @@ def load(path: str | Path, threads: int | None = None) -> Graph:
     """Map a store. Every byte is checked before it is used, because the kernels check no bounds."""
     file = _File(path, threads)
     later = {"weights", "neighbours"} if _is_in_parts.get() and not file.is_copied else {"weights"}
-    with file.named_in_errors():
-        arrays = {name: array if name in later else file.checked(name) for name, array in file.mapped.items()}
+    arrays = {name: array if name in later else file.checked(name) for name, array in file.mapped.items()}
     ids = arrays["ids"] if "ids" in arrays else np.array(json.loads(arrays["names"].tobytes()), object)
     fields = arrays["offsets"], arrays["neighbours"], ids, arrays.get("id_index"), file.header["notes"]
     if file.is_copied and not {"weights", "counts"} & arrays.keys():
@@ -95,17 +99,15 @@ class StoredGraph(Graph):
         value = super().__getattribute__(name)
         if name not in _SECTIONS or value is None or (file := vars(self).get("file")) is None:
             return value
-        with file.named_in_errors():
-            file.require_unchanged()
-            checked = file.checked(name) if name in ("weights", "neighbours") else value
+        file.require_unchanged()
+        checked = file.checked(name) if name in ("weights", "neighbours") else value
         return checked if name == "weights" else value
 
     def entries(self, start: int, end: int) -> np.ndarray:
         if (file := vars(self).get("file")) is None:
             return super().entries(start, end)
-        with file.named_in_errors():
-            file.require_unchanged()
-            file.check_entries(start, end)
+        file.require_unchanged()
+        file.check_entries(start, end)
         return vars(self)["neighbours"][start:end]
 
     def glance(self, slots: np.ndarray) -> np.ndarray:
@@ -130,23 +132,16 @@ class _File:
 
     def __init__(self, path: str | Path, threads: int | None = None) -> None:
         self.path, self._threads, self._checked = path, threads, dict[str, np.ndarray]()
-        with Path(path).open("rb") as file:
-            self._descriptor = os.dup(file.fileno())
+        self._descriptor = os.open(path, os.O_RDONLY)
         weakref.finalize(self, os.close, self._descriptor)
         self._state = self._size_and_times()
-        self._size = self._state[0]
-        self.is_copied, self._sound_blocks = self._size <= COPIED_BYTES, set[int]()
-        explain_faults(self, _File.change)
-        with self.named_in_errors():
-            self.header, self._starts, self.mapped = _map(self._descriptor)
-        self._sums = {section["name"]: section["crc32"] for section in self.header["sections"]}
-
-    @contextmanager
-    def named_in_errors(self) -> Iterator[None]:
+        self.is_copied, self._sound_blocks = self._state[0] <= COPIED_BYTES, set[int]()
+        explain_faults(self)
         try:
-            yield
+            self.header, self._starts, self.mapped = _map(self._descriptor)
         except InputError as error:
-            raise InputError(f"{self.path}: {error}") from None
+            raise InputError(f"{path}: {error}") from None
+        self._sums = {section["name"]: section["crc32"] for section in self.header["sections"]}
 
     def checked(self, name: str) -> np.ndarray:
         if name not in self._checked:
@@ -155,7 +150,7 @@ class _File:
                 array = np.zeros_like(array)
                 os.preadv(self._descriptor, [array.view(np.uint8).data], self._starts[name])
             if _checksums(array, self._threads) != self._sums[name]:
-                raise _wrong_checksum(name)
+                raise InputError(f"{self.path}: {_WRONG_CHECKSUM.format(name)}")
             array.flags.writeable = name == "counts"
             self._checked[name] = array
         return self._checked[name]
@@ -173,7 +168,7 @@ class _File:
                     os.pread(self._descriptor, min(_READ_BYTES, stop - at), first + at), checksum
                 )
             if checksum != self._sums["neighbours"][block]:
-                raise _wrong_checksum("neighbours")
+                raise InputError(f"{self.path}: {_WRONG_CHECKSUM.format('neighbours')}")
             self._sound_blocks.add(block)
 
         blocks = set(range(4 * start // _BLOCK, -(-min(4 * end, size) // _BLOCK))) - self._sound_blocks
@@ -191,8 +186,8 @@ class _File:
         if self.is_copied or (state := self._size_and_times()) == self._state:
             return
         sums = (_checksums(array, self._threads) == self._sums[name] for name, array in self._checked.items())
-        if state[0] != self._size or not all(sums):
-            raise InputError(_OVERWRITTEN)
+        if state[0] != self._state[0] or not all(sums):
+            raise InputError(f"{self.path}: {_OVERWRITTEN}")
         self._state, self._sound_blocks = state, set()
 
     def change(self) -> str | None:
@@ -204,19 +199,13 @@ class _File:
         return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _wrong_checksum(name: str) -> InputError:
-    return InputError(f"the store is corrupt or overwritten: the checksum of its {name} is wrong")
-
-
-def _id_arrays(graph: Graph) -> dict[str, np.ndarray]:
-    if graph.ids.dtype.kind in "iu":
-        arrays = {"ids": graph.ids}
-    else:
-        names = graph.ids.tolist()
-        if not all(isinstance(name, str | int) for name in names):
-            raise InputError("a store keeps only vertex ids that are integers or text")
-        arrays = {"names": np.frombuffer(json.dumps(names).encode(), np.uint8)}
-    return arrays if graph.id_index is None else {**arrays, "id_index": graph.id_index}
+def _id_section(ids: np.ndarray) -> dict[str, Any]:
+    if ids.dtype.kind in "iu":
+        return {"ids": ids}
+    names = ids.tolist()
+    if not all(isinstance(name, str | int) for name in names):
+        raise InputError("a store keeps only vertex ids that are integers or text")
+    return {"names": np.frombuffer(json.dumps(names).encode(), np.uint8)}
 
 
 def _blocks(array: np.ndarray) -> list[np.ndarray]:
@@ -229,19 +218,6 @@ def _checksums(array: np.ndarray, threads: int | None) -> list[int]:
     )
 
 
-def _read_header(content: mmap.mmap) -> tuple[dict[str, Any], int]:
-    if len(content) < _PREFIX.size:
-        raise InputError("the store is truncated within its header")
-    _, version, length, checksum = _PREFIX.unpack_from(content)
-    if not 1 <= version <= VERSION:
-        raise InputError(f"the store has format version {version}, and this scancore reads 1 to {VERSION}")
-    header = content[_PREFIX.size : _PREFIX.size + length]
-    # Zeros in place of the length and the checksum would agree with each other.
-    if not length or len(header) < length or zlib.crc32(header) != checksum:
-        raise InputError("the store's header is truncated or corrupt")
-    return json.loads(header), _PREFIX.size + length
-
-
 def _map(descriptor: int) -> tuple[dict[str, Any], dict[str, int], dict[str, np.ndarray]]:
     """The header, and the first byte and the array of each section."""
     if (magic := os.pread(descriptor, len(MAGIC), 0)) not in (MAGIC, COUNTS_MAGIC):
@@ -249,8 +225,18 @@ def _map(descriptor: int) -> tuple[dict[str, Any], dict[str, int], dict[str, np.
         raise InputError("the store is truncated" if truncated else "this is not a scancore store")
     # Counts are copied on writing, so that they have the array type for which the kernels are compiled.
     content = mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ if magic == MAGIC else mmap.ACCESS_COPY)
-    header, position = _read_header(content)
-    starts, arrays = {}, {}
+    if len(content) < _PREFIX.size:
+        raise InputError("the store is truncated within its header")
+    _, version, length, checksum = _PREFIX.unpack_from(content)
+    if not 1 <= version <= VERSION:
+        raise InputError(f"the store has format version {version}, and this scancore reads 1 to {VERSION}")
+    position = _PREFIX.size + length
+    text = content[_PREFIX.size : position]
+    # Zeros in place of the length and the checksum would agree with each other.
+    if not length or len(text) < length or zlib.crc32(text) != checksum:
+        raise InputError("the store's header is truncated or corrupt")
+
+    header, starts, arrays = json.loads(text), {}, {}
     for section in header["sections"]:
         name, start = section["name"], position + -position % _ALIGNMENT
         end = start + section["length"] * np.dtype(section["type"]).itemsize

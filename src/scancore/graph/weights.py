@@ -4,27 +4,25 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from scancore.graph.build import arcs_of_rows
+from scancore.graph.build import Arcs, arcs_of_rows
 from scancore.graph.csr import Graph, read_only
 from scancore.support.jit import jit, prefetch
 from scancore.support.memory import require_memory
 from scancore.support.parallel import map_ahead, row_ranges
 
-WeightedArcs = tuple[np.ndarray, np.ndarray, np.ndarray]
-
 _AHEAD = 16
 
 
-def with_weights(graph: Graph, arcs: Iterable[WeightedArcs], combine: np.ufunc, threads: int) -> Graph:
+def with_weights(graph: Graph, arcs: Iterable[Arcs], combine: np.ufunc, threads: int) -> Graph:
     """Repeats of an arc are combined, and an edge takes the greater of its two directions.
 
-    Every arc must be an edge of the graph, or a loop. A NaN adds nothing.
+    Every arc has a weight, and must be an edge of the graph or a loop. A NaN adds nothing.
     """
     require_memory(8 * len(graph.neighbours), f"the weights of {graph.edges:,} edges")
     rows, weights = (graph.offsets, graph.neighbours), np.full(len(graph.neighbours), np.nan)
     repeats, types = [], set()
 
-    def locate(chunk: WeightedArcs) -> tuple[np.ndarray, np.ndarray]:
+    def locate(chunk: Arcs) -> tuple[np.ndarray, np.ndarray]:
         return _slots_of(*rows, read_only(chunk[0], np.uint32), read_only(chunk[1], np.uint32)), chunk[2]
 
     for slots, values in map_ahead(locate, arcs, threads):
@@ -33,7 +31,13 @@ def with_weights(graph: Graph, arcs: Iterable[WeightedArcs], combine: np.ufunc, 
             repeats.append((slots[is_repeat], values[is_repeat]))
     if repeats:
         slots, values = map(np.concatenate, zip(*repeats, strict=True))
-        _combine(slots, values, combine, weights)
+        repeated = np.unique(slots)
+        slots, values = np.append(slots, repeated), np.append(values, weights[repeated])
+        order = np.lexsort(
+            (values, slots)
+        )  # so that a sum's rounding does not depend on the order of the rows
+        with np.errstate(all="ignore"):
+            weights[repeated] = combine.reduceat(values[order], np.searchsorted(slots[order], repeated))
     _mirror_greater(*rows, weights)
     # A 32-bit 0.7 is at least 0.7 only in its own precision.
     return graph.but(weights=read_only(weights, np.float32 if types == {np.dtype("f4")} else np.float64))
@@ -45,19 +49,14 @@ def own_weights(graph: Graph) -> np.ndarray:
     return read_only(weights, weights.dtype.type)
 
 
-def carry_weights(old: Graph, new: Graph, old_of_new: np.ndarray, threads: int) -> Graph:
-    """For a graph that is the old one in another order."""
-    new_of_old, weights = np.argsort(old_of_new).astype(np.uint32), old.weights
-    assert weights is not None
-
-    def arcs() -> Iterator[WeightedArcs]:
-        for first, last in row_ranges(old.offsets, 1):
-            bounds = old.offsets[first : last + 1]
-            sources, targets = arcs_of_rows(first, np.diff(bounds), old.neighbours[bounds[0] : bounds[-1]])
-            forward = np.flatnonzero(sources < targets)
-            yield new_of_old[sources[forward]], new_of_old[targets[forward]], weights[forward + bounds[0]]
-
-    return with_weights(new, arcs(), np.add, threads)
+def each_edge(graph: Graph, labels: np.ndarray) -> Iterator[Arcs]:
+    """Each once, with the `labels` of its ends, and its weight if there are any."""
+    for first, last in row_ranges(graph.offsets, 1):
+        bounds = graph.offsets[first : last + 1]
+        sources, targets = arcs_of_rows(first, np.diff(bounds), graph.neighbours[bounds[0] : bounds[-1]])
+        forward = np.flatnonzero(sources < targets)
+        ends = labels[sources[forward]], labels[targets[forward]]
+        yield ends if graph.weights is None else (*ends, graph.weights[forward + bounds[0]])
 
 
 def only_entries(graph: Graph, stays: np.ndarray, lasting: np.ndarray) -> Graph:
@@ -80,15 +79,6 @@ def only_entries(graph: Graph, stays: np.ndarray, lasting: np.ndarray) -> Graph:
         inputs=graph.inputs,
         attributes=graph.attributes,
     )
-
-
-def _combine(slots: np.ndarray, values: np.ndarray, combine: np.ufunc, weights: np.ndarray) -> None:
-    """In the order of their values, so that a sum's rounding does not depend on the order of the rows."""
-    repeated = np.unique(slots)
-    slots, values = np.append(slots, repeated), np.append(values, weights[repeated])
-    order = np.lexsort((values, slots))
-    with np.errstate(all="ignore"):
-        weights[repeated] = combine.reduceat(values[order], np.searchsorted(slots[order], repeated))
 
 
 @jit

@@ -135,7 +135,7 @@ def test_lfr_inside_a_users_own_pool_is_the_same_graph():
         assert pool.apply(generate, (LFR,)).notes == generate(LFR).notes
 
 
-def die(_):
+def die(*_):
     os.kill(os.getpid(), signal.SIGKILL)
 
 

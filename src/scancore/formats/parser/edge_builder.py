@@ -77,7 +77,7 @@ class Ends(ExitStack):
 
     def add_names(self, mentions: Mentions, places: np.ndarray, values: np.ndarray | None) -> None:
         """The mentions are all the sources and then all the targets. `places` has one for each arc."""
-        self.add_codes(self.declare(mentions, np.tile(places, 2)).reshape(2, -1), values)
+        self._named.add(self.declare(mentions, np.tile(places, 2)).reshape(2, -1), values)
 
     def declare(self, mentions: Mentions, places: np.ndarray) -> np.ndarray:
         """Make these names vertices, and return their codes."""
@@ -85,8 +85,8 @@ class Ends(ExitStack):
         self._first_places.append(places[firsts])
         return codes
 
-    def add_codes(self, ends: np.ndarray, values: np.ndarray | None = None) -> None:
-        self._named.add(ends, values)
+    def add_codes(self, ends: np.ndarray) -> None:
+        self._named.add(ends)
 
     def extent(self) -> tuple[int, int] | None:
         """The least and the greatest id so far, if all are integers."""
@@ -138,8 +138,7 @@ class Ends(ExitStack):
         self._wide.clear()
 
         def located(to_vertices: Positions, block: Block) -> Chunk:
-            sources, targets = to_vertices(block[0])
-            return sources, targets, block[1]
+            return *to_vertices(block[0]), block[1]
 
         def chunks() -> Iterator[Chunk]:
             for spool, to_vertices in spools:

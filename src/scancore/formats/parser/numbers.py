@@ -1,7 +1,6 @@
 """One column of parsed rows, as numbers. It is a pass of its own, which unweighted graphs never take."""
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,11 +18,18 @@ _LONGEST = 64
 _NUMPY_SCALAR = re.compile(r"np\.\w+\((.*)\)")
 
 
-class Column(NamedTuple):
-    block: bytes
-    parsed: np.ndarray  # NaN where a cell is empty, or a word
-    states: np.ndarray
-    spans: np.ndarray
+class Column:
+    """The rows begin at `starts`. With a `key`, the cells are NetworkX's attributes, and hold it."""
+
+    def __init__(
+        self, block: bytes, starts: np.ndarray, column: int, exact: bool, separator: str = " ", key: str = ""
+    ) -> None:
+        self.block, text = block, np.frombuffer(block, np.uint8)
+        marker = np.frombuffer(f"{key!r}: ".encode() if key else b"", np.uint8)
+        # A cell that is empty, or a word, is parsed as NaN.
+        self.parsed, self.states, self.spans = _parse(text, starts, ord(separator), column, marker)
+        if exact and (rounded := np.flatnonzero(self.states == _ROUNDED)).size:
+            self.parsed[rounded] = _nearest_floats(text, self.spans[rounded])
 
     def numbers(self, values: Values, lines: np.ndarray) -> np.ndarray:
         """With the meaning of each distinct word, such as true. `values` learns of one that has none."""
@@ -34,18 +40,6 @@ class Column(NamedTuple):
             words = [_NUMPY_SCALAR.sub(r"\1", word) for word in cells.texts(lines, firsts)]
             self.parsed[worded] = values.weights_of(words, lines)[codes]
         return self.parsed
-
-
-def column_of(
-    block: bytes, starts: np.ndarray, column: int, exact: bool, separator: str = " ", key: str = ""
-) -> Column:
-    """The rows begin at `starts`. With a `key`, the cells are NetworkX's attributes, and hold it."""
-    text = np.frombuffer(block, np.uint8)
-    marker = np.frombuffer(f"{key!r}: ".encode() if key else b"", np.uint8)
-    parsed, states, spans = _parse(text, starts, ord(separator), column, marker)
-    if exact and (rounded := np.flatnonzero(states == _ROUNDED)).size:
-        parsed[rounded] = _nearest_floats(text, spans[rounded])
-    return Column(block, parsed, states, spans)
 
 
 def _nearest_floats(text: np.ndarray, spans: np.ndarray) -> np.ndarray:

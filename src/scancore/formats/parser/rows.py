@@ -8,7 +8,7 @@ import numpy as np
 
 from scancore.formats.parser import LONGEST_LINE, LongLineError, fields, line_at, refuse_nul
 from scancore.formats.parser.name_table import Mentions, padded
-from scancore.formats.parser.numbers import Column, column_of
+from scancore.formats.parser.numbers import Column
 from scancore.formats.request import Request
 from scancore.graph.spool import narrowed
 from scancore.support.errors import InputError
@@ -95,7 +95,7 @@ def _parse(layout: Layout, request: Request, allow_names: bool, block: bytes) ->
     numbers = narrowed(found[:, : 0 if as_names else rows])
     first, exact = layout.value_column, request.values.are_loaded
     columns = [
-        column_of(block, starts[:rows], column, exact, layout.separator, layout.value_key)
+        Column(block, starts[:rows], column, exact, layout.separator, layout.value_key)
         for column in (() if first is None else range(first, first + 1 + layout.is_complex))
     ]
     return Rows(block, status, tally.tolist(), numbers, mentions, lines[:rows], columns)

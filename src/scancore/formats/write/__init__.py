@@ -22,13 +22,10 @@ from scancore.formats.stream import require_readable_weights
 from scancore.formats.values import is_entry
 from scancore.formats.write.table import FORMULA_IN_CSV, Batch, Style, write_rows, write_table
 from scancore.graph import store
-from scancore.graph.build import arcs_of_rows
 from scancore.graph.csr import Graph
+from scancore.graph.weights import each_edge
 from scancore.support.errors import InputError
 from scancore.support.files import descriptor_of, outputs_together, scratch_folder
-from scancore.support.parallel import row_ranges
-
-FORMATS = tuple(SUFFIXES)
 
 _QUOTED_STARTS = '" \t#%'  # a reader would take the last two for comments
 
@@ -44,8 +41,8 @@ def output_format(path: str | Path, to: str | None = None) -> str:
             to = promised
     elif str(path).endswith("/") or is_folder:
         to = "ppscan"
-    elif promised not in (None, *FORMATS):
-        raise InputError(f"cannot write {suffix} files; --to takes {', '.join(FORMATS)}")
+    elif promised not in (None, *SUFFIXES):
+        raise InputError(f"cannot write {suffix} files; --to takes {', '.join(SUFFIXES)}")
     else:
         to = promised or ("edges" if is_streamed else "store")
     if to in ("store", "ppscan", "parquet") and is_streamed:
@@ -123,13 +120,8 @@ def _difference(graph: Graph, path: Path) -> str | None:
 
 
 def _edges(graph: Graph, labels: np.ndarray) -> Iterator[Batch]:
-    """Each once, with the `labels` of its ends, and its weight if the graph has any."""
-    for first, last in row_ranges(graph.offsets, 1):
-        bounds = graph.offsets[first : last + 1]
-        sources, targets = arcs_of_rows(first, np.diff(bounds), graph.neighbours[bounds[0] : bounds[-1]])
-        forward = np.flatnonzero(sources < targets)
-        batch = {"source": labels[sources[forward]], "target": labels[targets[forward]]}
-        yield batch if graph.weights is None else batch | {"weight": graph.weights[forward + bounds[0]]}
+    for columns in each_edge(graph, labels):
+        yield dict(zip(("source", "target", "weight"), columns, strict=False))
 
 
 def _write_with_ids(graph: Graph, path: str | Path, to: str, isolated_as_loops: bool) -> None:
@@ -162,7 +154,14 @@ def _write_numbered(graph: Graph, path: Path, to: str) -> list[str]:
     remark = f"the vertices were numbered afresh from {NUMBERED_FROM[to]}"
     with outputs_together() as outputs:
         if to == "mtx":
-            _write_matrix_market(graph, numbers, path)
+            field = "pattern" if graph.weights is None else "real"
+            header = f"%%MatrixMarket matrix coordinate {field} symmetric\n"
+            header += f"{graph.vertices} {graph.vertices} {graph.edges}\n"
+            below_diagonal = (
+                edges | {"source": edges["target"], "target": edges["source"]}
+                for edges in _edges(graph, numbers)
+            )
+            write_rows(header, below_diagonal, path, " ")
             if str(path) == "-" or (path.exists() and not path.is_file()) or descriptor_of(path) is not None:
                 return [remark] if is_renumbered else []
         folder = path.parent if to == "mtx" else ppscan.write(graph, path)
@@ -171,11 +170,3 @@ def _write_numbered(graph: Graph, path: Path, to: str) -> list[str]:
             return []
         write_table([{"number": numbers, "id": ids}], folder / table.name)
     return [f"{remark}; {table} lists their ids"]
-
-
-def _write_matrix_market(graph: Graph, numbers: np.ndarray, path: Path) -> None:
-    banner = f"%%MatrixMarket matrix coordinate {'pattern' if graph.weights is None else 'real'} symmetric"
-    below_diagonal = (
-        edges | {"source": edges["target"], "target": edges["source"]} for edges in _edges(graph, numbers)
-    )
-    write_rows(f"{banner}\n{graph.vertices} {graph.vertices} {graph.edges}\n", below_diagonal, path, " ")

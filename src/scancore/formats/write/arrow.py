@@ -3,7 +3,7 @@
 Arrays are made from buffers where possible, because pa.array imports pandas, which takes most of a second.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
@@ -20,7 +20,7 @@ def float_cells(column: np.ndarray) -> np.ndarray:
     return np.insert(np.frombuffer(text, np.uint8)[: ends[-1]], ends, 0)
 
 
-def write_parquet(batches: Iterator[dict[str, np.ndarray]], path: str | Path) -> None:
+def write_parquet(batches: Iterable[dict[str, np.ndarray]], path: str | Path) -> None:
     import pyarrow.parquet as pq
 
     tables = (pa.Table.from_arrays(list(map(_array, batch.values())), list(batch)) for batch in batches)

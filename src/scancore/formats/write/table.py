@@ -44,13 +44,13 @@ def write_table(batches: Iterable[Batch], path: str | Path) -> None:
     """Write batches of equal columns. The suffix of `path` picks the format; `-` is standard output."""
     check_table_name(path)
     suffix = split_suffix(path)[0]
-    batches = iter(batches)
-    first = next(batches)
     if suffix == ".parquet":
         from scancore.formats.write.arrow import write_parquet
 
-        write_parquet(chain([first], batches), path)
+        write_parquet(batches, path)
         return
+    batches = iter(batches)
+    first = next(batches)
     style = Style(",", FORMULA_IN_CSV) if suffix == ".csv" else Style("\t", FORMULA_IN_TSV)
     write_rows(style.separator.join(first) + "\n", chain([first], batches), path, style)
 

@@ -15,13 +15,13 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import contextmanager
-from itertools import chain, pairwise
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import networkit
 import numpy as np
 
-from scancore.graph.build import from_arc_chunks, from_arcs
+from scancore.graph.build import from_arc_chunks
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError, ScancoreError
 from scancore.support.jit import jit
@@ -52,12 +52,6 @@ class Shape(NamedTuple):
     @property
     def block_vertices(self) -> int:
         return max(_BLOCK_VERTICES, round(_BLOCK_COMMUNITIES * self.community_size))
-
-
-class Block(NamedTuple):
-    internal_degrees: np.ndarray
-    community_size: float
-    seed: int
 
 
 def generate(n: int, k: int, clustering: float, seed: int, threads: int) -> Graph:
@@ -112,36 +106,28 @@ def _build(n: int, shape: Shape, seed: int, threads: int) -> Graph:
     internal = np.maximum((degrees * (1 - shape.mixing) + random.random(n)).astype(np.int64), 1)
 
     cuts = np.linspace(0, n, max(n // shape.block_vertices, 1) + 1).astype(np.int64)
-    blocks = [
-        Block(internal[first:last], shape.community_size, int(random.integers(2**63)))
-        for first, last in pairwise(cuts)
-    ]
+    blocks = np.split(internal, cuts[1:-1])
+    seeds = [int(random.integers(2**63)) for _ in blocks]
     # Blocks hold consecutive vertices; the labels scatter them.
     labels = random.permutation(n).astype(np.uint32)
-    arcs = _wire_blocks(blocks, threads)
-    for first, ends in zip(cuts, arcs, strict=False):
-        np.take(labels[first:], ends, out=ends)
-    stubs = np.repeat(labels, degrees - internal)
-    random.shuffle(stubs)
-    arcs.append(stubs[: len(stubs) // 2 * 2].reshape(2, -1))
-    return from_arc_chunks(lambda: ((ends[0], ends[1]) for ends in arcs), np.arange(n), threads)
-
-
-def _wire_blocks(blocks: list[Block], threads: int) -> list[np.ndarray]:
-    """In processes, since NetworKit has one seed and one thread count for the whole of a process."""
     arcs = []
     with (
         _workers(min(threads, len(blocks))) as map_over,
         progress("Wiring communities", len(blocks)) as advance,
     ):
-        for ends in map_over(_wire_communities, blocks):
-            arcs.append(ends)
+        wired = map_over(_wire_communities, blocks, repeat(shape.community_size), seeds)
+        for first, ends in zip(cuts, wired, strict=False):
+            arcs.append(labels[first:].take(ends))
             advance(1)
-    return arcs
+    stubs = np.repeat(labels, degrees - internal)
+    random.shuffle(stubs)
+    arcs.append(stubs[: len(stubs) // 2 * 2].reshape(2, -1))
+    return from_arc_chunks(lambda: map(tuple, arcs), np.arange(n), threads)
 
 
 @contextmanager
 def _workers(count: int) -> Iterator[Callable[..., Iterator[np.ndarray]]]:
+    """Processes, since NetworKit has one seed and one thread count for the whole of a process."""
     if multiprocessing.current_process().daemon:  # a worker of the user's own pool may have no children
         threads = networkit.getMaxNumberOfThreads()
         _quieten_networkit()
@@ -170,10 +156,9 @@ def _start_worker() -> None:
 
 def _end_with_parent() -> None:
     """Or the workers of a killed process would wait for work for ever."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _quieten_networkit() -> None:
@@ -181,14 +166,14 @@ def _quieten_networkit() -> None:
     networkit.engineering.setLogLevel("ERROR")
 
 
-def _wire_communities(block: Block) -> np.ndarray:
+def _wire_communities(internal_degrees: np.ndarray, community_size: float, seed: int) -> np.ndarray:
     """The (sources, targets) of the edges inside one block's communities."""
-    vertices = len(block.internal_degrees)
-    communities = max(round(vertices * math.log(2) / block.community_size), 1)
+    vertices = len(internal_degrees)
+    communities = max(round(vertices * math.log(2) / community_size), 1)
     while True:
-        networkit.setSeed(block.seed, False)
+        networkit.setSeed(seed, False)
         generator = networkit.generators.LFRGenerator(vertices)
-        generator.setDegreeSequence(block.internal_degrees.tolist())
+        generator.setDegreeSequence(internal_degrees.tolist())
         generator.setCommunitySizeSequence(_community_sizes(vertices, communities))
         generator.setMu(0.0)
         try:
@@ -261,4 +246,6 @@ def planted(n: int, k: int, mixing: float, seed: int) -> tuple[Graph, np.ndarray
         raise InputError(f"there is no LFR graph with n {n}, k {k} and mixing {mixing}: {error}") from None
     stubs = random.permutation(np.repeat(np.arange(n), degrees - inside))
     ends = np.concatenate([within, stubs[: len(stubs) // 2 * 2].reshape(-1, 2)])
-    return from_arcs(ends[:, 0], ends[:, 1], np.arange(n)), np.array(generator.getPartition().getVector())
+    return from_arc_chunks(lambda: [tuple(ends.T)], np.arange(n)), np.array(
+        generator.getPartition().getVector()
+    )

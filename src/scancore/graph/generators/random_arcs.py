@@ -4,15 +4,14 @@ Any thread can draw any arc, as often as needed. So no edge list is ever held: t
 chunks again on each of its passes.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from scancore.graph.build import from_arc_chunks
+from scancore.graph.build import Arcs, from_arc_chunks
 from scancore.graph.csr import Graph
-from scancore.support.jit import inline, jit
+from scancore.support.jit import inline, int64, jit
 from scancore.support.memory import require_memory
 from scancore.support.parallel import run_pieces
 
@@ -41,7 +40,7 @@ def random_below(word: np.uint64, bound: int) -> int:
     """The high half of word * bound, for a bound below 2^32."""
     half, factor = np.uint64(32), np.uint64(bound)
     carry = ((word & np.uint64(0xFFFFFFFF)) * factor) >> half
-    return np.int64(((word >> half) * factor + carry) >> half)  # type: ignore[return-value]
+    return int64(((word >> half) * factor + carry) >> half)
 
 
 def seed_key(seed: int) -> np.uint64:
@@ -56,7 +55,7 @@ def from_draws(draw: Draw, vertices: int, arcs: int, threads: int, group: int = 
     require_memory(8 * arcs + 24 * vertices, f"generating {vertices:,} vertices and {arcs:,} edges")
     piece = max(_PIECE_ARCS // group, 1) * group
 
-    def chunk(first: int) -> tuple[np.ndarray, np.ndarray]:
+    def chunk(first: int) -> Arcs:
         sources, targets = np.empty((2, min(piece * _CHUNK_PIECES, arcs - first)), np.uint32)
         run_pieces(
             lambda _, at: draw(first + at, sources[at : at + piece], targets[at : at + piece]),
@@ -65,10 +64,8 @@ def from_draws(draw: Draw, vertices: int, arcs: int, threads: int, group: int = 
         )
         return sources, targets
 
-    def chunks() -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        return map(chunk, range(0, arcs, piece * _CHUNK_PIECES))
-
-    return from_arc_chunks(chunks, np.arange(vertices), threads)
+    firsts = range(0, arcs, piece * _CHUNK_PIECES)
+    return from_arc_chunks(lambda: map(chunk, firsts), np.arange(vertices), threads)
 
 
 def uniform(n: int, k: int, seed: int, threads: int) -> Graph:
@@ -117,7 +114,7 @@ def _scramble(vertex: int, scale: int, salt: int) -> int:
 def _sixteen_levels(table: np.ndarray, word: np.uint64) -> tuple[int, int]:
     source = target = 0
     for lookup in range(4):
-        quadrants: Any = np.int64(table[np.uint16(word >> np.uint64(lookup * _LOOKUP_BITS))])
+        quadrants = int64(table[np.uint16(word >> np.uint64(lookup * _LOOKUP_BITS))])
         source, target = source << 4 | quadrants >> 4, target << 4 | quadrants & 15
     return source, target
 
@@ -130,7 +127,7 @@ def _draw_rmat(
         source_high, target_high = _sixteen_levels(table, random_word(key, 2 * (first + at)))
         source_low, target_low = _sixteen_levels(table, random_word(key, 2 * (first + at) + 1))
         sources[at], targets[at] = source_high << 16 | source_low, target_high << 16 | target_low
-    salt = np.int64(key >> np.uint64(34))
+    salt = int64(key >> np.uint64(34))
     for ends in (sources, targets):
         for at in range(len(ends)):
-            ends[at] = _scramble(np.int64(ends[at]) >> (32 - scale), scale, salt)
+            ends[at] = _scramble(int64(ends[at]) >> (32 - scale), scale, salt)
