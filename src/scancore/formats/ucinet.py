@@ -10,6 +10,7 @@ from scancore.formats.declared import from_declared, from_matrix, is_stored, req
 from scancore.formats.kinds import excerpt, number_of
 from scancore.formats.parser import Text
 from scancore.formats.request import Request
+from scancore.formats.stream import Shape
 from scancore.graph.csr import Graph
 from scancore.support.errors import InputError
 
@@ -54,16 +55,8 @@ def read(text: Text, request: Request) -> Graph:
     )
     if layout.endswith("list1"):
         return from_declared(range(1, size[0] + 1), left, arcs, values, request)
-    return from_matrix(
-        size,
-        (left, above),
-        arcs,
-        values,
-        request,
-        1,
-        is_two_mode,
-        "list" if layout.endswith("2") else "matrix",
-    )
+    shape: Shape = "list" if layout.endswith("2") else "matrix"
+    return from_matrix(size, (left, above), arcs, values, request, 1, is_two_mode, shape)
 
 
 @dataclass
@@ -158,8 +151,7 @@ def _matrix_arcs(
         starts = np.cumsum(lengths) - lengths
         left[:], tokens = [tokens[at] for at in starts], np.delete(np.array(tokens, object), starts).tolist()
     numbers = {token: number_of(token) for token in set(tokens)}
-    for token in tokens:
-        if numbers[token] is None:
-            raise InputError(f"the matrix must hold numbers, not {excerpt(token)}")
+    if odd := next((token for token in tokens if numbers[token] is None), None):
+        raise InputError(f"the matrix must hold numbers, not {excerpt(odd)}")
     values = np.array([numbers[token] for token in tokens], float)
     return np.argwhere(is_given)[is_stored(values)], values[is_stored(values)]

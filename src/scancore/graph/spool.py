@@ -57,7 +57,7 @@ class Spool(ExitStack):
 
     def chunks(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray | None]]:
         """The sources, the targets and the values."""
-        return ((*ends, values) for ends, values in self)
+        return ((ends[0], ends[1], values) for ends, values in self)
 
     def _release(self) -> None:
         self._held.clear()

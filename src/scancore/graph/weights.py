@@ -31,13 +31,7 @@ def with_weights(graph: Graph, arcs: Iterable[Arcs], combine: np.ufunc, threads:
             repeats.append((slots[is_repeat], values[is_repeat]))
     if repeats:
         slots, values = map(np.concatenate, zip(*repeats, strict=True))
-        repeated = np.unique(slots)
-        slots, values = np.append(slots, repeated), np.append(values, weights[repeated])
-        order = np.lexsort(
-            (values, slots)
-        )  # so that a sum's rounding does not depend on the order of the rows
-        with np.errstate(all="ignore"):
-            weights[repeated] = combine.reduceat(values[order], np.searchsorted(slots[order], repeated))
+        _combine(slots, values, combine, weights)
     _mirror_greater(*rows, weights)
     # A 32-bit 0.7 is at least 0.7 only in its own precision.
     return graph.but(weights=read_only(weights, np.float32 if types == {np.dtype("f4")} else np.float64))
@@ -79,6 +73,15 @@ def only_entries(graph: Graph, stays: np.ndarray, lasting: np.ndarray) -> Graph:
         inputs=graph.inputs,
         attributes=graph.attributes,
     )
+
+
+def _combine(slots: np.ndarray, values: np.ndarray, combine: np.ufunc, weights: np.ndarray) -> None:
+    """In the order of their values, so that a sum's rounding does not depend on the order of the rows."""
+    repeated = np.unique(slots)
+    slots, values = np.append(slots, repeated), np.append(values, weights[repeated])
+    order = np.lexsort((values, slots))
+    with np.errstate(all="ignore"):
+        weights[repeated] = combine.reduceat(values[order], np.searchsorted(slots[order], repeated))
 
 
 @jit

@@ -138,7 +138,8 @@ class Ends(ExitStack):
         self._wide.clear()
 
         def located(to_vertices: Positions, block: Block) -> Chunk:
-            return *to_vertices(block[0]), block[1]
+            sources, targets = to_vertices(block[0])
+            return sources, targets, block[1]
 
         def chunks() -> Iterator[Chunk]:
             for spool, to_vertices in spools:

@@ -14,6 +14,7 @@ from scancore.formats.tabular import id_checks, lists
 from scancore.formats.tabular.edge_layout import EdgeLayout, find_layout
 from scancore.formats.tabular.header import BOTH_FLAGS, check_first_edge
 from scancore.formats.tabular.sample import CELL_ERROR, Sample, take_sample
+from scancore.formats.values import Values
 from scancore.graph.csr import Graph
 from scancore.graph.spool import narrowed
 from scancore.support.errors import InputError
@@ -33,7 +34,6 @@ def read(text: Text, request: Request) -> Graph:
     promise_line, promised = sample.promise
     text.require_room_for(promised)
     layout = find_layout(text, sample, request)
-    sizes = layout.sizes
     if sample.konect[:1] == ("bip",) and request.two_mode is None:
         request = replace(request, two_mode=True)
     with Ends() as ends:
@@ -46,16 +46,8 @@ def read(text: Text, request: Request) -> Graph:
                 f"line {promise_line}: the header promises {promised:,} edges and the file holds "
                 f"{arcs:,}, so it is truncated (if it was cut on purpose, delete that line)"
             )
-        declared = sizes.vertices(arcs, ends.extent()) if sizes else None
-        if sizes and declared is None:  # that line is an edge after all
-            if sizes.rows > 1:
-                raise InputError(
-                    f"line {sizes.line}: the row has only one field, where an edge needs two ends"
-                )
-            pair, column = np.take(sizes.numbers, layout.rows.columns)[:, None], layout.rows.value_column
-            cells = None if column is None else sizes.numbers[column : column + 1] or [None]
-            ends.add_integers(narrowed(pair), request.values.take(cells, lines=np.array([sizes.line])))
-            arcs += 1
+        declared = _settle(layout, arcs, ends, request.values) if layout.sizes else None
+        arcs += bool(layout.sizes) and declared is None
         has_headings = len(layout.header) > max(layout.rows.columns)
         headings = [layout.header[column] for column in layout.rows.columns] if has_headings else None
         shape = "list" if sample.declares_edges or layout.rows.value_key else "table"
@@ -69,10 +61,10 @@ def read(text: Text, request: Request) -> Graph:
 
     widths = {tally[end] for tally in tallies if tally[fields.ROWS] for end in (fields.FEWEST, fields.MOST)}
     rows = sample.table[layout.first :]
-    if sizes and declared is not None:
-        request.remark(f"took line {sizes.line} as the numbers of vertices and edges")
-        rows = rows[sizes.rows :]
-    widths |= set(map(len, rows[:1])) if sizes and sizes.stands_apart else set()
+    if layout.sizes and declared is not None:
+        request.remark(f"took line {layout.sizes.line} as the numbers of vertices and edges")
+        rows = rows[layout.sizes.rows :]
+    widths |= set(map(len, rows[:1])) if layout.sizes and layout.sizes.stands_apart else set()
     if len(widths) > 1 and not request.columns:
         is_settled = request.format or sample.declares_edges or max(widths) <= len(layout.header)
         if not is_settled and arcs <= graph.vertices:  # adjacency lists have no more rows than vertices
@@ -105,6 +97,20 @@ def is_transposed(sample: Sample, request: Request) -> bool:
     rows = sample.table
     is_open = not request.columns and request.header is None and sample.complete and len(rows) == 2
     return is_open and len(rows[0]) == len(rows[1]) >= 5 and None not in map(whole_number, rows[0] + rows[1])
+
+
+def _settle(layout: EdgeLayout, arcs: int, ends: Ends, values: Values) -> range | None:
+    """The vertices that the line declares; or else add it as an edge."""
+    sizes = layout.sizes
+    assert sizes
+    declared = sizes.vertices(arcs, ends.extent())
+    if declared is None and sizes.rows > 1:
+        raise InputError(f"line {sizes.line}: the row has only one field, where an edge needs two ends")
+    if declared is None:
+        pair, column = np.take(sizes.numbers, layout.rows.columns)[:, None], layout.rows.value_column
+        cells = None if column is None else [*sizes.numbers[column : column + 1], None][:1]
+        ends.add_integers(narrowed(pair), values.take(cells, lines=np.array([sizes.line])))
+    return declared
 
 
 def _check_first_row(graph: Graph, sample: Sample, layout: EdgeLayout, request: Request) -> None:

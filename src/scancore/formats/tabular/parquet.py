@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,7 @@ from scancore.formats.request import Request
 from scancore.formats.tabular import lists
 from scancore.formats.tabular.frames import columns_or_labels, from_frame_matrix, only_labels_rows
 from scancore.formats.tabular.matrix import Labels
-from scancore.formats.tabular.sample import FEW_ROWS, MOST_ROWS
+from scancore.formats.tabular.sample import FEW_ROWS, MOST_ROWS, Table
 from scancore.graph.csr import Graph
 from scancore.graph.spool import narrowed
 from scancore.support.errors import InputError
@@ -37,27 +36,9 @@ def read(path: Path, request: Request) -> Graph:
 
     def batches(names: list[str] | None, rows: int) -> Iterator[pa.RecordBatch]:
         for part, own in zip(parts, keys, strict=True):
-            constants = {key: whole_number(text) if key in numeric else text for key, text in own.items()}
-            with (
-                naming_damage(f"Parquet ({part.name})" if path.is_dir() else "Parquet"),
-                part.open("rb") as file,
-            ):
-                table, held = pq.ParquetFile(file, page_checksum_verification=True), 0
-                columns = table.schema_arrow.names
-                stored = [name for name in names or columns if name in columns]
-                for name in names or ():
-                    if name not in stored and name not in constants:
-                        raise InputError(f"{part.name} has no column {name!r}")
-                for batch in table.iter_batches(rows, columns=stored):
-                    held += len(batch)
-                    for key in (key for key in constants if key not in stored):
-                        value = None if constants[key] == "__HIVE_DEFAULT_PARTITION__" else constants[key]
-                        batch = batch.append_column(key, pa.repeat(value, len(batch)))
-                    yield batch
-                if held != table.metadata.num_rows:
-                    raise InputError(
-                        f"the footer promises {table.metadata.num_rows:,} rows and the file holds {held:,}"
-                    )
+            with naming_damage(f"Parquet ({part.name})" if path.is_dir() else "Parquet"):
+                constants = {key: whole_number(text) if key in numeric else text for key, text in own.items()}
+                yield from _batches_of(part, constants, names, rows)
 
     with naming_damage("Parquet"), parts[0].open("rb") as file:
         schema = pq.read_schema(file)
@@ -80,14 +61,39 @@ def from_table(table: pa.Table | pa.RecordBatch, request: Request) -> Graph:
     return _from_batches(whole.column_names, lambda _, rows: iter(whole.to_batches(rows)), request)
 
 
+def _batches_of(part: Path, constants: dict, names: list[str] | None, rows: int) -> Iterator[pa.RecordBatch]:
+    with part.open("rb") as file:
+        table, held = pq.ParquetFile(file, page_checksum_verification=True), 0
+        stored = [name for name in names or table.schema_arrow.names if name in table.schema_arrow.names]
+        if absent := [name for name in names or () if name not in stored and name not in constants]:
+            raise InputError(f"{part.name} has no column {absent[0]!r}")
+        for batch in table.iter_batches(rows, columns=stored):
+            held += len(batch)
+            for key in (key for key in constants if key not in stored):
+                value = None if constants[key] == "__HIVE_DEFAULT_PARTITION__" else constants[key]
+                batch = batch.append_column(key, pa.repeat(value, len(batch)))
+            yield batch
+        if held != table.metadata.num_rows:
+            raise InputError(
+                f"the footer promises {table.metadata.num_rows:,} rows and the file holds {held:,}"
+            )
+
+
 def _from_batches(header: list[str], batches: Batches, request: Request, has_index: bool = False) -> Graph:
     """`batches(names, rows)` yields the table in batches that hold at least those columns."""
     if len(set(header)) < len(header):
         raise InputError(f"two columns have the same name: {header}")
     if request.format == "adjlist":
-        return lists.from_rows(_as_text(batches(None, MOST_ROWS), header), request)
+        return lists.from_rows(
+            (row for part in batches(None, MOST_ROWS) for row in _as_text(part, header)), request
+        )
+    rows: Table = []
     most = MOST_ROWS if len(header) > 2 else FEW_ROWS
-    rows = list(islice(_as_text(batches(None, most), header), most))
+    for batch in batches(None, most):
+        rows += _as_text(batch.slice(0, most - len(rows)), header)
+        if len(rows) == most:
+            break
+
     columns = columns_or_labels(["", *header[1:]] if has_index else header, rows, len(rows) < most, request)
     if isinstance(columns, Labels):
         whole = pa.Table.from_batches(batches(None, _BATCH_ROWS)).select(header)
@@ -117,21 +123,19 @@ def _from_batches(header: list[str], batches: Batches, request: Request, has_ind
         return ends.graph(request, shape="table", headings=names[:2], declares_vertices=False)
 
 
-def _as_text(batches: Iterator[pa.RecordBatch], header: list[str]) -> Iterator[list[str]]:
-    def cells(batch: pa.RecordBatch, name: str) -> list[str]:
+def _as_text(batch: pa.RecordBatch, header: list[str]) -> Table:
+    def cells(name: str) -> list[str]:
         try:
             return [cell or "" for cell in batch.column(name).cast(pa.large_string()).to_pylist()]
         except (pa.ArrowException, KeyError):  # a list, bytes, or a column that this part lacks
             return ["?"] * len(batch)
 
-    for batch in batches:
-        yield from map(list, zip(*(cells(batch, name) for name in header), strict=True))
+    return list(map(list, zip(*map(cells, header), strict=True)))
 
 
 def _as_bytes(column: pa.Array) -> pa.Array:
-    return (
-        column.cast(pa.large_string()).cast(pa.large_binary()) if pa.types.is_integer(column.type) else column
-    )
+    column = column.cast(pa.large_string()) if pa.types.is_integer(column.type) else column
+    return column.cast(pa.large_binary())
 
 
 def _ids(column: pa.Array, name: str, first_row: int) -> pa.Array:

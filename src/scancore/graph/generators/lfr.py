@@ -246,6 +246,5 @@ def planted(n: int, k: int, mixing: float, seed: int) -> tuple[Graph, np.ndarray
         raise InputError(f"there is no LFR graph with n {n}, k {k} and mixing {mixing}: {error}") from None
     stubs = random.permutation(np.repeat(np.arange(n), degrees - inside))
     ends = np.concatenate([within, stubs[: len(stubs) // 2 * 2].reshape(-1, 2)])
-    return from_arc_chunks(lambda: [tuple(ends.T)], np.arange(n)), np.array(
-        generator.getPartition().getVector()
-    )
+    graph = from_arc_chunks(lambda: [tuple(ends.T)], np.arange(n))
+    return graph, np.array(generator.getPartition().getVector())

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import threading
 import warnings
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -16,7 +17,7 @@ import numpy as np
 
 from scancore.graph.csr import Graph
 from scancore.kernel.details import Details
-from scancore.kernel.variant import COUNTS, WITHOUT_RULE
+from scancore.kernel.variant import COUNTS, WITHOUT_RULE, Command
 from scancore.scan.recounting import common_neighbours, edge_name, miscount
 from scancore.scan.similarity import core_flags
 from scancore.study.bench import variants
@@ -105,38 +106,33 @@ def run(command: list[str], folder: Path) -> Finished:
 def prepared(graph: Graph, job: Job) -> Trials:
     command = job.variant.command
     assert command
-    path = write_input(graph, job.scratch, command.format)
+    return partial(_trial, graph, job, command, write_input(graph, job.scratch, command.format))
 
-    def trial() -> Trial:
-        cell, outcome = job.record, Outcome()
-        # A new folder each time, so that no run is credited with what an earlier one wrote.
-        with TemporaryDirectory(dir=path.parent) as scratch:
-            output = Path(scratch, "output.txt")
-            values = vars(cell) | {"graph": path, "output": output, "scratch": scratch}
-            done = run(variants.filled(command.arguments, values), path.parent)
-            if job.variant.returns == COUNTS:
-                counts = read_counts(output, graph, job, first_number(command.format))
-                cores = (
-                    None if cell.task in WITHOUT_RULE else core_flags(graph, counts, job.rule, cell.threads)
-                )
-                outcome = Outcome(counts, cores)
-        answer = outcome.answer(graph, cell.threads)
-        if command.triangles:
-            answer.triangles = int(done.number(command.triangles, "triangles", whole=True))
-        if command.cores and cell.task not in WITHOUT_RULE:
-            answer.cores = int(done.number(command.cores, "cores", whole=True))
-        seconds, clock, details = done.wall_s, WALL_CLOCK, Details()
-        if command.seconds:
-            seconds, clock = done.seconds(command.seconds, command.unit, "time"), OWN_CLOCK
-        if command.kernel_seconds:
-            details["by_kernel_s"] = {
-                "all": done.seconds(command.kernel_seconds, command.unit, "kernels' time")
-            }
-        if os.environ.get("NUMBA_ENABLE_CUDASIM", "0") not in ("", "0"):  # any program may start Python
-            details["is_simulated"] = True
-        return Trial(answer, time_columns(seconds), 1, details, outcome, done.peak_memory, clock)
 
-    return trial
+def _trial(graph: Graph, job: Job, command: Command, path: Path) -> Trial:
+    cell, outcome = job.record, Outcome()
+    # A new folder each time, so that no run is credited with what an earlier one wrote.
+    with TemporaryDirectory(dir=path.parent) as scratch:
+        output = Path(scratch, "output.txt")
+        values = vars(cell) | {"graph": path, "output": output, "scratch": scratch}
+        done = run(variants.filled(command.arguments, values), path.parent)
+        if job.variant.returns == COUNTS:
+            counts = read_counts(output, graph, job, first_number(command.format))
+            cores = None if cell.task in WITHOUT_RULE else core_flags(graph, counts, job.rule, cell.threads)
+            outcome = Outcome(counts, cores)
+    answer = outcome.answer(graph, cell.threads)
+    if command.triangles:
+        answer.triangles = int(done.number(command.triangles, "triangles", whole=True))
+    if command.cores and cell.task not in WITHOUT_RULE:
+        answer.cores = int(done.number(command.cores, "cores", whole=True))
+    seconds, clock, details = done.wall_s, WALL_CLOCK, Details()
+    if command.seconds:
+        seconds, clock = done.seconds(command.seconds, command.unit, "time"), OWN_CLOCK
+    if command.kernel_seconds:
+        details["by_kernel_s"] = {"all": done.seconds(command.kernel_seconds, command.unit, "kernels' time")}
+    if os.environ.get("NUMBA_ENABLE_CUDASIM", "0") not in ("", "0"):  # any program may start Python
+        details["is_simulated"] = True
+    return Trial(answer, time_columns(seconds), 1, details, outcome, done.peak_memory, clock)
 
 
 def read_counts(path: Path, graph: Graph, job: Job, numbered_from: int) -> np.ndarray:
