@@ -171,7 +171,7 @@ def test_a_level_can_be_asked_for_by_its_number():
         assert (found.level, found.to_sets()) == (level, expected.to_sets())
     for choice, cause in (
         ({"level": len(levels)}, "no level"),
-        ({"level": -1}, "from 0"),
+        ({"level": -1}, "at least 0"),
         ({"level": 0, "groups": 2}, "not both"),
     ):
         with pytest.raises(scancore.InputError, match=cause):
