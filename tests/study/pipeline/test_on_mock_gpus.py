@@ -19,9 +19,7 @@ VARIANTS = ["cuda-bitmap-warp-per-vertex", "cuda-pivot"]
 
 def gpu_rows(table):
     """Of core_checking.md, by their labels."""
-    text = table.read_text()
-    assert "Real Comp" in text and "Remove Data-Transfer Time" in text
-    rows = [[cell.strip(" *") for cell in line.split("|")[1:-1]] for line in text.splitlines()]
+    rows = [[cell.strip(" *") for cell in line.split("|")[1:-1]] for line in table.read_text().splitlines()]
     return {row[0]: row[1:] for row in rows if row and row[0].startswith("cuda-")}
 
 
@@ -56,7 +54,9 @@ def test_one_card_and_two_as_far_as_the_five_column_table(tmp_path):
     write_tables(
         [replace(record, status=OK, baseline=VARIANTS[0]) for record in on_cards], tmp_path / "as if real"
     )
-    filled = gpu_rows(tmp_path / "as if real/core_checking.md")
+    table = tmp_path / "as if real/core_checking.md"
+    assert "Real Comp" in table.read_text() and "Remove Data-Transfer Time" in table.read_text()
+    filled = gpu_rows(table)
     assert filled.keys() == labels
     for *row, speed, peak in filled.values():
         assert float(speed) > 0 and peak.endswith("iB")
