@@ -45,6 +45,10 @@ timeout_s: null
 retry: false
 ppscan: null
 records: []
+figures:
+  width: page
+  datasets: {}
+  variants: {}
 sweep:
   eps:
   - '0.1'
@@ -73,6 +77,11 @@ slurm:
   account: null
   partition: null
   gpu_partition: null
+  qos: null
+  constraint: null
+  gpu_constraint: null
+  reservation: null
+  exclusive: true
   extra: null
   gres: null
   retries: 3

@@ -67,12 +67,12 @@ kernels:
   acctricnt-bitmap:
     acc-bitmap:
       bytes: 170360
-      sha256: 4a7da48ab9e460ceeeb924bf7ffd87cd63b14057fced96a95c1146f7e3ea397e
+      sha256: cd7629a0ecfb2a3758dcd99d68f517be8cf47e96730c3a3f9b556203a50181e9
   jaccard-ml:
     jaccard:
-      bytes: 22632
-      sha256: 00c28526ef6a51fba96307464774a517675a4c815ce7f9ecf2c5c98831969ba2
+      bytes: 18256
+      sha256: 4c2468207b27935a0c78aab0f6780da35275c11a39d21c64f932ec4aeafe1d4a
   ppscan-avx2:
     ppscan:
-      bytes: 302088
-      sha256: 73db13eacb7a951c9a6f7b158f1c7554ea1f6e3fc2dda2c0ae83585377f9d9d2
+      bytes: 302328
+      sha256: 77a02072227a8fdedc84bfde097c0fc63082128d819c14a24eb36f9ca601e20d

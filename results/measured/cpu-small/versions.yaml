@@ -1,5 +1,5 @@
 report:
-  scancore: 0.2.0
+  scancore: 0.3.0
   python: 3.11.7
   os: Debian GNU/Linux 12 (bookworm), Linux 7.3.0-fc-v793
   numpy: 2.4.6
@@ -8,10 +8,10 @@ report:
   networkit: '11.3'
   suitesparse-graphblas: 9.4.5.0
   mpi4py: 4.1.2
-  scancore-commit: f2d9003516be68f67035792a59b206cb254fdfac
+  scancore-commit: fdc180d1b1e79802cd04b638c34e9e49eeab6b33
 machines:
   AMD EPYC, 24 GiB:
-    scancore: 0.2.0
+    scancore: 0.3.0
     python: 3.11.7
     os: Debian GNU/Linux 12 (bookworm), Linux 7.3.0-fc-v793
     numpy: 2.4.6
@@ -20,4 +20,4 @@ machines:
     networkit: '11.3'
     suitesparse-graphblas: 9.4.5.0
     mpi4py: 4.1.2
-    scancore-commit: f2d9003516be68f67035792a59b206cb254fdfac
+    scancore-commit: fdc180d1b1e79802cd04b638c34e9e49eeab6b33
