@@ -6,6 +6,7 @@ python benchmarks/figures.py
 from pathlib import Path
 
 from scancore.study.bench.record import Record
+from scancore.study.datasets.catalogue import published_timings
 from scancore.study.report.baselines import choose_baselines
 from scancore.study.report.grouping import grouped, sections, setting_name, timing, total
 from scancore.study.report.means import Mean
@@ -16,7 +17,10 @@ from scancore.study.report.wording import figure
 
 STUDY = Path(__file__).parents[1] / "results/measured/cpu-study"
 COUNTERS = ("acctricnt-bitmap", "jaccard-ml")
+TOTALLERS = ("gktc", "gap")
 SMALL, SCALE = STUDY.with_name("cpu-small"), STUDY.with_name("cpu-scale")
+TRIANGLES = STUDY.with_name("cpu-triangles")
+GENERATED = STUDY.with_name("cpu-lfr"), STUDY.with_name("cpu-billion")
 BASELINES = ("acctricnt-bitmap", "ppscan-avx2")  # the quickest of the other programs at each task
 
 Cells = dict[str, Record]  # by variant
@@ -50,24 +54,32 @@ def seconds(cells: Cells, variant: str) -> str:
     return figure(total(cells[variant]).seconds) if variant in cells else "no time"
 
 
-def lead_over_the_best() -> SpeedUp:
-    """In counting, over whichever of the other programs is quicker on each graph."""
-    every = races("count").values()
-    return mean_speed_up((total(cells["cpu-pivot"]), total(best(cells, COUNTERS))) for cells in every)
+def lead(task: str, study: Path, others: tuple[str, ...]) -> SpeedUp:
+    """Over whichever of the other programs is quicker on each graph."""
+    every = races(task, study).values()
+    return mean_speed_up((total(cells["cpu-pivot"]), total(best(cells, others))) for cells in every)
 
 
-def counting() -> str:
+def _against_the_best(task: str, study: Path, others: tuple[str, ...]) -> str:
     rows = [
         [
             dataset,
             f"{cells['cpu-pivot'].edges:,}",
-            *(seconds(cells, variant) for variant in ("cpu-pivot", *COUNTERS)),
-            str(speed_up(total(cells["cpu-pivot"]), total(best(cells, COUNTERS)))),
+            *(seconds(cells, variant) for variant in ("cpu-pivot", *others)),
+            str(speed_up(total(cells["cpu-pivot"]), total(best(cells, others)))),
         ]
-        for (dataset, _), cells in races("count").items()
+        for (dataset, _), cells in races(task, study).items()
     ]
-    rows.append(["Geometric mean", "", "", "", "", str(lead_over_the_best())])
-    return table(["Graph", "Edges", "cpu-pivot", *COUNTERS, "Against the best"], rows)
+    rows.append(["Geometric mean", "", "", "", "", str(lead(task, study, others))])
+    return table(["Graph", "Edges", "cpu-pivot", *others, "Against the best"], rows)
+
+
+def counting() -> str:
+    return _against_the_best("count", STUDY, COUNTERS)
+
+
+def triangles() -> str:
+    return _against_the_best("triangles", TRIANGLES, TOTALLERS)
 
 
 def clustering() -> str:
@@ -127,7 +139,41 @@ def scale() -> str:
     return table(["Graph", "Edges", "Nanoseconds for an edge"], rows)
 
 
-PARTS = (means, counting, clustering, small, scale)
+def beside_the_published(study: Path) -> list[tuple[Cells, float]]:
+    """For each dataset and order, our cells and the seconds of the quickest published variant."""
+    published = grouped(published_timings().items(), lambda item: item[0][:2])
+    ours = grouped(read_results(study), lambda record: (record.dataset, record.order))
+    return [
+        (
+            {record.variant: record for record in own},
+            min(times["core_checking_s"] for _, times in published[key]),
+        )
+        for key, own in sorted(ours.items())
+    ]
+
+
+def generated() -> str:
+    rows = []
+    for study in GENERATED:
+        for cells, published in beside_the_published(study):
+            ours = cells["cpu-pivot"]
+            rows.append(
+                [
+                    ours.dataset.removeprefix("lfr_graphs/"),
+                    ours.order,
+                    figure(published),
+                    seconds(cells, "cpu-pivot"),
+                    f"{total(ours).seconds / published:.1f}",
+                    f"{ours.peak_memory_bytes / 1e9:.1f}",
+                    seconds(cells, "cpu-bitmap") if "cpu-bitmap" in cells else "",
+                ]
+            )
+    return table(
+        ["Dataset", "Order", "TITAN Xp", "cpu-pivot", "Ours over theirs", "Our GB", "cpu-bitmap"], rows
+    )
+
+
+PARTS = (means, counting, clustering, triangles, generated, small, scale)
 
 if __name__ == "__main__":
     print("\n\n".join(part() for part in PARTS))
