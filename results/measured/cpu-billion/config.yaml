@@ -1,9 +1,13 @@
 catalogue: {}
 datasets:
+- n12dot5_m80_1billion_edge
+- n16dot7_m60_1billion_edge
+- n25_m40_1billion_edge
 - n50_m20_1billion_edge
 emulated: []
 orders:
 - original
+- rev_deg
 kernels: {}
 variants:
 - cpu-pivot
@@ -29,13 +33,17 @@ eps:
 mu:
 - 5
 together: null
-rounds: 3
+rounds: 1
 repeats: 1
 gpu_memory: null
 timeout_s: null
 retry: false
 ppscan: null
 records: []
+figures:
+  width: page
+  datasets: {}
+  variants: {}
 sweep:
   eps:
   - '0.1'
@@ -64,6 +72,11 @@ slurm:
   account: null
   partition: null
   gpu_partition: null
+  qos: null
+  constraint: null
+  gpu_constraint: null
+  reservation: null
+  exclusive: true
   extra: null
   gres: null
   retries: 3
