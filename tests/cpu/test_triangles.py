@@ -126,3 +126,12 @@ def test_a_total_past_32_bits():
 )
 def test_the_sample_tells_few_triangles_from_many(spec, are_few):
     assert has_few_triangles(generate(spec).share(), 0.05) == are_few
+
+
+@pytest.mark.parametrize("hub", [0, 1080])
+def test_the_sample_weighs_a_hub_alike_wherever_it_stands_in_the_rows(hub):
+    """The others are a complete bipartite graph, so there is about one triangle for each edge."""
+    others = np.delete(np.arange(1081), hub)
+    left, right = (ends.ravel() for ends in np.meshgrid(others[:480], others[480:]))
+    whole = from_arcs(np.append(left, others), np.append(right, np.full(1080, hub))).share()
+    assert has_few_triangles(whole, 2.5) and not has_few_triangles(whole, 0.4)

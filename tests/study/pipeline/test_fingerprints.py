@@ -48,7 +48,7 @@ def of_shipped(task="core-checking"):
     ("file", "variants"),
     [
         ("cpu/bitmap.py", {"cpu-bitmap"}),
-            ("cpu/merge.py", {"cpu-merge", "cpu-pruned", "cpu-auto"}),  # auto counts its sample by merging
+        ("cpu/merge.py", {"cpu-merge", "cpu-pruned", "cpu-auto"}),  # auto counts its sample by merging
         ("cuda/published/bitmap.py", {"cuda-bitmap-warp-per-vertex"}),
         ("scan/pruned/rules.py", {"cpu-pruned", "cpu-auto"}),
         ("scan/at_pivots.py", {"cpu-pivot", "cpu-pruned", "cpu-auto"}),

@@ -57,9 +57,9 @@ def _samples(share: Share) -> int:
 
 
 @inline
-def _sampled_edge(share: Share, index: int) -> tuple[int, int]:
+def _sampled_edge(share: Share, index: int, samples: int) -> tuple[int, int]:
     """Without the jitter, a stride that divides a regular graph's degree would see one place in every row."""
-    stride = len(share.neighbours) // _samples(share)
+    stride = len(share.neighbours) // samples
     slot = index * stride + (index * index * 0x9E3779B1 >> 8) % stride
     return lower_bound(share.offsets, share.first, share.last, share.base + slot + 1) - 1, int64(
         share.neighbours[slot]
@@ -72,8 +72,9 @@ def _triangles_above(whole: Share, u: int, v: int) -> float:
     offsets, neighbours = unchecked(whole.offsets), unchecked(whole.neighbours)
     degree, at, end = offsets[u + 1] - offsets[u], offsets[v], offsets[v + 1]
     probes, found = min(degree, _PROBES), 0
+    phase = (u * 0x9E3779B1 >> 8) % degree  # or all would probe a row's start, where hubs often stand
     for probe in range(probes):
-        wanted = int64(neighbours[offsets[u] + probe * degree // probes])
+        wanted = int64(neighbours[offsets[u] + (probe * degree + phase) // probes])
         at = lower_bound(neighbours, at, end, wanted)
         if at < end and neighbours[at] == wanted:
             found += offsets[wanted + 1] - offsets[wanted] >= degree
@@ -83,9 +84,10 @@ def _triangles_above(whole: Share, u: int, v: int) -> float:
 @jit
 def has_few_triangles(whole: Share, most_per_edge: float) -> bool:
     """A triangle is seen from its two edges at its lowest vertex: an edge between hubs may have thousands."""
-    offsets, allowed = whole.offsets, 2 * most_per_edge * _samples(whole)
-    for index in range(_samples(whole)):
-        u, v = _sampled_edge(whole, index)
+    samples = int(len(whole.neighbours) ** 0.5)  # rare things need a larger sample; many end it early
+    offsets, allowed = whole.offsets, 2 * most_per_edge * samples
+    for index in range(samples):
+        u, v = _sampled_edge(whole, index, samples)
         if offsets[u + 1] - offsets[u] > offsets[v + 1] - offsets[v]:
             u, v = v, u
         allowed -= _triangles_above(whole, u, v)
@@ -111,7 +113,7 @@ def _sample_rows(whole: Share) -> tuple[float, float, float, float]:
     offsets, samples = whole.offsets, _samples(whole)
     words = words_per_entry = lengths = close = 0.0
     for index in range(samples):
-        u, v = _sampled_edge(whole, index)
+        u, v = _sampled_edge(whole, index, samples)
         scanned, density = _words_of(whole, u)
         words += min(scanned, _words_of(whole, v)[0]) / samples
         words_per_entry += density / samples
@@ -125,7 +127,7 @@ def _sample_lists(share: Share, classes: np.ndarray, hub_class: int) -> tuple[in
     """By how much the rows are long; and the keys scanned: all, hubs, near ones, and hubs or near ones."""
     offsets, excess, scanned, hubs, near, either = share.offsets, 0, 0, 0, 0, 0
     for index in range(_samples(share)):
-        u, v = _sampled_edge(share, index)
+        u, v = _sampled_edge(share, index, _samples(share))
         length = min(offsets[u + 1] - offsets[u], offsets[v + 1] - offsets[v])
         weight = min(length, 64 + length // 8)
         is_hub, is_near = max(classes[u], classes[v]) >= hub_class, abs(u - v) < _NEAR
