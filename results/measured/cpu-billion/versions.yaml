@@ -8,7 +8,7 @@ report:
   networkit: '11.3'
   suitesparse-graphblas: 9.4.5.0
   mpi4py: 4.1.2
-  scancore-commit: f5cee4dcfdc0ff98c693c73c52eac806db7f92b0
+  scancore-commit: a9ec3bda0d3ac9e01c26ff6a55f0c9fd496a64ad
 machines:
   AMD EPYC, 24 GiB:
     scancore: 0.3.0
@@ -20,4 +20,4 @@ machines:
     networkit: '11.3'
     suitesparse-graphblas: 9.4.5.0
     mpi4py: 4.1.2
-    scancore-commit: f5cee4dcfdc0ff98c693c73c52eac806db7f92b0
+    scancore-commit: a9ec3bda0d3ac9e01c26ff6a55f0c9fd496a64ad
