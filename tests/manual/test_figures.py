@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks import figures
 from scancore.study.report.agreement import faults
+from scancore.study.report.grouping import total
 from scancore.study.report.sources import read_results
 from tests.support.cli import scancore
 from tests.support.graphs import REPOSITORY
@@ -33,13 +34,27 @@ def test_the_readmes_figures_are_those_of_the_records(tmp_path):
     )
     (counting,) = (row for row in means if (row["variant"], row["task"]) == ("cpu-pivot", "count"))
     clustering = [row for row in means if row["variant"] == "cpu-auto"]
-    ratios = [figures.lead_over_the_best().ratio, *(row["with_cores_speedup"] for row in clustering)]
+    ratios = [
+        figures.lead("count", figures.STUDY, figures.COUNTERS).ratio,
+        *(row["with_cores_speedup"] for row in clustering),
+        figures.lead("triangles", figures.TRIANGLES, figures.TOTALLERS).ratio,
+    ]
     assert re.findall(r"\*\*([\d.]+) times", readme) == [f"{float(ratio):.1f}" for ratio in ratios]
     assert f"over {counting['datasets']} graphs" in readme
     assert "on the {}, {} and {} graphs".format(*(row["with_cores"] for row in clustering)) in readme
-    (billion,) = reported("cpu-billion", tmp_path, "timings.csv")
-    seconds, gigabytes = float(billion["core_checking_s"]), int(billion["peak_memory_bytes"]) / 1e9
-    assert f"**{seconds:.0f} seconds** and {gigabytes:.0f} GB" in readme and billion["cores"] == "0"
+
+
+def test_the_readme_has_the_range_of_the_generated_published_datasets():
+    readme = " ".join((REPOSITORY / "README.md").read_text("utf-8").split())
+    lfr, billions = (figures.beside_the_published(study) for study in figures.GENERATED)
+    assert (len(lfr), len(billions)) == (5 * 2, 4 * 2)
+    ratios = [total(cells["cpu-pivot"]).seconds / published for cells, published in lfr + billions]
+    assert f"**{min(ratios):.1f} to {max(ratios):.1f} times** as long" in readme
+    records = [cells["cpu-pivot"] for cells, _ in billions]
+    seconds = [total(record).seconds for record in records]
+    gigabytes = max(record.peak_memory_bytes for record in records) / 1e9
+    assert f"**{min(seconds):.0f} to {max(seconds):.0f} seconds** and {gigabytes:.0f} GB" in readme
+    assert not any(record.cores for record in records)
 
 
 @pytest.mark.parametrize("study", sorted(MEASURED.glob("cpu-*")), ids=lambda study: study.name)
